@@ -1,0 +1,97 @@
+#include "analysis/caveats.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+	GAPS_SHOWN = 3
+};
+
+#define WRAP_CXX "make CC=\"btprof gcc\" CXX=\"btprof g++\""
+
+const char caveat_how_to_record[] =
+        "Record a build with: CC=\"btprof gcc\" CXX=\"btprof g++\" make -j\n"
+        "If you did, the compilers may not have gone through btprof:\n"
+        "  - A Makefile that assigns CC itself ignores the environment. Use:\n"
+        "    " WRAP_CXX "\n"
+        "  - C++ is compiled by CXX, so wrapping CC alone misses it.\n"
+        "  - CMake and Meson read CC and CXX only when they first configure.\n"
+        "  - A build that is up to date compiles nothing.";
+
+void caveats_about_detail(const struct caveat_subject *subject, text_list *notes)
+{
+	struct arena *arena = subject->arena;
+	const struct build_sums *sums = subject->sums;
+	gap_list gaps = {0};
+	int64_t others = 0;
+	store_list_gaps(subject->store, arena, subject->build->id, &gaps);
+	for (size_t i = 0; i < gaps.count; i++) {
+		const struct gap *gap = &gaps.items[i];
+		if (i >= GAPS_SHOWN) {
+			others += gap->units;
+			continue;
+		}
+		VEC_ADD(notes,
+		        arena_format(arena, "%s detail for %" PRId64 " of %" PRId64 " TU%s%s: %s.",
+		                     gap->is_partial ? "Partial" : "No", gap->units, sums->units,
+		                     text_plural(sums->units),
+		                     gap->compiler ? arena_format(arena, " (%s)", gap->compiler)
+		                                   : "",
+		                     gap->reason));
+	}
+	if (others)
+		VEC_ADD(notes, arena_format(arena,
+		                            "%" PRId64
+		                            " more lack detail; see `btprof sql \"SELECT source, "
+		                            "gap FROM units WHERE build_id = :build\"`.",
+		                            others));
+	if (sums->cache_hits) {
+		int64_t calls = sums->cache_hits + sums->cache_misses;
+		VEC_ADD(notes, arena_format(arena,
+		                            "ccache hit %" PRId64 " of %" PRId64
+		                            " compile%s (%.0f%%). Hits have no detail; build with "
+		                            "`CCACHE_RECACHE=1` to get it.",
+		                            sums->cache_hits, calls, text_plural(calls),
+		                            100.0 * (double)sums->cache_hits / (double)calls));
+	}
+	free(gaps.items);
+}
+
+void caveats_about_coverage(const struct caveat_subject *subject, text_list *notes)
+{
+	text_list objects = {0};
+	store_list_unseen_objects(subject->store, subject->arena, subject->build->id, &objects);
+	if (objects.count)
+		VEC_ADD(notes, arena_format(subject->arena,
+		                            "%zu linked object%s, such as %s, came from a compiler "
+		                            "that btprof did not wrap. Wrap both: `" WRAP_CXX "`.",
+		                            objects.count, text_plural((int64_t)objects.count),
+		                            path_base(objects.items[0])));
+	free(objects.items);
+}
+
+const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kind kind)
+{
+	const struct build_sums *sums = subject->sums;
+	if (!sums->units)
+		return "This build compiled nothing through btprof. If its Makefile assigns CC "
+		       "itself, use `" WRAP_CXX "`.";
+	if (kind == KIND_TIMEVAR)
+		return "This build has no -ftime-report tables. Build again with "
+		       "`BTPROF_LEVEL=verbose` (GCC), or pass `-ftime-report`.";
+	if ((kind == KIND_INSTANTIATION || kind == KIND_TEMPLATE) && !sums->cxx_units)
+		return "This build recorded no C++. If the project has some, it went through an "
+		       "unwrapped CXX: use `" WRAP_CXX "`.";
+	if (!sums->sampled_units && !sums->traced_units)
+		return arena_format(
+		        subject->arena,
+		        "This build has no %s detail. `btprof top` still ranks its TUs.",
+		        kind_names[kind]);
+	return arena_format(
+	        subject->arena,
+	        "No %s took long enough to be seen. `BTPROF_LEVEL=verbose` looks closer.",
+	        kind_names[kind]);
+}

@@ -1,0 +1,51 @@
+/* The costliest entries of one kind in a build. */
+#pragma once
+
+#include "store/builds.h"
+#include "store/totals.h"
+
+enum sort_key {
+	SORT_TOTAL,
+	SORT_SELF,
+	SORT_COUNT,
+	SORT_CPU,
+	SORT_MEMORY,
+	SORT_KEY_COUNT
+};
+extern const char *const sort_key_names[SORT_KEY_COUNT];
+
+struct rank_query {
+	enum kind kind;
+	enum sort_key sort;
+	size_t limit;      /* 0: all */
+	const char *match; /* a part of the name, in any letter case; or NULL */
+	const char *in;    /* a part of a TU's name; or NULL */
+	const char *root;  /* keep only the project under this folder; or NULL */
+};
+
+struct rank_row {
+	const char *name;
+	const char *short_name; /* of a path, its shortest distinct form; else the name */
+	struct total figures;
+	double share;
+};
+typedef VEC(struct rank_row) rank_row_list;
+
+struct ranking {
+	rank_row_list rows;
+	size_t entries;     /* before `match`, `root` and `limit` */
+	size_t matches;     /* before `limit` */
+	int64_t covered_us; /* the rows' self time: what they cover with nothing counted twice */
+	const char *source; /* what `in` named */
+};
+
+/* Strings live in `arena`. Shares are fractions of `work_us`. */
+bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
+                  int64_t build_id, int64_t work_us, const struct rank_query *query,
+                  struct err *err);
+void ranking_release(struct ranking *ranking);
+
+int64_t ranking_key(const struct total *figures, enum sort_key sort);
+bool ranking_is_of_paths(enum kind kind);
+/* A sampler can miss an occurrence, but a phase or a whole unit it cannot. */
+bool ranking_count_is_lower_bound(const struct total *figures, enum kind kind);

@@ -1,0 +1,26 @@
+#include "base/clock.h"
+
+#include <time.h>
+
+static int64_t read_us(clockid_t clock)
+{
+	struct timespec now;
+	clock_gettime(clock, &now);
+	return now.tv_sec * SECOND_US + now.tv_nsec / 1000;
+}
+
+int64_t clock_date_us(void)
+{
+	return read_us(CLOCK_REALTIME);
+}
+
+int64_t clock_steady_us(void)
+{
+	return read_us(CLOCK_MONOTONIC);
+}
+
+void clock_sleep_us(int64_t duration_us)
+{
+	struct timespec pause = {duration_us / SECOND_US, duration_us % SECOND_US * 1000};
+	nanosleep(&pause, NULL);
+}

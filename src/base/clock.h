@@ -1,0 +1,15 @@
+#pragma once
+
+#include <stdint.h>
+
+#define MILLISECOND_US INT64_C(1000)
+#define SECOND_US INT64_C(1000000)
+#define MINUTE_US (60 * SECOND_US)
+#define HOUR_US (60 * MINUTE_US)
+#define DAY_US (24 * HOUR_US)
+
+/* Since 1970. */
+int64_t clock_date_us(void);
+/* CLOCK_MONOTONIC: for durations. */
+int64_t clock_steady_us(void);
+void clock_sleep_us(int64_t duration_us);

@@ -1,0 +1,9 @@
+/* Builds a file into the program. */
+#pragma once
+
+/* Defines the bytes `name` to `name_end`, which a NUL follows. `path` is found with -Wa,-I. */
+#define EMBED_FILE(name, path)                                                                     \
+	__asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n" #name                   \
+	        "_end:\n.byte 0\n.popsection\n");                                                  \
+	extern const char(name)[] __attribute__((visibility("hidden")));                           \
+	extern const char name##_end[] __attribute__((visibility("hidden")))

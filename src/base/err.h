@@ -1,0 +1,21 @@
+/* Why an operation failed, in words for the user. Only commands print it. */
+#pragma once
+
+#include "base/mem.h"
+
+struct err {
+	char text[2048];
+};
+
+void err_write(struct err *err, const char *format, ...) PRINTF_LIKE(2);
+/* Appends ": " and the meaning of errno. */
+void err_write_errno(struct err *err, const char *format, ...) PRINTF_LIKE(2);
+
+/* Both yield false, for `return err_set(...)`. The old text may be one of the arguments. */
+#define err_set(...) (err_write(__VA_ARGS__), err_failure())
+#define err_errno(...) (err_write_errno(__VA_ARGS__), err_failure())
+
+static inline bool err_failure(void)
+{
+	return false;
+}

@@ -1,0 +1,29 @@
+/* Whole-file and folder operations. Every descriptor is opened close-on-exec. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buf.h"
+
+#include <sys/stat.h>
+
+/* These return false with errno set. The readers append to `out`. */
+bool file_read_fd(int fd, struct buf *out);
+/* Refuses all but regular files: reading a pipe would take data meant for someone else. */
+bool file_read(const char *path, struct buf *out);
+bool file_write_fd(int fd, const void *bytes, size_t length);
+bool file_write(const char *path, const void *bytes, size_t length);
+/* Readers see the old content or the new, never a part. */
+bool file_replace(const char *path, const void *bytes, size_t length);
+/* Creates the missing folders of `path`, private to the user. */
+bool file_make_folders(const char *path);
+/* Adds the sorted names in a folder, without "." and "..". */
+bool file_list(struct arena *arena, const char *folder, text_list *names);
+
+/* The content, or NULL if file_read fails. */
+char *file_text(struct arena *arena, const char *path);
+bool file_exists(const char *path);
+int64_t file_mtime_us(const struct stat *status);
+void file_remove_tree(const char *path);
+/* Closes `*fd` if it is open, and sets it to -1. Keeps errno. */
+void file_close(int *fd);
+bool file_is_on_network(const char *path);

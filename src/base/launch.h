@@ -1,0 +1,55 @@
+/* Runs a program as if the caller had exec'ed it, and measures it. */
+#pragma once
+
+#include "base/channel.h"
+
+enum {
+	LAUNCH_CHANNELS = 4
+};
+
+struct launch {
+	const char *program;   /* a path */
+	text_list arguments;   /* from argv[0]; no NULL at the end */
+	text_list variables;   /* "NAME=VALUE" sets, "NAME" removes; the rest is inherited */
+	const char *directory; /* NULL: the current one */
+	/* A side job reads /dev/null, writes only to `out` and `errors`, and has a time limit. */
+	bool is_side_job;
+	struct channel *out, *errors;            /* NULL: inherited, or discarded in a side job */
+	struct channel *pumped[LAUNCH_CHANNELS]; /* other pipes to empty while it runs */
+};
+
+struct outcome {
+	int status;          /* as from wait() */
+	int received_signal; /* the last one that we were sent meanwhile, and passed on */
+	int64_t start_us;    /* since 1970 */
+	int64_t steady_start_us;
+	int64_t wall_us, user_us, system_us;
+	int64_t max_rss_kb;
+	int64_t read_bytes, written_bytes; /* -1 if unknown */
+	int64_t disk_read_bytes, disk_written_bytes;
+};
+
+/* Copies the list of `words`, which must outlive the launch. */
+void launch_init(struct launch *launch, const char *program, const char *const *words,
+                 size_t count);
+void launch_insert_arguments(struct launch *launch, size_t at, const text_list *words);
+void launch_pump(struct launch *launch, struct channel *channel);
+void launch_release(struct launch *launch);
+
+/*
+ * Makes write errors (a full quota, a closed pipe) plain failures instead of fatal signals.
+ * Programs that are launched or exec'ed still get the dispositions that this process was given.
+ */
+void launch_ignore_write_signals(void);
+
+/*
+ * Fails, with errno set, only if the program did not start. Unless it is a side job, signals such
+ * as SIGINT stay blocked afterwards, so that they cannot interrupt the recording of finished work.
+ */
+bool launch_run(const struct launch *launch, struct outcome *outcome, struct err *err);
+/* Replaces this process. Allocates nothing. Returns only on failure, with errno set. */
+void launch_exec(char *const *argv);
+/* Ends this process the way that a child with wait status `status` ended. */
+_Noreturn void launch_exit_as(int status);
+
+bool outcome_succeeded(const struct outcome *outcome);

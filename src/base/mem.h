@@ -1,0 +1,66 @@
+/* Allocation that never returns NULL, and a growable array. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/*
+ * Names what happens when memory runs out; `handler` must not return. A query reports it and
+ * exits, while the wrapper gives up the record and keeps the build going.
+ */
+void mem_on_exhaustion(void (*handler)(void));
+_Noreturn void mem_exhausted(void);
+
+/* Zero-filled. The caller frees. */
+void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* A zeroed VEC is empty; free(vec.items) releases it. */
+#define VEC(type)                                                                                  \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+	}
+
+/* Appends `...`, which must not refer to the array's own items. */
+#define VEC_ADD(vec, ...)                                                                          \
+	do {                                                                                       \
+		(vec)->items = mem_make_room((vec)->items, (vec)->count, &(vec)->capacity,         \
+		                             sizeof(__typeof__((vec)->items[0])));                 \
+		(vec)->items[(vec)->count] = (__VA_ARGS__);                                        \
+		(vec)->count++;                                                                    \
+	} while (0)
+
+#define VEC_EACH(item, vec)                                                                        \
+	for (__auto_type item = (vec)->items; (item) && (item) < (vec)->items + (vec)->count;      \
+	     (item)++)
+
+#define VEC_SORT(vec, compare)                                                                     \
+	mem_sort((vec)->items, (vec)->count, sizeof(__typeof__((vec)->items[0])), compare)
+
+void *mem_make_room(void *items, size_t count, size_t *capacity, size_t size)
+        __attribute__((returns_nonnull));
+void mem_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+typedef VEC(const char *) text_list;
+typedef VEC(int64_t) id_list;
+
+static inline int64_t min_i64(int64_t a, int64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline int64_t max_i64(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
+
+static inline int compare_i64(int64_t a, int64_t b)
+{
+	return (a > b) - (a < b);
+}

@@ -1,0 +1,202 @@
+#include "base/path.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *path_base(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path)
+{
+	const char *base = path_base(path);
+	const char *dot = strrchr(base, '.');
+	return dot ? dot : base + strlen(base);
+}
+
+char *path_with_extension(struct arena *arena, const char *path, const char *extension)
+{
+	return arena_format(arena, "%.*s%s", (int)(path_extension(path) - path), path, extension);
+}
+
+char *path_parent(struct arena *arena, const char *path)
+{
+	size_t length = (size_t)(path_base(path) - path);
+	if (!length)
+		return arena_text(arena, ".");
+	return arena_copy(arena, path, length == 1 ? 1 : length - 1);
+}
+
+char *path_join(struct arena *arena, const char *directory, const char *path)
+{
+	if (path[0] == '/')
+		return arena_text(arena, path);
+	return arena_format(arena, "%s%s%s", directory, text_ends(directory, "/") ? "" : "/", path);
+}
+
+char *path_tidy(char *path)
+{
+	bool absolute = path[0] == '/';
+	char *start = path + absolute;
+	char *floor = start; /* the leading ".." components end here, and cannot be removed */
+	char *out = start;
+	for (const char *in = start; *in;) {
+		size_t length = strcspn(in, "/");
+		const char *next = in + length + (in[length] == '/');
+		bool up = length == 2 && in[0] == '.' && in[1] == '.';
+		if (up && out > floor) {
+			while (out > floor && *--out != '/')
+				;
+		} else if (length && !(length == 1 && in[0] == '.') && !(up && absolute)) {
+			if (out > start)
+				*out++ = '/';
+			memmove(out, in, length);
+			out += length;
+			if (up)
+				floor = out;
+		}
+		in = next;
+	}
+	if (out == path && *path)
+		*out++ = '.';
+	*out = '\0';
+	return path;
+}
+
+bool path_within(const char *path, const char *directory)
+{
+	if (!strcmp(directory, "."))
+		return path[0] != '/' && !text_starts(path, "../") && !strstr(path, ":/");
+	const char *rest = text_after(path, directory);
+	return rest && *directory && (!*rest || *rest == '/' || text_ends(directory, "/"));
+}
+
+char *path_common_ancestor(struct arena *arena, const char *a, const char *b)
+{
+	size_t shared = 0;
+	for (size_t i = 0;; i++) {
+		if ((!a[i] || a[i] == '/') && (!b[i] || b[i] == '/'))
+			shared = i;
+		if (!a[i] || a[i] != b[i])
+			break;
+	}
+	return arena_copy(arena, a, !shared && a[0] == '/' && b[0] == '/' ? 1 : shared);
+}
+
+bool path_ends(const char *path, const char *suffix)
+{
+	if (!text_ends(path, suffix))
+		return false;
+	size_t start = strlen(path) - strlen(suffix);
+	return !start || path[start - 1] == '/';
+}
+
+char *path_current(struct arena *arena)
+{
+	char directory[PATH_MAX];
+	return arena_text(arena, getcwd(directory, sizeof(directory)));
+}
+
+char *path_real(struct arena *arena, const char *path)
+{
+	char real[PATH_MAX];
+	return arena_text(arena, realpath(path, real));
+}
+
+static bool is_runnable(const char *path, bool *denied)
+{
+	struct stat status;
+	if (stat(path, &status)) {
+		*denied |= errno == EACCES;
+		return false;
+	}
+	if (S_ISREG(status.st_mode) && !access(path, X_OK))
+		return true;
+	*denied = true;
+	return false;
+}
+
+char *path_search(struct arena *arena, const char *program)
+{
+	bool denied = false;
+	if (strchr(program, '/')) {
+		if (is_runnable(program, &denied))
+			return arena_text(arena, program);
+	} else if (*program) {
+		const char *search = getenv("PATH");
+		for (const char *entry = search ? search : "/bin:/usr/bin";; entry++) {
+			size_t length = strcspn(entry, ":");
+			char *path = path_join(
+			        arena, length ? arena_copy(arena, entry, length) : ".", program);
+			if (is_runnable(path, &denied))
+				return path;
+			entry += length;
+			if (!*entry)
+				break;
+		}
+	}
+	errno = denied ? EACCES : ENOENT;
+	return NULL;
+}
+
+/* The slot that holds what `spelling` resolves to. Folders are keyed with their last slash. */
+static size_t resolution_of(struct path_resolver *resolver, const char *spelling, size_t length)
+{
+	uint32_t id = intern_bytes(&resolver->spellings, spelling, length);
+	if (id > resolver->resolved.count)
+		VEC_ADD(&resolver->resolved, NULL);
+	return id - 1;
+}
+
+static const char *resolve_folder(struct path_resolver *resolver, const char *path, size_t length)
+{
+	size_t slot = resolution_of(resolver, path, length);
+	if (!resolver->resolved.items[slot]) {
+		struct arena *arena = &resolver->arena;
+		char *folder =
+		        path_join(arena, resolver->directory, arena_copy(arena, path, length));
+		const char *real = path_real(arena, folder);
+		resolver->resolved.items[slot] = real ? real : path_tidy(folder);
+	}
+	return resolver->resolved.items[slot];
+}
+
+static char *tidy_foreign(struct arena *arena, const char *path)
+{
+	char *copy = arena_text(arena, path);
+	for (char *c = copy; (c = strchr(c, '\\'));)
+		*c = '/';
+	return path_tidy(copy);
+}
+
+const char *path_resolve(struct path_resolver *resolver, const char *path)
+{
+	size_t slot = resolution_of(resolver, path, strlen(path));
+	if (resolver->resolved.items[slot])
+		return resolver->resolved.items[slot];
+	const char *base = path_base(path);
+	const char *resolved;
+	if (resolver->directory) {
+		const char *folder = resolve_folder(resolver, path, (size_t)(base - path));
+		resolved = path_tidy(path_join(&resolver->arena, folder, base));
+	} else {
+		resolved = tidy_foreign(&resolver->arena, path);
+	}
+	resolver->resolved.items[slot] = resolved;
+	return resolved;
+}
+
+void path_resolver_release(struct path_resolver *resolver)
+{
+	intern_release(&resolver->spellings);
+	free(resolver->resolved.items);
+	arena_release(&resolver->arena);
+	*resolver = (struct path_resolver){0};
+}

@@ -1,0 +1,43 @@
+/* File names. Results live in the arena that is passed in. */
+#pragma once
+
+#include "base/intern.h"
+
+const char *path_base(const char *path);
+/* With its dot; "" if there is none. */
+const char *path_extension(const char *path);
+char *path_with_extension(struct arena *arena, const char *path, const char *extension);
+/* "." for a bare name. */
+char *path_parent(struct arena *arena, const char *path);
+/* An absolute `path` stands alone. */
+char *path_join(struct arena *arena, const char *directory, const char *path);
+
+/* Removes ".", ".." and doubled slashes in place, without looking at the disk. */
+char *path_tidy(char *path);
+/* Is `path` the folder `directory`, or inside it? Both must be tidy. */
+bool path_within(const char *path, const char *directory);
+/* "" if relative paths share nothing. */
+char *path_common_ancestor(struct arena *arena, const char *a, const char *b);
+/* Is `suffix` the whole path, or its last few components? */
+bool path_ends(const char *path, const char *suffix);
+
+/* These give NULL on failure. */
+char *path_current(struct arena *arena);
+char *path_real(struct arena *arena, const char *path);
+/* Where execvp would find `program`. On failure errno is ENOENT or EACCES. */
+char *path_search(struct arena *arena, const char *program);
+
+/*
+ * Gives one absolute name to a file, however a compiler spelled it. Folders are resolved on disk,
+ * once each, since ".." after a symbolic link cannot be removed by looking at the text.
+ */
+struct path_resolver {
+	const char *directory; /* NULL for paths from another machine, which are only tidied */
+	struct interner spellings;
+	text_list resolved;
+	struct arena arena;
+};
+
+/* The result lasts as long as the resolver. */
+const char *path_resolve(struct path_resolver *resolver, const char *path);
+void path_resolver_release(struct path_resolver *resolver);

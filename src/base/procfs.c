@@ -1,0 +1,150 @@
+#include "base/procfs.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* Reads a short file in one call. Returns its length, or 0. */
+static size_t read_small(const char *path, char *text, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+	file_close(&fd);
+	text[length > 0 ? length : 0] = '\0';
+	return length > 0 ? (size_t)length : 0;
+}
+
+bool procfs_status(pid_t pid, struct process_status *status)
+{
+	enum {
+		PARENT_FIELD = 4,
+		START_FIELD = 22
+	};
+	char path[64];
+	char text[1024];
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	read_small(path, text, sizeof(text));
+	/* The name may itself hold spaces and brackets. */
+	const char *name = strchr(text, '(');
+	const char *field = strrchr(text, ')');
+	if (!name || !field)
+		return false;
+	*status = (struct process_status){.pid = pid};
+	snprintf(status->name, sizeof(status->name), "%.*s", (int)(field - name - 1), name + 1);
+	for (int number = 3; (field = strchr(field + 1, ' ')); number++) {
+		if (number == PARENT_FIELD)
+			status->parent = (pid_t)strtol(field, NULL, 10);
+		if (number == START_FIELD) {
+			status->start_ticks = strtoull(field, NULL, 10);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void read_words(struct arena *arena, pid_t pid, const char *entry, text_list *words)
+{
+	struct buf content = {0};
+	if (file_read(arena_format(arena, "/proc/%d/%s", pid, entry), &content))
+		for (size_t at = 0; at < content.length; at += strlen(content.data + at) + 1)
+			VEC_ADD(words, arena_text(arena, content.data + at));
+	buf_release(&content);
+}
+
+void procfs_arguments(struct arena *arena, pid_t pid, text_list *words)
+{
+	read_words(arena, pid, "cmdline", words);
+}
+
+static char *read_link(struct arena *arena, const char *path)
+{
+	char target[PATH_MAX];
+	ssize_t length = readlink(path, target, sizeof(target));
+	return length > 0 ? arena_copy(arena, target, (size_t)length) : NULL;
+}
+
+char *procfs_directory(struct arena *arena, pid_t pid)
+{
+	return read_link(arena, arena_format(arena, "/proc/%d/cwd", pid));
+}
+
+char *procfs_variable(struct arena *arena, pid_t pid, const char *name)
+{
+	text_list variables = {0};
+	const char *prefix = arena_format(arena, "%s=", name);
+	const char *value = NULL;
+	read_words(arena, pid, "environ", &variables);
+	for (size_t i = 0; i < variables.count && !value; i++)
+		value = text_after(variables.items[i], prefix);
+	free(variables.items);
+	return arena_text(arena, value);
+}
+
+char *procfs_boot_id(struct arena *arena)
+{
+	char text[64];
+	if (!read_small("/proc/sys/kernel/random/boot_id", text, sizeof(text)))
+		return NULL;
+	return arena_copy(arena, text, strcspn(text, "\n"));
+}
+
+char *procfs_own_path(struct arena *arena, const char *entry)
+{
+	/* Not getpid(): /proc may belong to an outer pid namespace. */
+	const char *pid = read_link(arena, "/proc/self");
+	if (!pid)
+		return NULL;
+	char *path = arena_format(arena, "/proc/%s/%s", pid, entry);
+	return access(path, F_OK) ? NULL : path;
+}
+
+static size_t read_io(const char *path, struct io_bytes *io)
+{
+	char text[512];
+	size_t length = read_small(path, text, sizeof(text));
+	const char *read_count = text_after(text, "rchar:");
+	const char *written_count = strstr(text, "wchar:");
+	if (!read_count || !written_count)
+		return 0;
+	io->read = strtoll(read_count, NULL, 10);
+	io->written = strtoll(written_count + strlen("wchar:"), NULL, 10);
+	return length;
+}
+
+bool procfs_children_io(struct io_bytes *io)
+{
+	/* The process's counters take in its reaped children; those of its one thread do not. */
+	struct io_bytes own;
+	size_t just_read = read_io("/proc/thread-self/io", &own);
+	if (!just_read || !read_io("/proc/self/io", io))
+		return false;
+	io->read -= own.read + (int64_t)just_read;
+	io->written -= own.written;
+	return true;
+}
+
+int64_t machine_cores(void)
+{
+	cpu_set_t allowed;
+	return sched_getaffinity(0, sizeof(allowed), &allowed) ? get_nprocs() : CPU_COUNT(&allowed);
+}
+
+int64_t machine_memory_kb(void)
+{
+	struct sysinfo info;
+	return sysinfo(&info) ? 0 : (int64_t)((uint64_t)info.totalram * info.mem_unit / 1024);
+}
+
+char *machine_name(struct arena *arena)
+{
+	struct utsname names;
+	return arena_text(arena, uname(&names) ? "" : names.nodename);
+}

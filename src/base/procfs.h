@@ -1,0 +1,35 @@
+/* What Linux's /proc says about processes and the machine. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <sys/types.h>
+
+struct process_status {
+	pid_t pid, parent;
+	char name[32];
+	uint64_t start_ticks; /* with the pid and boot id, names one process for good */
+};
+
+bool procfs_status(pid_t pid, struct process_status *status);
+/* Adds the words of the command line; none if it cannot be read. */
+void procfs_arguments(struct arena *arena, pid_t pid, text_list *words);
+
+/* These give NULL if the answer cannot be read. */
+char *procfs_directory(struct arena *arena, pid_t pid);
+/* As it was when the process started. */
+char *procfs_variable(struct arena *arena, pid_t pid, const char *name);
+char *procfs_boot_id(struct arena *arena);
+/* A path by which other processes can open `entry` of this one, such as "exe" or "fd/5". */
+char *procfs_own_path(struct arena *arena, const char *entry);
+
+struct io_bytes {
+	int64_t read, written;
+};
+
+/* Bytes passed to read and write calls by the children that this process has waited for. */
+bool procfs_children_io(struct io_bytes *io);
+
+int64_t machine_cores(void);
+int64_t machine_memory_kb(void);
+char *machine_name(struct arena *arena);

@@ -1,0 +1,217 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+
+bool text_equal(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+bool text_starts(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool text_ends(const char *text, const char *suffix)
+{
+	size_t length = strlen(text);
+	size_t suffix_length = strlen(suffix);
+	return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+	return text_starts(text, prefix) ? text + strlen(prefix) : NULL;
+}
+
+bool text_among(const char *word, const char *words)
+{
+	size_t length = strlen(word);
+	while (*words) {
+		size_t candidate = strcspn(words, " ");
+		if (candidate == length && !memcmp(words, word, length))
+			return true;
+		words += candidate + (words[candidate] == ' ');
+	}
+	return false;
+}
+
+bool text_is_identifier_char(char c)
+{
+	unsigned char byte = (unsigned char)c;
+	return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
+	       (byte >= '0' && byte <= '9') || byte == '_' || byte == '$' || byte >= 0x80;
+}
+
+bool text_to_count(const char *text, int64_t *value)
+{
+	char *end;
+	errno = 0;
+	long long number = strtoll(text, &end, 10);
+	if (!isdigit((unsigned char)text[0]) || *end || errno)
+		return false;
+	*value = number;
+	return true;
+}
+
+const char *text_plural(int64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+int text_compare(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *text_from_env(const char *name)
+{
+	const char *value = getenv(name);
+	return value && *value ? value : NULL;
+}
+
+enum {
+	LONGEST_COMPARED = 40
+};
+
+/* Edits needed to turn one word into the other; swapping neighbours counts as one. */
+static int64_t edit_distance(const char *a, const char *b)
+{
+	int64_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+	size_t rows = strnlen(a, LONGEST_COMPARED);
+	size_t columns = strnlen(b, LONGEST_COMPARED);
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			if (!i || !j) {
+				cost[i][j] = (int64_t)(i + j);
+				continue;
+			}
+			bool differ = tolower((unsigned char)a[i - 1]) !=
+			              tolower((unsigned char)b[j - 1]);
+			int64_t best = min_i64(cost[i - 1][j], cost[i][j - 1]) + 1;
+			best = min_i64(best, cost[i - 1][j - 1] + differ);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				best = min_i64(best, cost[i - 2][j - 2] + 1);
+			cost[i][j] = best;
+		}
+	}
+	return cost[rows][columns];
+}
+
+const char *text_nearest(const char *word, const char *const *candidates, size_t count)
+{
+	size_t length = strlen(word);
+	int64_t limit = length <= 4 ? 2 : length <= 8 ? 3 : 4;
+	const char *nearest = NULL;
+	for (size_t i = 0; i < count; i++) {
+		bool abbreviates = length >= 3 && text_starts(candidates[i], word);
+		int64_t distance = abbreviates ? 1 : edit_distance(word, candidates[i]);
+		if (distance < limit) {
+			limit = distance;
+			nearest = candidates[i];
+		}
+	}
+	return nearest;
+}
+
+size_t utf8_decode(const char *text, uint32_t *code_point)
+{
+	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+	const unsigned char *bytes = (const unsigned char *)text;
+	*code_point = bytes[0];
+	if (bytes[0] < 0x80)
+		return 1;
+	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+		return 0;
+	size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+	uint32_t value = bytes[0] & (0x7fU >> length);
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		value = value << 6 | (bytes[i] & 0x3fU);
+	}
+	if (value < smallest[length] || value > 0x10ffff || (value >= 0xd800 && value < 0xe000))
+		return 0;
+	*code_point = value;
+	return length;
+}
+
+bool utf8_valid(const char *text)
+{
+	uint32_t code_point;
+	while (*text) {
+		size_t length = utf8_decode(text, &code_point);
+		if (!length)
+			return false;
+		text += length;
+	}
+	return true;
+}
+
+/* Returns how many bytes of `text` were used. */
+static size_t add_repaired_character(struct buf *out, const char *text)
+{
+	uint32_t code_point;
+	size_t length = utf8_decode(text, &code_point);
+	if (!length) {
+		buf_add_text(out, REPLACEMENT_CHARACTER);
+		return 1;
+	}
+	buf_add(out, text, length);
+	return length;
+}
+
+void utf8_add_repaired(struct buf *out, const char *text)
+{
+	while (*text)
+		text += add_repaired_character(out, text);
+}
+
+void text_add_json(struct buf *out, const char *text)
+{
+	buf_add_char(out, '"');
+	while (*text) {
+		unsigned char byte = (unsigned char)*text;
+		if (byte < 0x20 || byte == 0x7f) {
+			buf_format(out, "\\u%04x", byte);
+			text++;
+			continue;
+		}
+		if (byte == '"' || byte == '\\')
+			buf_add_char(out, '\\');
+		text += add_repaired_character(out, text);
+	}
+	buf_add_char(out, '"');
+}
+
+static bool needs_shell_quotes(const char *word)
+{
+	for (const char *c = word; *c; c++)
+		if (!isalnum((unsigned char)*c) && !strchr("_-+=/.,:@%", *c))
+			return true;
+	return !*word;
+}
+
+void text_add_shell(struct buf *out, const char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (i)
+			buf_add_char(out, ' ');
+		if (!needs_shell_quotes(words[i])) {
+			buf_add_text(out, words[i]);
+			continue;
+		}
+		buf_add_char(out, '\'');
+		for (const char *c = words[i]; *c; c++) {
+			if (*c == '\'')
+				buf_add_text(out, "'\\''");
+			else
+				buf_add_char(out, *c);
+		}
+		buf_add_char(out, '\'');
+	}
+}

@@ -1,0 +1,36 @@
+/* Small questions about strings, and quoting them for other readers. */
+#pragma once
+
+#include "base/buf.h"
+
+/* Two NULLs are equal. */
+bool text_equal(const char *a, const char *b);
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+/* What follows `prefix`, or NULL if `text` does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+/* Is `word` one of the space-separated `words`? */
+bool text_among(const char *word, const char *words);
+bool text_is_identifier_char(char c);
+/* Accepts only a whole, non-negative decimal number. */
+bool text_to_count(const char *text, int64_t *value);
+/* "" or "s". */
+const char *text_plural(int64_t count);
+/* For sorting an array of strings. */
+int text_compare(const void *a, const void *b);
+
+/* An environment variable, with an empty one counted as unset. */
+const char *text_from_env(const char *name);
+
+/* The candidate that `word` is most likely a slip for, or NULL if none is near. */
+const char *text_nearest(const char *word, const char *const *candidates, size_t count);
+
+/* The bytes in the UTF-8 character at `text`, or 0 if they are not valid. */
+size_t utf8_decode(const char *text, uint32_t *code_point);
+bool utf8_valid(const char *text);
+/* Adds `text` with U+FFFD in place of each invalid byte. */
+void utf8_add_repaired(struct buf *out, const char *text);
+
+void text_add_json(struct buf *out, const char *text);
+/* Adds a command line that a POSIX shell would split back into `words`. */
+void text_add_shell(struct buf *out, const char *const *words, size_t count);

@@ -1,0 +1,48 @@
+/* One field of a result row. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum value_type {
+	VALUE_NULL,
+	VALUE_INTEGER,
+	VALUE_REAL,
+	VALUE_TEXT,
+	VALUE_BOOLEAN
+};
+
+struct value {
+	enum value_type type;
+	union {
+		int64_t integer; /* also a boolean */
+		double real;
+		const char *text; /* borrowed */
+	};
+};
+
+static inline struct value value_integer(int64_t integer)
+{
+	return (struct value){.type = VALUE_INTEGER, .integer = integer};
+}
+
+/* A negative number, which stands for an unknown one, gives null. */
+static inline struct value value_if_known(int64_t integer)
+{
+	return (struct value){.type = integer < 0 ? VALUE_NULL : VALUE_INTEGER, .integer = integer};
+}
+
+static inline struct value value_real(double real)
+{
+	return (struct value){.type = VALUE_REAL, .real = real};
+}
+
+static inline struct value value_text(const char *text)
+{
+	return (struct value){.type = text ? VALUE_TEXT : VALUE_NULL, .text = text};
+}
+
+static inline struct value value_boolean(bool truth)
+{
+	return (struct value){.type = VALUE_BOOLEAN, .integer = truth};
+}

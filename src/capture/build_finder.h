@@ -1,0 +1,18 @@
+/* Works out which build an invocation belongs to, from its environment and its ancestors. */
+#pragma once
+
+#include "store/record.h"
+
+struct found_build {
+	struct build_facts facts;
+	const char *start_directory; /* where its command was typed, before any `make -C` */
+};
+
+/* `command` is the invocation's own, which stands for a build that has no build tool. */
+void build_find(struct found_build *build, struct arena *arena, const char *directory,
+                const char *command);
+
+/* The -j in MAKEFLAGS: 0 for no limit, 1 if there is none. */
+int64_t build_jobs_in_makeflags(const char *makeflags);
+/* The -j on a build tool's command line, or UNKNOWN. */
+int64_t build_jobs_in_arguments(const text_list *words);

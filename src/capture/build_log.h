@@ -1,0 +1,34 @@
+/* Finds the compiles in a build log: their -ftime-report tables and, where it is certain, their
+ * sources. */
+#pragma once
+
+#include "base/arena.h"
+#include "profile/time_report.h"
+
+struct logged_unit {
+	const char *source; /* NULL if the log does not make it certain */
+	int64_t line;       /* where its first table starts */
+	int64_t wall_us, cpu_us;
+	struct profile profile;
+};
+
+/* Set the first three, and zero the rest. */
+struct build_log {
+	void *context;
+	/* Takes over the unit's profile. */
+	void (*on_unit)(void *context, struct logged_unit *unit);
+	void (*on_cut_table)(void *context, int64_t line);
+
+	struct report_parser parser;
+	struct buf partial_line;
+	int64_t line;
+	struct logged_unit unit;
+	bool has_unit, in_table, ends_unit;
+	int64_t table_line;
+	struct buf announced; /* the source that was last said to be compiling */
+	int64_t pending;      /* compiles announced whose tables have not come */
+};
+
+void build_log_feed(struct build_log *log, const char *bytes, size_t length);
+/* Also releases it. */
+void build_log_finish(struct build_log *log);

@@ -1,0 +1,152 @@
+#include "capture/ccache.h"
+
+#include "base/file.h"
+#include "base/procfs.h"
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REPLY_VARIABLE "BTPROF_CCACHE_REPLY"
+#define PROGRAM_VARIABLE "BTPROF_CCACHE"
+#define PREFIX_VARIABLE "BTPROF_CCACHE_PREFIX"
+
+/* A reply is this byte, written before the compiler runs, and then the record. */
+#define MISS_MARK "M"
+
+static void mark_units(struct step *step, const char *gap)
+{
+	VEC_EACH(unit, &step->record.units)
+		unit->gap = gap;
+}
+
+static void adopt_detail(struct step *step, const struct buf *reply)
+{
+	struct record inner;
+	struct err err;
+	size_t mark = strlen(MISS_MARK);
+	if (record_unpack(&inner, reply->data + mark, reply->length - mark, &err) &&
+	    inner.units.count == step->record.units.count) {
+		step->record.compiler = arena_text(step->arena, inner.compiler);
+		for (size_t i = 0; i < inner.units.count; i++) {
+			struct unit_record *unit = &step->record.units.items[i];
+			struct digest empty = unit->digest;
+			unit->digest = inner.units.items[i].digest;
+			inner.units.items[i].digest = empty;
+			unit->detail = inner.units.items[i].detail;
+			unit->gap = arena_text(step->arena, inner.units.items[i].gap);
+			digest_add_other(&unit->digest,
+			                 max_i64(unit->wall_us - inner.units.items[i].wall_us, 0));
+		}
+	} else {
+		mark_units(step, "the compiler that ccache ran sent no timings back");
+	}
+	record_release(&inner);
+}
+
+/* ccache 4.8 and later take settings as arguments, and those win over the environment. */
+static bool overrides_prefix(const struct step *step)
+{
+	for (size_t i = 1; i < step->word_count; i++)
+		if (text_starts(step->words[i], "prefix_command="))
+			return true;
+	return false;
+}
+
+bool ccache_run_outer(struct step *step, const struct location *location)
+{
+	struct arena *arena = step->arena;
+	struct channel channel = {0};
+	struct buf reply = {0};
+	struct err err;
+	text_list variables = {0};
+	/* ccache splits its prefix at spaces, which this name of our program never has. */
+	const char *self = procfs_own_path(arena, "exe");
+	const char *ccache = path_real(arena, step->program);
+	const char *theirs = getenv("CCACHE_PREFIX");
+	bool listens = self && ccache && step->line.sources.count && !overrides_prefix(step) &&
+	               channel_open_file(&channel, arena, &err);
+	if (listens) {
+		VEC_ADD(&variables, arena_format(arena, "CCACHE_PREFIX=%s", self));
+		VEC_ADD(&variables, arena_format(arena, REPLY_VARIABLE "=%s", channel.path));
+		VEC_ADD(&variables, arena_format(arena, PROGRAM_VARIABLE "=%s", ccache));
+		VEC_ADD(&variables, arena_format(arena, "BTPROF_DB=%s", location->database));
+		VEC_ADD(&variables, theirs ? arena_format(arena, PREFIX_VARIABLE "=%s", theirs)
+		                           : PREFIX_VARIABLE);
+	}
+	bool started = step_run(step, location, &variables);
+	if (started && listens && step->record.kind == STEP_COMPILE &&
+	    channel_read(&channel, &reply)) {
+		step->record.figures.cached = !reply.length && outcome_succeeded(&step->outcome);
+		if (reply.length)
+			adopt_detail(step, &reply);
+		else
+			mark_units(step, step->record.figures.cached
+			                         ? NULL
+			                         : "ccache stopped before it ran the compiler");
+	}
+	free(variables.items);
+	buf_release(&reply);
+	channel_close(&channel);
+	return started;
+}
+
+bool ccache_is_inner(void)
+{
+	return text_from_env(REPLY_VARIABLE);
+}
+
+static const char *configured_prefix(struct arena *arena)
+{
+	const char *const words[] = {text_from_env(PROGRAM_VARIABLE), "--get-config",
+	                             "prefix_command"};
+	struct channel out = {0};
+	struct buf answer = {0};
+	struct launch launch;
+	struct outcome outcome;
+	struct err err;
+	if (!words[0] || !channel_open_file(&out, arena, &err))
+		return "";
+	launch_init(&launch, words[0], words, COUNT_OF(words));
+	launch.is_side_job = true;
+	launch.out = &out;
+	VEC_ADD(&launch.variables, "CCACHE_PREFIX");
+	if (launch_run(&launch, &outcome, &err) && outcome_succeeded(&outcome))
+		channel_read(&out, &answer);
+	const char *prefix = arena_text(arena, buf_text(&answer));
+	launch_release(&launch);
+	channel_close(&out);
+	buf_release(&answer);
+	return prefix;
+}
+
+void ccache_user_prefix(struct arena *arena, text_list *words)
+{
+	const char *prefix =
+	        getenv(PREFIX_VARIABLE) ? getenv(PREFIX_VARIABLE) : configured_prefix(arena);
+	while (*(prefix += strspn(prefix, " \n"))) {
+		const char *word = arena_copy(arena, prefix, strcspn(prefix, " \n"));
+		prefix += strlen(word);
+		if (strcmp(path_base(word), "btprof") != 0)
+			VEC_ADD(words, word);
+	}
+}
+
+bool ccache_run_inner(struct step *step, const struct location *location)
+{
+	struct buf reply = {0};
+	const char *path = text_from_env(REPLY_VARIABLE);
+	/* ccache may run the compiler twice, and the last run is the one that counts. */
+	int fd = path ? open(path, O_WRONLY | O_TRUNC | O_CLOEXEC) : -1;
+	unsetenv(REPLY_VARIABLE);
+	file_write_fd(fd, MISS_MARK, strlen(MISS_MARK));
+	bool started = step_run(step, location, &(text_list){0});
+	if (started) {
+		record_pack(&step->record, &reply);
+		file_write_fd(fd, reply.data, reply.length);
+	}
+	file_close(&fd);
+	buf_release(&reply);
+	return started;
+}

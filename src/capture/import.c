@@ -1,0 +1,253 @@
+#include "capture/import.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "capture/build_log.h"
+#include "capture/input.h"
+#include "toolchain/clang_trace.h"
+#include "toolchain/tools.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* An earlier "beginningOfTime" is from a clock that does not count from 1970. */
+#define EARLIEST_DATE_US (INT64_C(1000000000) * SECOND_US)
+
+static const char *without_gz(struct arena *arena, const char *path)
+{
+	return text_ends(path, ".gz") ? path_with_extension(arena, path, "") : path;
+}
+
+/* False if it was met before, under any name. */
+static bool is_new(struct import *import, const struct stat *status)
+{
+	const uint64_t identity[] = {status->st_dev, status->st_ino};
+	uint32_t known = intern_count(&import->identities);
+	return intern_bytes(&import->identities, identity, sizeof(identity)) > known;
+}
+
+static void add_file(struct import *import, const char *path, int64_t size, bool was_named)
+{
+	VEC_ADD(&import->files, (struct import_file){path, size, was_named});
+	import->total_bytes += size;
+}
+
+static void add_folder(struct import *import, const char *folder)
+{
+	text_list names = {0};
+	if (!file_list(import->arena, folder, &names))
+		import->on_problem(import->watcher, folder, strerror(errno));
+	VEC_EACH(name, &names) {
+		struct stat status;
+		const char *path = path_join(import->arena, folder, *name);
+		bool is_candidate = text_among(path_extension(without_gz(import->arena, *name)),
+		                               ".json .log .txt");
+		/* Links to files are followed. Links to folders, which can lead anywhere, are not.
+		 */
+		if (text_equal(*name, ".git") || lstat(path, &status))
+			continue;
+		if (S_ISDIR(status.st_mode) && is_new(import, &status))
+			add_folder(import, path);
+		else if (is_candidate && !stat(path, &status) && S_ISREG(status.st_mode) &&
+		         !tool_is_probe_path(path) && is_new(import, &status))
+			add_file(import, path, status.st_size, false);
+	}
+	free(names.items);
+}
+
+bool import_add_path(struct import *import, const char *path, struct err *err)
+{
+	struct stat status = {0};
+	if (strcmp(path, "-") != 0 && stat(path, &status))
+		return err_errno(err, "cannot import '%s'", path);
+	if (is_new(import, &status)) {
+		if (S_ISDIR(status.st_mode))
+			add_folder(import, path);
+		else
+			add_file(import, path, status.st_size, true);
+	}
+	return true;
+}
+
+void import_release(struct import *import)
+{
+	free(import->files.items);
+	intern_release(&import->identities);
+}
+
+/* The reading of one file. */
+struct reading {
+	struct import *import;
+	const struct import_file *file;
+	const char *key;
+	struct arena arena;
+	struct path_resolver paths;
+	struct input input;
+	struct json_stream stream;
+	bool had_content; /* something was imported from it, or reported about it */
+};
+
+static ssize_t read_with_progress(void *source, void *bytes, size_t size, struct err *err)
+{
+	struct reading *reading = source;
+	const struct import *import = reading->import;
+	int64_t done =
+	        import->done_bytes + min_i64(input_offset(&reading->input), reading->file->size);
+	import->on_progress(import->watcher,
+	                    (double)done / (double)max_i64(import->total_bytes, 1));
+	return input_read(&reading->input, bytes, size, err);
+}
+
+static void complain(struct reading *reading, const char *problem)
+{
+	reading->import->on_problem(reading->import->watcher, reading->file->path, problem);
+	reading->had_content = true;
+}
+
+/* Takes over `profile`. */
+static void store_unit(struct reading *reading, struct unit_record unit, struct profile *profile,
+                       int64_t start_us)
+{
+	struct import *import = reading->import;
+	struct record record;
+	record_init(&record, "imported");
+	record.build.key = reading->key;
+	record.build.label = import->label;
+	record.build.command = import->command;
+	record.build.directory = record.cwd = import->directory;
+	record.tool = profile->detail == DETAIL_TRACE ? "clang" : "";
+	record.figures.start_us = start_us;
+	record.figures.wall_us = unit.wall_us;
+	if (unit.cpu_us >=
+	    0) { /* a table's own split into user and system time is too coarse to keep */
+		record.figures.user_us = unit.cpu_us;
+		record.figures.system_us = 0;
+	}
+	unit.detail = profile->detail;
+	if (profile->shortest_us)
+		unit.gap = PROFILE_THINNED;
+	digest_profile(&unit.digest, profile, unit.wall_us);
+	VEC_ADD(&record.units, unit);
+	import->build_id = store_add(import->store, &record);
+	import->timed += start_us >= 0;
+	reading->had_content = true;
+	record_release(&record);
+}
+
+/* Where a trace does not name its source, its own name is the nearest thing: CMake's is a.cpp.json.
+ */
+static const char *source_of(struct reading *reading, const struct clang_trace *trace)
+{
+	const char *path = without_gz(&reading->arena, reading->file->path);
+	if (trace->module)
+		return trace->module;
+	return path_resolve(
+	        &reading->paths,
+	        text_ends(path, ".json") ? path_with_extension(&reading->arena, path, "") : path);
+}
+
+static void read_traces(struct reading *reading)
+{
+	struct json_stream *stream = &reading->stream;
+	bool is_trace = false;
+	do {
+		struct clang_trace trace;
+		bool whole = clang_trace_read(&trace, stream, &reading->paths);
+		is_trace |= trace.facts.has_events;
+		if (whole && trace.is_from_clang) {
+			int64_t start_us = trace.facts.beginning_us >= EARLIEST_DATE_US
+			                           ? trace.facts.beginning_us
+			                           : UNKNOWN;
+			struct unit_record unit = {.source = source_of(reading, &trace),
+			                           .wall_us = trace.duration_us,
+			                           .cpu_us = UNKNOWN};
+			store_unit(reading, unit, &trace.profile, start_us);
+			reading->import->traces++;
+		}
+		profile_release(&trace.profile);
+	} while (is_trace && json_peek(stream) != EOF);
+	if (stream->failed && (is_trace || reading->file->was_named))
+		complain(reading, stream->err.text);
+}
+
+static void on_logged_unit(void *context, struct logged_unit *logged)
+{
+	struct reading *reading = context;
+	const char *source = logged->source ? logged->source
+	                                    : arena_format(&reading->arena, "%s:%" PRId64,
+	                                                   reading->file->path, logged->line);
+	struct unit_record unit = {
+	        .source = path_resolve(&reading->paths, source),
+	        .gap = "only an -ftime-report table was imported; see `btprof top --by timevar`",
+	        .wall_us = logged->wall_us,
+	        .cpu_us = logged->cpu_us};
+	logged->profile.detail = DETAIL_REPORT;
+	store_unit(reading, unit, &logged->profile, UNKNOWN);
+	reading->import->reports++;
+}
+
+static void on_cut_table(void *context, int64_t line)
+{
+	struct reading *reading = context;
+	complain(reading,
+	         arena_format(&reading->arena,
+	                      "the table at line %" PRId64
+	                      " has no total: it is cut short, or mixed with another job's",
+	                      line));
+}
+
+static void read_log(struct reading *reading)
+{
+	struct build_log log = {
+	        .context = reading, .on_unit = on_logged_unit, .on_cut_table = on_cut_table};
+	struct json_stream *stream = &reading->stream;
+	char bytes[64 * 1024];
+	struct err err;
+	ssize_t got;
+	build_log_feed(&log, stream->window.data,
+	               stream->window.length); /* what was read to tell its type */
+	while ((got = read_with_progress(reading, bytes, sizeof(bytes), &err)) > 0)
+		build_log_feed(&log, bytes, (size_t)got);
+	build_log_finish(&log);
+	if (got < 0)
+		complain(reading, err.text);
+}
+
+static void read_file(struct reading *reading)
+{
+	struct err err;
+	if (!input_open(&reading->input, reading->file->path, &err)) {
+		complain(reading, err.text);
+		return;
+	}
+	reading->stream = (struct json_stream){.read = read_with_progress, .source = reading};
+	if (json_peek(&reading->stream) == '{')
+		read_traces(reading);
+	else if (reading->stream.failed)
+		complain(reading, reading->stream.err.text);
+	else if (!text_ends(without_gz(&reading->arena, reading->file->path), ".json"))
+		read_log(reading);
+	if (reading->file->was_named && !reading->had_content)
+		complain(reading,
+		         "neither a trace from Clang nor a log with an -ftime-report table");
+	json_stream_release(&reading->stream);
+	input_close(&reading->input);
+}
+
+void import_read_files(struct import *import)
+{
+	const char *key = arena_format(import->arena, "import %016" PRIx64, random_u64());
+	struct err err;
+	for (size_t i = 0; i < import->files.count && store_ok(import->store, &err); i++) {
+		struct reading reading = {
+		        .import = import, .file = &import->files.items[i], .key = key};
+		read_file(&reading);
+		import->done_bytes += reading.file->size;
+		path_resolver_release(&reading.paths);
+		arena_release(&reading.arena);
+	}
+}

@@ -1,0 +1,385 @@
+#include "capture/step.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "capture/git_tree.h"
+#include "capture/guard.h"
+#include "profile/time_report.h"
+#include "toolchain/compiler.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char *const language_names[] = {[LANGUAGE_C] = "c",
+                                             [LANGUAGE_CXX] = "c++",
+                                             [LANGUAGE_OTHER] = "other",
+                                             [LANGUAGE_ASSEMBLY] = "assembly"};
+
+/* The launcher is named first, as in `ccache gcc`, or reached through a link named like the
+ * compiler. */
+static size_t skip_launchers(struct step *step)
+{
+	const char *real = path_real(step->arena, step->program);
+	const char *name = path_base(step->words[0]);
+	step->launcher_name = tool_launcher(name) || !real ? name : path_base(real);
+	step->launcher = tool_launcher(step->launcher_name);
+	size_t tool = 0;
+	while (tool + 1 < step->word_count && *step->words[tool + 1] != '-' &&
+	       (tool_launcher(path_base(step->words[tool])) ||
+	        (tool && strchr(step->words[tool], '='))))
+		tool++;
+	return tool;
+}
+
+void step_init(struct step *step)
+{
+	size_t tool = skip_launchers(step);
+	step->tool = path_base(step->words[tool]);
+	step->paths.directory = step->directory;
+	command_line_parse(&step->line, step->arena, step->words + tool + 1,
+	                   step->word_count - tool - 1);
+}
+
+const char *step_subject(const struct step *step)
+{
+	if (step->line.sources.count)
+		return step->line.sources.items[0].spelling;
+	return step->line.output ? step->line.output : step->tool;
+}
+
+void step_release(struct step *step)
+{
+	record_release(&step->record);
+	command_line_release(&step->line);
+	path_resolver_release(&step->paths);
+}
+
+/* Probing runs the program an extra time, which only a likely compiler should have to put up with.
+ */
+static bool may_be_compiler(const struct step *step)
+{
+	const struct command_line *line = &step->line;
+	if (step->launcher || tool_is_linker(step->tool) || tool_is_archiver(step->tool))
+		return false;
+	if (!line->sources.count)
+		return line->output && command_line_has_objects(line);
+	return line->output || line->goal != GOAL_LINK || !program_is_script(step->program);
+}
+
+static bool identify(struct step *step, const struct location *location, struct err *err)
+{
+	struct compiler_query query = {
+	        .program = path_join(step->arena, step->directory, step->program),
+	        .cache_folder = location->compilers};
+	VEC_EACH(source, &step->line.sources)
+		if (source->language < LANGUAGE_OTHER && step->level >= LEVEL_DETAILED &&
+		    step->line.goal != GOAL_PREPROCESS)
+			query.languages[source->language] = true;
+	return !may_be_compiler(step) ||
+	       compiler_look_up(&step->compiler, step->arena, &query, err);
+}
+
+static enum step_kind classify(const struct step *step)
+{
+	const struct command_line *line = &step->line;
+	bool drives_compiler = step->compiler.family || step->launcher;
+	if (tool_is_archiver(step->tool))
+		return STEP_ARCHIVE;
+	if (tool_is_linker(step->tool))
+		return STEP_LINK;
+	if (line->goal == GOAL_PREPROCESS)
+		return STEP_OTHER;
+	if (!line->sources.count)
+		return line->goal == GOAL_LINK && (drives_compiler || line->output) &&
+		                       command_line_has_objects(line)
+		               ? STEP_LINK
+		               : STEP_OTHER;
+	/* An unknown program counts as a compiler if it is called like one. */
+	bool looks_the_part = (line->goal != GOAL_LINK || line->output) &&
+	                      file_exists(line->sources.items[0].spelling);
+	return drives_compiler || looks_the_part ? STEP_COMPILE : STEP_OTHER;
+}
+
+static void note_file(struct step *step, const char *spelling, bool is_output)
+{
+	struct stat status;
+	bool exists = !stat(spelling, &status);
+	if (exists ? !S_ISREG(status.st_mode) : !is_output)
+		return;
+	struct file_record file = {path_resolve(&step->paths, spelling), is_output,
+	                           exists ? status.st_size : UNKNOWN,
+	                           exists ? file_mtime_us(&status) : UNKNOWN};
+	VEC_ADD(&step->record.files, file);
+}
+
+static const char *output_of(struct step *step, const struct source *source)
+{
+	const struct command_line *line = &step->line;
+	const char *output = step->record.kind == STEP_ARCHIVE ? tool_archive_of(line)
+	                     : step->record.kind == STEP_OTHER && !line->output
+	                             ? NULL
+	                             : command_line_output_of(line, step->arena, source);
+	if (!output)
+		return NULL;
+	note_file(step, output, true);
+	return path_resolve(&step->paths, output);
+}
+
+/* Says why no timing can be added, whichever family the compiler is of. */
+static bool can_time(const struct step *step, int *route, struct err *why_not)
+{
+	const struct command_line *line = &step->line;
+	bool has_timeable_source = false;
+	if (step->level < LEVEL_DETAILED)
+		return err_set(why_not,
+		               "BTPROF_LEVEL was basic; build again with `BTPROF_LEVEL=detailed`");
+	if (step->launcher)
+		return err_set(
+		        why_not,
+		        "%s runs the compiler out of btprof's reach, so there is no local detail",
+		        step->launcher_name);
+	if (!step->compiler.family)
+		return err_set(why_not, "%s is not GCC or Clang", step->tool);
+	if (line->is_incomplete)
+		return err_set(why_not,
+		               "a response file was a pipe, which only the compiler may read");
+	if (line->output && text_among(line->output, "- /dev/stdout"))
+		return err_set(why_not, "the output goes to stdout, where a second try after a "
+		                        "crash would repeat it");
+	VEC_EACH(source, &line->sources) {
+		if (source->language >= LANGUAGE_OTHER)
+			continue;
+		const struct support *support = &step->compiler.support[source->language];
+		if (support->problem)
+			return err_set(why_not,
+			               "%s; pass -ftime-report and use `btprof top --by timevar`",
+			               support->problem);
+		*route = support->route > *route ? support->route : *route;
+		has_timeable_source = true;
+	}
+	return has_timeable_source || err_set(why_not, "only C and C++ sources are timed inside");
+}
+
+/* One attempt at running the command. */
+struct run {
+	struct timing timing;
+	struct launch launch;
+	struct channel diagnostics; /* open only to copy the user's own -ftime-report */
+	bool is_timed;
+	const char *gap;
+};
+
+static void init_launch(struct step *step, struct run *run, const text_list *variables)
+{
+	launch_release(&run->launch);
+	launch_init(&run->launch, step->program, step->words, step->word_count);
+	VEC_EACH(variable, variables)
+		VEC_ADD(&run->launch.variables, *variable);
+	if (step->record.kind != STEP_OTHER)
+		VEC_ADD(&run->launch.variables, NESTED_VARIABLE "=1");
+	if (run->diagnostics.path)
+		run->launch.errors = &run->diagnostics;
+}
+
+static void prepare_run(struct step *step, struct run *run, const text_list *variables)
+{
+	struct err why_not;
+	bool compiles = step->record.kind == STEP_COMPILE;
+	/* A launcher may replay an old table, or leave a server holding the pipe. */
+	if (compiles && !step->launcher &&
+	    command_line_find(&step->line, "-ftime-report -ftime-report=*"))
+		channel_open_echo(&run->diagnostics, &why_not);
+	init_launch(step, run, variables);
+	if (!compiles || run->gap)
+		return;
+	run->is_timed = can_time(step, &run->timing.route, &why_not) &&
+	                step->compiler.family->prepare(&run->timing, &run->launch, &why_not);
+	if (run->is_timed)
+		return;
+	run->gap = arena_text(step->arena, why_not.text);
+	timing_stop(&run->timing);
+	init_launch(step, run, variables);
+}
+
+/* Puts back what a first attempt consumed, if that can be done. */
+static bool rewind_inputs(const struct step *step, off_t stdin_offset)
+{
+	struct stat status;
+	VEC_EACH(source, &step->line.sources) {
+		if (!strcmp(source->spelling, "-")
+		            ? stdin_offset < 0 || lseek(STDIN_FILENO, stdin_offset, SEEK_SET) < 0
+		            : !stat(source->spelling, &status) && !S_ISREG(status.st_mode))
+			return false;
+	}
+	return true;
+}
+
+static void forget_profiles(struct step *step, struct run *run)
+{
+	for (size_t i = 0; i < step->line.sources.count; i++)
+		profile_release(&run->timing.units[i].profile);
+}
+
+static bool execute(struct step *step, struct run *run, const text_list *variables)
+{
+	struct err err;
+	off_t stdin_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
+	if (!launch_run(&run->launch, &step->outcome, &err))
+		return false;
+	bool tries_again = run->is_timed && timing_crashed(&run->timing, step->outcome.status) &&
+	                   !step->outcome.received_signal && rewind_inputs(step, stdin_offset);
+	if (!tries_again)
+		guard_note_status(step->outcome.status);
+	if (run->is_timed && !step->compiler.family->collect(&run->timing, &step->outcome, &err))
+		run->gap = arena_text(step->arena, err.text);
+	/* What the compiler wrote for us is no part of its own work. */
+	for (size_t i = 0; i < COUNT_OF(run->timing.channels) && step->outcome.written_bytes > 0;
+	     i++)
+		step->outcome.written_bytes = max_i64(
+		        step->outcome.written_bytes - run->timing.channels[i].received_bytes, 0);
+	timing_stop(&run->timing);
+	if (!tries_again)
+		return true;
+	forget_profiles(step, run);
+	run->is_timed = false;
+	run->gap = "the compiler crashed while it was timed, so it was run again without timing";
+	init_launch(step, run, variables);
+	return execute(step, run, variables);
+}
+
+static void read_own_report(struct step *step, struct run *run)
+{
+	struct buf text = {0};
+	VEC(struct profile *) profiles = {0};
+	for (size_t i = 0; i < step->line.sources.count; i++)
+		if (run->timing.units[i].source->language != LANGUAGE_ASSEMBLY)
+			VEC_ADD(&profiles, &run->timing.units[i].profile);
+	if (channel_read(&run->diagnostics, &text))
+		time_report_read(buf_text(&text), profiles.items, profiles.count);
+	free(profiles.items);
+	buf_release(&text);
+}
+
+static const char *gap_of(const struct step *step, const struct run *run,
+                          const struct unit_timing *unit)
+{
+	if (unit->profile.shortest_us)
+		return PROFILE_THINNED;
+	if (unit->profile.detail > DETAIL_REPORT)
+		return unit->gap;
+	if (run->gap)
+		return run->gap;
+	if (unit->source->language >= LANGUAGE_OTHER)
+		return "only C and C++ sources are timed inside";
+	return outcome_succeeded(&step->outcome)
+	               ? "the compiler reported no timings"
+	               : "the compiler stopped before it reported any timings";
+}
+
+/* Each unit gets the time that the compiler was seen to spend on it, and an equal part of the rest.
+ */
+static int64_t share_of_wall(const struct step *step, const struct run *run, size_t index)
+{
+	int64_t count = (int64_t)step->line.sources.count;
+	int64_t rest_us = step->outcome.wall_us;
+	for (int64_t i = 0; i < count; i++)
+		rest_us -= run->timing.units[i].active_us;
+	return max_i64(run->timing.units[index].active_us + rest_us / count +
+	                       (index ? 0 : rest_us % count),
+	               0);
+}
+
+static void add_units(struct step *step, struct run *run)
+{
+	const struct outcome *outcome = &step->outcome;
+	for (size_t i = 0; i < step->line.sources.count; i++) {
+		struct unit_timing *timed = &run->timing.units[i];
+		struct git_tree tree = git_tree_of(step->arena, timed->path);
+		struct unit_record unit = {.source = timed->path,
+		                           .output = output_of(step, timed->source),
+		                           .language = language_names[timed->source->language],
+		                           .git_root = tree.root,
+		                           .git_commit = tree.commit,
+		                           .gap = gap_of(step, run, timed),
+		                           .wall_us = share_of_wall(step, run, i),
+		                           .cpu_us = outcome->user_us + outcome->system_us,
+		                           .is_share = step->line.sources.count > 1,
+		                           .detail = timed->profile.detail};
+		if (unit.is_share)
+			unit.cpu_us = (int64_t)((double)unit.cpu_us * (double)unit.wall_us /
+			                        (double)max_i64(outcome->wall_us, 1));
+		digest_profile(&unit.digest, &timed->profile, unit.wall_us);
+		VEC_ADD(&step->record.units, unit);
+	}
+}
+
+static void describe(struct step *step)
+{
+	const struct outcome *o = &step->outcome;
+	struct record *record = &step->record;
+	struct buf argv = {0};
+	for (size_t i = 0; i < step->word_count; i++) {
+		buf_add_char(&argv, i ? ',' : '[');
+		text_add_json(&argv, step->words[i]);
+	}
+	buf_add_char(&argv, ']');
+	record->argv_json = arena_text(step->arena, argv.data);
+	buf_release(&argv);
+	record->recorded_us = o->start_us + o->wall_us;
+	record->tool = step->tool;
+	record->cwd = step->directory;
+	record->level = level_names[step->level];
+	record->compiler = compiler_title(&step->compiler, step->arena);
+	record->output =
+	        record->units.count ? record->units.items[0].output : output_of(step, NULL);
+	record->figures = (struct step_figures){
+	        .start_us = o->start_us,
+	        .wall_us = o->wall_us,
+	        .user_us = o->user_us,
+	        .system_us = o->system_us,
+	        .max_rss_kb = o->max_rss_kb,
+	        .read_bytes = o->read_bytes,
+	        .written_bytes = o->written_bytes,
+	        .disk_read_bytes = o->disk_read_bytes,
+	        .disk_written_bytes = o->disk_written_bytes,
+	        .exit_code = WIFEXITED(o->status) ? WEXITSTATUS(o->status) : UNKNOWN,
+	        .signal = WIFSIGNALED(o->status) ? WTERMSIG(o->status) : UNKNOWN,
+	        .cached = UNKNOWN,
+	};
+}
+
+bool step_run(struct step *step, const struct location *location, const text_list *variables)
+{
+	struct err err;
+	struct run run = {.timing = {.compiler = &step->compiler,
+	                             .line = &step->line,
+	                             .level = step->level,
+	                             .scratch_parent = location->spool,
+	                             .arena = step->arena,
+	                             .paths = &step->paths}};
+	record_init(&step->record, "recorded");
+	if (!identify(step, location, &err))
+		run.gap = arena_text(step->arena, err.text);
+	step->record.kind = classify(step);
+	VEC_EACH(source, &step->line.sources)
+		note_file(step, source->spelling, false);
+	VEC_EACH(operand, &step->line.operands)
+		note_file(step, *operand, false);
+	timing_init_units(&run.timing);
+	prepare_run(step, &run, variables);
+
+	bool started = execute(step, &run, variables);
+	if (started && step->record.kind == STEP_COMPILE) {
+		read_own_report(step, &run);
+		add_units(step, &run);
+	}
+	if (started)
+		describe(step);
+	channel_close(&run.diagnostics);
+	launch_release(&run.launch);
+	timing_release(&run.timing);
+	return started;
+}

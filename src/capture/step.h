@@ -1,0 +1,41 @@
+/* One wrapped command: understanding it, running it, and describing it as a record. */
+#pragma once
+
+#include "store/location.h"
+#include "store/record.h"
+#include "toolchain/family.h"
+#include "toolchain/tools.h"
+
+/* Set for the compiler, so that a btprof somewhere inside it does not record the same work again.
+ */
+#define NESTED_VARIABLE "BTPROF_ACTIVE"
+
+struct step {
+	struct arena *arena;
+	const char *const *words; /* the whole command */
+	size_t word_count;
+	const char *program; /* where the first word was found */
+	const char *directory;
+	enum level level;
+
+	enum launcher launcher;
+	const char *launcher_name;
+	const char *tool; /* the compiler's base name, past any launcher */
+	struct command_line line;
+	struct path_resolver paths;
+
+	struct compiler compiler;
+	struct outcome outcome;
+	struct record record;
+};
+
+/* Set the first group of fields, and zero the rest. Reads the command line, and runs nothing. */
+void step_init(struct step *step);
+/* What it builds, in a word. */
+const char *step_subject(const struct step *step);
+/*
+ * Runs the command with as much timing as is harmless, and fills `outcome` and `record`, apart from
+ * the record's build. `variables` are added to its environment. False if it did not start.
+ */
+bool step_run(struct step *step, const struct location *location, const text_list *variables);
+void step_release(struct step *step);

@@ -1,0 +1,109 @@
+#include "capture/wrapper.h"
+
+#include "base/text.h"
+#include "capture/build_finder.h"
+#include "capture/ccache.h"
+#include "capture/guard.h"
+#include "store/spool.h"
+#include "store/trouble.h"
+
+/* The process ends from inside these functions, so they leave their memory to it. */
+struct wrapper {
+	struct arena arena;
+	struct location location;
+	text_list words;
+	struct step step;
+	const char *bad_level;
+};
+
+static enum level read_level(struct wrapper *wrapper)
+{
+	const char *name = text_from_env("BTPROF_LEVEL");
+	enum level level = LEVEL_DETAILED;
+	if (name && !level_named(name, &level))
+		wrapper->bad_level = name;
+	return level;
+}
+
+static void init_step(struct wrapper *wrapper, enum level level)
+{
+	struct step *step = &wrapper->step;
+	*step = (struct step){.arena = &wrapper->arena,
+	                      .words = wrapper->words.items,
+	                      .word_count = wrapper->words.count - 1,
+	                      .program = path_search(&wrapper->arena, wrapper->words.items[0]),
+	                      .directory = path_current(&wrapper->arena),
+	                      .level = level};
+	if (!step->program || !step->directory)
+		guard_exec_bare();
+	step_init(step);
+}
+
+_Noreturn static void run_for_ccache(struct wrapper *wrapper)
+{
+	struct step *step = &wrapper->step;
+	struct err err;
+	location_find(&wrapper->location, &wrapper->arena, NULL, step->directory, &err);
+	if (!ccache_run_inner(step, &wrapper->location))
+		guard_exec_bare();
+	launch_exit_as(step->outcome.status);
+}
+
+_Noreturn static void run_and_record(struct wrapper *wrapper)
+{
+	struct step *step = &wrapper->step;
+	struct location *location = &wrapper->location;
+	struct found_build build;
+	struct ticket ticket;
+	struct buf command = {0};
+	struct err err;
+	text_add_shell(&command, step->words, step->word_count);
+	build_find(&build, &wrapper->arena, step->directory, command.data);
+	if (!location_find(location, &wrapper->arena, NULL, build.start_directory, &err) ||
+	    !location_create(location, &err) ||
+	    !spool_take_ticket(location, &wrapper->arena, step_subject(step), &ticket, &err)) {
+		trouble_log(location, "a step was not recorded: %s", err.text);
+		guard_exec_bare();
+	}
+	if (wrapper->bad_level)
+		trouble_log(
+		        location,
+		        "BTPROF_LEVEL=%s is not off, basic, detailed or verbose; detailed was used",
+		        wrapper->bad_level);
+
+	if (!(step->launcher == LAUNCHER_CCACHE ? ccache_run_outer(step, location)
+	                                        : step_run(step, location, &(text_list){0}))) {
+		spool_cancel(&ticket);
+		guard_exec_bare();
+	}
+	int status = step->outcome.status;
+	step->record.build = build.facts;
+	if (!spool_submit(&ticket, &wrapper->arena, &step->record, &err))
+		trouble_log(location, "a step was not recorded: %s", err.text);
+	step_release(step);
+	spool_drain_in_passing(location);
+	launch_exit_as(status);
+}
+
+void wrapper_run(char *const *argv)
+{
+	static struct wrapper wrapper;
+	bool is_inner = ccache_is_inner();
+	guard_start(argv, &wrapper.location);
+	if (is_inner)
+		ccache_user_prefix(&wrapper.arena, &wrapper.words);
+	for (; *argv; argv++)
+		VEC_ADD(&wrapper.words, *argv);
+	VEC_ADD(&wrapper.words, NULL);
+	guard_start((char *const *)wrapper.words.items, &wrapper.location);
+
+	enum level level = read_level(&wrapper);
+	if (level == LEVEL_OFF || (!is_inner && text_from_env(NESTED_VARIABLE)))
+		guard_exec_bare();
+	init_step(&wrapper, level);
+	if (is_inner)
+		run_for_ccache(&wrapper);
+	if (tool_is_probing(&wrapper.step.line, wrapper.step.directory))
+		guard_exec_bare();
+	run_and_record(&wrapper);
+}

@@ -1,0 +1,206 @@
+#include "cli/command.h"
+
+#include "analysis/build_ref.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/trouble.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	READER_PATIENCE_MS = 5000,
+	TROUBLES_SHOWN = 3
+};
+
+void cli_warn(const char *format, ...)
+{
+	struct arena arena = {0};
+	va_list args;
+	va_start(args, format);
+	char *text = arena_vformat(&arena, format, args);
+	va_end(args);
+	fputs("btprof: ", stderr);
+	for (const char *line; (line = strsep(&text, "\n"));)
+		fprintf(stderr, "%s\n", terminal_printable(&arena, line));
+	arena_release(&arena);
+}
+
+int cli_print(const struct buf *text, int status)
+{
+	if (file_write_fd(STDOUT_FILENO, text->data, text->length) || errno == EPIPE)
+		return status;
+	cli_warn("cannot write the output: %s", strerror(errno));
+	return EXIT_ERROR;
+}
+
+static void report_trouble(struct context *context)
+{
+	trouble_list troubles = {0};
+	trouble_take_new(&context->location, &context->arena, &troubles);
+	for (size_t i = 0; i < troubles.count && i < TROUBLES_SHOWN; i++) {
+		const struct trouble *trouble = &troubles.items[i];
+		cli_warn("warning: while recording%s: %s",
+		         trouble->count > 1 ? arena_format(&context->arena, " (%" PRId64 " times)",
+		                                           trouble->count)
+		                            : "",
+		         trouble->message);
+	}
+	if (troubles.count > TROUBLES_SHOWN)
+		cli_warn("warning: there were %zu other problems; `btprof doctor` lists them",
+		         troubles.count - TROUBLES_SHOWN);
+	free(troubles.items);
+}
+
+bool context_locate(struct context *context, struct err *err)
+{
+	struct err drain_err;
+	bool found = location_find(&context->location, &context->arena,
+	                           context->options.values[OPTION_DB], context->directory, err);
+	bool drained = !found || spool_drain_all(&context->location, &context->spool, &drain_err);
+	report_trouble(context);
+	if (!drained)
+		cli_warn("warning: %s not stored yet, and kept in '%s': %s",
+		         format_count(&context->arena, (int64_t)context->spool.waiting, "record"),
+		         context->location.spool, drain_err.text);
+	return found;
+}
+
+bool context_open_store(struct context *context, struct err *err)
+{
+	const char *path = context->location.database;
+	struct store_failure failure;
+	struct stat status;
+	if (stat(path, &status)) {
+		if (errno != ENOENT)
+			return err_errno(err, "cannot open the database '%s'", path);
+		if (context->spool.running)
+			return err_set(
+			        err, "no database at '%s' yet: the first compile is still running",
+			        path);
+		return err_set(err, "no database at '%s': nothing has been recorded there.\n%s",
+		               path, caveat_how_to_record);
+	}
+	if (!S_ISREG(status.st_mode))
+		return err_set(err, "'%s' is not a file, so it cannot be the database", path);
+	if (!(context->store = store_open(path, STORE_READ, READER_PATIENCE_MS, &failure)))
+		return err_set(err, "%s", failure.err.text);
+	store_list_builds(context->store, &context->arena, &context->builds);
+	return store_ok(context->store, err);
+}
+
+bool context_choose_build(struct context *context, struct err *err)
+{
+	struct build_choice choice;
+	const char *ref = context->options.values[OPTION_BUILD];
+	if (!context->builds.count)
+		return err_set(err, "no build is recorded in '%s'.\n%s", context->location.database,
+		               caveat_how_to_record);
+	if (!build_ref_resolve(&context->builds, ref, context->directory, &choice, err))
+		return ref ? false : err_set(err, "%s.\n%s", err->text, caveat_how_to_record);
+	context->build = choice.build;
+	if (choice.is_elsewhere)
+		cli_warn("warning: no build was recorded in or around this folder; showing build "
+		         "%" PRId64 ", from %s.\n"
+		         "If you built here, the Makefile may assign CC itself; use: make "
+		         "CC=\"btprof gcc\" CXX=\"btprof g++\"",
+		         choice.build->id, choice.build->directory);
+	store_sum_build(context->store, &context->arena, context->build->id, &context->sums);
+	return store_ok(context->store, err);
+}
+
+struct caveat_subject context_subject(struct context *context)
+{
+	return (struct caveat_subject){context->store, &context->arena, context->build,
+	                               &context->sums};
+}
+
+void context_add_notes(struct context *context, text_list *notes)
+{
+	VEC_EACH(note, notes)
+		page_note(&context->page, *note);
+	free(notes->items);
+	*notes = (text_list){0};
+}
+
+const char *context_suggest(struct context *context, const char *command)
+{
+	const char *const *values = context->options.values;
+	const char *const db[] = {"--db", values[OPTION_DB]};
+	struct buf text = {0};
+	buf_format(&text, "`btprof %s", command);
+	if (values[OPTION_BUILD] && context->build)
+		buf_format(&text, " --build %" PRId64, context->build->id);
+	if (values[OPTION_DB]) {
+		buf_add_char(&text, ' ');
+		text_add_shell(&text, db, COUNT_OF(db));
+	}
+	const char *suggestion = arena_format(&context->arena, "%s`", text.data);
+	buf_release(&text);
+	return suggestion;
+}
+
+static bool check_operands(const struct command *command, const text_list *operands,
+                           struct err *err)
+{
+	if (operands->count > command->most_operands)
+		return err_set(err, "unexpected argument '%s'\nUsage: btprof %s %s",
+		               operands->items[command->most_operands], command->name,
+		               command->usage);
+	return operands->count >= command->fewest_operands ||
+	       err_set(err, "an argument is missing\nUsage: btprof %s %s", command->name,
+	               command->usage);
+}
+
+static bool set_up_and_run(const struct command *command, struct context *context, struct err *err)
+{
+	const char *format_name = context->options.values[OPTION_FORMAT];
+	int format = FORMAT_TEXT;
+	if (!check_operands(command, &context->options.operands, err) ||
+	    !options_choose(text_equal(format_name, "md") ? "markdown" : format_name, "format",
+	                    format_names, FORMAT_COUNT, &format, err))
+		return false;
+	context->page = (struct page){.format = (enum format)format,
+	                              .terminal = terminal_of(STDOUT_FILENO)};
+	if (!(context->directory = path_current(&context->arena)))
+		return err_errno(err, "cannot find the current folder");
+	return (!command->check || command->check(context, err)) &&
+	       (command->needs < NEEDS_LOCATION || context_locate(context, err)) &&
+	       (command->needs < NEEDS_STORE || context_open_store(context, err)) &&
+	       (command->needs < NEEDS_BUILD || context_choose_build(context, err)) &&
+	       command->run(context, err) && (!context->store || store_ok(context->store, err));
+}
+
+static void describe(const struct command *command, struct buf *out)
+{
+	buf_format(out, "Usage: btprof %s %s\n\n%s\nOptions:\n", command->name, command->usage,
+	           command->help);
+	options_describe(out, command->options);
+}
+
+int command_execute(const struct command *command, char *const *words)
+{
+	struct context context = {0};
+	struct err err;
+	bool ok = options_parse(&context.options, command->options, words, &err);
+	if (ok && context.options.values[OPTION_HELP])
+		describe(command, &context.page.out);
+	else if (ok && (ok = set_up_and_run(command, &context, &err)))
+		page_finish(&context.page);
+	/* Before printing, so that a pager holds no lock. */
+	store_close(context.store);
+	int status = ok ? cli_print(&context.page.out, context.exit_status) : EXIT_ERROR;
+	if (ok)
+		fputs(buf_text(&context.page.asides), stderr);
+	else
+		cli_warn("%s", err.text);
+	page_release(&context.page);
+	free(context.options.operands.items);
+	free(context.builds.items);
+	arena_release(&context.arena);
+	return status;
+}

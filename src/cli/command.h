@@ -1,0 +1,77 @@
+/* What a command is given, and the table of them. */
+#pragma once
+
+#include "analysis/caveats.h"
+#include "cli/options.h"
+#include "output/page.h"
+#include "store/builds.h"
+#include "store/location.h"
+#include "store/spool.h"
+
+enum {
+	EXIT_DONE = 0,
+	EXIT_ERROR = 2,
+	EXIT_NOT_FOUND = 127
+};
+
+/* How much is set up before a command runs. Each includes those before it. */
+enum need {
+	NEEDS_NOTHING,
+	NEEDS_LOCATION,
+	NEEDS_STORE,
+	NEEDS_BUILD
+};
+
+struct context {
+	struct options options;
+	struct arena arena;
+	struct page page;
+	int exit_status; /* for a command that has an answer to print and still must fail */
+	const char *directory;
+
+	struct location location;
+	struct spool_state spool;
+	struct store *store;
+	build_list builds;
+
+	const struct build *build;
+	struct build_sums sums;
+};
+
+struct command {
+	const char *name;
+	const char *usage; /* what follows the name */
+	const char *summary;
+	const char *help;
+	uint64_t options;
+	size_t fewest_operands, most_operands;
+	enum need needs;
+	/* Optional: rejects bad options before anything is opened. */
+	bool (*check)(struct context *context, struct err *err);
+	/* Writes its answer to `context->page`. */
+	bool (*run)(struct context *context, struct err *err);
+};
+
+#define QUERY_OPTIONS (TAKES(DB) | TAKES(BUILD) | TAKES(FORMAT))
+
+extern const struct command summary_command, top_command, builds_command, sql_command,
+        doctor_command, import_command, prune_command;
+
+/* Parses `words`, sets up, runs, and prints. Returns the exit status. */
+int command_execute(const struct command *command, char *const *words);
+
+/* The steps of setting up, for a command that needs one only sometimes. */
+bool context_locate(struct context *context, struct err *err);
+bool context_open_store(struct context *context, struct err *err);
+bool context_choose_build(struct context *context, struct err *err);
+
+struct caveat_subject context_subject(struct context *context);
+/* Adds each of `notes` to the page, and frees the list. */
+void context_add_notes(struct context *context, text_list *notes);
+/* A command that suits this context: with its --db and --build, if they were given. */
+const char *context_suggest(struct context *context, const char *command);
+
+/* To stderr, after "btprof: ", with control characters other than newlines made harmless. */
+void cli_warn(const char *format, ...) PRINTF_LIKE(1);
+/* Writes to stdout, and returns `status` unless that fails. */
+int cli_print(const struct buf *text, int status);

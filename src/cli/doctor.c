@@ -1,0 +1,266 @@
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "store/trouble.h"
+#include "toolchain/compiler.h"
+#include "toolchain/tools.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	TROUBLES_SHOWN = 10
+};
+enum verdict {
+	FINE,
+	WARNING,
+	PROBLEM
+};
+
+struct exam {
+	struct context *context;
+	struct arena *arena;
+	struct table table;
+	size_t verdicts[PROBLEM + 1];
+	struct interner seen_compilers;
+};
+
+PRINTF_LIKE(4)
+static void report(struct exam *exam, enum verdict verdict, const char *check, const char *format,
+                   ...)
+{
+	static const char *const names[] = {"ok", "warning", "problem"};
+	va_list args;
+	va_start(args, format);
+	const char *detail = arena_vformat(exam->arena, format, args);
+	va_end(args);
+	table_put(&exam->table, (struct column){"status", "status", COLUMN_PLAIN},
+	          value_text(names[verdict]));
+	table_put(&exam->table, (struct column){"check", "check", COLUMN_PLAIN}, value_text(check));
+	table_put(&exam->table, (struct column){"basis", NULL, COLUMN_PLAIN},
+	          value_text(basis_names[BASIS_MEASURED]));
+	table_put(&exam->table, (struct column){"detail", "detail", COLUMN_PROSE},
+	          value_text(detail));
+	table_end_row(&exam->table);
+	exam->verdicts[verdict]++;
+}
+
+static void check_database(struct exam *exam)
+{
+	struct context *context = exam->context;
+	const char *path = context->location.database;
+	struct store_health health;
+	struct err err;
+	if (!file_exists(path)) {
+		report(exam, FINE, "database", "%s will be created by the first compile", path);
+		return;
+	}
+	if (!context_open_store(context, &err)) {
+		report(exam, PROBLEM, "database",
+		       "%s. Move it aside or set BTPROF_DB, and recording starts afresh.",
+		       err.text);
+	} else if (store_check(context->store, exam->arena, &health), health.damage) {
+		report(exam, PROBLEM, "database",
+		       "%s is damaged (%s). Move it aside, and recording starts afresh.", path,
+		       health.damage);
+	} else {
+		report(exam, access(path, W_OK) ? PROBLEM : FINE, "database",
+		       "%s%s: %s in %s, journal mode %s", path,
+		       access(path, W_OK) ? " is read-only" : "",
+		       format_count(exam->arena, health.builds, "build"),
+		       format_memory(exam->arena, health.bytes / 1024), health.journal_mode);
+		return;
+	}
+	store_close(context->store);
+	context->store = NULL;
+}
+
+static bool check_spool(struct exam *exam)
+{
+	const struct location *location = &exam->context->location;
+	struct spool_state *state = &exam->context->spool;
+	struct ticket ticket;
+	struct err err;
+	bool writable = location_create(location, &err) &&
+	                spool_take_ticket(location, exam->arena, "doctor", &ticket, &err);
+	if (writable)
+		spool_cancel(&ticket);
+	else
+		report(exam, PROBLEM, "recording", "nothing can be recorded: %s", err.text);
+	if (!spool_drain_all(location, state, &err))
+		report(exam, PROBLEM, "recording", "%s not stored yet, and kept in %s: %s",
+		       format_count(exam->arena, (int64_t)state->waiting, "record"),
+		       location->spool, err.text);
+	else if (writable)
+		report(exam, FINE, "recording", "every record is stored%s",
+		       state->running ? arena_format(exam->arena, "; %s running now",
+		                                     format_count(exam->arena,
+		                                                  (int64_t)state->running, "step"))
+		                      : "");
+	return writable;
+}
+
+static void check_troubles(struct exam *exam)
+{
+	trouble_list troubles = {0};
+	trouble_take_new(&exam->context->location, exam->arena, &troubles);
+	trouble_list recalled = {0};
+	trouble_recall(&exam->context->location, exam->arena, &recalled);
+	/* What was just taken is recalled too, unless the spool cannot be written. */
+	const trouble_list *list =
+	        recalled.count && (!troubles.count ||
+	                           recalled.items[0].latest_us >= troubles.items[0].latest_us)
+	                ? &recalled
+	                : &troubles;
+	for (size_t i = 0; i < list->count && i < TROUBLES_SHOWN; i++)
+		report(exam, WARNING, "log", "%s, %s: %s",
+		       format_date(exam->arena, list->items[i].latest_us),
+		       format_count(exam->arena, list->items[i].count, "time"),
+		       list->items[i].message);
+	if (list->count > TROUBLES_SHOWN)
+		report(exam, WARNING, "log", "%zu more are in %s/trouble.seen",
+		       list->count - TROUBLES_SHOWN, exam->context->location.spool);
+	free(troubles.items);
+	free(recalled.items);
+}
+
+static void check_level(struct exam *exam)
+{
+	const char *name = text_from_env("BTPROF_LEVEL");
+	enum level level = LEVEL_DETAILED;
+	if (name && !level_named(name, &level))
+		report(exam, WARNING, "level",
+		       "BTPROF_LEVEL=%s is not off, basic, detailed or verbose; detailed is used",
+		       name);
+	else if (level < LEVEL_DETAILED)
+		report(exam, WARNING, "level", "BTPROF_LEVEL=%s records %s", name,
+		       level == LEVEL_OFF ? "nothing" : "no headers, templates or functions");
+}
+
+static void report_compiler(struct exam *exam, const char *name, const struct compiler *compiler)
+{
+	const char *title = compiler_title(compiler, exam->arena);
+	const char *c_problem = compiler->support[LANGUAGE_C].problem;
+	const char *cxx_problem = compiler->support[LANGUAGE_CXX].problem;
+	if (!title)
+		report(exam, WARNING, name,
+		       "not GCC or Clang: it gets times and memory, but no detail");
+	else if (!c_problem && !cxx_problem)
+		report(exam, FINE, name, "%s: full detail for C and C++ (%s)", title,
+		       detail_names[compiler->family->detail]);
+	else
+		report(exam, WARNING, name,
+		       "%s: no detail for %s: %s. Pass -ftime-report for the compiler's own table.",
+		       title,
+		       !c_problem    ? "C++"
+		       : cxx_problem ? "C or C++"
+		                     : "C",
+		       c_problem ? c_problem : cxx_problem);
+}
+
+static void check_compiler(struct exam *exam, const char *name, const char *folder, bool was_named)
+{
+	const char *program = path_search(exam->arena, name);
+	const char *real = program ? path_real(exam->arena, program) : NULL;
+	struct compiler compiler;
+	struct err err;
+	if (!real) {
+		if (was_named)
+			report(exam, PROBLEM, name, "not found");
+		return;
+	}
+	uint32_t seen = intern_count(&exam->seen_compilers);
+	if (intern_text(&exam->seen_compilers, real) <= seen && !was_named)
+		return;
+	struct compiler_query query = {path_join(exam->arena, exam->context->directory, program),
+	                               folder,
+	                               {true, true},
+	                               true};
+	if (compiler_look_up(&compiler, exam->arena, &query, &err))
+		report_compiler(exam, name, &compiler);
+	else
+		report(exam, PROBLEM, name, "%s", err.text);
+}
+
+static void check_compilers(struct exam *exam, const char *folder)
+{
+	static const char *const usual[] = {"gcc", "g++", "clang", "cc", "c++"};
+	const text_list *named = &exam->context->options.operands;
+	VEC_EACH(name, named)
+		check_compiler(exam, *name, folder, true);
+	for (size_t i = 0; !named->count && i < COUNT_OF(usual); i++)
+		check_compiler(exam, usual[i], folder, false);
+	if (!named->count && !intern_count(&exam->seen_compilers))
+		report(exam, WARNING, "compilers",
+		       "none of the usual ones is on PATH; name yours: btprof doctor COMPILER");
+}
+
+static bool check_build(struct exam *exam, struct err *err)
+{
+	struct context *context = exam->context;
+	text_list notes = {0};
+	bool compiled = false;
+	VEC_EACH(build, &context->builds)
+		compiled |= build->has_units;
+	if (!context->store || (!compiled && !context->options.values[OPTION_BUILD]))
+		return true;
+	if (!context_choose_build(context, err))
+		return false;
+	struct caveat_subject subject = context_subject(context);
+	const char *check = arena_format(exam->arena, "build %" PRId64, context->build->id);
+	caveats_about_detail(&subject, &notes);
+	caveats_about_coverage(&subject, &notes);
+	VEC_EACH(note, &notes)
+		report(exam, WARNING, check, "%s", *note);
+	if (!notes.count)
+		report(exam, FINE, check, "%s, none lacking detail",
+		       format_count(exam->arena, context->sums.units, "TU"));
+	free(notes.items);
+	return true;
+}
+
+static bool run(struct context *context, struct err *err)
+{
+	struct exam exam = {
+	        .context = context, .arena = &context->arena, .table.hides_headings = true};
+	bool can_record =
+	        location_find(&context->location, exam.arena, context->options.values[OPTION_DB],
+	                      context->directory, err);
+	if (can_record) {
+		can_record = check_spool(&exam);
+		check_database(&exam);
+	} else {
+		report(&exam, PROBLEM, "database", "%s", err->text);
+	}
+	check_troubles(&exam);
+	check_level(&exam);
+	if (can_record)
+		check_compilers(&exam, context->location.compilers);
+	bool ok = check_build(&exam, err);
+	page_table(&context->page, "rows", &exam.table);
+	page_gap(&context->page);
+	if (exam.verdicts[PROBLEM])
+		page_line(&context->page, STYLE_ALERT, "btprof found %s here.",
+		          format_count(exam.arena, (int64_t)exam.verdicts[PROBLEM], "problem"));
+	else
+		page_line(&context->page, STYLE_BOLD, "btprof works here%s.",
+		          exam.verdicts[WARNING] ? ", but see the warnings" : "");
+	context->exit_status = exam.verdicts[PROBLEM] ? EXIT_ERROR : EXIT_DONE;
+	table_release(&exam.table);
+	intern_release(&exam.seen_compilers);
+	return ok;
+}
+
+const struct command doctor_command = {
+        .name = "doctor",
+        .usage = "[COMPILER...] [OPTIONS]",
+        .summary = "check that btprof works here",
+        .help = "Checks the database, lists the last week's trouble in recording, and says what\n"
+                "the last build lacks. Runs the self-test afresh on each COMPILER, or on the\n"
+                "usual ones on PATH. Exits with 2 if it finds a problem, but not for warnings.\n",
+        .options = QUERY_OPTIONS,
+        .most_operands = SIZE_MAX,
+        .run = run,
+};

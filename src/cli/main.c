@@ -1,0 +1,133 @@
+/* Decides between running a command of btprof's and wrapping someone else's. */
+#include "base/path.h"
+#include "base/text.h"
+#include "capture/wrapper.h"
+#include "cli/command.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define VERSION "0.1.0"
+
+static const struct command *const commands[] = {
+        &summary_command, &top_command,   &builds_command, &sql_command,
+        &import_command,  &prune_command, &doctor_command,
+};
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (!strcmp(name, commands[i]->name))
+			return commands[i];
+	return NULL;
+}
+
+static void describe_program(struct buf *out)
+{
+	buf_add_text(
+	        out,
+	        "Usage: btprof COMPILER ARGS...   run a compiler, and record it\n"
+	        "       btprof -- CMD...          the same, even if CMD is named like a command\n"
+	        "       btprof COMMAND [OPTIONS]  ask about what was recorded\n\n"
+	        "To start:\n"
+	        "  make -j8 CC=\"btprof gcc\" CXX=\"btprof g++\"\n"
+	        "  btprof summary\n\n"
+	        "Commands (each has its own --help):\n");
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		buf_format(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	buf_add_text(out,
+	             "\nEnvironment:\n"
+	             "  BTPROF_DB     the database (default $XDG_STATE_HOME/btprof/btprof.db)\n"
+	             "  BTPROF_LEVEL  off, basic, detailed (default) or verbose\n"
+	             "  BTPROF_LABEL  a label for the build\n"
+	             "  BTPROF_BUILD  invocations with the same value form one build\n");
+}
+
+static int print_about(const char *word)
+{
+	struct buf text = {0};
+	int status = EXIT_ERROR;
+	if (text_equal(word, "--version"))
+		buf_add_text(&text, "btprof " VERSION "\n");
+	else
+		describe_program(&text);
+	if (word)
+		status = cli_print(&text, EXIT_DONE);
+	else
+		fputs(text.data, stderr);
+	buf_release(&text);
+	return status;
+}
+
+static int reject_word(const char *word, int status)
+{
+	const char *names[COUNT_OF(commands)];
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		names[i] = commands[i]->name;
+	const char *near = text_nearest(word, names, COUNT_OF(names));
+	if (near)
+		cli_warn("'%s' is neither a command nor a program on PATH; did you mean '%s'?",
+		         word, near);
+	else
+		cli_warn("'%s' is neither a command nor a program on PATH; `btprof --help` lists "
+		         "the commands",
+		         word);
+	return status;
+}
+
+static int reject_option(const char *word)
+{
+	cli_warn("expected a compiler or a command, but got '%s'. Options go after the command.\n"
+	         "If CMake ran this for an assembly file: it drops the second word of CC=\"btprof "
+	         "gcc\".\n"
+	         "Configure with -DCMAKE_C_COMPILER_LAUNCHER=btprof "
+	         "-DCMAKE_CXX_COMPILER_LAUNCHER=btprof instead.",
+	         word);
+	return EXIT_ERROR;
+}
+
+static bool is_missing(const char *program)
+{
+	struct arena arena = {0};
+	bool missing = !strchr(program, '/') && !path_search(&arena, program) && errno == ENOENT;
+	arena_release(&arena);
+	return missing;
+}
+
+static void exit_for_lack_of_memory(void)
+{
+	fputs("btprof: out of memory\n", stderr);
+	_exit(EXIT_ERROR);
+}
+
+int main(int argc, char **argv)
+{
+	char **words = argv + (argc > 0);
+	mem_on_exhaustion(exit_for_lack_of_memory);
+	/* A launcher setting and CC easily add up to `btprof btprof gcc`. */
+	while (words[0] && words[1] && !strcmp(path_base(words[0]), "btprof"))
+		words++;
+	if (!words[0] || text_among(words[0], "--help -h --version") ||
+	    (!strcmp(words[0], "help") && !words[1]))
+		return print_about(words[0]);
+	if (!strcmp(words[0], "help")) {
+		const struct command *command = find_command(words[1]);
+		return command ? command_execute(command, (char *[]){(char[]){"--help"}, NULL})
+		               : reject_word(words[1], EXIT_ERROR);
+	}
+	const struct command *command = find_command(words[0]);
+	if (command) {
+		setlocale(LC_CTYPE, ""); /* only for the widths of characters */
+		return command_execute(command, words + 1);
+	}
+	if (!strcmp(words[0], "--") && words[1])
+		wrapper_run(words + 1);
+	if (words[0][0] == '-')
+		return reject_option(words[0]);
+	if (is_missing(words[0]))
+		return reject_word(words[0], EXIT_NOT_FOUND);
+	wrapper_run(words);
+}

@@ -1,0 +1,194 @@
+#include "cli/options.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "output/terminal.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum {
+	HELP_WIDTH = 80,
+	HELP_COLUMN = 22
+};
+
+static const struct {
+	const char *name;
+	char letter;
+	const char *argument; /* NULL for a switch */
+	const char *help;
+} specs[OPTION_COUNT] = {
+        [OPTION_BY] = {"--by", 0, "KIND",
+                       "tu (default), header, instantiation, template, function, phase, pass, "
+                       "timevar, namespace or directory"},
+        [OPTION_SORT] = {"--sort", 0, "KEY", "total (default), self, count, cpu or memory"},
+        [OPTION_LIMIT] = {"--limit", 'n', "N", "show N rows; 0 is all"},
+        [OPTION_MATCH] = {"--match", 0, "TEXT", "only names that contain TEXT, in any letter case"},
+        [OPTION_IN] = {"--in", 0, "TU",
+                       "only inside this TU, given by any distinct part of its path"},
+        [OPTION_PROJECT] = {"--project", 0, NULL, "leave out system headers and library code"},
+        [OPTION_ROOT] = {"--root", 0, "DIR", "as --project, with DIR as the project's root"},
+        [OPTION_OLDER_THAN] = {"--older-than", 0, "AGE",
+                               "builds older than AGE, such as 12h, 30d or 8w"},
+        [OPTION_KEEP] = {"--keep", 0, "N", "all but the newest N builds"},
+        [OPTION_LABEL] = {"--label", 0, "LABEL", "the build's label"},
+        [OPTION_DRY_RUN] = {"--dry-run", 0, NULL, "say what would be done, and change nothing"},
+        [OPTION_BUILD] = {"--build", 0, "REF", "an id, a label, last or last~N"},
+        [OPTION_DB] = {"--db", 0, "FILE", "the database, in place of BTPROF_DB or the default"},
+        [OPTION_FORMAT] = {"--format", 0, "FORMAT", "text (default), json, csv or markdown"},
+        [OPTION_HELP] = {"--help", 'h', NULL, "show this help"},
+};
+
+static bool is_allowed(uint64_t allowed, int option)
+{
+	return (allowed | TAKES(HELP)) >> option & 1;
+}
+
+/* Sets `*joined` to a value that is part of the same word, or NULL. */
+static bool matches(int option, const char *word, const char **joined)
+{
+	const char *rest = text_after(word, specs[option].name);
+	if (rest && (!*rest || *rest == '=')) {
+		*joined = *rest ? rest + 1 : NULL;
+		return true;
+	}
+	*joined = word[1] && word[2] ? word + 2 : NULL;
+	return specs[option].letter && word[1] == specs[option].letter;
+}
+
+static bool fail_as_unknown(uint64_t allowed, const char *word, struct err *err)
+{
+	const char *names[OPTION_COUNT];
+	size_t count = 0;
+	struct buf name = {0};
+	for (int option = 0; option < OPTION_COUNT; option++)
+		if (is_allowed(allowed, option))
+			names[count++] = specs[option].name;
+	buf_add(&name, word, strcspn(word, "="));
+	const char *near = name.length > 2 ? text_nearest(name.data, names, count) : NULL;
+	if (near)
+		err_write(err, "there is no option '%s' here; did you mean '%s'?", name.data, near);
+	else
+		err_write(err, "there is no option '%s' here; --help lists them", name.data);
+	buf_release(&name);
+	return false;
+}
+
+static bool parse_option(struct options *options, uint64_t allowed, char *const **words,
+                         struct err *err)
+{
+	const char *word = **words;
+	const char *value = NULL;
+	int option = 0;
+	while (option < OPTION_COUNT &&
+	       !(is_allowed(allowed, option) && matches(option, word, &value)))
+		option++;
+	if (option == OPTION_COUNT)
+		return fail_as_unknown(allowed, word, err);
+	if (!specs[option].argument) {
+		options->values[option] = "";
+		return !value || err_set(err, "%s takes no value", specs[option].name);
+	}
+	if (!value && (*words)[1])
+		value = *++*words;
+	options->values[option] = value;
+	return (value && *value) ||
+	       err_set(err, "%s needs its %s", specs[option].name, specs[option].argument);
+}
+
+bool options_parse(struct options *options, uint64_t allowed, char *const *words, struct err *err)
+{
+	bool options_ended = false;
+	for (; *words; words++) {
+		/* A query may open with an SQL comment. */
+		bool is_operand = options_ended || **words != '-' || !(*words)[1] ||
+		                  text_starts(*words, "-- ");
+		if (is_operand)
+			VEC_ADD(&options->operands, *words);
+		else if (!strcmp(*words, "--"))
+			options_ended = true;
+		else if (!parse_option(options, allowed, &words, err))
+			return false;
+	}
+	return true;
+}
+
+void options_describe(struct buf *out, uint64_t allowed)
+{
+	for (int option = 0; option < OPTION_COUNT; option++) {
+		if (!is_allowed(allowed, option))
+			continue;
+		size_t start = out->length;
+		buf_add_text(out, "  ");
+		if (specs[option].letter)
+			buf_format(out, "-%c, ", specs[option].letter);
+		buf_format(out, "%s %s", specs[option].name,
+		           specs[option].argument ? specs[option].argument : "");
+		buf_repeat(out, " ", HELP_COLUMN - (out->length - start));
+		terminal_add_wrapped(&(struct terminal){.width = HELP_WIDTH}, out, STYLE_PLAIN,
+		                     specs[option].help, HELP_COLUMN);
+	}
+}
+
+bool options_count(const struct options *options, enum option option, int64_t *count,
+                   struct err *err)
+{
+	const char *value = options->values[option];
+	return !value || text_to_count(value, count) ||
+	       err_set(err, "%s needs a whole number, 0 or more, not '%s'",
+	               option == OPTION_LIMIT ? "-n" : specs[option].name, value);
+}
+
+bool options_duration(const struct options *options, enum option option, int64_t *duration_us,
+                      struct err *err)
+{
+	static const char units[] = "smhdw";
+	static const int64_t lengths_us[] = {SECOND_US, MINUTE_US, HOUR_US, DAY_US, 7 * DAY_US};
+	const char *value = options->values[option];
+	if (!value)
+		return true;
+	size_t digits = strspn(value, "0123456789");
+	const char *unit = digits && digits <= 6 && value[digits] && !value[digits + 1]
+	                           ? strchr(units, value[digits])
+	                           : NULL;
+	if (!unit)
+		return err_set(err,
+		               "%s needs a whole number and a unit (s, m, h, d or w), such as 30d, "
+		               "not '%s'",
+		               specs[option].name, value);
+	*duration_us = strtoll(value, NULL, 10) * lengths_us[unit - units];
+	return true;
+}
+
+static bool is_form_of(const char *word, const char *name)
+{
+	size_t stem = strlen(name) - text_ends(name, "y");
+	if (strncasecmp(word, name, stem) != 0)
+		return false;
+	const char *plural = text_ends(name, "y") ? "ies" : text_ends(name, "s") ? "es" : "s";
+	return !strcasecmp(word + stem, name + stem) || !strcasecmp(word + stem, plural);
+}
+
+bool options_choose(const char *word, const char *what, const char *const *names, size_t count,
+                    int *choice, struct err *err)
+{
+	text_list offered = {0};
+	struct buf list = {0};
+	for (size_t i = 0; word && i < count; i++) {
+		if (names[i] && is_form_of(word, names[i])) {
+			*choice = (int)i;
+			word = NULL;
+		} else if (names[i]) {
+			buf_format(&list, "%s%s", offered.count ? ", " : "", names[i]);
+			VEC_ADD(&offered, names[i]);
+		}
+	}
+	const char *near = word ? text_nearest(word, offered.items, offered.count) : NULL;
+	if (near)
+		err_write(err, "there is no %s '%s'; did you mean '%s'?", what, word, near);
+	else if (word)
+		err_write(err, "there is no %s '%s'; choose from %s", what, word, buf_text(&list));
+	free(offered.items);
+	buf_release(&list);
+	return !word;
+}

@@ -1,0 +1,47 @@
+/* Every option of every command, as data: the same table parses them and prints their help. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/err.h"
+
+enum option {
+	OPTION_BY,
+	OPTION_SORT,
+	OPTION_LIMIT,
+	OPTION_MATCH,
+	OPTION_IN,
+	OPTION_PROJECT,
+	OPTION_ROOT,
+	OPTION_OLDER_THAN,
+	OPTION_KEEP,
+	OPTION_LABEL,
+	OPTION_DRY_RUN,
+	OPTION_BUILD,
+	OPTION_DB,
+	OPTION_FORMAT,
+	OPTION_HELP,
+	OPTION_COUNT,
+};
+
+/* A set of options, for a command's row. */
+#define TAKES(name) (UINT64_C(1) << OPTION_##name)
+
+struct options {
+	const char *values[OPTION_COUNT]; /* NULL if not given; "" for a switch that is */
+	text_list operands;
+};
+
+/* `words` end in NULL, and are borrowed. */
+bool options_parse(struct options *options, uint64_t allowed, char *const *words, struct err *err);
+void options_describe(struct buf *out, uint64_t allowed);
+
+/* These leave the result alone if the option was not given. */
+bool options_count(const struct options *options, enum option option, int64_t *count,
+                   struct err *err);
+/* As 90m, 12h, 30d or 2w. */
+bool options_duration(const struct options *options, enum option option, int64_t *duration_us,
+                      struct err *err);
+/* The index of `word` among `names`, in any letter case and in the plural too. NULL names are
+ * skipped. */
+bool options_choose(const char *word, const char *what, const char *const *names, size_t count,
+                    int *choice, struct err *err);

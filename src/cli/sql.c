@@ -1,0 +1,71 @@
+#include "base/file.h"
+#include "cli/command.h"
+#include "store/user_sql.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char *read_query(struct context *context, struct err *err)
+{
+	const char *operand = context->options.operands.items[0];
+	struct buf text = {0};
+	if (strcmp(operand, "-") != 0)
+		return operand;
+	bool ok = file_read_fd(STDIN_FILENO, &text) || err_errno(err, "cannot read the query");
+	const char *query = ok ? arena_text(&context->arena, buf_text(&text)) : NULL;
+	buf_release(&text);
+	return query;
+}
+
+static void show_result(struct context *context, const struct sql_result *result)
+{
+	struct table table = {0};
+	VEC_EACH(name, &result->columns)
+		VEC_ADD(&table.columns, (struct column){*name, *name, COLUMN_PLAIN});
+	VEC_EACH(value, &result->values)
+		VEC_ADD(&table.cells, (struct cell){.value = *value});
+	page_table(&context->page, "rows", &table);
+	if (!table_rows(&table))
+		page_line(&context->page, STYLE_FAINT, "No rows.");
+	table_release(&table);
+}
+
+static bool run(struct context *context, struct err *err)
+{
+	struct sql_result result = {0};
+	const char *sql = read_query(context, err);
+	if (!sql)
+		return false;
+	bool needs_build = user_sql_needs_build(context->store, sql);
+	if ((needs_build || context->options.values[OPTION_BUILD]) &&
+	    !context_choose_build(context, err))
+		return false;
+	bool ok = user_sql_run(context->store, &context->arena, sql,
+	                       context->build ? context->build->id : 0, &result, err);
+	if (ok && context->build && !needs_build)
+		cli_warn("warning: --build only sets :build, which this query does not use; add "
+		         "WHERE build_id = :build");
+	if (ok)
+		show_result(context, &result);
+	free(result.columns.items);
+	free(result.values.items);
+	return ok;
+}
+
+const struct command sql_command = {
+        .name = "sql",
+        .usage = "QUERY [OPTIONS]",
+        .summary = "ask anything else, in SQL",
+        .help = "Runs one read-only SQLite statement; a QUERY of - is read from stdin. The views\n"
+                "are builds, invocations, units, files, costs, includes and dependencies. They\n"
+                "hold every build; the parameter :build is the id of the one that --build "
+                "names.\n\n"
+                "Example:\n"
+                "  btprof sql \"SELECT included, sum(tus) FROM includes WHERE build_id = :build\n"
+                "              GROUP BY 1 ORDER BY 2 DESC LIMIT 10\"\n",
+        .options = QUERY_OPTIONS,
+        .fewest_operands = 1,
+        .most_operands = 1,
+        .needs = NEEDS_STORE,
+        .run = run,
+};

@@ -1,0 +1,15 @@
+/* A progress bar on stderr, if that is a terminal. */
+#pragma once
+
+#include "output/terminal.h"
+
+struct progress {
+	struct terminal terminal;
+	const char *activity;
+	int64_t drawn_us;
+};
+
+struct progress progress_start(const char *activity);
+void progress_show(struct progress *progress, double fraction, const char *detail);
+/* Call before printing anything else, and at the end. */
+void progress_clear(struct progress *progress);

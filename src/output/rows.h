@@ -1,0 +1,23 @@
+/* The columns of the rows that several commands show. */
+#pragma once
+
+#include "analysis/ranking.h"
+#include "output/page.h"
+
+struct rank_view {
+	enum kind kind;
+	enum sort_key sort;
+	bool is_brief;     /* people see only a title, the time, the share and the name */
+	const char *title; /* of a brief view */
+};
+
+/* Adds the ranking's rows to `table`. With none, it still declares the columns. */
+void rows_add_ranking(struct table *table, struct arena *arena, const struct ranking *ranking,
+                      const struct rank_view *view);
+void rows_add_build(struct table *table, struct arena *arena, const struct build *build,
+                    const struct build_sums *sums);
+/* Names the build that a page is about. */
+void rows_introduce_build(struct page *page, const struct build *build,
+                          const struct build_sums *sums);
+/* What to call several of a kind: "TUs", "directories". */
+const char *rows_kind_plural(struct arena *arena, enum kind kind);

@@ -1,0 +1,96 @@
+#include "preload/chunk.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum {
+	LONGEST_NUMBER = 10,
+	FIRST_CAPACITY = 256 * 1024
+};
+
+static const char *destination;
+static uint64_t destination_inode;
+
+void *map_memory(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+	                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+void chunk_set_destination(const char *path, uint64_t inode)
+{
+	destination = path;
+	destination_inode = inode;
+}
+
+static bool make_room(struct chunk *chunk, size_t length)
+{
+	if (chunk->failed || chunk->length + length <= chunk->capacity)
+		return !chunk->failed;
+	size_t capacity = 2 * (chunk->length + length) + FIRST_CAPACITY;
+	void *bytes = chunk->bytes ? mremap(chunk->bytes, chunk->capacity, capacity, MREMAP_MAYMOVE)
+	                           : map_memory(capacity);
+	chunk->failed = !bytes || bytes == MAP_FAILED;
+	if (!chunk->failed) {
+		chunk->bytes = bytes;
+		chunk->capacity = capacity;
+	}
+	return !chunk->failed;
+}
+
+static size_t encode(unsigned char *out, uint64_t value)
+{
+	size_t length = 0;
+	do {
+		out[length++] = (unsigned char)((value & 0x7f) | (value > 0x7f ? 0x80 : 0));
+		value >>= 7;
+	} while (value);
+	return length;
+}
+
+void chunk_number(struct chunk *chunk, uint64_t value)
+{
+	if (make_room(chunk, LONGEST_NUMBER))
+		chunk->length += encode(chunk->bytes + chunk->length, value);
+}
+
+void chunk_text(struct chunk *chunk, const char *text)
+{
+	size_t length = text ? strlen(text) + 1 : 0;
+	chunk_number(chunk, length);
+	if (length && make_room(chunk, length)) {
+		memcpy(chunk->bytes + chunk->length, text, length);
+		chunk->length += length;
+	}
+}
+
+static bool is_destination(void)
+{
+	struct stat status;
+	return !stat(destination, &status) && S_ISREG(status.st_mode) &&
+	       status.st_ino == destination_inode;
+}
+
+void chunk_send(struct chunk *chunk, int pid)
+{
+	unsigned char header[2 * LONGEST_NUMBER];
+	size_t header_length = encode(header, (uint64_t)pid);
+	header_length += encode(header + header_length, chunk->length);
+	int fd = !chunk->failed && is_destination()
+	                 ? open(destination, O_WRONLY | O_APPEND | O_CLOEXEC)
+	                 : -1;
+	if (fd >= 0) {
+		struct iovec parts[] = {{header, header_length}, {chunk->bytes, chunk->length}};
+		/* The reader notices a short write, and nothing better can be done from here. */
+		chunk->failed = writev(fd, parts, 2) < 0;
+		close(fd);
+	}
+	if (chunk->bytes)
+		munmap(chunk->bytes, chunk->capacity);
+	*chunk = (struct chunk){0};
+}

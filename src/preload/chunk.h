@@ -1,0 +1,23 @@
+/* Writes one chunk of the stream in sample_format.h. Never uses the compiler's malloc heap. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct chunk {
+	unsigned char *bytes;
+	size_t length, capacity;
+	bool failed;
+};
+
+/* Zeroed memory that is committed only as it is touched; NULL on failure. */
+void *map_memory(size_t size);
+
+/* `path` must stay valid. It is written to only while it has the inode `inode`. */
+void chunk_set_destination(const char *path, uint64_t inode);
+
+void chunk_number(struct chunk *chunk, uint64_t value);
+void chunk_text(struct chunk *chunk, const char *text);
+/* Appends the chunk to the destination under `pid`, and frees it. */
+void chunk_send(struct chunk *chunk, int pid);

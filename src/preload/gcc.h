@@ -1,0 +1,99 @@
+/*
+ * The parts of GCC that the sampler uses, found by name in the running compiler. No GCC header is
+ * needed. Layouts are those of GCC 9 to 16 on 64-bit Linux; btprof's self-test checks each binary.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef uint64_t gcc_location; /* 32 bits wide in GCC 14, 64 in 16 */
+typedef void (*gcc_callback)(void *event_data, void *user_data);
+
+struct gcc_position {
+	const char *file;
+	int line, column;
+	void *rest[6]; /* more than expanded_location needs */
+};
+
+/* Byte offsets into GCC's structures. */
+enum {
+	GCC_LEVEL_NEXT = 0,
+	GCC_LEVEL_TREE = 8,
+	GCC_LEVEL_ARGUMENTS = 16,
+	GCC_PASS_TYPE = 8,
+	GCC_PASS_NAME = 16,
+	GCC_IDENTIFIER_TEXT = 24,
+	GCC_LIST_PURPOSE = 24,
+	GCC_DECL_LOCATION = 24,
+	GCC_INFO_TEMPLATE = 8,
+	GCC_FOLDER_NEXT = 0,
+	GCC_FOLDER_NAME = 8,
+	GCC_MAP_START = 0,
+};
+
+enum {
+	GCC_RTL_PASS = 1
+};
+
+/* The start of cpp_callbacks. */
+struct gcc_cpp_callbacks {
+	void *line_change;
+	void (*file_change)(void *reader, void *map);
+	void *dir_change;
+	void (*include)(void *reader, gcc_location at, const char *directive, const char *spelling,
+	                int angled, void *comments);
+	void *others[5];
+	void (*read_pch)(void *reader, const char *path, int fd, const char *header);
+};
+
+struct gcc {
+	bool wide_locations;
+	size_t level_location; /* offset of tinst_level::locus */
+
+	/* Every language. */
+	bool *plugin_added;
+	void *input_location;
+	void **current_function, **current_pass, **line_table;
+	void (*register_callback)(const char *plugin, int event, gcc_callback callback, void *data);
+	const char ***event_names;
+	int (*event_count)(void);
+	const char *(*code_name)(int code);
+	void *(*assembler_name)(void *decl);
+	struct gcc_position (*expand)(gcc_location location);
+	gcc_location (*resolve)(void *table, gcc_location location, int how, void **map);
+	void *(*including_map)(void *table, void *map);
+
+	/* C and C++; NULL elsewhere. */
+	void **reader;
+	struct gcc_cpp_callbacks *(*reader_callbacks)(void *reader);
+	void *(*search_folders)(int chain);
+
+	/* C++; NULL elsewhere. */
+	void *(*current_instantiation)(void);
+	const int *at_eof;
+	const char *(*type_name)(void *type, int flags);
+	const char *(*decl_name)(void *decl, int verbosity, bool translate);
+	void *(*template_info)(void *tree);
+	void *(*general_template)(void *tree);
+	gcc_location (*location_of)(void *tree);
+
+	/* The -ftime-report timers; `timer` is NULL if any part is missing. */
+	void **timer;
+	void (*timers_start)(void);
+	void (*timer_stop)(int id);
+	void (*timer_print)(void *timer, FILE *out);
+};
+
+extern struct gcc gcc;
+
+/* False if this process is not a GCC compiler, or lacks something that the sampler needs. */
+bool gcc_bind(void);
+void gcc_subscribe(const char *event, gcc_callback callback);
+
+void *gcc_pointer_at(const void *object, size_t offset);
+gcc_location gcc_location_at(const void *object, size_t offset);
+/* Drops the undefined upper half of a 32-bit location that was passed in a register. */
+gcc_location gcc_narrow(gcc_location location);

@@ -1,0 +1,6 @@
+/* Turns the pointers in a batch of samples into names. Runs only inside the sandbox. */
+#pragma once
+
+#include "preload/chunk.h"
+
+void naming_write_batch(struct chunk *chunk);

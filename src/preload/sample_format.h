@@ -1,0 +1,63 @@
+/*
+ * What the GCC sampler is told, and what it reports.
+ *
+ * Numbers are LEB128. Text is a length that counts the NUL, then the bytes; length 0 is no text.
+ * The stream is a series of chunks, each appended in one write so that processes cannot interleave:
+ * a pid, a length, and that many bytes of records. A record is a tag and the fields listed below.
+ * Names, files and frames are numbered from 1 within their chunk, each before its first use.
+ */
+#pragma once
+
+/* "INODE,PERIOD_US,FLAGS,PATH": the file to append to, and its inode as proof of identity. */
+#define SAMPLER_VARIABLE "BTPROF_SAMPLER"
+
+enum sampler_flag {
+	SAMPLER_TIMERS = 1,    /* switch on the timers behind -ftime-report */
+	SAMPLER_SELF_TEST = 2, /* also sample at fixed points, so that the result is certain */
+};
+
+enum sample_tag {
+	TAG_BATCH = 1, /* CPU µs that went before this chunk's samples */
+	TAG_NAME,      /* name_form, text, defining file (text) */
+	TAG_FILE,      /* including file, a number that tells inclusions apart, path */
+	TAG_FRAME,     /* outer frame, name, is substitution, point of instantiation: file, line */
+	TAG_SAMPLE,    /* CPU µs, stage, is collecting, file, frame, function name, pass name */
+	TAG_FOLDER,    /* is searched for <>, path: the include search list, in order */
+	TAG_INCLUDE,   /* include_form, includer, line, spelling, file entered (no text: skipped) */
+	TAG_REPORT,    /* the text of the -ftime-report table */
+	TAG_COMPILER,  /* start and end (monotonic µs), µs spent naming, CPU µs sampled, includes
+	                  lost,  argument count, arguments */
+	TAG_ASSEMBLER, /* start and end */
+};
+
+enum name_form {
+	NAME_EXACT,
+	NAME_TEMPLATE_ONLY, /* the arguments took too long to print, or printing them faulted */
+	NAME_MANGLED,
+	NAME_PASS,
+	NAME_FORM_COUNT,
+};
+
+enum include_form {
+	INCLUDE_QUOTED,
+	INCLUDE_ANGLED,
+	INCLUDE_NEXT,
+	INCLUDE_PRECOMPILED,
+	INCLUDE_FORM_COUNT,
+};
+
+/* In the order that a compile goes through them. */
+enum stage {
+	STAGE_STARTUP,
+	STAGE_PCH,
+	STAGE_PREPROCESS, /* cc1 -E */
+	STAGE_LEX,
+	STAGE_PARSE,
+	STAGE_DEFERRED, /* instantiation at the end of the file */
+	STAGE_LOWER,
+	STAGE_IPA,
+	STAGE_GIMPLE,
+	STAGE_RTL,
+	STAGE_OUTPUT,
+	STAGE_COUNT,
+};

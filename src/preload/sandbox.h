@@ -1,0 +1,15 @@
+/*
+ * Calls into GCC that may fault, abort or never end. Naming a tree changes GCC's state and
+ * sometimes crashes it, so it happens in a forked copy of the compiler that can harm nothing.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* Runs `work` in a forked child, and waits for it. */
+void sandbox_run(void (*work)(void *), void *argument);
+
+/* Inside the child: false if `step` faulted, or used more than about 20 ms of CPU. */
+bool sandbox_attempt(void (*step)(void *), void *argument);
+/* How many attempts have run out of time. */
+int sandbox_timeouts(void);

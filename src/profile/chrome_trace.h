@@ -1,0 +1,28 @@
+/* Reads the Trace Event Format that -ftime-trace writes. What the events mean is up to the caller.
+ */
+#pragma once
+
+#include "profile/json_stream.h"
+
+/* Strings last only for the call to the visitor. */
+struct trace_event {
+	const char *name;
+	const char *detail; /* "" if there is none */
+	const char *file;   /* NULL if there is none */
+	int64_t start_us, duration_us;
+	int64_t thread;
+};
+
+typedef void (*trace_visitor)(void *context, const struct trace_event *event);
+
+struct trace_facts {
+	bool has_events;      /* there is a "traceEvents" member: this is meant to be a trace */
+	int64_t beginning_us; /* when time 0 was, since 1970; 0 if not stated */
+};
+
+/*
+ * Reads one JSON document, and visits its spans in no particular order. Begin and end events are
+ * joined into spans. On failure the reason is in `stream->err`.
+ */
+bool chrome_trace_read(struct json_stream *stream, trace_visitor visit, void *context,
+                       struct trace_facts *facts);

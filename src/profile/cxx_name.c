@@ -1,0 +1,346 @@
+#include "profile/cxx_name.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+#include <string.h>
+
+/* The demangler keeps its tables on the stack, and its output can grow exponentially. */
+enum {
+	LONGEST_SYMBOL = 8192,
+	LONGEST_DEMANGLED = 1 << 20
+};
+enum {
+	HASH_SUFFIX_BYTES = sizeof(" #01234567") - 1
+};
+
+struct demangling {
+	struct buf *out;
+	size_t limit;
+	jmp_buf too_long;
+};
+
+static void add_demangled(const char *text, size_t length, void *argument)
+{
+	struct demangling *demangling = argument;
+	if (demangling->out->length + length > demangling->limit)
+		longjmp(demangling->too_long, 1);
+	buf_add(demangling->out, text, length);
+}
+
+static bool try_demangle(struct buf *out, const char *symbol)
+{
+	struct demangling demangling = {.out = out, .limit = out->length + LONGEST_DEMANGLED};
+	if (setjmp(demangling.too_long))
+		return false;
+	return cplus_demangle_v3_callback(
+	        symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP | DMGL_NO_RECURSE_LIMIT,
+	        add_demangled, &demangling);
+}
+
+void cxx_name_demangle(struct buf *out, const char *symbol)
+{
+	struct buf bare = {0};
+	size_t start = out->length;
+	symbol += *symbol == '*' || *symbol == '\1'; /* GCC's and LLVM's marks for an asm label */
+	size_t length = strcspn(symbol, ".");
+	buf_add(&bare, symbol, length ? length : strlen(symbol));
+	/* Mach-O and 32-bit Windows put one more underscore in front. */
+	const char *mangled = bare.data + text_starts(bare.data, "__Z");
+	if (!text_starts(mangled, "_Z") || bare.length > LONGEST_SYMBOL ||
+	    !try_demangle(out, mangled)) {
+		buf_truncate(out, start);
+		buf_add_text(out, bare.data);
+	}
+	buf_release(&bare);
+}
+
+/* The length of the symbol in `operator<<` and the like, whose brackets are not brackets. */
+static size_t operator_length(const char *text)
+{
+	static const char *const symbols[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
+	                                      "<=",  ">=",  "->",  "()",  "<",  ">"};
+	/* Clang prints `operator< <int>` without the space. */
+	if (text_starts(text, "<<") && (text_is_identifier_char(text[2]) || text[2] == '>'))
+		return 1;
+	for (size_t i = 0; i < COUNT_OF(symbols); i++)
+		if (text_starts(text, symbols[i]))
+			return strlen(symbols[i]);
+	return 0;
+}
+
+/* How many bytes at `text` are certain not to open or close anything. */
+static size_t plain_length(const char *text)
+{
+	size_t length = 0;
+	while (text_is_identifier_char(text[length]))
+		length++;
+	if (length == strlen("operator") && text_starts(text, "operator"))
+		return length + operator_length(text + length);
+	if (length)
+		return length;
+	if (text_starts(text, ANONYMOUS_SCOPE))
+		return strlen(ANONYMOUS_SCOPE);
+	if (text[0] == '\'' && text[1] && text[2] == '\'')
+		return 3;
+	return text_starts(text, "->") ? 2 : 0;
+}
+
+/* For each byte, how many <> and () pairs are around it. The caller frees. */
+static uint32_t *measure_depths(const char *name, size_t length)
+{
+	uint32_t *depths = mem_alloc(length + 1, sizeof(*depths));
+	struct buf open = {0};
+	size_t parentheses = 0;
+	for (size_t at = 0; at < length;) {
+		size_t plain = plain_length(name + at);
+		if (plain) {
+			while (plain--)
+				depths[at++] = (uint32_t)open.length;
+			continue;
+		}
+		char c = name[at];
+		if (c == '>' && open.length && open.data[open.length - 1] == '<')
+			buf_truncate(&open, open.length - 1);
+		if (c == ')' && parentheses) { /* any '<' still open in there was a comparison */
+			buf_truncate(&open, (size_t)((char *)memrchr(open.data, '(', open.length) -
+			                             open.data));
+			parentheses--;
+		}
+		depths[at++] = (uint32_t)open.length;
+		if (c == '<' || c == '(')
+			buf_add_char(&open, c);
+		parentheses += c == '(';
+	}
+	buf_release(&open);
+	return depths;
+}
+
+/* Just past the bracket that closes the one at `at`. */
+static size_t group_end(const char *name, const uint32_t *depths, size_t at)
+{
+	size_t end = at + 1;
+	while (name[end] && depths[end] > depths[at])
+		end++;
+	return end + (name[end] != '\0');
+}
+
+static size_t length_without_hash(const char *name)
+{
+	size_t length = strlen(name);
+	bool hashed =
+	        length > HASH_SUFFIX_BYTES && text_starts(name + length - HASH_SUFFIX_BYTES, " #");
+	return hashed ? length - HASH_SUFFIX_BYTES : length;
+}
+
+void cxx_name_template(struct buf *out, const char *name)
+{
+	size_t length = length_without_hash(name);
+	size_t start = out->length;
+	uint32_t *depths = measure_depths(name, strlen(name));
+	for (size_t at = 0; at < length;) {
+		size_t plain = plain_length(name + at);
+		if (plain || (name[at] != '<' && name[at] != '(')) {
+			buf_add(out, name + at, plain ? plain : 1);
+			at += plain ? plain : 1;
+			continue;
+		}
+		size_t end = group_end(name, depths, at);
+		if (!at ||
+		    name[at - 1] ==
+		            ':') { /* an unnamed entity: <lambda(int)>, (lambda at f.c:1:2) */
+			buf_add(out, name + at,
+			        name[at] == '(' ? end - at : strcspn(name + at, "(>"));
+			buf_add_text(out, name[at] == '(' ? "" : ">");
+		} else if (name[at] == '(') {
+			buf_add_text(out, "()");
+		} else if (out->length > start && out->data[out->length - 1] == ' ') {
+			buf_truncate(out, out->length - 1);
+		}
+		at = end;
+	}
+	free(depths);
+}
+
+/* Skips words such as "non-virtual thunk to", and returns the length of what they lead to. */
+static size_t find_first_identifier(const char **name)
+{
+	for (;;) {
+		size_t length = 0;
+		while (text_is_identifier_char((*name)[length]) ||
+		       (length && (*name)[length] == '-'))
+			length++;
+		if (text_starts(*name, "operator") &&
+		    !text_is_identifier_char((*name)[strlen("operator")]))
+			return 0;
+		if ((*name)[length] != ' ' || (*name)[length + 1] == '#')
+			return length;
+		*name += length + 1;
+	}
+}
+
+void cxx_name_scope(struct buf *out, const char *name)
+{
+	size_t length = find_first_identifier(&name);
+	if (text_starts(name, ANONYMOUS_SCOPE))
+		buf_add_text(out, ANONYMOUS_SCOPE);
+	else if (length && text_starts(name + length, "::"))
+		buf_add(out, name, length);
+	else
+		buf_add_text(out, GLOBAL_SCOPE);
+}
+
+void cxx_name_first_identifier(struct buf *out, const char *name)
+{
+	if (text_starts(name, ANONYMOUS_SCOPE "::"))
+		name += strlen(ANONYMOUS_SCOPE "::");
+	size_t length = find_first_identifier(&name);
+	buf_add(out, name, length);
+}
+
+bool cxx_name_is_reserved(const char *name)
+{
+	size_t length = find_first_identifier(&name);
+	if (length == 3 && text_starts(name, "std"))
+		return true;
+	/* These run the project's own static initialisers. */
+	if (text_starts(name, "__static_init") || text_starts(name, "__cxx_global"))
+		return false;
+	return text_starts(name, "__");
+}
+
+static bool is_continuation(char byte)
+{
+	return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+struct shortening {
+	const char *name;
+	uint32_t *depths;
+	size_t length;
+};
+
+static bool starts_group(const struct shortening *s, size_t at, uint32_t depth)
+{
+	return s->depths[at] > depth && (!at || s->depths[at - 1] <= depth);
+}
+
+/* The width of bytes `from` to `to`, with one ellipsis for each stretch deeper than `depth`. */
+static size_t elided_width(const struct shortening *s, size_t from, size_t to, uint32_t depth)
+{
+	size_t width = 0;
+	for (size_t at = from; at < to; at++)
+		width += s->depths[at] <= depth ? !is_continuation(s->name[at])
+		                                : starts_group(s, at, depth);
+	return width;
+}
+
+static void add_elided(struct buf *out, const struct shortening *s, size_t from, size_t to,
+                       uint32_t depth)
+{
+	for (size_t at = from; at < to; at++) {
+		if (s->depths[at] <= depth)
+			buf_add_char(out, s->name[at]);
+		else if (starts_group(s, at, depth))
+			buf_add_text(out, ELLIPSIS);
+	}
+}
+
+/* Spends up to `*spare` columns on showing the arguments in `from` to `to`, at level `depth`. */
+static void add_group(struct buf *out, const struct shortening *s, size_t from, size_t to,
+                      uint32_t depth, size_t *spare)
+{
+	size_t width = elided_width(s, from, to, depth);
+	if (width <= *spare + 1) {
+		add_elided(out, s, from, to, depth);
+		*spare -= width ? width - 1 : 0;
+		return;
+	}
+	/* Cut between words, and never inside a pair of brackets. */
+	size_t cut = from;
+	size_t cut_width = 0;
+	width = 0;
+	for (size_t at = from + 1; at < to; at++) {
+		width += elided_width(s, at - 1, at, depth);
+		if (width > *spare)
+			break;
+		if (s->depths[at - 1] == depth && strchr(" :", s->name[at - 1]) &&
+		    s->name[at] != ':') {
+			cut = at;
+			cut_width = width;
+		}
+	}
+	add_elided(out, s, from, cut, depth);
+	buf_add_text(out, ELLIPSIS);
+	*spare -= cut_width;
+}
+
+static void add_both_ends(struct buf *out, const char *text, size_t text_width, size_t width)
+{
+	size_t head = (width - 1) / 2;
+	size_t tail_start = text_width - (width - 1 - head);
+	size_t column = 0;
+	for (; *text; text++) {
+		column += !is_continuation(*text);
+		if (column <= head || column > tail_start)
+			buf_add_char(out, *text);
+		else if (column == head + 1 && !is_continuation(*text))
+			buf_add_text(out, ELLIPSIS);
+	}
+}
+
+/* The deepest level that can be shown whole in `width`; 0 if even that cannot. */
+static uint32_t deepest_fitting(const struct shortening *s, size_t width)
+{
+	uint32_t low = 0;
+	uint32_t high = (uint32_t)(s->length < width ? s->length : width);
+	while (low < high) {
+		uint32_t middle = high - (high - low) / 2;
+		if (elided_width(s, 0, s->length, middle) <= width)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return low;
+}
+
+void cxx_name_shorten(struct buf *out, const char *name, size_t width)
+{
+	struct shortening s = {.name = name, .length = strlen(name)};
+	s.depths = measure_depths(name, s.length);
+	width = width ? width : 1;
+	uint32_t depth = deepest_fitting(&s, width);
+	size_t used = elided_width(&s, 0, s.length, depth);
+	if (used > width) {
+		struct buf outline = {0};
+		add_elided(&outline, &s, 0, s.length, 0);
+		add_both_ends(out, buf_text(&outline), used, width);
+		buf_release(&outline);
+	} else {
+		size_t spare = width - used;
+		for (size_t at = 0, end; at < s.length; at = end) {
+			for (end = at; end < s.length && s.depths[end] > depth;)
+				end++;
+			if (end > at)
+				add_group(out, &s, at, end, depth + 1, &spare);
+			else
+				buf_add_char(out, name[end++]);
+		}
+	}
+	free(s.depths);
+}
+
+void cxx_name_cap(struct buf *out, const char *name)
+{
+	enum {
+		LONGEST_CHARACTER = 4
+	};
+	if (strlen(name) <= NAME_LIMIT) {
+		buf_add_text(out, name);
+		return;
+	}
+	cxx_name_shorten(out, name, (NAME_LIMIT - HASH_SUFFIX_BYTES) / LONGEST_CHARACTER);
+	buf_format(out, " #%08x", (unsigned)hash_text(name));
+}

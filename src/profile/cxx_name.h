@@ -1,0 +1,28 @@
+/* C++ names as GCC, Clang and the demangler print them. Each function appends to `out`. */
+#pragma once
+
+#include "base/buf.h"
+
+enum {
+	NAME_LIMIT = 4096
+};
+
+#define ELLIPSIS "\xe2\x80\xa6"
+#define ANONYMOUS_SCOPE "(anonymous namespace)"
+#define GLOBAL_SCOPE "(global)"
+
+/* Without the return type or a suffix such as ".isra.0". An unmangled symbol stays as it is. */
+void cxx_name_demangle(struct buf *out, const char *symbol);
+/* Without arguments: `std::vector<int>::push_back` gives `std::vector::push_back`. */
+void cxx_name_template(struct buf *out, const char *name);
+/* The outermost namespace or plain class, or GLOBAL_SCOPE. */
+void cxx_name_scope(struct buf *out, const char *name);
+/* The identifier that the name starts with; nothing for an operator or an unnamed entity. */
+void cxx_name_first_identifier(struct buf *out, const char *name);
+/* Is it in `std`, or in a scope reserved for the implementation? */
+bool cxx_name_is_reserved(const char *name);
+
+/* In at most `width` characters. The innermost arguments go first, and both ends stay. */
+void cxx_name_shorten(struct buf *out, const char *name, size_t width);
+/* In at most NAME_LIMIT bytes. A name that is cut ends in a hash, so that it stays distinct. */
+void cxx_name_cap(struct buf *out, const char *name);

@@ -1,0 +1,314 @@
+#include "profile/digest.h"
+
+#include "profile/cxx_name.h"
+#include "profile/events.h"
+
+/* A row of one kind's ranking, while spans are added up. */
+struct entry {
+	size_t cost;   /* index + 1 in the digest; 0 until the entry is met */
+	uint32_t open; /* spans of it that are open, to count recursion once */
+};
+
+struct occurrence {
+	int64_t so_far_us;
+	uint32_t open;
+	bool counted;
+};
+
+struct open_span {
+	int64_t end_us;
+	uint32_t subject;
+};
+
+/* Adds up the spans of one kind. Spans of other kinds are invisible to it. */
+struct tally {
+	struct digest *digest;
+	struct profile *profile;
+	enum kind kind;
+	uint32_t *entry_of;      /* by subject: the entry's name, or 0 */
+	uint32_t *occurrence_of; /* by subject: 0 if each span is an occurrence of its own */
+	struct entry *entries;   /* by name */
+	struct occurrence *occurrences;
+	VEC(struct open_span) stack;
+};
+
+static uint32_t entry_name(struct profile *profile, enum kind kind, const struct subject *subject)
+{
+	bool is_template = subject->kind == KIND_INSTANTIATION || subject->kind == KIND_TEMPLATE;
+	struct buf derived = {0};
+	if (kind == KIND_PHASE)
+		return profile_name(profile, phase_names[subject->phase]);
+	if (kind == KIND_TEMPLATE && is_template)
+		cxx_name_template(&derived, intern_key(&profile->names, subject->name));
+	else if (kind == KIND_NAMESPACE && (is_template || subject->kind == KIND_FUNCTION))
+		cxx_name_scope(&derived, intern_key(&profile->names, subject->name));
+	else
+		return subject->kind == kind ? subject->name : 0;
+	uint32_t name = profile_name(profile, buf_text(&derived));
+	buf_release(&derived);
+	return name;
+}
+
+static void tally_init(struct tally *tally)
+{
+	struct profile *profile = tally->profile;
+	struct interner occurrences = {0};
+	tally->entry_of = mem_alloc(profile->subjects.count + 1, sizeof(*tally->entry_of));
+	tally->occurrence_of =
+	        mem_alloc(profile->subjects.count + 1, sizeof(*tally->occurrence_of));
+	for (size_t id = 1; id <= profile->subjects.count; id++) {
+		const struct subject *subject = &profile->subjects.items[id - 1];
+		tally->entry_of[id] = entry_name(profile, tally->kind, subject);
+		uint32_t key[] = {subject->kind, subject->name, subject->instance};
+		if (tally->kind == KIND_PHASE) /* a phase occurs once in a unit, in many pieces */
+			tally->occurrence_of[id] = intern_bytes(&occurrences, &subject->phase, 1);
+		else if (tally->entry_of[id] && subject->instance)
+			tally->occurrence_of[id] = intern_bytes(&occurrences, key, sizeof(key));
+	}
+	tally->entries = mem_alloc(intern_count(&profile->names) + 1, sizeof(*tally->entries));
+	tally->occurrences = mem_alloc(intern_count(&occurrences) + 1, sizeof(*tally->occurrences));
+	intern_release(&occurrences);
+}
+
+static void tally_release(struct tally *tally)
+{
+	free(tally->entry_of);
+	free(tally->occurrence_of);
+	free(tally->entries);
+	free(tally->occurrences);
+	free(tally->stack.items);
+}
+
+static struct cost *cost_of(struct tally *tally, uint32_t subject)
+{
+	uint32_t name = tally->entry_of[subject];
+	struct entry *entry = &tally->entries[name];
+	if (!entry->cost) {
+		struct cost cost = {
+		        .name = name, .kind = tally->kind, .cpu_us = -1, .memory_kb = -1};
+		VEC_ADD(&tally->digest->costs, cost);
+		entry->cost = tally->digest->costs.count;
+	}
+	return &tally->digest->costs.items[entry->cost - 1];
+}
+
+static void close_spans_before(struct tally *tally, int64_t time_us)
+{
+	while (tally->stack.count && tally->stack.items[tally->stack.count - 1].end_us <= time_us) {
+		uint32_t subject = tally->stack.items[--tally->stack.count].subject;
+		tally->entries[tally->entry_of[subject]].open--;
+		tally->occurrences[tally->occurrence_of[subject]].open--;
+	}
+}
+
+static void count_occurrence(struct tally *tally, struct cost *cost, struct span span,
+                             int64_t duration_us)
+{
+	uint32_t id = tally->occurrence_of[span_subject(span)];
+	struct occurrence *occurrence = &tally->occurrences[id];
+	if (!id)
+		*occurrence = (struct occurrence){.open = occurrence->open};
+	if (!occurrence->open++ || !id)
+		occurrence->so_far_us += duration_us;
+	/* Trying a template's arguments takes time, but instantiates nothing. */
+	if (!occurrence->counted && profile_subject_of(tally->profile, span)->kind != KIND_TEMPLATE)
+		cost->count++;
+	occurrence->counted = true;
+	cost->max_us = max_i64(cost->max_us, occurrence->so_far_us);
+}
+
+static void open_span(struct tally *tally, struct span span)
+{
+	uint32_t subject = span_subject(span);
+	int64_t end_us = span_start(span) + span_duration(span);
+	close_spans_before(tally, span_start(span));
+	if (tally->stack.count) {
+		const struct open_span *parent = &tally->stack.items[tally->stack.count - 1];
+		/* Rounding can leave a child sticking out, and that must not count twice. */
+		end_us = min_i64(end_us, parent->end_us);
+		cost_of(tally, parent->subject)->self_us -= end_us - span_start(span);
+	}
+	int64_t duration_us = end_us - span_start(span);
+	struct cost *cost = cost_of(tally, subject);
+	cost->self_us += duration_us;
+	if (!tally->entries[cost->name].open++)
+		cost->total_us += duration_us;
+	if (!cost->home && tally->kind != KIND_PHASE)
+		cost->home = profile_subject_of(tally->profile, span)->home;
+	count_occurrence(tally, cost, span, duration_us);
+	VEC_ADD(&tally->stack, (struct open_span){end_us, subject});
+}
+
+static void tally_kind(struct digest *digest, struct profile *profile, enum kind kind)
+{
+	struct tally tally = {.digest = digest, .profile = profile, .kind = kind};
+	size_t first = digest->costs.count;
+	uint16_t thread = 0;
+	tally_init(&tally);
+	VEC_EACH(span, &profile->spans) {
+		if (!tally.entry_of[span_subject(*span)])
+			continue;
+		if (profile_subject_of(profile, *span)->thread != thread) {
+			if (kind ==
+			    KIND_PHASE) /* phases divide wall time, which only one thread can do */
+				break;
+			close_spans_before(&tally, INT64_MAX);
+			thread = profile_subject_of(profile, *span)->thread;
+		}
+		open_span(&tally, *span);
+	}
+	for (size_t i = first; i < digest->costs.count; i++)
+		digest->costs.items[i].count = max_i64(digest->costs.items[i].count, 1);
+	tally_release(&tally);
+}
+
+static struct cost whole_cost(enum kind kind, uint32_t name, int64_t wall_us)
+{
+	return (struct cost){.name = name,
+	                     .kind = kind,
+	                     .count = 1,
+	                     .total_us = wall_us,
+	                     .self_us = wall_us,
+	                     .max_us = wall_us,
+	                     .cpu_us = -1,
+	                     .memory_kb = -1};
+}
+
+/* Phases do not nest for the reader: each has only its own time, and `other` has all the rest. */
+static void tally_phases(struct digest *digest, struct profile *profile, int64_t wall_us)
+{
+	uint32_t other = profile_name(profile, phase_names[PHASE_OTHER]);
+	size_t kept = digest->costs.count;
+	size_t first = kept;
+	tally_kind(digest, profile, KIND_PHASE);
+	for (size_t i = first; i < digest->costs.count; i++) {
+		struct cost cost = digest->costs.items[i];
+		if (cost.name == other)
+			continue;
+		digest->costs.items[kept++] = whole_cost(KIND_PHASE, cost.name, cost.self_us);
+		wall_us -= cost.self_us;
+	}
+	digest->costs.count = kept;
+	VEC_ADD(&digest->costs, whole_cost(KIND_PHASE, other, max_i64(wall_us, 0)));
+}
+
+static int64_t add_if_known(int64_t sum, int64_t value)
+{
+	return value < 0 ? sum : max_i64(sum, 0) + value;
+}
+
+/* One unit can print several tables, as under -save-temps. */
+static void tally_timevars(struct digest *digest, const struct profile *profile)
+{
+	struct id_map places = {0};
+	VEC_EACH(timevar, &profile->timevars) {
+		int64_t *place = id_map_at(&places, timevar->name);
+		if (!*place) {
+			VEC_ADD(&digest->costs, whole_cost(KIND_TIMEVAR, timevar->name, 0));
+			*place = (int64_t)digest->costs.count;
+		}
+		struct cost *cost = &digest->costs.items[*place - 1];
+		cost->total_us += timevar->wall_us;
+		cost->self_us = cost->max_us = cost->total_us;
+		cost->cpu_us = add_if_known(cost->cpu_us, timevar->cpu_us);
+		cost->memory_kb = add_if_known(cost->memory_kb, timevar->memory_kb);
+	}
+	id_map_release(&places);
+}
+
+void digest_profile(struct digest *digest, struct profile *profile, int64_t wall_us)
+{
+	static const enum kind nested_kinds[] = {KIND_HEADER,   KIND_INSTANTIATION, KIND_TEMPLATE,
+	                                         KIND_FUNCTION, KIND_PASS,          KIND_NAMESPACE,
+	                                         KIND_CONSTEVAL};
+	*digest = (struct digest){0};
+	profile_sort(profile);
+	if (profile->spans.count) {
+		for (size_t i = 0; i < COUNT_OF(nested_kinds); i++)
+			tally_kind(digest, profile, nested_kinds[i]);
+		tally_phases(digest, profile, wall_us);
+		events_pack(profile, &digest->events);
+	}
+	tally_timevars(digest, profile);
+	digest->names = profile->names;
+	digest->includes = profile->includes;
+	profile->names = (struct interner){0};
+	profile->includes = (include_list){0};
+	profile_release(profile);
+}
+
+void digest_add_other(struct digest *digest, int64_t wall_us)
+{
+	uint32_t other = intern_find_text(&digest->names, phase_names[PHASE_OTHER]);
+	VEC_EACH(cost, &digest->costs)
+		if (cost->kind == KIND_PHASE && cost->name == other)
+			*cost = whole_cost(KIND_PHASE, other, cost->total_us + wall_us);
+}
+
+void digest_pack(const struct digest *digest, struct buf *out)
+{
+	pack_uint(out, intern_count(&digest->names));
+	VEC_EACH(name, &digest->names.keys)
+		pack_text(out, name->bytes);
+	pack_uint(out, digest->costs.count);
+	VEC_EACH(cost, &digest->costs) {
+		const int64_t fields[] = {cost->name,   cost->home,       cost->kind,
+		                          cost->count,  cost->total_us,   cost->self_us,
+		                          cost->max_us, cost->cpu_us + 1, cost->memory_kb + 1};
+		for (size_t i = 0; i < COUNT_OF(fields); i++)
+			pack_uint(out, (uint64_t)fields[i]);
+	}
+	pack_uint(out, digest->includes.count);
+	VEC_EACH(edge, &digest->includes) {
+		pack_uint(out, edge->includer);
+		pack_uint(out, edge->included);
+		pack_uint(out, edge->line);
+	}
+	pack_bytes(out, digest->events.data, digest->events.length);
+}
+
+static uint32_t unpack_name(struct unpacker *in, const struct digest *digest)
+{
+	uint32_t name = unpack_at_most(in, intern_count(&digest->names));
+	if (!name)
+		unpack_fail(in);
+	return name;
+}
+
+void digest_unpack(struct digest *digest, struct unpacker *in)
+{
+	*digest = (struct digest){0};
+	for (size_t id = 1, count = unpack_count(in); id <= count && !in->failed; id++)
+		if (intern_text(&digest->names, unpack_required_text(in)) != id)
+			unpack_fail(in);
+	for (size_t count = unpack_count(in); count && !in->failed; count--) {
+		struct cost cost = {.name = unpack_name(in, digest)};
+		cost.home = unpack_at_most(in, intern_count(&digest->names));
+		cost.kind = (enum kind)unpack_at_most(in, KIND_COUNT - 1);
+		cost.count = unpack_amount(in);
+		cost.total_us = unpack_amount(in);
+		cost.self_us = unpack_amount(in);
+		cost.max_us = unpack_amount(in);
+		cost.cpu_us = unpack_amount(in) - 1;
+		cost.memory_kb = unpack_amount(in) - 1;
+		VEC_ADD(&digest->costs, cost);
+	}
+	for (size_t count = unpack_count(in); count && !in->failed; count--) {
+		struct include_edge edge = {.includer = unpack_name(in, digest)};
+		edge.included = unpack_name(in, digest);
+		edge.line = unpack_at_most(in, UINT32_MAX);
+		VEC_ADD(&digest->includes, edge);
+	}
+	size_t length;
+	const void *events = unpack_bytes(in, &length);
+	buf_add(&digest->events, events, length);
+}
+
+void digest_release(struct digest *digest)
+{
+	intern_release(&digest->names);
+	free(digest->costs.items);
+	free(digest->includes.items);
+	buf_release(&digest->events);
+	*digest = (struct digest){0};
+}

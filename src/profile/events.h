@@ -1,0 +1,15 @@
+/*
+ * The stored form of a profile's spans: one zstd frame of LEB128 numbers. It holds the number of
+ * subjects; each subject's fields in the order of the struct; the number of spans; and for each
+ * span its start (zigzag, relative to the one before), duration and subject. Names are only
+ * referred to.
+ */
+#pragma once
+
+#include "base/err.h"
+#include "profile/profile.h"
+
+/* The profile must be sorted. */
+void events_pack(const struct profile *profile, struct buf *out);
+/* Fills a profile that holds nothing but the names that it had when packed. It comes out sorted. */
+bool events_unpack(struct profile *profile, const void *bytes, size_t length, struct err *err);

@@ -1,0 +1,422 @@
+#include "profile/gcc_samples.h"
+
+#include "base/pack.h"
+#include "base/text.h"
+#include "preload/sample_format.h"
+#include "profile/cxx_name.h"
+#include "profile/gcc_includes.h"
+#include "profile/time_report.h"
+
+#include <string.h>
+
+enum {
+	DEEPEST_STACK = 4096
+};
+
+static const struct {
+	const char *label;
+	enum phase phase;
+	enum phase work_phase; /* inside a function or pass */
+} stages[STAGE_COUNT] = {
+        [STAGE_STARTUP] = {"start-up", PHASE_OTHER, PHASE_INHERITED},
+        [STAGE_PCH] = {"load precompiled header", PHASE_PARSE, PHASE_INHERITED},
+        [STAGE_PREPROCESS] = {"preprocess", PHASE_PARSE, PHASE_INHERITED},
+        [STAGE_LEX] = {"lex", PHASE_PARSE, PHASE_INHERITED},
+        [STAGE_PARSE] = {"parse", PHASE_PARSE, PHASE_INHERITED},
+        [STAGE_DEFERRED] = {"deferred instantiation", PHASE_INSTANTIATE, PHASE_INHERITED},
+        [STAGE_LOWER] = {"lower", PHASE_CODEGEN, PHASE_INHERITED},
+        [STAGE_IPA] = {"interprocedural passes", PHASE_OPTIMIZE, PHASE_INHERITED},
+        [STAGE_GIMPLE] = {"compile functions", PHASE_CODEGEN, PHASE_OPTIMIZE},
+        [STAGE_RTL] = {"compile functions", PHASE_CODEGEN, PHASE_CODEGEN},
+        [STAGE_OUTPUT] = {"compile functions", PHASE_CODEGEN, PHASE_INHERITED},
+};
+
+struct name {
+	const char *text, *home;
+};
+
+/* A file or a frame: a link in a chain of subjects. */
+struct link {
+	uint32_t outer;
+	uint32_t subject; /* 0 if it has no place in a stack */
+	uint32_t file;    /* of a frame: where its outermost frame was asked for */
+	uint32_t path;    /* of a file */
+	uint32_t instance;
+	uint32_t depth;
+};
+typedef VEC(struct link) link_list;
+typedef VEC(uint32_t) subject_stack;
+
+struct reader {
+	const struct sampled_process *process;
+	struct sample_target *target;
+	struct profile *profile;
+	struct arena arena;
+	struct interner inclusions;
+	struct gcc_includes includes;
+	/* Numbered anew in each chunk. */
+	VEC(struct name) names;
+	link_list files, frames;
+
+	int64_t cpu_us; /* how far the samples have got */
+	subject_stack open, next;
+	id_list open_since_us;
+};
+
+static bool next_chunk(struct unpacker *stream, uint64_t *pid, struct unpacker *chunk)
+{
+	size_t length;
+	if (!unpack_has_more(stream))
+		return false;
+	*pid = unpack_uint(stream);
+	const void *bytes = unpack_bytes(stream, &length);
+	*chunk = unpacker_of(bytes, length);
+	return !stream->failed;
+}
+
+/* True if the chunk describes a process; it is then used up. */
+static bool read_process(struct unpacker *chunk, struct sampled_process *process)
+{
+	struct unpacker in = *chunk;
+	uint64_t tag = unpack_uint(&in);
+	if (tag != TAG_COMPILER && tag != TAG_ASSEMBLER)
+		return false;
+	process->is_assembler = tag == TAG_ASSEMBLER;
+	process->start_us = unpack_amount(&in);
+	process->end_us = unpack_amount(&in);
+	if (tag == TAG_COMPILER) {
+		process->naming_us = unpack_amount(&in);
+		process->cpu_us = unpack_amount(&in);
+		process->includes_lost = unpack_uint(&in);
+		for (size_t count = unpack_count(&in); count; count--)
+			VEC_ADD(&process->arguments, unpack_required_text(&in));
+	}
+	if (process->end_us - process->start_us < process->naming_us)
+		unpack_fail(&in);
+	*chunk = in;
+	return true;
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	return compare_i64(((const struct sampled_process *)a)->start_us,
+	                   ((const struct sampled_process *)b)->start_us);
+}
+
+bool sample_stream_open(struct sample_stream *stream, const void *bytes, size_t length,
+                        struct err *err)
+{
+	struct unpacker in = unpacker_of(bytes, length);
+	struct unpacker chunk = {0};
+	struct sampled_process process = {0};
+	*stream = (struct sample_stream){.bytes = bytes, .length = length};
+	while (!chunk.failed && next_chunk(&in, &process.pid, &chunk)) {
+		if (read_process(&chunk, &process))
+			VEC_ADD(&stream->processes, process);
+		process = (struct sampled_process){0};
+	}
+	VEC_SORT(&stream->processes, compare_starts);
+	return (!in.failed && !chunk.failed) || err_set(err, "the sampler's output is damaged");
+}
+
+void sample_stream_release(struct sample_stream *stream)
+{
+	VEC_EACH(process, &stream->processes)
+		free(process->arguments.items);
+	free(stream->processes.items);
+}
+
+/* GCC calls constructor templates `__ct `, and differs from Clang on unnamed namespaces. */
+static void add_readable(struct buf *out, const char *name)
+{
+	for (const char *c = name; *c;) {
+		if (text_starts(c, "{anonymous}")) {
+			buf_add_text(out, ANONYMOUS_SCOPE);
+			c += strlen("{anonymous}");
+		} else if (text_starts(c, "::__ct ") || text_starts(c, "::__dt ")) {
+			struct buf owner = {0};
+			cxx_name_template(&owner, buf_text(out));
+			const char *last = strrchr(buf_text(&owner), ':');
+			buf_format(out, "::%s%s", c[4] == 'd' ? "~" : "",
+			           last ? last + 1 : buf_text(&owner));
+			buf_release(&owner);
+			c += strlen("::__ct ");
+		} else {
+			buf_add_char(out, *c++);
+		}
+	}
+}
+
+static void read_name(struct reader *reader, struct unpacker *in)
+{
+	struct buf text = {0};
+	struct buf readable = {0};
+	enum name_form form = (enum name_form)unpack_at_most(in, NAME_FORM_COUNT - 1);
+	const char *raw = unpack_required_text(in);
+	const char *home = unpack_text(in);
+	if (form == NAME_MANGLED) {
+		cxx_name_demangle(&text, raw);
+	} else if (form == NAME_PASS) {
+		buf_add_text(&text, raw + (*raw == '*')); /* marks a pass that has no dump file */
+	} else if (form == NAME_EXACT) {
+		add_readable(&text, raw);
+	} else {
+		add_readable(&readable, raw);
+		cxx_name_template(&text, buf_text(&readable));
+		buf_add_text(&text, "<" ELLIPSIS ">");
+	}
+	struct name name = {arena_text(&reader->arena, buf_text(&text)),
+	                    home && *home != '<' ? path_resolve(reader->target->paths, home)
+	                                         : NULL};
+	VEC_ADD(&reader->names, name);
+	buf_release(&text);
+	buf_release(&readable);
+}
+
+static const struct name *unpack_name(const struct reader *reader, struct unpacker *in)
+{
+	uint32_t number = unpack_at_most(in, (uint32_t)reader->names.count);
+	return number ? &reader->names.items[number - 1] : NULL;
+}
+
+static uint32_t unpack_link(const link_list *links, struct unpacker *in)
+{
+	return unpack_at_most(in, (uint32_t)links->count);
+}
+
+static struct link link_at(const link_list *links, uint32_t number)
+{
+	return number ? links->items[number - 1] : (struct link){0};
+}
+
+static void add_link(link_list *links, struct link link, struct unpacker *in)
+{
+	link.depth = link_at(links, link.outer).depth + 1;
+	if (link.depth > DEEPEST_STACK)
+		unpack_fail(in);
+	VEC_ADD(links, link);
+}
+
+static void read_file(struct reader *reader, struct unpacker *in)
+{
+	struct link file = {.outer = unpack_link(&reader->files, in)};
+	uint64_t inclusion = unpack_uint(in);
+	const char *path = unpack_required_text(in);
+	if (*path != '<') /* not <built-in> or <command-line> */
+		file.path =
+		        profile_name(reader->profile, path_resolve(reader->target->paths, path));
+	uint64_t key[] = {link_at(&reader->files, file.outer).instance, inclusion};
+	file.instance = intern_bytes(&reader->inclusions, key, sizeof(key));
+	if (file.outer && file.path)
+		file.subject = profile_subject(reader->profile,
+		                               (struct subject){.kind = KIND_HEADER,
+		                                                .name = file.path,
+		                                                .instance = file.instance});
+	add_link(&reader->files, file, in);
+}
+
+/* A unit instantiates or compiles a given thing once, however often a sample catches it. */
+static struct subject subject_named(struct reader *reader, enum kind kind, const char *name,
+                                    const char *home)
+{
+	return (struct subject){.kind = (uint8_t)kind,
+	                        .name = profile_name(reader->profile, name),
+	                        .home = profile_name(reader->profile, home),
+	                        .instance = 1};
+}
+
+static void read_frame(struct reader *reader, struct unpacker *in)
+{
+	struct link frame = {.outer = unpack_link(&reader->frames, in)};
+	const struct name *name = unpack_name(reader, in);
+	bool is_substitution = unpack_uint(in);
+	uint32_t site = unpack_link(&reader->files, in);
+	uint32_t line = unpack_at_most(in, UINT32_MAX);
+	frame.file = frame.outer ? link_at(&reader->frames, frame.outer).file : site;
+	if (name) {
+		struct buf general = {0};
+		if (is_substitution)
+			cxx_name_template(&general, name->text);
+		struct subject subject =
+		        is_substitution
+		                ? subject_named(reader, KIND_TEMPLATE, buf_text(&general),
+		                                name->home)
+		                : subject_named(reader, KIND_INSTANTIATION, name->text, name->home);
+		subject.phase = PHASE_INSTANTIATE;
+		subject.site_file = link_at(&reader->files, site).path;
+		subject.site_line = subject.site_file ? line : 0;
+		frame.subject = profile_subject(reader->profile, subject);
+		buf_release(&general);
+	}
+	add_link(&reader->frames, frame, in);
+}
+
+static void push_chain(subject_stack *stack, const link_list *links, uint32_t innermost)
+{
+	size_t first = stack->count;
+	for (uint32_t number = innermost; number; number = link_at(links, number).outer)
+		if (link_at(links, number).subject)
+			VEC_ADD(stack, link_at(links, number).subject);
+	for (size_t last = stack->count; first + 1 < last; first++) {
+		uint32_t outer = stack->items[--last];
+		stack->items[last] = stack->items[first];
+		stack->items[first] = outer;
+	}
+}
+
+/* Stretches CPU time over the process's wall time, so that waiting for a core is shared out. */
+static int64_t wall_time(const struct reader *reader, int64_t cpu_us)
+{
+	const struct sampled_process *process = reader->process;
+	double done = process->cpu_us > cpu_us ? (double)cpu_us / (double)process->cpu_us : 1;
+	int64_t wall_us = process->end_us - process->start_us - process->naming_us;
+	return process->start_us - reader->target->origin_us + (int64_t)(done * (double)wall_us);
+}
+
+/* Ends the open spans that are not in `next`, and starts those that are new. */
+static void move_to_next(struct reader *reader)
+{
+	int64_t now_us = wall_time(reader, reader->cpu_us);
+	size_t shared = 0;
+	while (shared < reader->open.count && shared < reader->next.count &&
+	       reader->open.items[shared] == reader->next.items[shared])
+		shared++;
+	while (reader->open.count > shared) {
+		int64_t since_us = reader->open_since_us.items[--reader->open_since_us.count];
+		uint32_t subject = reader->open.items[--reader->open.count];
+		if (now_us > since_us)
+			profile_add_span(reader->profile, subject, since_us, now_us - since_us);
+	}
+	for (size_t i = shared; i < reader->next.count; i++) {
+		VEC_ADD(&reader->open, reader->next.items[i]);
+		VEC_ADD(&reader->open_since_us, now_us);
+	}
+	reader->next.count = 0;
+}
+
+static void push_subject(struct reader *reader, struct subject subject, enum phase phase)
+{
+	subject.phase = (uint8_t)phase;
+	VEC_ADD(&reader->next, profile_subject(reader->profile, subject));
+}
+
+static void read_sample(struct reader *reader, struct unpacker *in)
+{
+	int64_t cpu_us = unpack_at_most(in, UINT32_MAX);
+	enum stage stage = (enum stage)unpack_at_most(in, STAGE_COUNT - 1);
+	bool is_collecting = unpack_uint(in);
+	uint32_t file = unpack_link(&reader->files, in);
+	uint32_t frame = unpack_link(&reader->frames, in);
+	const struct name *function = unpack_name(reader, in);
+	const struct name *pass = unpack_name(reader, in);
+	enum phase work_phase = stages[stage].work_phase;
+
+	push_subject(reader, subject_named(reader, KIND_PHASE, stages[stage].label, NULL),
+	             stages[stage].phase);
+	/* While instantiating, GCC's position is inside the template, not in the file being read.
+	 */
+	if (stage <= STAGE_PARSE)
+		push_chain(&reader->next, &reader->files,
+		           frame ? link_at(&reader->frames, frame).file : file);
+	struct subject compiled = {0};
+	if (function) {
+		compiled = subject_named(reader, KIND_FUNCTION, function->text, function->home);
+		push_subject(reader, compiled, work_phase ? PHASE_OPTIMIZE : PHASE_INHERITED);
+	}
+	if (pass || is_collecting) {
+		/* GIMPLE and RTL both have a "pre", a "dse" and more. */
+		const char *name = !pass ? "(garbage collection)"
+		                   : stage == STAGE_RTL
+		                           ? arena_format(&reader->arena, "rtl %s", pass->text)
+		                           : pass->text;
+		struct subject subject = subject_named(reader, KIND_PASS, name, NULL);
+		subject.instance += compiled.name;
+		push_subject(reader, subject, work_phase);
+	}
+	push_chain(&reader->next, &reader->frames, frame);
+	move_to_next(reader);
+	reader->cpu_us += cpu_us;
+}
+
+/* A gap means that a batch was lost with the child that was naming it. */
+static void skip_to(struct reader *reader, int64_t cpu_us)
+{
+	if (cpu_us <= reader->cpu_us)
+		return;
+	move_to_next(reader);
+	reader->target->unnamed_us += wall_time(reader, cpu_us) - wall_time(reader, reader->cpu_us);
+	reader->cpu_us = cpu_us;
+}
+
+static void read_record(struct reader *reader, struct unpacker *in)
+{
+	switch (unpack_uint(in)) {
+	case TAG_BATCH:
+		skip_to(reader, unpack_amount(in));
+		break;
+	case TAG_NAME:
+		read_name(reader, in);
+		break;
+	case TAG_FILE:
+		read_file(reader, in);
+		break;
+	case TAG_FRAME:
+		read_frame(reader, in);
+		break;
+	case TAG_SAMPLE:
+		read_sample(reader, in);
+		break;
+	case TAG_FOLDER:
+		gcc_includes_read_folder(&reader->includes, in);
+		break;
+	case TAG_INCLUDE:
+		gcc_includes_read_directive(&reader->includes, in);
+		break;
+	case TAG_REPORT:
+		time_report_read(unpack_required_text(in), &reader->profile, 1);
+		break;
+	case TAG_COMPILER:
+	case TAG_ASSEMBLER: /* already read, and alone in its chunk */
+		in->next = in->end;
+		break;
+	default:
+		unpack_fail(in);
+	}
+}
+
+static void reader_release(struct reader *reader)
+{
+	arena_release(&reader->arena);
+	intern_release(&reader->inclusions);
+	gcc_includes_release(&reader->includes);
+	free(reader->names.items);
+	free(reader->files.items);
+	free(reader->frames.items);
+	free(reader->open.items);
+	free(reader->next.items);
+	free(reader->open_since_us.items);
+}
+
+bool sample_stream_read(const struct sample_stream *stream, const struct sampled_process *process,
+                        struct sample_target *target, struct err *err)
+{
+	struct reader reader = {.process = process,
+	                        .target = target,
+	                        .profile = target->profile,
+	                        .includes = {.profile = target->profile,
+	                                     .paths = target->paths,
+	                                     .source = target->source}};
+	struct unpacker in = unpacker_of(stream->bytes, stream->length);
+	struct unpacker chunk = {0};
+	uint64_t pid;
+	while (!chunk.failed && next_chunk(&in, &pid, &chunk)) {
+		reader.names.count = reader.files.count = reader.frames.count = 0;
+		arena_reset(&reader.arena);
+		while (pid == process->pid && unpack_has_more(&chunk))
+			read_record(&reader, &chunk);
+	}
+	skip_to(&reader, process->cpu_us);
+	move_to_next(&reader);
+	reader_release(&reader);
+	return !chunk.failed || err_set(err, "the sampler's output is damaged");
+}

@@ -1,0 +1,180 @@
+#include "profile/include_dot.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+	MOST_NODES = 1 << 20
+};
+
+struct node {
+	const char *label; /* as Clang spelled it */
+	const char *path;
+};
+
+struct directive {
+	const char *spelling; /* NULL if a macro gives it */
+	uint32_t line;
+};
+
+struct reader {
+	const struct dot_target *target;
+	struct arena arena;
+	VEC(struct node) nodes;
+	const char *scanned; /* the file that `directives` are from */
+	VEC(struct directive) directives;
+	size_t next_directive;
+	struct buf content;
+};
+
+const char *include_dot_find(const char *text)
+{
+	return strstr(text, "digraph \"dependencies\" {\n");
+}
+
+static const char *read_label(struct arena *arena, const char *text, const char *end)
+{
+	char *label = arena_copy(arena, text, (size_t)(end - text));
+	char *out = label;
+	for (; text < end && *text != '"'; text++) {
+		if (*text == '\\' && text + 1 < end && *++text == 'n')
+			*out++ = '\n';
+		else
+			*out++ = *text;
+	}
+	*out = '\0';
+	return label;
+}
+
+/* Nothing in a label says whether the sysroot was cut from it, so the disk has to tell. */
+static const char *resolve_label(struct reader *reader, const char *label)
+{
+	const struct dot_target *target = reader->target;
+	const char *rooted = path_resolve(
+	        target->paths, arena_format(&reader->arena, "%s%s", target->sysroot, label));
+	const char *plain = path_resolve(target->paths, label);
+	if (*label == '.' || !file_exists(rooted))
+		return plain;
+	bool is_known = text_equal(plain, target->source) ||
+	                intern_find_text(&target->profile->names, plain);
+	if (is_known && !intern_find_text(&target->profile->names, rooted))
+		return plain;
+	return rooted;
+}
+
+static const char *read_node_number(const char *text, size_t *number)
+{
+	char *end;
+	const char *digits = text_after(text, "header_");
+	if (!digits || *digits < '0' || *digits > '9')
+		return NULL;
+	*number = strtoul(digits, &end, 10);
+	return *number < MOST_NODES ? end : NULL;
+}
+
+static void add_node(struct reader *reader, size_t number, const char *label)
+{
+	while (reader->nodes.count <= number)
+		VEC_ADD(&reader->nodes, (struct node){0});
+	reader->nodes.items[number] = (struct node){label, resolve_label(reader, label)};
+}
+
+static void scan_line(struct reader *reader, const char *text, uint32_t line)
+{
+	text += strspn(text, " \t");
+	if (*text != '#')
+		return;
+	text += 1 + strspn(text + 1, " \t");
+	if (!text_starts(text, "include") && !text_starts(text, "import"))
+		return;
+	while (text_is_identifier_char(*text))
+		text++;
+	text += strspn(text, " \t");
+	struct directive directive = {.line = line};
+	if (*text == '<' || *text == '"') {
+		const char *spelling =
+		        path_tidy(arena_copy(&reader->arena, text + 1, strcspn(text + 1, ">\"\n")));
+		while (text_starts(spelling, "../"))
+			spelling += strlen("../");
+		directive.spelling = spelling;
+	}
+	VEC_ADD(&reader->directives, directive);
+}
+
+static void scan_file(struct reader *reader, const char *path)
+{
+	reader->scanned = path;
+	reader->directives.count = reader->next_directive = 0;
+	buf_truncate(&reader->content, 0);
+	if (!file_read(path, &reader->content))
+		return;
+	const char *text = reader->content.data;
+	text += text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
+	for (uint32_t line = 1; text; line++) {
+		scan_line(reader, text, line);
+		text = strchr(text, '\n');
+		text += text != NULL;
+	}
+}
+
+/* Edges come in the order of the directives, and start over if the file is read again. */
+static uint32_t find_line(struct reader *reader, const struct node *includer,
+                          const struct node *included)
+{
+	if (reader->scanned != includer->path)
+		scan_file(reader, includer->path);
+	const char *spelled = path_tidy(arena_text(&reader->arena, included->label));
+	size_t count = reader->directives.count;
+	for (size_t step = 0; step < count; step++) {
+		size_t at = (reader->next_directive + step) % count;
+		const char *spelling = reader->directives.items[at].spelling;
+		if (spelling &&
+		    (path_ends(spelled, spelling) || path_ends(included->path, spelling))) {
+			reader->next_directive = at + 1;
+			return reader->directives.items[at].line;
+		}
+	}
+	return 0;
+}
+
+static void add_edge(struct reader *reader, size_t from, size_t to)
+{
+	if (from >= reader->nodes.count || to >= reader->nodes.count)
+		return;
+	const struct node *includer = &reader->nodes.items[from];
+	const struct node *included = &reader->nodes.items[to];
+	if (includer->path && included->path)
+		profile_add_include(reader->target->profile, includer->path, included->path,
+		                    find_line(reader, includer, included));
+}
+
+static void read_statement(struct reader *reader, const char *line, const char *end)
+{
+	size_t from;
+	size_t to;
+	const char *rest = read_node_number(line + strspn(line, " "), &from);
+	const char *label = rest ? text_after(rest, " [ shape=\"box\", label=\"") : NULL;
+	const char *head = rest ? text_after(rest, " -> ") : NULL;
+	if (label)
+		add_node(reader, from, read_label(&reader->arena, label, end));
+	else if (head && read_node_number(head, &to))
+		add_edge(reader, from, to);
+}
+
+void include_dot_read(const char *text, const struct dot_target *target)
+{
+	struct reader reader = {.target = target};
+	for (const char *end; *text && *text != '}'; text = end + (*end == '\n')) {
+		end = text + strcspn(text, "\n");
+		read_statement(&reader, text, end);
+	}
+	VEC_EACH(node, &reader.nodes)
+		if (node->path)
+			VEC_ADD(target->files, node->path);
+	free(reader.nodes.items);
+	free(reader.directives.items);
+	buf_release(&reader.content);
+	arena_release(&reader.arena);
+}

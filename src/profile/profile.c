@@ -1,0 +1,222 @@
+#include "profile/profile.h"
+
+#include "base/text.h"
+#include "profile/cxx_name.h"
+
+#include <string.h>
+
+/* Keeps a whole process under 256 MB. The figures allow for digesting and storing as well. */
+enum {
+	BUDGET_BYTES = 190 << 20,
+	BYTES_PER_SUBJECT = 400,
+	COPIES_OF_NAMES = 4
+};
+/* Above this many, qsort's second copy of the array would break that budget. */
+enum {
+	LARGEST_QSORT = 1 << 20
+};
+
+uint32_t profile_name(struct profile *profile, const char *text)
+{
+	if (!text || (strlen(text) <= NAME_LIMIT && utf8_valid(text)))
+		return intern_text(&profile->names, text);
+	struct buf valid = {0};
+	struct buf capped = {0};
+	utf8_add_repaired(&valid, text);
+	cxx_name_cap(&capped, valid.data);
+	uint32_t id = intern_text(&profile->names, capped.data);
+	buf_release(&valid);
+	buf_release(&capped);
+	return id;
+}
+
+uint32_t profile_subject(struct profile *profile, struct subject subject)
+{
+	_Static_assert(sizeof(subject) == 24, "padding would make equal subjects differ");
+	uint32_t id = intern_bytes(&profile->subject_ids, &subject, sizeof(subject));
+	if (id > profile->subjects.count)
+		VEC_ADD(&profile->subjects, subject);
+	return id;
+}
+
+const struct subject *profile_subject_of(const struct profile *profile, struct span span)
+{
+	return &profile->subjects.items[span_subject(span) - 1];
+}
+
+static struct span make_span(uint32_t subject, int64_t start_us, int64_t duration_us, size_t order)
+{
+	start_us = min_i64(max_i64(start_us, 0), SPAN_LATEST_US);
+	duration_us = min_i64(duration_us, SPAN_LATEST_US - start_us);
+	return (struct span){(uint64_t)start_us << SPAN_TAG_BITS | subject,
+	                     (uint64_t)duration_us << SPAN_TAG_BITS | (order & SPAN_TAG_MASK)};
+}
+
+void profile_add_span(struct profile *profile, uint32_t subject, int64_t start_us,
+                      int64_t duration_us)
+{
+	if (duration_us < profile->shortest_us || !subject || subject > SPAN_TAG_MASK)
+		return;
+	struct span span = make_span(subject, start_us, duration_us, profile->spans.count);
+	VEC_ADD(&profile->spans, span);
+}
+
+void profile_add_include(struct profile *profile, const char *includer, const char *included,
+                         uint32_t line)
+{
+	struct include_edge edge = {profile_name(profile, includer),
+	                            profile_name(profile, included), line};
+	VEC_ADD(&profile->includes, edge);
+}
+
+static uint32_t copy_name(struct profile *into, const struct profile *from, uint32_t id)
+{
+	return intern_text(&into->names, intern_key(&from->names, id));
+}
+
+static uint32_t copy_subject(struct profile *into, const struct profile *from, struct span span)
+{
+	struct subject subject = *profile_subject_of(from, span);
+	subject.name = copy_name(into, from, subject.name);
+	subject.home = copy_name(into, from, subject.home);
+	subject.site_file = copy_name(into, from, subject.site_file);
+	return profile_subject(into, subject);
+}
+
+void profile_absorb(struct profile *into, struct profile *from, int64_t offset_us)
+{
+	/* An empty profile takes over the array, and refills it in place. */
+	const struct span *spans = from->spans.items;
+	size_t count = from->spans.count;
+	if (!into->spans.items) {
+		into->spans = from->spans;
+		into->spans.count = 0;
+		from->spans.items = NULL;
+	}
+	into->shortest_us = max_i64(into->shortest_us, from->shortest_us);
+	uint32_t *copies = mem_alloc(from->subjects.count + 1, sizeof(*copies));
+	for (size_t i = 0; i < count; i++) {
+		struct span span = spans[i];
+		if (span_duration(span) < into->shortest_us)
+			continue;
+		uint32_t *copy = &copies[span_subject(span)];
+		if (!*copy)
+			*copy = copy_subject(into, from, span);
+		profile_add_span(into, *copy, span_start(span) + offset_us, span_duration(span));
+	}
+	free(copies);
+	VEC_EACH(edge, &from->includes)
+		profile_add_include(into, intern_key(&from->names, edge->includer),
+		                    intern_key(&from->names, edge->included), edge->line);
+	VEC_EACH(timevar, &from->timevars) {
+		timevar->name = copy_name(into, from, timevar->name);
+		VEC_ADD(&into->timevars, *timevar);
+	}
+	into->detail = from->detail > into->detail ? from->detail : into->detail;
+	profile_release(from);
+}
+
+static size_t bytes_needed(const struct profile *profile)
+{
+	return profile->spans.count * sizeof(struct span) +
+	       profile->subjects.count * BYTES_PER_SUBJECT +
+	       profile->names.key_bytes * COPIES_OF_NAMES;
+}
+
+static size_t count_at_least(const struct profile *profile, int64_t duration_us)
+{
+	size_t count = 0;
+	VEC_EACH(span, &profile->spans)
+		count += span_duration(*span) >= duration_us;
+	return count;
+}
+
+bool profile_stay_in_budget(struct profile *profile)
+{
+	if (bytes_needed(profile) <= BUDGET_BYTES)
+		return false;
+	struct profile thinned = {.shortest_us = max_i64(profile->shortest_us, 1)};
+	while (count_at_least(profile, thinned.shortest_us) > profile->spans.count * 2 / 3)
+		thinned.shortest_us += thinned.shortest_us / 2 + 1;
+	profile_absorb(&thinned, profile, 0);
+	*profile = thinned;
+	return true;
+}
+
+static int compare_spans(const void *left, const void *right, void *profile)
+{
+	struct span a = *(const struct span *)left;
+	struct span b = *(const struct span *)right;
+	int order = profile_subject_of(profile, a)->thread - profile_subject_of(profile, b)->thread;
+	if (!order)
+		order = compare_i64(span_start(a), span_start(b));
+	/* The longer comes first, and of equal ones the one added later. */
+	return order ? order
+	             : (a.duration_and_order < b.duration_and_order) -
+	                       (a.duration_and_order > b.duration_and_order);
+}
+
+static void sift_down(struct profile *profile, size_t at, size_t count)
+{
+	struct span *spans = profile->spans.items;
+	struct span sinking = spans[at];
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count &&
+		         compare_spans(&spans[child], &spans[child + 1], profile) < 0;
+		if (compare_spans(&sinking, &spans[child], profile) >= 0)
+			break;
+		spans[at] = spans[child];
+	}
+	spans[at] = sinking;
+}
+
+static void heap_sort(struct profile *profile)
+{
+	struct span *spans = profile->spans.items;
+	for (size_t at = profile->spans.count / 2; at--;)
+		sift_down(profile, at, profile->spans.count);
+	for (size_t end = profile->spans.count; --end;) {
+		struct span last = spans[0];
+		spans[0] = spans[end];
+		spans[end] = last;
+		sift_down(profile, 0, end);
+	}
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+	const struct include_edge *a = left;
+	const struct include_edge *b = right;
+	if (a->includer != b->includer)
+		return compare_i64(a->includer, b->includer);
+	return a->line != b->line ? compare_i64(a->line, b->line)
+	                          : compare_i64(a->included, b->included);
+}
+
+void profile_sort(struct profile *profile)
+{
+	if (profile->spans.count > LARGEST_QSORT)
+		heap_sort(profile);
+	else if (profile->spans.count)
+		qsort_r(profile->spans.items, profile->spans.count, sizeof(struct span),
+		        compare_spans, profile);
+
+	include_list *edges = &profile->includes;
+	size_t kept = 0;
+	VEC_SORT(edges, compare_edges);
+	VEC_EACH(edge, edges)
+		if (!kept || compare_edges(edge, &edges->items[kept - 1]))
+			edges->items[kept++] = *edge;
+	edges->count = kept;
+}
+
+void profile_release(struct profile *profile)
+{
+	intern_release(&profile->names);
+	intern_release(&profile->subject_ids);
+	free(profile->subjects.items);
+	free(profile->spans.items);
+	free(profile->includes.items);
+	free(profile->timevars.items);
+	*profile = (struct profile){0};
+}

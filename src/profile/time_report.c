@@ -1,0 +1,243 @@
+#include "profile/time_report.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+	GCC_NAME_COLUMNS = 35,
+	MOST_COLUMNS = 6
+};
+#define LONGEST_SECONDS 1e7
+#define LARGEST_AMOUNT 1e12
+
+void time_report_clean_line(struct buf *out, const char *line, size_t length)
+{
+	buf_reserve(out, length);
+	for (size_t at = 0; at < length; at++) {
+		if (line[at] == '\033' && at + 1 < length && line[at + 1] == '[') {
+			for (at += 2; at < length && (line[at] < '@' || line[at] > '~');)
+				at++;
+		} else if (line[at] && line[at] != '\r' && line[at] != '\n') {
+			buf_add_char(out, line[at]);
+		}
+	}
+}
+
+static const char *skip_spaces(const char *text)
+{
+	return text + strspn(text, " \t");
+}
+
+static char *trim(char *text)
+{
+	size_t length = strlen(text);
+	while (length && isblank((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	return text + strspn(text, " \t");
+}
+
+/* Reads "12" or "0.34". Returns what follows, or NULL. */
+static const char *read_number(const char *text, double most, double *value)
+{
+	size_t length = strspn(text, "0123456789.");
+	char *end;
+	*value = strtod(text, &end);
+	return length && end == text + length && *value <= most ? end : NULL;
+}
+
+/* Reads "( 12%)" or "(12.5%)". Returns what follows, or NULL. */
+static const char *read_percentage(const char *text)
+{
+	text = skip_spaces(text);
+	size_t length = *text == '(' ? 1 + strspn(text + 1, " 0123456789.-naif") : 0;
+	return length && text_starts(text + length, "%)") ? text + length + 2 : NULL;
+}
+
+static int64_t to_us(double seconds)
+{
+	return (int64_t)(seconds * (double)SECOND_US + 0.5);
+}
+
+/* usr, sys, wall and memory up to GCC 14; wall and memory from 15. */
+static bool read_gcc_figures(const char *text, struct report_row *row)
+{
+	double figures[MOST_COLUMNS];
+	double unit_kb = 1.0 / 1024;
+	size_t count = 0;
+	for (text = skip_spaces(text); *text && count < MOST_COLUMNS; text = skip_spaces(text)) {
+		if (!(text = read_number(text, LARGEST_AMOUNT, &figures[count++])))
+			return false;
+		text = skip_spaces(text);
+		if (*text == 'k' || *text == 'M' || *text == 'G') {
+			unit_kb = *text == 'k' ? 1 : *text == 'M' ? 1024 : 1024 * 1024;
+			text += text[1] == 'B' ? 2 : 1;
+		}
+		const char *after = read_percentage(text);
+		text = after ? after : text;
+	}
+	if (*text || (count != 2 && count != 4) || figures[count - 1] * unit_kb > LARGEST_AMOUNT)
+		return false;
+	for (size_t i = 0; i + 1 < count; i++)
+		if (figures[i] > LONGEST_SECONDS)
+			return false;
+	row->cpu_us = count == 4 ? to_us(figures[0] + figures[1]) : -1;
+	row->wall_us = to_us(figures[count - 2]);
+	row->memory_kb = (int64_t)(figures[count - 1] * unit_kb);
+	return true;
+}
+
+static enum report_line parse_gcc_row(struct report_parser *parser, char *line,
+                                      struct report_row *row)
+{
+	char *colon = strrchr(line, ':');
+	if (!colon || !read_gcc_figures(colon + 1, row))
+		return REPORT_OTHER;
+	/* Names are padded to a fixed width, so whatever is further left belongs to the log. */
+	char *name = colon - line > GCC_NAME_COLUMNS ? colon - GCC_NAME_COLUMNS : line;
+	while (name > line && !isblank((unsigned char)*name) && !isblank((unsigned char)name[-1]))
+		name--;
+	*colon = '\0';
+	row->name = trim(name);
+	if (!strcmp(row->name, "TOTAL")) {
+		parser->style = REPORT_NONE;
+		return REPORT_TOTAL;
+	}
+	/* -ftime-report-details repeats rows under their parents. */
+	return !*row->name || text_starts(row->name, "`-") ? REPORT_IGNORED : REPORT_ROW;
+}
+
+/* Reads "0.0123 ( 45.6%)", or the dashes that stand for an empty column. */
+static const char *read_clang_cell(const char *text, double *seconds)
+{
+	text = skip_spaces(text);
+	*seconds = 0;
+	if (text_starts(text, "-----"))
+		return text + strspn(text, "-");
+	text = read_number(text, LONGEST_SECONDS, seconds);
+	return text ? read_percentage(text) : NULL;
+}
+
+static enum report_line parse_clang_row(struct report_parser *parser, char *line,
+                                        struct report_row *row)
+{
+	double cells[MOST_COLUMNS];
+	size_t count = 0;
+	const char *text = line;
+	while (*text && !read_clang_cell(text, &cells[0])) { /* the log's own prefix */
+		text += strcspn(text, " \t");
+		text = skip_spaces(text);
+	}
+	for (const char *next;
+	     count < MOST_COLUMNS && (next = read_clang_cell(text, &cells[count])); count++)
+		text = next;
+	if (!count)
+		return REPORT_OTHER;
+	/* Memory and instruction counts may come before the name. */
+	for (size_t digits;
+	     (digits = strspn(text = skip_spaces(text), "-0123456789")) && text[digits] == ' ';)
+		text += digits;
+	char *name = trim(line + (text - line));
+	char *run = strrchr(name, '#'); /* "Dominator Tree Construction #3" */
+	if (run && run > name && !run[1 + strspn(run + 1, "0123456789")])
+		*run = '\0';
+	*row = (struct report_row){
+	        .name = trim(name),
+	        .wall_us = to_us(cells[count - 1]),
+	        .cpu_us = parser->has_cpu_column && count > 1 ? to_us(cells[count - 2]) : -1,
+	        .memory_kb = -1};
+	if (strcmp(row->name, "Total") != 0)
+		return *row->name ? REPORT_ROW : REPORT_IGNORED;
+	parser->style = REPORT_NONE;
+	return REPORT_TOTAL;
+}
+
+/* Clang opens a table with its title between two rules, a total, and the column headings. */
+static enum report_line parse_clang_heading(struct report_parser *parser, char *line,
+                                            struct report_row *row)
+{
+	if (strstr(line, "===------------")) {
+		parser->banners++;
+		parser->style = REPORT_NONE;
+		return REPORT_IGNORED;
+	}
+	if (strstr(line, "---Wall Time---") && strstr(line, "--- Name ---")) {
+		parser->style = REPORT_CLANG;
+		parser->banners = 0;
+		parser->has_cpu_column = strstr(line, "--User+System--");
+		row->name = buf_text(&parser->title);
+		return REPORT_START;
+	}
+	if (parser->banners == 1) {
+		const char *title = trim(line);
+		for (const char *gap; (gap = strstr(title, "  "));)
+			title = skip_spaces(gap);
+		buf_truncate(&parser->title, 0);
+		buf_add_text(&parser->title, title);
+		return REPORT_IGNORED;
+	}
+	return REPORT_OTHER;
+}
+
+enum report_line time_report_parse(struct report_parser *parser, const char *line, size_t length,
+                                   struct report_row *row)
+{
+	buf_truncate(&parser->line, 0);
+	time_report_clean_line(&parser->line, line, length);
+	char *text = parser->line.data;
+	*row = (struct report_row){.name = "", .cpu_us = -1, .memory_kb = -1};
+	if (strstr(text, "Time variable") && strstr(text, "wall") && strstr(text, "GGC")) {
+		parser->style = REPORT_GCC;
+		parser->banners = 0;
+		return REPORT_START;
+	}
+	enum report_line heading = parse_clang_heading(parser, text, row);
+	if (heading != REPORT_OTHER || parser->style == REPORT_NONE)
+		return heading;
+	return parser->style == REPORT_GCC ? parse_gcc_row(parser, text, row)
+	                                   : parse_clang_row(parser, text, row);
+}
+
+void time_report_release(struct report_parser *parser)
+{
+	buf_release(&parser->line);
+	buf_release(&parser->title);
+}
+
+void time_report_add_row(struct profile *profile, const struct report_row *row)
+{
+	struct timevar timevar = {profile_name(profile, row->name), row->wall_us, row->cpu_us,
+	                          row->memory_kb};
+	VEC_ADD(&profile->timevars, timevar);
+	if (profile->detail == DETAIL_NONE)
+		profile->detail = DETAIL_REPORT;
+}
+
+/* Returns the number of tables. With `tables_each` 0 it only counts them. */
+static size_t share_tables(const char *text, struct profile *const *profiles, size_t tables_each)
+{
+	struct report_parser parser = {0};
+	struct report_row row;
+	size_t tables = 0;
+	while (*text) {
+		size_t length = strcspn(text, "\n");
+		enum report_line line = time_report_parse(&parser, text, length, &row);
+		tables += line == REPORT_START;
+		if (line == REPORT_ROW && tables_each)
+			time_report_add_row(profiles[(tables - 1) / tables_each], &row);
+		text += length + (text[length] == '\n');
+	}
+	time_report_release(&parser);
+	return tables;
+}
+
+bool time_report_read(const char *text, struct profile *const *profiles, size_t count)
+{
+	size_t tables = share_tables(text, NULL, 0);
+	if (!tables || !count || tables % count)
+		return false;
+	share_tables(text, profiles, tables / count);
+	return true;
+}

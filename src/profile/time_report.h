@@ -1,0 +1,46 @@
+/* Picks the -ftime-report tables of GCC and Clang out of other output, a line at a time. */
+#pragma once
+
+#include "profile/profile.h"
+
+enum report_style {
+	REPORT_NONE,
+	REPORT_GCC,
+	REPORT_CLANG
+};
+
+enum report_line {
+	REPORT_OTHER,   /* not part of a table */
+	REPORT_IGNORED, /* part of one, with nothing to keep */
+	REPORT_START,
+	REPORT_ROW,
+	REPORT_TOTAL, /* the last row of a table */
+};
+
+struct report_row {
+	const char *name; /* valid until the next line. Of a Clang table's start: its title */
+	int64_t wall_us;
+	int64_t cpu_us, memory_kb; /* -1 if there is no such column */
+};
+
+/* Zeroed to start. */
+struct report_parser {
+	enum report_style style; /* of the table that is open */
+	int banners;             /* Clang's rules seen since its last table */
+	bool has_cpu_column;
+	struct buf line, title;
+};
+
+/* `line` may hold colour codes, a time stamp in front, and its line ending. */
+enum report_line time_report_parse(struct report_parser *parser, const char *line, size_t length,
+                                   struct report_row *row);
+void time_report_release(struct report_parser *parser);
+void time_report_add_row(struct profile *profile, const struct report_row *row);
+
+/*
+ * Shares the tables in `text` out among `count` profiles in order, if they divide evenly. Returns
+ * whether they did, and there was at least one.
+ */
+bool time_report_read(const char *text, struct profile *const *profiles, size_t count);
+/* Adds `line` without colour codes and line endings. */
+void time_report_clean_line(struct buf *out, const char *line, size_t length);

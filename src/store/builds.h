@@ -1,0 +1,67 @@
+/* Reading builds and their steps. Strings live in the arena; numbers may be UNKNOWN. */
+#pragma once
+
+#include "store/store.h"
+
+struct build {
+	int64_t id;
+	const char *uuid, *root, *directory, *command, *host;
+	const char *label, *git_commit; /* each may be NULL */
+	int64_t jobs, cores, memory_kb;
+	int64_t start_us, wall_us, recorded_us;
+	bool has_units, is_import;
+};
+typedef VEC(struct build) build_list;
+
+/* Newest first. */
+void store_list_builds(struct store *store, struct arena *arena, build_list *builds);
+
+struct build_sums {
+	int64_t invocations, links, failures;
+	int64_t units, cxx_units, sampled_units, traced_units;
+	int64_t cache_hits, cache_misses;
+	int64_t busy_us; /* the wall time of all steps */
+	int64_t work_us; /* that of compiles and links: what shares are fractions of */
+	int64_t link_us;
+	int64_t cpu_us, max_rss_kb;
+	const char *compilers; /* NULL if none was recognised */
+};
+
+void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
+                     struct build_sums *sums);
+
+/* Units whose detail is missing or partial for the same reason. */
+struct gap {
+	const char *reason;
+	const char *compiler; /* may be NULL */
+	int64_t units;
+	bool is_partial;
+};
+typedef VEC(struct gap) gap_list;
+
+/* The most common first. */
+void store_list_gaps(struct store *store, struct arena *arena, int64_t build_id, gap_list *gaps);
+
+struct failure {
+	const char *name;
+	int64_t exit_code, signal;
+};
+typedef VEC(struct failure) failure_list;
+
+void store_list_failures(struct store *store, struct arena *arena, int64_t build_id,
+                         failure_list *failures);
+
+struct unit_name {
+	int64_t id;
+	const char *source;
+};
+typedef VEC(struct unit_name) unit_name_list;
+
+void store_list_units(struct store *store, struct arena *arena, int64_t build_id,
+                      unit_name_list *units);
+/* Adds the object files that were written during the build and linked, but by no recorded step. */
+void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
+                               text_list *paths);
+
+/* Valid until the next call; "" if there is no such name. */
+const char *store_name(struct store *store, int64_t name_id);

@@ -1,0 +1,67 @@
+/* The store's own thin layer over SQLite. Only this folder includes it. */
+#pragma once
+
+#include "base/intern.h"
+#include "store/store.h"
+
+#include <sqlite3.h>
+
+struct prepared {
+	const char *sql;
+	sqlite3_stmt *statement;
+};
+
+struct pending_total {
+	int64_t build_id, last_unit_id;
+	enum kind kind;
+	struct buf entries;
+};
+
+struct store {
+	sqlite3 *db;
+	char *path;
+	bool failed, busy;
+	struct err err;
+	VEC(struct prepared) prepared;
+	/* The ids of names that were met in this transaction. */
+	struct interner names;
+	id_list name_ids;
+	/* Written at close, so that a query never holds the write lock while it works. */
+	VEC(struct pending_total) pending_totals;
+};
+
+struct blob {
+	const void *bytes;
+	size_t length;
+};
+
+/*
+ * Prepares `sql` once, which must be a string constant, and binds one argument for each letter of
+ * `types`: i int64_t; u int64_t, negative for NULL; z int64_t, 0 for NULL; t text or NULL; b struct
+ * blob. Text and blobs are borrowed until the last step. NULL after a failure.
+ */
+sqlite3_stmt *db_query(struct store *store, const char *sql, const char *types, ...);
+/* Steps to the next row. Accepts NULL. */
+bool db_step(struct store *store, sqlite3_stmt *query);
+/* Runs a query to its end. Returns the first column of its last row, or 0. */
+int64_t db_finish(struct store *store, sqlite3_stmt *query);
+#define db_run(store, ...) db_finish(store, db_query(store, __VA_ARGS__))
+void db_script(struct store *store, const char *sql);
+int64_t db_inserted_id(struct store *store);
+
+int64_t db_int(sqlite3_stmt *query, int column);
+/* UNKNOWN for NULL. */
+int64_t db_optional(sqlite3_stmt *query, int column);
+const char *db_text(sqlite3_stmt *query, int column);
+char *db_copy_text(sqlite3_stmt *query, int column, struct arena *arena);
+/* "" for NULL, which only a damaged file would hold. */
+const char *db_required_text(sqlite3_stmt *query, int column, struct arena *arena);
+struct blob db_blob(sqlite3_stmt *query, int column);
+
+/* Takes the reason from SQLite. */
+void db_fail(struct store *store);
+void db_reset_queries(struct store *store);
+
+/* Adds the name if it is new. NULL gives 0. */
+int64_t db_name_id(struct store *store, const char *text);
+void db_forget_names(struct store *store);

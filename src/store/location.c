@@ -1,0 +1,65 @@
+#include "store/location.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <pwd.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Under `sudo make install`, HOME may be someone else's, and root's files would lock them out. */
+static bool is_ours(struct arena *arena, const char *path)
+{
+	struct stat status;
+	while (stat(path, &status)) {
+		if (!strcmp(path, "/"))
+			return false;
+		path = path_parent(arena, path);
+	}
+	return status.st_uid == geteuid() || (status.st_mode & S_ISVTX);
+}
+
+static const char *state_in_home(struct arena *arena, const char *home)
+{
+	const char *folder = home && *home == '/' && !access(home, F_OK)
+	                             ? path_join(arena, home, ".local/state/btprof")
+	                             : NULL;
+	return folder && is_ours(arena, folder) ? folder : NULL;
+}
+
+static const char *state_folder(struct arena *arena)
+{
+	const char *state = text_from_env("XDG_STATE_HOME");
+	const char *folder = state && *state == '/' ? path_join(arena, state, "btprof") : NULL;
+	if (folder && is_ours(arena, folder))
+		return folder;
+	if ((folder = state_in_home(arena, text_from_env("HOME"))))
+		return folder;
+	const struct passwd *account = getpwuid(geteuid());
+	return state_in_home(arena, account ? account->pw_dir : NULL);
+}
+
+bool location_find(struct location *location, struct arena *arena, const char *given,
+                   const char *directory, struct err *err)
+{
+	const char *path = given ? given : text_from_env("BTPROF_DB");
+	const char *folder = path ? NULL : state_folder(arena);
+	if (!path)
+		path = path_join(arena, folder ? folder : "/dev/null", "btprof.db");
+	path = path_join(arena, directory, path);
+	/* Every spelling of one database must share one spool. */
+	const char *real = path_real(arena, path);
+	location->database = real ? real : path_tidy(arena_text(arena, path));
+	location->spool = arena_format(arena, "%s.spool", location->database);
+	location->compilers = path_join(arena, location->spool, "compilers");
+	return !text_starts(location->database, "/dev/null") ||
+	       err_set(err, "there is no home folder of this user's own to keep the database in; "
+	                    "set BTPROF_DB");
+}
+
+bool location_create(const struct location *location, struct err *err)
+{
+	return file_make_folders(location->compilers) ||
+	       err_errno(err, "cannot create '%s'", location->spool);
+}

@@ -1,0 +1,20 @@
+/* Where the database and its helper files are. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/err.h"
+
+struct location {
+	const char *database;
+	const char *spool; /* a folder of records that wait to be stored, and the log of trouble */
+	const char *compilers; /* a folder of probe results */
+};
+
+/*
+ * Takes `given`, else BTPROF_DB, else the default. A relative path is taken from `directory`.
+ * Creates nothing. On failure the paths are set all the same, so that trouble can be logged under
+ * them.
+ */
+bool location_find(struct location *location, struct arena *arena, const char *given,
+                   const char *directory, struct err *err);
+bool location_create(const struct location *location, struct err *err);

@@ -1,0 +1,71 @@
+/* One finished invocation, on its way to the store. Strings are borrowed. */
+#pragma once
+
+#include "base/err.h"
+#include "profile/digest.h"
+
+/* For a number that was not measured. */
+enum {
+	UNKNOWN = -1
+};
+
+enum step_kind {
+	STEP_COMPILE,
+	STEP_LINK,
+	STEP_ARCHIVE,
+	STEP_OTHER,
+	STEP_KIND_COUNT
+};
+extern const char *const step_kind_names[STEP_KIND_COUNT];
+
+/* Which build an invocation belongs to. The first record of a build describes it. */
+struct build_facts {
+	const char *key;
+	int64_t idle_limit_us; /* after this long a pause, the same key starts a new build; or
+	                          UNKNOWN */
+	const char *label;     /* may be NULL */
+	const char *directory, *command, *host;
+	int64_t jobs, cores, memory_kb;
+};
+
+struct file_record {
+	const char *path;
+	bool is_output;
+	int64_t size, mtime_us;
+};
+
+struct unit_record {
+	const char *source;
+	const char *output, *language, *git_root, *git_commit, *gap; /* each may be NULL */
+	int64_t wall_us, cpu_us;
+	bool is_share;
+	enum detail detail;
+	struct digest digest;
+};
+
+/* All may be UNKNOWN but `wall_us`. */
+struct step_figures {
+	int64_t start_us, wall_us, user_us, system_us, max_rss_kb;
+	int64_t read_bytes, written_bytes, disk_read_bytes, disk_written_bytes;
+	int64_t exit_code, signal, cached;
+};
+
+struct record {
+	uint64_t uid;
+	int64_t recorded_us;
+	struct build_facts build;
+	enum step_kind kind;
+	const char *origin, *tool, *cwd, *argv_json;
+	const char *level, *compiler, *output; /* each may be NULL */
+	struct step_figures figures;
+	VEC(struct file_record) files;
+	VEC(struct unit_record) units;
+};
+
+/* With a new uid, and every figure unknown. */
+void record_init(struct record *record, const char *origin);
+void record_release(struct record *record);
+
+void record_pack(const struct record *record, struct buf *out);
+/* The record borrows from `bytes`. Release it even after a failure. */
+bool record_unpack(struct record *record, const void *bytes, size_t length, struct err *err);

@@ -1,0 +1,268 @@
+#include "store/spool.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/store.h"
+#include "store/trouble.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define TICKET_EXTENSION ".run"
+#define RECORD_EXTENSION ".r1" /* the digit is the version of the record format */
+
+enum {
+	WRAPPER_PATIENCE_MS = 40,
+	QUERY_PATIENCE_MS = 2000
+};
+#define BATCH_LIMIT_US (100 * MILLISECOND_US)
+#define QUERY_TURN_LIMIT_US (30 * SECOND_US)
+/* By this age, a ticket that is still empty will never be locked, and scratch files are litter. */
+#define UNCLAIMED_US (10 * SECOND_US)
+#define LITTER_US (6 * HOUR_US)
+
+bool spool_take_ticket(const struct location *location, struct arena *arena, const char *subject,
+                       struct ticket *ticket, struct err *err)
+{
+	/* Names sort by start, so builds are numbered in the order that they began. */
+	ticket->path = arena_format(arena, "%s/%014" PRIx64 "-%016" PRIx64 TICKET_EXTENSION,
+	                            location->spool, (uint64_t)clock_date_us(), random_u64());
+	ticket->fd = open(ticket->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (ticket->fd < 0)
+		return err_errno(err, "cannot write in '%s'", location->spool);
+	flock(ticket->fd, LOCK_EX);
+	if (file_write_fd(ticket->fd, subject, strlen(subject) + 1))
+		return true;
+	err_write_errno(err, "cannot write in '%s'", location->spool);
+	spool_cancel(ticket);
+	return false;
+}
+
+void spool_cancel(struct ticket *ticket)
+{
+	if (ticket->fd >= 0)
+		unlink(ticket->path);
+	file_close(&ticket->fd);
+}
+
+bool spool_submit(struct ticket *ticket, struct arena *arena, const struct record *record,
+                  struct err *err)
+{
+	struct buf bytes = {0};
+	record_pack(record, &bytes);
+	bool ok = file_write_fd(ticket->fd, bytes.data, bytes.length) &&
+	          !rename(ticket->path, path_with_extension(arena, ticket->path, RECORD_EXTENSION));
+	if (!ok) {
+		err_write_errno(err, "cannot write in '%s'", path_parent(arena, ticket->path));
+		spool_cancel(ticket);
+	}
+	file_close(&ticket->fd);
+	buf_release(&bytes);
+	return ok;
+}
+
+struct drain {
+	const struct location *location;
+	int patience_ms;
+	struct arena arena;
+	text_list records, tickets; /* paths, oldest first */
+	struct store *store;
+	struct store_failure failure;
+};
+
+static void look(struct drain *drain)
+{
+	text_list names = {0};
+	arena_reset(&drain->arena);
+	drain->records.count = drain->tickets.count = 0;
+	file_list(&drain->arena, drain->location->spool, &names);
+	VEC_EACH(name, &names) {
+		if (text_ends(*name, RECORD_EXTENSION))
+			VEC_ADD(&drain->records,
+			        path_join(&drain->arena, drain->location->spool, *name));
+		else if (text_ends(*name, TICKET_EXTENSION))
+			VEC_ADD(&drain->tickets,
+			        path_join(&drain->arena, drain->location->spool, *name));
+	}
+	free(names.items);
+}
+
+static void drain_release(struct drain *drain)
+{
+	free(drain->records.items);
+	free(drain->tickets.items);
+	arena_release(&drain->arena);
+}
+
+/* True if the ticket's wrapper is alive. A dead one's ticket is reported and removed. */
+static bool check_ticket(const struct drain *drain, const char *path)
+{
+	char subject[1024] = {0};
+	struct stat status;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	bool is_held = flock(fd, LOCK_SH | LOCK_NB) != 0;
+	bool is_dead = !is_held && !fstat(fd, &status) &&
+	               (status.st_size || clock_date_us() - file_mtime_us(&status) > UNCLAIMED_US);
+	/* If the unlink fails, the wrapper had just renamed it, or someone else reports it. */
+	if (is_dead && read(fd, subject, sizeof(subject) - 1) >= 0 && !unlink(path))
+		trouble_log(drain->location, "%s was not recorded: btprof was killed",
+		            *subject ? subject : "a step");
+	file_close(&fd);
+	return is_held;
+}
+
+static size_t count_running(const struct drain *drain, size_t enough)
+{
+	size_t running = 0;
+	for (size_t i = 0; i < drain->tickets.count && running < enough; i++)
+		running += check_ticket(drain, drain->tickets.items[i]);
+	return running;
+}
+
+static int lock_drain(struct drain *drain, int64_t patience_us)
+{
+	int64_t deadline_us = clock_steady_us() + patience_us;
+	int fd = open(path_join(&drain->arena, drain->location->spool, "lock"),
+	              O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	/* Where the file system has no locks, SQLite's own still keep the database whole. */
+	while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		if (clock_steady_us() < deadline_us)
+			clock_sleep_us(5 * MILLISECOND_US);
+		else
+			file_close(&fd);
+	}
+	return fd;
+}
+
+/* False if the file could not be read and must stay. */
+static bool store_record(struct drain *drain, const char *path)
+{
+	struct buf bytes = {0};
+	struct record record;
+	struct err err;
+	if (!file_read(path, &bytes)) {
+		bool is_gone = errno == ENOENT;
+		if (!is_gone)
+			err_write_errno(&drain->failure.err, "cannot read '%s'", path);
+		buf_release(&bytes);
+		return is_gone;
+	}
+	size_t start = strlen(bytes.data); /* past the ticket's subject */
+	start += start < bytes.length;
+	if (record_unpack(&record, bytes.data + start, bytes.length - start, &err)) {
+		store_add(drain->store, &record);
+	} else {
+		trouble_log(drain->location, "%.200s was not recorded: %s",
+		            *bytes.data ? bytes.data : "a step", err.text);
+		rename(path, path_with_extension(&drain->arena, path, ".bad"));
+	}
+	record_release(&record);
+	buf_release(&bytes);
+	return true;
+}
+
+/* Stores records from `*next` on, in one transaction of bounded length. */
+static bool store_batch(struct drain *drain, size_t *next)
+{
+	if (!drain->store && !(drain->store = store_open(drain->location->database, STORE_WRITE,
+	                                                 drain->patience_ms, &drain->failure)))
+		return false;
+	size_t first = *next;
+	bool readable = true;
+	store_begin(drain->store);
+	int64_t deadline_us = clock_steady_us() + BATCH_LIMIT_US;
+	while (store_ok(drain->store, &drain->failure.err) && *next < drain->records.count &&
+	       clock_steady_us() < deadline_us &&
+	       (readable = store_record(drain, drain->records.items[*next])))
+		++*next;
+	if (!store_commit(drain->store, &drain->failure.err)) {
+		drain->failure.is_busy = store_is_busy(drain->store);
+		return false;
+	}
+	for (size_t i = first; i < *next; i++)
+		if (unlink(drain->records.items[i]) && errno != ENOENT)
+			return err_errno(&drain->failure.err, "cannot remove '%s'",
+			                 drain->records.items[i]);
+	return readable;
+}
+
+/* Releases `lock`. */
+static bool store_records(struct drain *drain, int lock, bool all)
+{
+	size_t next = 0;
+	bool ok;
+	while ((ok = store_batch(drain, &next)) && all && next < drain->records.count)
+		;
+	store_close(drain->store);
+	drain->store = NULL;
+	file_close(&lock);
+	return ok;
+}
+
+void spool_drain_in_passing(const struct location *location)
+{
+	struct drain drain = {.location = location, .patience_ms = WRAPPER_PATIENCE_MS};
+	for (bool first = true;; first = false) {
+		look(&drain);
+		bool is_last = !count_running(&drain, 1);
+		int lock = drain.records.count && (first || is_last) ? lock_drain(&drain, 0) : -1;
+		if (lock < 0)
+			break;
+		if (!store_records(&drain, lock, is_last)) {
+			if (!drain.failure.is_busy)
+				trouble_log(location, "records wait in the spool: %s",
+				            drain.failure.err.text);
+			break;
+		}
+	}
+	drain_release(&drain);
+}
+
+static void remove_litter(struct arena *arena, const char *folder, bool all_idle)
+{
+	text_list names = {0};
+	file_list(arena, folder, &names);
+	VEC_EACH(name, &names) {
+		struct stat status;
+		const char *path = path_join(arena, folder, *name);
+		bool is_scratch = text_starts(*name, "scratch.") || text_ends(*name, ".tmp");
+		if (is_scratch && !lstat(path, &status) &&
+		    clock_date_us() - file_mtime_us(&status) >
+		            (all_idle ? UNCLAIMED_US : LITTER_US))
+			file_remove_tree(path);
+	}
+	free(names.items);
+}
+
+bool spool_drain_all(const struct location *location, struct spool_state *state, struct err *err)
+{
+	struct drain drain = {.location = location, .patience_ms = QUERY_PATIENCE_MS};
+	bool ok = true;
+	look(&drain);
+	/* A wrapper that finds the lock taken leaves its record to the holder, so look again. */
+	for (bool first = true; ok && drain.records.count && (first || !count_running(&drain, 1));
+	     first = false) {
+		int lock = lock_drain(&drain, QUERY_TURN_LIMIT_US);
+		if (lock < 0)
+			ok = err_errno(err, "cannot lock '%s'", location->spool);
+		else if (!(ok = store_records(&drain, lock, true)))
+			*err = drain.failure.err;
+		look(&drain);
+	}
+	*state = (struct spool_state){.waiting = drain.records.count,
+	                              .running = count_running(&drain, SIZE_MAX)};
+	remove_litter(&drain.arena, location->spool, !state->running);
+	remove_litter(&drain.arena, location->compilers, !state->running);
+	drain_release(&drain);
+	return ok;
+}

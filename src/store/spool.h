@@ -1,0 +1,36 @@
+/*
+ * How records reach the database without writers waiting for each other.
+ *
+ * A running wrapper holds a lock on a ticket file. When it is done it writes its record into the
+ * ticket, and renames it. Whoever then gets the drain lock without waiting stores a batch; if no
+ * ticket is left, it is the last, stores everything, and looks again after unlocking. A ticket that
+ * nobody holds is how a killed wrapper is noticed.
+ */
+#pragma once
+
+#include "store/location.h"
+#include "store/record.h"
+
+struct ticket {
+	int fd;
+	const char *path;
+};
+
+/* `subject` says what is being built, for the report if this process dies. */
+bool spool_take_ticket(const struct location *location, struct arena *arena, const char *subject,
+                       struct ticket *ticket, struct err *err);
+/* Both use up the ticket. */
+bool spool_submit(struct ticket *ticket, struct arena *arena, const struct record *record,
+                  struct err *err);
+void spool_cancel(struct ticket *ticket);
+
+/* For the wrapper: never waits long, and logs any trouble. */
+void spool_drain_in_passing(const struct location *location);
+
+struct spool_state {
+	size_t waiting; /* records that are not in the database */
+	size_t running; /* wrappers at work */
+};
+
+/* For queries: waits its turn, stores all there is, and clears up after killed wrappers. */
+bool spool_drain_all(const struct location *location, struct spool_state *state, struct err *err);

@@ -1,0 +1,40 @@
+/* An open database. Failures are sticky: after one, calls do nothing, and store_ok() says why. */
+#pragma once
+
+#include "store/record.h"
+
+struct store;
+
+enum store_mode {
+	STORE_READ,  /* sees one snapshot from open to close */
+	STORE_WRITE, /* creates the file if it is missing */
+};
+
+struct store_failure {
+	struct err err;
+	bool is_busy; /* another program holds the lock; nothing is wrong with the file */
+};
+
+/* Waits at most `patience_ms` for any one lock. NULL on failure. */
+struct store *store_open(const char *path, enum store_mode mode, int patience_ms,
+                         struct store_failure *failure);
+/* Accepts NULL. */
+void store_close(struct store *store);
+bool store_ok(const struct store *store, struct err *err);
+bool store_is_busy(const struct store *store);
+
+void store_begin(struct store *store);
+/* Rolls back instead after a failure. */
+bool store_commit(struct store *store, struct err *err);
+/* Does nothing if the record is there already. Returns the id of its build. */
+int64_t store_add(struct store *store, const struct record *record);
+
+struct store_health {
+	int64_t bytes, builds;
+	const char *journal_mode;
+	const char *damage; /* SQLite's first complaint, or NULL */
+};
+
+int64_t store_size(struct store *store);
+/* Reads the whole file. */
+void store_check(struct store *store, struct arena *arena, struct store_health *health);

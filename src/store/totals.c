@@ -1,0 +1,153 @@
+/* The cache holds each entry as the LEB128 numbers that pack_total() lists. */
+#include "store/totals.h"
+
+#include "base/text.h"
+#include "store/db.h"
+
+struct adder {
+	struct store *store;
+	enum kind kind;
+	total_list *totals;
+	struct id_map places; /* name id to index + 1 */
+};
+
+void total_add(struct total *sum, const struct total *part, enum kind kind)
+{
+	if (!sum->units) {
+		*sum = *part;
+		return;
+	}
+	sum->home_id = sum->home_id ? sum->home_id : part->home_id;
+	sum->count += part->count;
+	sum->units += part->units;
+	sum->total_us += part->total_us;
+	sum->self_us += part->self_us;
+	sum->max_us = max_i64(sum->max_us, part->max_us);
+	sum->cpu_us = sum->cpu_us < 0 || part->cpu_us < 0 ? UNKNOWN : sum->cpu_us + part->cpu_us;
+	if (kind == KIND_TIMEVAR && sum->memory_kb >= 0)
+		sum->memory_kb += max_i64(part->memory_kb, 0);
+	else
+		sum->memory_kb = max_i64(sum->memory_kb, part->memory_kb);
+	sum->basis = basis_weaker(sum->basis, part->basis);
+}
+
+static void add_part(struct adder *adder, const struct total *part)
+{
+	int64_t *place = id_map_at(&adder->places, part->name_id);
+	if (!*place) {
+		VEC_ADD(adder->totals, (struct total){0});
+		*place = (int64_t)adder->totals->count;
+	}
+	total_add(&adder->totals->items[*place - 1], part, adder->kind);
+}
+
+static void add_unit(struct adder *adder, int64_t unit_id)
+{
+	struct store *store = adder->store;
+	sqlite3_stmt *q =
+	        db_query(store,
+	                 "SELECT u.wall_us, u.cpu_us, max_rss_kb, is_share, detail FROM unit u"
+	                 " JOIN invocation i ON i.id = u.invocation_id WHERE u.id = ?",
+	                 "i", unit_id);
+	if (!db_step(store, q))
+		return;
+	double cpu_per_wall = db_optional(q, 1) < 0
+	                              ? UNKNOWN
+	                              : (double)db_int(q, 1) / (double)max_i64(db_int(q, 0), 1);
+	int64_t peak_kb = adder->kind == KIND_TIMEVAR ? UNKNOWN : db_optional(q, 2);
+	enum basis basis = BASIS_MEASURED;
+	if (adder->kind == KIND_TU)
+		basis = db_int(q, 3) ? BASIS_INFERRED : BASIS_MEASURED;
+	else if (adder->kind != KIND_TIMEVAR &&
+	         text_equal(db_text(q, 4), detail_names[DETAIL_SAMPLED]))
+		basis = BASIS_SAMPLED;
+
+	q = db_query(store,
+	             "SELECT entry_name, home_name, count, total_us, coalesce(self_us, total_us), "
+	             "coalesce(max_us, total_us),"
+	             " cpu_us, memory_kb FROM cost WHERE unit_id = ? AND kind = ?",
+	             "ii", unit_id, (int64_t)adder->kind);
+	while (db_step(store, q)) {
+		struct total part = {
+		        db_int(q, 0),      db_int(q, 1), db_int(q, 2), 1,
+		        db_int(q, 3),      db_int(q, 4), db_int(q, 5), db_optional(q, 6),
+		        db_optional(q, 7), basis};
+		if (part.cpu_us < 0 && cpu_per_wall >= 0)
+			part.cpu_us = (int64_t)((double)part.total_us * cpu_per_wall);
+		if (part.memory_kb < 0)
+			part.memory_kb = peak_kb;
+		add_part(adder, &part);
+	}
+}
+
+void store_totals_of_units(struct store *store, const id_list *unit_ids, enum kind kind,
+                           total_list *totals)
+{
+	struct adder adder = {store, kind, totals, {0}};
+	for (size_t i = 0; unit_ids->count && i < totals->count; i++)
+		*id_map_at(&adder.places, totals->items[i].name_id) = (int64_t)i + 1;
+	VEC_EACH(id, unit_ids)
+		add_unit(&adder, *id);
+	id_map_release(&adder.places);
+}
+
+static void pack_total(struct buf *out, const struct total *t)
+{
+	const int64_t fields[] = {t->name_id,       t->home_id, t->count,  t->units,
+	                          t->total_us,      t->self_us, t->max_us, t->cpu_us + 1,
+	                          t->memory_kb + 1, t->basis};
+	for (size_t i = 0; i < COUNT_OF(fields); i++)
+		pack_uint(out, (uint64_t)fields[i]);
+}
+
+static struct total unpack_total(struct unpacker *in)
+{
+	struct total t;
+	int64_t *fields[] = {&t.name_id, &t.home_id, &t.count,  &t.units,    &t.total_us,
+	                     &t.self_us, &t.max_us,  &t.cpu_us, &t.memory_kb};
+	for (size_t i = 0; i < COUNT_OF(fields); i++)
+		*fields[i] = unpack_amount(in);
+	t.cpu_us--;
+	t.memory_kb--;
+	t.basis = (enum basis)unpack_at_most(in, BASIS_COUNT - 1);
+	return t;
+}
+
+/* Returns the last unit that the cache covers, or 0. */
+static int64_t read_cache(struct store *store, int64_t build_id, enum kind kind, total_list *totals)
+{
+	sqlite3_stmt *query = db_query(
+	        store, "SELECT last_unit_id, entries FROM total WHERE build_id = ? AND kind = ?",
+	        "ii", build_id, (int64_t)kind);
+	if (!db_step(store, query))
+		return 0;
+	struct blob entries = db_blob(query, 1);
+	struct unpacker in = unpacker_of(entries.bytes, entries.length);
+	while (unpack_has_more(&in))
+		VEC_ADD(totals, unpack_total(&in));
+	if (!in.failed)
+		return db_int(query, 0);
+	totals->count = 0;
+	return 0;
+}
+
+void store_totals(struct store *store, int64_t build_id, enum kind kind, total_list *totals)
+{
+	id_list new_units = {0};
+	int64_t cached_unit = read_cache(store, build_id, kind, totals);
+	sqlite3_stmt *query =
+	        db_query(store, "SELECT id FROM unit WHERE build_id = ? AND id > ? ORDER BY id",
+	                 "ii", build_id, cached_unit);
+	while (db_step(store, query))
+		VEC_ADD(&new_units, db_int(query, 0));
+	if (!new_units.count)
+		return;
+	store_totals_of_units(store, &new_units, kind, totals);
+	struct pending_total pending = {.build_id = build_id,
+	                                .kind = kind,
+	                                .last_unit_id = new_units.items[new_units.count - 1]};
+	VEC_EACH(total, totals)
+		pack_total(&pending.entries, total);
+	VEC_ADD(&store->pending_totals, pending);
+	free(new_units.items);
+}

@@ -1,0 +1,22 @@
+/* The costs of one kind, added up by entry over the units of a build. */
+#pragma once
+
+#include "store/store.h"
+
+struct total {
+	int64_t name_id, home_id;
+	int64_t count, units, total_us, self_us, max_us;
+	/* The entry's own if it has one; else its part of its units' CPU time. May be UNKNOWN. */
+	int64_t cpu_us;
+	/* For a timevar, what it allocated; else the peak of its largest unit. May be UNKNOWN. */
+	int64_t memory_kb;
+	enum basis basis;
+};
+typedef VEC(struct total) total_list;
+
+/* Over the whole build, through the cache. */
+void store_totals(struct store *store, int64_t build_id, enum kind kind, total_list *totals);
+void store_totals_of_units(struct store *store, const id_list *unit_ids, enum kind kind,
+                           total_list *totals);
+/* Adds the figures of `part` to `sum`. */
+void total_add(struct total *sum, const struct total *part, enum kind kind);

@@ -1,0 +1,17 @@
+/* The wrapper never prints. It logs what went wrong here, and the next query reports it. */
+#pragma once
+
+#include "store/location.h"
+
+struct trouble {
+	const char *message;
+	int64_t count, latest_us;
+};
+typedef VEC(struct trouble) trouble_list;
+
+/* Falls back on /tmp and /dev/shm if the spool cannot be written. Allocates nothing. */
+void trouble_log(const struct location *location, const char *format, ...) PRINTF_LIKE(2);
+/* Adds what is new since the last call, with equal messages counted together, newest first. */
+void trouble_take_new(const struct location *location, struct arena *arena, trouble_list *troubles);
+/* Adds what trouble_take_new() has reported in the last week. */
+void trouble_recall(const struct location *location, struct arena *arena, trouble_list *troubles);

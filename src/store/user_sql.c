@@ -1,0 +1,75 @@
+#include "store/user_sql.h"
+
+#include "store/db.h"
+
+#define BUILD_PARAMETER ":build"
+
+bool user_sql_needs_build(struct store *store, const char *sql)
+{
+	sqlite3_stmt *query = NULL;
+	sqlite3_prepare_v2(store->db, sql, -1, &query, NULL);
+	bool needs = query && sqlite3_bind_parameter_index(query, BUILD_PARAMETER);
+	sqlite3_finalize(query);
+	return needs;
+}
+
+static struct value read_value(sqlite3_stmt *query, int column, struct arena *arena)
+{
+	switch (sqlite3_column_type(query, column)) {
+	case SQLITE_INTEGER:
+		return value_integer(db_int(query, column));
+	case SQLITE_FLOAT:
+		return value_real(sqlite3_column_double(query, column));
+	case SQLITE_BLOB:
+		return value_text(
+		        arena_format(arena, "(%d bytes)", sqlite3_column_bytes(query, column)));
+	default:
+		return value_text(db_copy_text(query, column, arena));
+	}
+}
+
+static bool prepare_one(struct store *store, const char *sql, sqlite3_stmt **query, struct err *err)
+{
+	sqlite3_stmt *second = NULL;
+	const char *rest;
+	if (sqlite3_prepare_v2(store->db, sql, -1, query, &rest) != SQLITE_OK)
+		return err_set(err,
+		               "%s. The views are builds, invocations, units, files, costs, "
+		               "includes and dependencies.",
+		               sqlite3_errmsg(store->db));
+	if (!*query)
+		return err_set(err, "the query is empty");
+	bool is_alone =
+	        sqlite3_prepare_v2(store->db, rest, -1, &second, NULL) == SQLITE_OK && !second;
+	sqlite3_finalize(second);
+	if (!is_alone)
+		return err_set(err, "give one statement at a time");
+	if (!sqlite3_stmt_readonly(*query) || !sqlite3_column_count(*query))
+		return err_set(err, "`sql` only reads; `btprof prune` removes builds");
+	int parameter = sqlite3_bind_parameter_index(*query, BUILD_PARAMETER);
+	return sqlite3_bind_parameter_count(*query) == (parameter != 0) ||
+	       err_set(err, "the only parameter is " BUILD_PARAMETER);
+}
+
+bool user_sql_run(struct store *store, struct arena *arena, const char *sql, int64_t build_id,
+                  struct sql_result *result, struct err *err)
+{
+	sqlite3_stmt *query = NULL;
+	db_script(store, "PRAGMA query_only = ON");
+	bool ok = prepare_one(store, sql, &query, err);
+	if (ok) {
+		int columns = sqlite3_column_count(query);
+		int status;
+		if (sqlite3_bind_parameter_count(query))
+			sqlite3_bind_int64(query, 1, build_id);
+		for (int column = 0; column < columns; column++)
+			VEC_ADD(&result->columns,
+			        arena_text(arena, sqlite3_column_name(query, column)));
+		while ((status = sqlite3_step(query)) == SQLITE_ROW)
+			for (int column = 0; column < columns; column++)
+				VEC_ADD(&result->values, read_value(query, column, arena));
+		ok = status == SQLITE_DONE || err_set(err, "%s", sqlite3_errmsg(store->db));
+	}
+	sqlite3_finalize(query);
+	return ok;
+}

@@ -1,0 +1,220 @@
+/* Turns a record into rows. It only appends, apart from the build's own row. */
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/db.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static int64_t end_of(const struct record *record)
+{
+	return record->figures.start_us < 0 ? UNKNOWN
+	                                    : record->figures.start_us + record->figures.wall_us;
+}
+
+static int64_t create_build(struct store *store, const struct record *record)
+{
+	const struct build_facts *facts = &record->build;
+	uint64_t high = random_u64();
+	uint64_t low = random_u64();
+	char uuid[40];
+	snprintf(uuid, sizeof(uuid), "%08x-%04x-4%03x-%04x-%012" PRIx64, (unsigned)(high >> 32),
+	         (unsigned)(high >> 16) & 0xffff, (unsigned)high & 0xfff,
+	         ((unsigned)(low >> 48) & 0x3fff) | 0x8000, low & UINT64_C(0xffffffffffff));
+	db_run(store,
+	       "INSERT INTO build (uuid, key, label, directory, command, jobs, host, cores, "
+	       "memory_kb, recorded_us)"
+	       " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	       "tttttutuui", uuid, facts->key, facts->label, facts->directory, facts->command,
+	       facts->jobs, facts->host, facts->cores, facts->memory_kb, record->recorded_us);
+	return db_inserted_id(store);
+}
+
+static int64_t join_build(struct store *store, const struct record *record)
+{
+	int64_t id = db_run(store,
+	                    "SELECT id FROM build WHERE key = ?1 AND (?2 IS NULL OR (?3 <= end_us "
+	                    "+ ?2 AND ?4 >= start_us - ?2))"
+	                    " ORDER BY id DESC LIMIT 1",
+	                    "tuuu", record->build.key, record->build.idle_limit_us,
+	                    record->figures.start_us, end_of(record));
+	if (!id)
+		id = create_build(store, record);
+	db_run(store,
+	       "UPDATE build SET start_us = coalesce(min(start_us, ?2), start_us, ?2), end_us = "
+	       "coalesce(max(end_us, ?3), end_us, ?3),"
+	       " recorded_us = max(recorded_us, ?4) WHERE id = ?1",
+	       "iuui", id, record->figures.start_us, end_of(record), record->recorded_us);
+	return id;
+}
+
+static void widen_root(struct store *store, int64_t build_id, const struct unit_record *unit)
+{
+	struct arena arena = {0};
+	if (*unit->source == '<') /* <stdin> */
+		return;
+	if (unit->git_root)
+		db_run(store,
+		       "INSERT INTO tree VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET units = "
+		       "units + 1",
+		       "itt", build_id, unit->git_root, unit->git_commit);
+	const char *folder = path_parent(&arena, unit->source);
+	sqlite3_stmt *query =
+	        db_query(store, "SELECT ancestor FROM build WHERE id = ?", "i", build_id);
+	const char *ancestor = db_step(store, query) ? db_copy_text(query, 0, &arena) : NULL;
+	const char *wider = ancestor ? path_common_ancestor(&arena, ancestor, folder) : folder;
+	if (!text_equal(ancestor, wider))
+		db_run(store, "UPDATE build SET ancestor = ? WHERE id = ?", "ti",
+		       *wider ? wider : ".", build_id);
+	arena_release(&arena);
+}
+
+static int64_t add_invocation(struct store *store, const struct record *record, int64_t build_id)
+{
+	const struct step_figures *f = &record->figures;
+	db_run(store,
+	       "INSERT INTO invocation VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+	       "?, ?, ?, ?, ?, ?)",
+	       "iitttizizuiuuuuuuuuuu", (int64_t)record->uid, build_id,
+	       step_kind_names[record->kind], record->origin, record->level,
+	       db_name_id(store, record->tool), db_name_id(store, record->compiler),
+	       db_name_id(store, record->cwd), db_name_id(store, record->output), f->start_us,
+	       f->wall_us, f->user_us, f->system_us, f->max_rss_kb, f->read_bytes, f->written_bytes,
+	       f->disk_read_bytes, f->disk_written_bytes, f->exit_code, f->signal, f->cached);
+	int64_t id = db_inserted_id(store);
+	db_run(store, "INSERT INTO command VALUES (?, ?)", "it", id, record->argv_json);
+	VEC_EACH(file, &record->files)
+		db_run(store, "INSERT OR IGNORE INTO file VALUES (?, ?, ?, ?, ?)", "iiiuu", id,
+		       (int64_t)file->is_output, db_name_id(store, file->path), file->size,
+		       file->mtime_us);
+	return id;
+}
+
+struct cost_row {
+	const struct cost *cost;
+	int64_t name_id, home_id;
+};
+
+static void add_cost(struct store *store, int64_t unit_id, const struct cost_row *row)
+{
+	const struct cost *cost = row->cost;
+	db_run(store, "INSERT OR IGNORE INTO cost VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	       "iiiiiuuzuu", unit_id, (int64_t)cost->kind, row->name_id, cost->count,
+	       cost->total_us, cost->self_us == cost->total_us ? (int64_t)UNKNOWN : cost->self_us,
+	       cost->max_us == cost->total_us ? (int64_t)UNKNOWN : cost->max_us, row->home_id,
+	       cost->cpu_us, cost->memory_kb);
+}
+
+static int compare_cost_rows(const void *left, const void *right)
+{
+	const struct cost_row *a = left;
+	const struct cost_row *b = right;
+	return a->cost->kind != b->cost->kind ? compare_i64(a->cost->kind, b->cost->kind)
+	                                      : compare_i64(a->name_id, b->name_id);
+}
+
+/* In key order, so that pages fill up instead of splitting. */
+static void add_costs(struct store *store, int64_t unit_id, const struct digest *digest,
+                      const int64_t *name_ids)
+{
+	VEC(struct cost_row) rows = {0};
+	VEC_EACH(cost, &digest->costs)
+		VEC_ADD(&rows, (struct cost_row){cost, name_ids[cost->name], name_ids[cost->home]});
+	VEC_SORT(&rows, compare_cost_rows);
+	VEC_EACH(row, &rows)
+		add_cost(store, unit_id, row);
+	free(rows.items);
+}
+
+/* The `count` edges all have the same includer. */
+static int64_t include_list_id(struct store *store, const struct include_edge *edges, size_t count,
+                               const int64_t *name_ids)
+{
+	int64_t includer = name_ids[edges->includer];
+	uint64_t sum = 0; /* so that the order of the edges does not matter */
+	for (size_t i = 0; i < count; i++) {
+		const int64_t fields[] = {includer, edges[i].line, name_ids[edges[i].included]};
+		sum += hash_bytes(fields, sizeof(fields));
+	}
+	int64_t id = db_run(store, "SELECT id FROM include_list WHERE hash = ?", "i", (int64_t)sum);
+	if (id)
+		return id;
+	db_run(store, "INSERT INTO include_list VALUES (NULL, ?, ?)", "ii", (int64_t)sum, includer);
+	id = db_inserted_id(store);
+	for (size_t i = 0; i < count; i++)
+		db_run(store, "INSERT OR IGNORE INTO include_edge VALUES (?, ?, ?)", "iii", id,
+		       (int64_t)edges[i].line, name_ids[edges[i].included]);
+	return id;
+}
+
+static void add_unit_data(struct store *store, int64_t unit_id, const struct digest *digest,
+                          const int64_t *name_ids)
+{
+	struct buf lists = {0};
+	struct buf names = {0};
+	const struct include_edge *edges = digest->includes.items;
+	buf_add_char(&lists, '[');
+	for (size_t first = 0, end; first < digest->includes.count; first = end) {
+		for (end = first;
+		     end < digest->includes.count && edges[end].includer == edges[first].includer;)
+			end++;
+		buf_format(&lists, "%s%" PRId64, first ? "," : "",
+		           include_list_id(store, edges + first, end - first, name_ids));
+	}
+	buf_add_char(&lists, ']');
+	for (uint32_t id = 1; digest->events.length && id <= intern_count(&digest->names); id++)
+		pack_int(&names, name_ids[id] - name_ids[id - 1]);
+	db_run(store, "INSERT INTO unit_data VALUES (?, ?, ?, ?)", "itbb", unit_id, lists.data,
+	       (struct blob){names.data, names.length},
+	       (struct blob){digest->events.data, digest->events.length});
+	buf_release(&lists);
+	buf_release(&names);
+}
+
+static void add_digest(struct store *store, int64_t unit_id, const struct digest *digest)
+{
+	uint32_t name_count = intern_count(&digest->names);
+	int64_t *name_ids = mem_alloc(name_count + 1, sizeof(*name_ids));
+	for (uint32_t id = 1; id <= name_count; id++)
+		name_ids[id] = db_name_id(store, intern_key(&digest->names, id));
+	add_costs(store, unit_id, digest, name_ids);
+	if (digest->events.length || digest->includes.count)
+		add_unit_data(store, unit_id, digest, name_ids);
+	free(name_ids);
+}
+
+static void add_unit(struct store *store, const struct record *record,
+                     const struct unit_record *unit, int64_t build_id, int64_t invocation_id)
+{
+	int64_t source_id = db_name_id(store, unit->source);
+	db_run(store, "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiztiuitz",
+	       build_id, invocation_id, source_id, db_name_id(store, unit->output), unit->language,
+	       unit->wall_us, unit->cpu_us, (int64_t)unit->is_share, detail_names[unit->detail],
+	       db_name_id(store, unit->gap));
+	int64_t unit_id = db_inserted_id(store);
+	struct cost whole = {.kind = KIND_TU,
+	                     .count = 1,
+	                     .total_us = unit->wall_us,
+	                     .self_us = unit->wall_us,
+	                     .max_us = unit->wall_us,
+	                     .cpu_us = unit->cpu_us,
+	                     .memory_kb = record->figures.max_rss_kb};
+	add_cost(store, unit_id, &(struct cost_row){&whole, source_id, 0});
+	add_digest(store, unit_id, &unit->digest);
+	widen_root(store, build_id, unit);
+}
+
+int64_t store_add(struct store *store, const struct record *record)
+{
+	int64_t build_id = db_run(store, "SELECT build_id FROM invocation WHERE uid = ?", "i",
+	                          (int64_t)record->uid);
+	if (build_id)
+		return build_id;
+	build_id = join_build(store, record);
+	int64_t invocation_id = add_invocation(store, record, build_id);
+	VEC_EACH(unit, &record->units)
+		add_unit(store, record, unit, build_id, invocation_id);
+	return build_id;
+}

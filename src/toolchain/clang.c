@@ -1,0 +1,394 @@
+/*
+ * Clang is timed with -ftime-trace, and gives its include graph with -dependency-dot. Both go
+ * through -Xclang, which also traces failed compiles, and both write to pipes, so several sources
+ * can share them. Clang 14 cannot be given a path, and its trace is fetched from beside the output.
+ */
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "profile/homes.h"
+#include "profile/include_dot.h"
+#include "toolchain/clang_trace.h"
+#include "toolchain/family.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	ROUTE_PIPE,
+	ROUTE_BESIDE_OUTPUT,
+	ROUTE_COUNT
+};
+enum {
+	TRACE_CHANNEL,
+	GRAPH_CHANNEL
+};
+enum {
+	VERBOSE_GRANULARITY_US = 50
+};
+enum {
+	FIRST_WITH_TRACE_PATH = 15,
+	FIRST_WITH_TRACE_VERBOSE = 19,
+	CRASHES_ON_MODULES = 16
+};
+enum {
+	FATAL_ERROR_CODE = 70,
+	SUBPROCESS_CRASH_CODE = 254
+};
+
+#define OWN_TRACE "-ftime-trace -ftime-trace=*"
+
+/* The word after `option` in the command that -v printed. */
+static const char *shown_value(struct arena *arena, const char *banner, const char *option)
+{
+	const char *value = strstr(banner, option);
+	if (!value)
+		return NULL;
+	value += strlen(option);
+	bool quoted = *value == '"';
+	return arena_copy(arena, value + quoted, strcspn(value + quoted, quoted ? "\"" : " \n"));
+}
+
+static bool recognise(struct compiler *compiler, struct arena *arena, const char *macros,
+                      const char *banner)
+{
+	compiler->major = family_macro(macros, "__clang_major__");
+	if (compiler->major < 0)
+		return false;
+	compiler->version = arena_format(arena, "%d.%d.%d", compiler->major,
+	                                 family_macro(macros, "__clang_minor__"),
+	                                 family_macro(macros, "__clang_patchlevel__"));
+	compiler->sysroot = shown_value(arena, banner, " -isysroot ");
+	compiler->target = shown_value(arena, banner, " -triple ");
+	return true;
+}
+
+static bool uses_modules(const struct command_line *line)
+{
+	VEC_EACH(source, &line->sources)
+		if (source->is_module || text_ends(source->spelling, ".pcm"))
+			return true;
+	return command_line_find(line, "-fmodule-output*");
+}
+
+static bool is_harmless(const struct timing *timing, struct err *why_not)
+{
+	const struct command_line *line = timing->line;
+	const char *target = line->target ? line->target : timing->compiler->target;
+	const char *option = command_line_find(
+	        line, "-grecord-command-line -grecord-gcc-switches -frecord-command-line "
+	              "-frecord-gcc-switches -gcodeview -MJ* -gen-cdb-fragment-path -v --verbose");
+	if (option)
+		return err_set(why_not, "%s would show the flags that tracing adds",
+		               text_starts(option, "-MJ") ? "-MJ" : option);
+	if (target && strstr(target, "windows") && command_line_find(line, "-g*"))
+		return err_set(
+		        why_not,
+		        "debug information for Windows would show the flags that tracing adds");
+	if ((option = command_line_find(
+	             line, "--analyze -cc1 --driver-mode=cl -working-directory* -gen-reproducer*")))
+		return err_set(why_not, "tracing is not safe with %.*s", (int)strcspn(option, "="),
+		               option);
+	if (timing->compiler->major == CRASHES_ON_MODULES && uses_modules(line))
+		return err_set(why_not, "Clang 16 crashes when it traces a module interface");
+	return true;
+}
+
+/* Does the front end write a temporary file, which then also names the trace? */
+static bool has_temporary_output(const struct command_line *line)
+{
+	return line->goal == GOAL_LINK ||
+	       command_line_find(line, "-fno-integrated-as -no-integrated-as");
+}
+
+/* Where a plain -ftime-trace puts the trace of `source`; NULL if that is no sensible place. */
+static const char *default_trace_path(const struct timing *timing, const struct source *source)
+{
+	const char *output = command_line_output_of(timing->line, timing->arena, source);
+	if (!output || text_starts(output, "/dev/") || has_temporary_output(timing->line) ||
+	    command_line_find(timing->line, "-save-temps* --save-temps* -fembed-bitcode*"))
+		return NULL;
+	return path_resolve(timing->paths, path_with_extension(timing->arena, output, ".json"));
+}
+
+static bool prepare_beside_output(struct timing *timing, struct launch *launch, struct err *why_not)
+{
+	const struct command_line *line = timing->line;
+	if (uses_modules(line) || command_line_find(line, "-save-temps* --save-temps*"))
+		return err_set(why_not,
+		               "this Clang would scatter several traces for such a command");
+	if (has_temporary_output(line) && line->goal <= GOAL_OBJECT) {
+		char *folder = path_join(timing->arena, timing->scratch_parent, "scratch.XXXXXX");
+		if (!(timing->scratch = mkdtemp(folder)))
+			return err_errno(why_not, "cannot make a folder for the trace");
+		VEC_ADD(&launch->variables, arena_format(timing->arena, "TMPDIR=%s", folder));
+	}
+	VEC_EACH(source, &line->sources) {
+		if (source->language >= LANGUAGE_OTHER || (timing->scratch && source->is_header))
+			return err_set(
+			        why_not,
+			        "this Clang would scatter several traces for such a command");
+		if (timing->scratch)
+			continue;
+		const char *path = default_trace_path(timing, source);
+		if (!path || access(path_parent(timing->arena, path), W_OK))
+			return err_set(why_not, "this Clang writes its trace beside the output, "
+			                        "and this command has no such place");
+		if (file_exists(path) ||
+		    text_ends(command_line_output_of(line, timing->arena, source), ".json"))
+			return err_set(why_not, "this Clang writes its trace beside the output, "
+			                        "where a .json file of that name exists");
+	}
+	return true;
+}
+
+static void add_front_end_flag(text_list *flags, const char *flag)
+{
+	VEC_ADD(flags, "-Xclang");
+	VEC_ADD(flags, flag);
+}
+
+static bool add_trace_flags(struct timing *timing, struct launch *launch, text_list *flags,
+                            struct err *why_not)
+{
+	struct channel *trace = &timing->channels[TRACE_CHANNEL];
+	if (timing->route == ROUTE_BESIDE_OUTPUT) {
+		if (!prepare_beside_output(timing, launch, why_not))
+			return false;
+		add_front_end_flag(flags, "-ftime-trace");
+	} else {
+		if (timing->compiler->major < FIRST_WITH_TRACE_PATH)
+			return err_set(why_not, "this Clang cannot be given a path for its trace");
+		if (!channel_open_pipe(trace, timing->arena, why_not))
+			return false;
+		launch_pump(launch, trace);
+		add_front_end_flag(flags,
+		                   arena_format(timing->arena, "-ftime-trace=%s", trace->path));
+	}
+	if (timing->compiler->major >= FIRST_WITH_TRACE_VERBOSE)
+		add_front_end_flag(flags, "-ftime-trace-verbose");
+	if (timing->level == LEVEL_VERBOSE)
+		add_front_end_flag(flags,
+		                   arena_format(timing->arena, "-ftime-trace-granularity=%d",
+		                                timing->is_self_test ? 0 : VERBOSE_GRANULARITY_US));
+	return true;
+}
+
+static bool add_graph_flags(struct timing *timing, struct launch *launch, text_list *flags,
+                            struct err *why_not)
+{
+	struct channel *graph = &timing->channels[GRAPH_CHANNEL];
+	if (!channel_open_pipe(graph, timing->arena, why_not))
+		return false;
+	launch_pump(launch, graph);
+	add_front_end_flag(flags, "-dependency-dot");
+	add_front_end_flag(flags, graph->path);
+	return true;
+}
+
+static bool prepare(struct timing *timing, struct launch *launch, struct err *why_not)
+{
+	text_list flags = {0};
+	/* Where the user asks for either file, Clang would write only one of the two. */
+	bool ok = is_harmless(timing, why_not) &&
+	          (command_line_find(timing->line, OWN_TRACE) ||
+	           add_trace_flags(timing, launch, &flags, why_not)) &&
+	          (command_line_find(timing->line, "-dependency-dot") ||
+	           add_graph_flags(timing, launch, &flags, why_not));
+	if (ok) /* in front, since anything after "--" is a file name */
+		launch_insert_arguments(launch, 1, &flags);
+	free(flags.items);
+	return ok;
+}
+
+/* The traces of one run, each already moved to the invocation's clock. */
+struct harvest {
+	struct timing *timing;
+	const struct outcome *outcome;
+	VEC(struct clang_trace) traces;
+};
+
+static bool is_from_this_run(const struct harvest *harvest, const struct clang_trace *trace)
+{
+	int64_t offset_us = trace->facts.beginning_us - harvest->outcome->start_us;
+	return !trace->facts.beginning_us ||
+	       (offset_us >= 0 && offset_us <= harvest->outcome->wall_us);
+}
+
+/* Several compiler processes may have written one after another. */
+static bool read_traces(struct harvest *harvest, int fd, bool is_private, struct err *err)
+{
+	struct json_stream stream = {.read = json_read_fd, .source = &fd};
+	while (json_peek(&stream) != EOF) {
+		struct clang_trace trace;
+		if (clang_trace_read(&trace, &stream, harvest->timing->paths) &&
+		    (is_private || is_from_this_run(harvest, &trace)))
+			VEC_ADD(&harvest->traces, trace);
+		else
+			profile_release(&trace.profile);
+	}
+	json_stream_release(&stream);
+	return !stream.failed || err_set(err, "Clang's trace is unreadable: %s", stream.err.text);
+}
+
+static bool starts_as_trace(int fd)
+{
+	char start[sizeof("{\"traceEvents\"")] = {0};
+	return pread(fd, start, sizeof(start) - 1, 0) > 0 && !strcmp(start, "{\"traceEvents\"");
+}
+
+static bool read_trace_file(struct harvest *harvest, const char *path, bool remove_it,
+                            struct err *err)
+{
+	struct stat status;
+	int fd = path && !stat(path, &status) && S_ISREG(status.st_mode)
+	                 ? open(path, O_RDONLY | O_CLOEXEC)
+	                 : -1;
+	bool is_trace = fd >= 0 && starts_as_trace(fd);
+	if (is_trace && remove_it)
+		unlink(path);
+	bool ok = !is_trace || read_traces(harvest, fd, false, err);
+	file_close(&fd);
+	return ok;
+}
+
+static const char *own_trace_path(const struct timing *timing, const struct source *source,
+                                  const char *option)
+{
+	struct stat status;
+	const char *given = text_after(option, "-ftime-trace=");
+	const char *usual = default_trace_path(timing, source);
+	if (!given)
+		return usual;
+	if (stat(given, &status) || !S_ISDIR(status.st_mode))
+		return timing->line->sources.count == 1 ? given : NULL;
+	return usual ? path_join(timing->arena, given, path_base(usual)) : NULL;
+}
+
+static bool gather_traces(struct harvest *harvest, struct err *err)
+{
+	struct timing *timing = harvest->timing;
+	const char *own = command_line_find(timing->line, OWN_TRACE);
+	const struct channel *channel = &timing->channels[TRACE_CHANNEL];
+	text_list names = {0};
+	bool ok = true;
+	if (channel->path)
+		return read_traces(harvest, channel_rewind(channel), true, err);
+	if (timing->scratch) {
+		file_list(timing->arena, timing->scratch, &names);
+		VEC_EACH(name, &names)
+			ok &= read_trace_file(harvest,
+			                      path_join(timing->arena, timing->scratch, *name),
+			                      false, err);
+		free(names.items);
+		return ok;
+	}
+	VEC_EACH(source, &timing->line->sources)
+		ok &= read_trace_file(harvest,
+		                      own ? own_trace_path(timing, source, own)
+		                          : default_trace_path(timing, source),
+		                      !own, err);
+	return ok;
+}
+
+/* Hand-written assembly never reaches the front end, unless it is preprocessed first. */
+static bool reaches_front_end(const struct source *source)
+{
+	return source->language != LANGUAGE_ASSEMBLY ||
+	       !text_among(path_extension(source->spelling), ".s .asm");
+}
+
+/* The unit that the `index`th of `count` results belongs to; NULL if they do not divide evenly. */
+static struct unit_timing *owner(const struct timing *timing, size_t index, size_t count)
+{
+	size_t owners = 0;
+	VEC_EACH(source, &timing->line->sources)
+		owners += reaches_front_end(source);
+	if (!owners || count % owners)
+		return NULL;
+	size_t wanted = index / (count / owners);
+	for (struct unit_timing *unit = timing->units;; unit++)
+		if (reaches_front_end(unit->source) && !wanted--)
+			return unit;
+}
+
+static int compare_beginnings(const void *a, const void *b)
+{
+	return compare_i64(((const struct clang_trace *)a)->facts.beginning_us,
+	                   ((const struct clang_trace *)b)->facts.beginning_us);
+}
+
+static void assign_traces(struct harvest *harvest)
+{
+	VEC_SORT(&harvest->traces, compare_beginnings);
+	for (size_t i = 0; i < harvest->traces.count; i++) {
+		struct clang_trace *trace = &harvest->traces.items[i];
+		struct unit_timing *unit = owner(harvest->timing, i, harvest->traces.count);
+		if (unit) {
+			bool on_clock =
+			        trace->facts.beginning_us && is_from_this_run(harvest, trace);
+			profile_absorb(&unit->profile, &trace->profile,
+			               on_clock ? trace->facts.beginning_us -
+			                                  harvest->outcome->start_us
+			                        : unit->active_us);
+			unit->active_us += trace->duration_us;
+		}
+		profile_release(&trace->profile);
+	}
+}
+
+static void assign_graphs(struct timing *timing)
+{
+	struct buf text = {0};
+	text_list graphs = {0};
+	const char *sysroot =
+	        timing->line->sysroot ? timing->line->sysroot : timing->compiler->sysroot;
+	channel_read(&timing->channels[GRAPH_CHANNEL], &text);
+	for (const char *at = buf_text(&text); (at = include_dot_find(at)); at++)
+		VEC_ADD(&graphs, at);
+	for (size_t i = 0; i < graphs.count; i++) {
+		struct unit_timing *unit = owner(timing, i, graphs.count);
+		text_list files = {0};
+		if (!unit)
+			break;
+		include_dot_read(graphs.items[i],
+		                 &(struct dot_target){&unit->profile, timing->paths, unit->path,
+		                                      sysroot ? sysroot : "/", &files});
+		if (!files.count)
+			VEC_ADD(&files, unit->path);
+		homes_infer(&unit->profile, &files);
+		free(files.items);
+	}
+	free(graphs.items);
+	buf_release(&text);
+}
+
+static bool collect(struct timing *timing, const struct outcome *outcome, struct err *err)
+{
+	struct harvest harvest = {.timing = timing, .outcome = outcome};
+	bool ok = gather_traces(&harvest, err);
+	assign_traces(&harvest);
+	assign_graphs(timing);
+	if (ok && !harvest.traces.count && command_line_find(timing->line, OWN_TRACE))
+		ok = err_set(err,
+		             "the command has its own -ftime-trace, and that trace was not found");
+	free(harvest.traces.items);
+	return ok;
+}
+
+static bool is_crash_code(int code)
+{
+	return code == FATAL_ERROR_CODE || code == SUBPROCESS_CRASH_CODE;
+}
+
+const struct family clang_family = {
+        .name = "clang",
+        .detail = DETAIL_TRACE,
+        .routes = ROUTE_COUNT,
+        .recognise = recognise,
+        .prepare = prepare,
+        .collect = collect,
+        .is_crash_code = is_crash_code,
+};

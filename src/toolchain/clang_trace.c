@@ -1,0 +1,232 @@
+#include "toolchain/clang_trace.h"
+
+#include "base/text.h"
+#include "profile/cxx_name.h"
+
+#include <string.h>
+
+/* How much of a table of symbols is worth keeping to demangle each only once. */
+enum {
+	SYMBOL_CACHE_BYTES = 8 << 20,
+	MOST_THREADS = 4096
+};
+
+enum meaning {
+	MEANS_STAGE,
+	MEANS_HEADER,
+	MEANS_INSTANTIATION,
+	MEANS_FUNCTION,
+	MEANS_PASS,
+	MEANS_NOTHING
+};
+
+static const struct {
+	const char *event;
+	enum meaning meaning;
+	enum phase phase;
+} meanings[] = {
+        {"InstantiateClass", MEANS_INSTANTIATION, PHASE_INSTANTIATE},
+        {"InstantiateFunction", MEANS_INSTANTIATION, PHASE_INSTANTIATE},
+        {"Source", MEANS_HEADER, PHASE_INHERITED},
+        {"RunPass", MEANS_PASS, PHASE_INHERITED},
+        {"RunLoopPass", MEANS_PASS, PHASE_INHERITED},
+        {"OptFunction", MEANS_FUNCTION, PHASE_INHERITED},
+        {"CodeGen Function", MEANS_STAGE, PHASE_CODEGEN},
+        {"DebugType", MEANS_STAGE, PHASE_CODEGEN},
+        {"DebugFunction", MEANS_STAGE, PHASE_CODEGEN},
+        {"DebugGlobalVariable", MEANS_STAGE, PHASE_CODEGEN},
+        {"DebugConstGlobalVariable", MEANS_STAGE, PHASE_CODEGEN},
+        {"PerformPendingInstantiations", MEANS_STAGE, PHASE_INSTANTIATE},
+        {"ExecuteCompiler", MEANS_STAGE, PHASE_OTHER},
+        {"Frontend", MEANS_STAGE, PHASE_PARSE},
+        {"ReadAST", MEANS_STAGE, PHASE_PARSE},
+        {"Backend", MEANS_STAGE, PHASE_CODEGEN},
+        {"Optimizer", MEANS_STAGE, PHASE_OPTIMIZE},
+        {"PerFunctionPasses", MEANS_STAGE, PHASE_OPTIMIZE},
+        {"PerModulePasses", MEANS_STAGE, PHASE_OPTIMIZE},
+        {"CodeGenPasses", MEANS_STAGE, PHASE_CODEGEN},
+        {"OptModule", MEANS_NOTHING, PHASE_INHERITED},
+};
+
+struct reader {
+	struct clang_trace *trace;
+	struct profile *profile;
+	struct path_resolver *paths;
+	struct interner symbols;
+	VEC(uint32_t) symbol_names; /* by id in `symbols` */
+	struct id_map threads;
+	struct buf scratch;
+};
+
+static void add_span(struct reader *reader, const struct trace_event *event, struct subject subject)
+{
+	int64_t *thread = id_map_at(&reader->threads,
+	                            reader->threads.count < MOST_THREADS ? event->thread + 1 : 1);
+	if (!*thread)
+		*thread = (int64_t)reader->threads.count;
+	subject.thread = (uint16_t)(*thread - 1);
+	profile_add_span(reader->profile, profile_subject(reader->profile, subject),
+	                 event->start_us, event->duration_us);
+}
+
+static void add_named(struct reader *reader, const struct trace_event *event, enum kind kind,
+                      const char *name, enum phase phase)
+{
+	struct subject subject = {.kind = (uint8_t)kind, .phase = (uint8_t)phase};
+	if (!*name)
+		return;
+	subject.name = profile_name(reader->profile, name);
+	if (event->file && *event->file)
+		subject.home =
+		        profile_name(reader->profile, path_resolve(reader->paths, event->file));
+	add_span(reader, event, subject);
+}
+
+static void forget_symbols(struct reader *reader)
+{
+	intern_release(&reader->symbols);
+	reader->symbol_names.count = 0;
+}
+
+/* The many passes over one function are one occurrence of it. */
+static void add_function(struct reader *reader, const struct trace_event *event, const char *symbol,
+                         size_t length)
+{
+	if (!length)
+		return;
+	if (reader->symbols.key_bytes + 32 * reader->symbol_names.count > SYMBOL_CACHE_BYTES)
+		forget_symbols(reader);
+	uint32_t id = intern_bytes(&reader->symbols, symbol, length);
+	if (id > reader->symbol_names.count) {
+		buf_truncate(&reader->scratch, 0);
+		cxx_name_demangle(&reader->scratch, intern_key(&reader->symbols, id));
+		VEC_ADD(&reader->symbol_names,
+		        profile_name(reader->profile, buf_text(&reader->scratch)));
+	}
+	add_span(reader, event,
+	         (struct subject){.kind = KIND_FUNCTION,
+	                          .name = reader->symbol_names.items[id - 1],
+	                          .instance = 1});
+}
+
+/* These only run other passes, and would fill the top of the ranking. */
+static bool is_pass_container(const char *name)
+{
+	return strstr(name, "PassManager") || strstr(name, "Pass Manager") ||
+	       strstr(name, "PassAdaptor") || strstr(name, "ManagerProxy") ||
+	       text_starts(name, "RequireAnalysisPass") ||
+	       text_among(name, "ModuleInlinerWrapperPass DevirtSCCRepeatedPass");
+}
+
+/* Events of the optimiser are named after their pass, and there is no fixed list of those. */
+static bool is_optimiser_event(const char *name)
+{
+	size_t length = strcspn(name, "<");
+	static const char *const endings[] = {"Pass", "Analysis", "AA", "Adaptor", "Manager"};
+	for (size_t i = 0; i < COUNT_OF(endings); i++)
+		if (length >= strlen(endings[i]) &&
+		    text_starts(name + length - strlen(endings[i]), endings[i]))
+			return true;
+	return false;
+}
+
+/* The detail is `f`, `(f)` or `(f, g)` for a group of functions, a loop, or `[module]`. */
+static void add_optimiser_event(struct reader *reader, const struct trace_event *event)
+{
+	const char *symbol = event->detail;
+	const char *loop_owner = strstr(symbol, " in function ");
+	if (!is_pass_container(event->name))
+		add_named(reader, event, KIND_PASS, event->name, PHASE_INHERITED);
+	if (loop_owner)
+		symbol = loop_owner + strlen(" in function ");
+	else if (*symbol == '[' || strchr(symbol, ' ') || strstr(event->name, "Loop"))
+		return; /* older versions name a loop without its function, which encloses it anyway
+		         */
+	symbol += *symbol == '(';
+	add_function(reader, event, symbol, strcspn(symbol, ")"));
+}
+
+static void add_known_event(struct reader *reader, const struct trace_event *event,
+                            enum meaning meaning, enum phase phase)
+{
+	switch (meaning) {
+	case MEANS_STAGE:
+		add_named(reader, event, KIND_PHASE, event->name, phase);
+		break;
+	case MEANS_HEADER:
+		if (*event->detail && *event->detail != '<')
+			add_named(reader, event, KIND_HEADER,
+			          path_resolve(reader->paths, event->detail), phase);
+		break;
+	case MEANS_INSTANTIATION:
+		add_named(reader, event, KIND_INSTANTIATION, event->detail, phase);
+		break;
+	case MEANS_FUNCTION:
+		add_function(reader, event, event->detail, strlen(event->detail));
+		break;
+	case MEANS_PASS:
+		if (!is_pass_container(event->detail))
+			add_named(reader, event, KIND_PASS, event->detail, phase);
+		break;
+	case MEANS_NOTHING:
+		if (*event->detail)
+			reader->trace->module = path_resolve(reader->paths, event->detail);
+		break;
+	}
+}
+
+static void visit(void *context, const struct trace_event *event)
+{
+	struct reader *reader = context;
+	if (text_starts(event->name, "Total "))
+		return;
+	reader->trace->duration_us =
+	        max_i64(reader->trace->duration_us, event->start_us + event->duration_us);
+	if (profile_stay_in_budget(reader->profile))
+		forget_symbols(reader);
+	if (event->duration_us < reader->profile->shortest_us)
+		return;
+	for (size_t i = 0; i < COUNT_OF(meanings); i++) {
+		if (!strcmp(event->name, meanings[i].event)) {
+			/* A linker's trace has the back end's events too. */
+			reader->trace->is_from_clang |= meanings[i].meaning <= MEANS_INSTANTIATION;
+			add_known_event(reader, event, meanings[i].meaning, meanings[i].phase);
+			return;
+		}
+	}
+	if (is_optimiser_event(event->name))
+		add_optimiser_event(reader, event);
+}
+
+/* The second `Frontend`, which follows the parse, is the generation of LLVM's IR. */
+static void correct_second_frontend(struct profile *profile)
+{
+	uint32_t frontend = intern_find_text(&profile->names, "Frontend");
+	int64_t first_end_us = INT64_MAX;
+	VEC_EACH(span, &profile->spans)
+		if (profile_subject_of(profile, *span)->name == frontend)
+			first_end_us =
+			        min_i64(first_end_us, span_start(*span) + span_duration(*span));
+	VEC_EACH(span, &profile->spans) {
+		struct subject subject = *profile_subject_of(profile, *span);
+		if (subject.name != frontend || subject.kind != KIND_PHASE ||
+		    span_start(*span) < first_end_us)
+			continue;
+		subject.phase = PHASE_CODEGEN;
+		span_set_subject(span, profile_subject(profile, subject));
+	}
+}
+
+bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
+                      struct path_resolver *paths)
+{
+	*trace = (struct clang_trace){.profile.detail = DETAIL_TRACE};
+	struct reader reader = {.trace = trace, .profile = &trace->profile, .paths = paths};
+	bool ok = chrome_trace_read(stream, visit, &reader, &trace->facts);
+	correct_second_frontend(&trace->profile);
+	forget_symbols(&reader);
+	free(reader.symbol_names.items);
+	id_map_release(&reader.threads);
+	buf_release(&reader.scratch);
+	return ok;
+}

@@ -1,0 +1,19 @@
+/* What the events of Clang's -ftime-trace mean. */
+#pragma once
+
+#include "base/path.h"
+#include "profile/chrome_trace.h"
+#include "profile/profile.h"
+
+struct clang_trace {
+	struct profile profile;
+	struct trace_facts facts;
+	bool is_from_clang;  /* it has events that only Clang writes */
+	int64_t duration_us; /* up to the end of the last event */
+	const char
+	        *module; /* the source as the back end names it, or NULL; lives in the resolver */
+};
+
+/* Reads one trace. On failure the reason is in `stream->err`. Release the profile either way. */
+bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
+                      struct path_resolver *paths);

@@ -1,0 +1,52 @@
+/* What a GCC-style command line asks for. */
+#pragma once
+
+#include "base/arena.h"
+
+/* Those before LANGUAGE_OTHER can be timed. */
+enum language {
+	LANGUAGE_C,
+	LANGUAGE_CXX,
+	LANGUAGE_OTHER,
+	LANGUAGE_ASSEMBLY
+};
+
+/* Of several that are asked for, the last in this list wins. */
+enum goal {
+	GOAL_LINK,
+	GOAL_OBJECT,
+	GOAL_ASSEMBLY,
+	GOAL_CHECK,
+	GOAL_PREPROCESS
+};
+
+struct source {
+	const char *spelling; /* "-" for stdin */
+	enum language language;
+	bool is_header, is_module;
+};
+
+struct command_line {
+	text_list options; /* every word that starts with '-', with response files expanded */
+	VEC(struct source) sources;
+	text_list operands; /* the other inputs: objects, archives and so on */
+	const char *output; /* of -o */
+	const char *sysroot;
+	const char *target;
+	enum goal goal;
+	bool is_incomplete; /* a response file was a pipe, and was left unread */
+};
+
+/* `words` come after the program's name. Strings are borrowed from them, or live in `arena`. */
+void command_line_parse(struct command_line *line, struct arena *arena, const char *const *words,
+                        size_t count);
+void command_line_release(struct command_line *line);
+
+/* The last option that matches one of the space-separated `patterns`, which may end in '*'. */
+const char *command_line_find(const struct command_line *line, const char *patterns);
+/* The file that `source` ends up in, as the compiler would spell it; NULL if there is none. */
+const char *command_line_output_of(const struct command_line *line, struct arena *arena,
+                                   const struct source *source);
+/* Is this the name of a C or C++ source file? */
+bool command_line_is_c_source(const char *path);
+bool command_line_has_objects(const struct command_line *line);

@@ -1,0 +1,94 @@
+#include "toolchain/family.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+const char *const level_names[LEVEL_COUNT] = {"off", "basic", "detailed", "verbose"};
+
+bool level_named(const char *name, enum level *level)
+{
+	for (int i = 0; i < LEVEL_COUNT; i++) {
+		if (!strcasecmp(name, level_names[i])) {
+			*level = (enum level)i;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Clang also defines GCC's macros, so it is asked first. */
+static const struct family *const families[] = {&clang_family, &gcc_family};
+
+const struct family *family_named(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(families); i++)
+		if (text_equal(name, families[i]->name))
+			return families[i];
+	return NULL;
+}
+
+void family_recognise(struct compiler *compiler, struct arena *arena, const char *macros,
+                      const char *banner)
+{
+	for (size_t i = 0; i < COUNT_OF(families) && !compiler->family; i++)
+		if (families[i]->recognise(compiler, arena, macros, banner))
+			compiler->family = families[i];
+}
+
+int family_macro(const char *macros, const char *name)
+{
+	char definition[64];
+	snprintf(definition, sizeof(definition), "#define %s ", name);
+	const char *found = strstr(macros, definition);
+	return found ? (int)strtol(found + strlen(definition), NULL, 10) : -1;
+}
+
+void timing_init_units(struct timing *timing)
+{
+	timing->units =
+	        arena_array(timing->arena, timing->line->sources.count, sizeof(*timing->units));
+	for (size_t i = 0; i < timing->line->sources.count; i++) {
+		const struct source *source = &timing->line->sources.items[i];
+		timing->units[i].source = source;
+		timing->units[i].path = strcmp(source->spelling, "-")
+		                                ? path_resolve(timing->paths, source->spelling)
+		                                : "<stdin>";
+	}
+}
+
+static bool is_fault(int signal_number)
+{
+	return signal_number == SIGSEGV || signal_number == SIGBUS || signal_number == SIGILL ||
+	       signal_number == SIGFPE || signal_number == SIGABRT || signal_number == SIGTRAP ||
+	       signal_number == SIGSYS;
+}
+
+bool timing_crashed(const struct timing *timing, int status)
+{
+	if (WIFSIGNALED(status))
+		return is_fault(WTERMSIG(status));
+	/* A shell script in front of the compiler reports a signal as 128 more. */
+	return is_fault(WEXITSTATUS(status) - 128) ||
+	       timing->compiler->family->is_crash_code(WEXITSTATUS(status));
+}
+
+void timing_stop(struct timing *timing)
+{
+	for (size_t i = 0; i < COUNT_OF(timing->channels); i++)
+		channel_close(&timing->channels[i]);
+	if (timing->scratch)
+		file_remove_tree(timing->scratch);
+	timing->scratch = NULL;
+}
+
+void timing_release(struct timing *timing)
+{
+	timing_stop(timing);
+	for (size_t i = 0; timing->units && i < timing->line->sources.count; i++)
+		profile_release(&timing->units[i].profile);
+}

@@ -1,0 +1,90 @@
+/* The one interface behind which compilers differ. Nothing outside this folder asks which is
+ * running. */
+#pragma once
+
+#include "base/launch.h"
+#include "base/path.h"
+#include "profile/profile.h"
+#include "toolchain/command_line.h"
+
+enum level {
+	LEVEL_OFF,
+	LEVEL_BASIC,
+	LEVEL_DETAILED,
+	LEVEL_VERBOSE,
+	LEVEL_COUNT
+};
+extern const char *const level_names[LEVEL_COUNT];
+bool level_named(const char *name, enum level *level);
+
+/* The result of the self-test for one language. */
+struct support {
+	int64_t tested_us;   /* 0: not yet */
+	int route;           /* the family's way of timing that passed */
+	const char *problem; /* NULL if one did */
+};
+
+struct compiler {
+	const char *program;         /* absolute */
+	const struct family *family; /* NULL: not a compiler that btprof knows */
+	const char *version;
+	int major;
+	const char *sysroot, *target; /* its defaults, where they matter; else NULL */
+	struct support support[LANGUAGE_OTHER];
+};
+
+/* What timing gives for one source. */
+struct unit_timing {
+	const struct source *source;
+	const char *path; /* the source's absolute name */
+	struct profile profile;
+	int64_t active_us; /* how long the compiler worked on it; 0 if unknown */
+	const char *gap;   /* what is missing from the profile and why, or NULL */
+};
+
+/* One run of a compiler with timing switched on. */
+struct timing {
+	const struct compiler *compiler;
+	const struct command_line *line;
+	enum level level;
+	int route;
+	bool is_self_test;
+	const char *scratch_parent; /* where a private folder may be made */
+	struct arena *arena;
+	struct path_resolver *paths;
+	struct unit_timing *units; /* one for each of the line's sources */
+
+	/* The family's own. */
+	struct channel channels[2];
+	const char *scratch;
+};
+
+struct family {
+	const char *name;
+	enum detail detail;
+	int routes; /* the self-test tries each in turn */
+	/* From what `-v -E -dM` printed: `macros` on stdout, `banner` on stderr. */
+	bool (*recognise)(struct compiler *compiler, struct arena *arena, const char *macros,
+	                  const char *banner);
+	/* Changes `launch`, or says why timing cannot be added harmlessly. */
+	bool (*prepare)(struct timing *timing, struct launch *launch, struct err *why_not);
+	/* Fills the units. Called after every run, even a crash, so that it can tidy up. */
+	bool (*collect)(struct timing *timing, const struct outcome *outcome, struct err *err);
+	/* Does this exit code report a crash of the compiler proper? */
+	bool (*is_crash_code)(int code);
+};
+
+extern const struct family gcc_family, clang_family;
+
+const struct family *family_named(const char *name);
+void family_recognise(struct compiler *compiler, struct arena *arena, const char *macros,
+                      const char *banner);
+/* The value of an integer macro in the output of -dM, or -1. */
+int family_macro(const char *macros, const char *name);
+
+/* Makes one unit for each source of `timing->line`. */
+void timing_init_units(struct timing *timing);
+bool timing_crashed(const struct timing *timing, int status);
+/* Closes the channels, and removes the scratch folder. The units stay. */
+void timing_stop(struct timing *timing);
+void timing_release(struct timing *timing);

@@ -1,0 +1,198 @@
+/* GCC is timed by preloading the sampler. No flag is added, since flags end up in debug
+ * information. */
+#include "base/embed.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "preload/sample_format.h"
+#include "profile/gcc_samples.h"
+#include "toolchain/family.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/resource.h>
+
+EMBED_FILE(sampler_library, "sampler.so");
+
+enum {
+	ROUTE_WITH_TIMERS,
+	ROUTE_SAMPLES_ONLY,
+	ROUTE_COUNT
+};
+enum {
+	LIBRARY_CHANNEL,
+	SAMPLE_CHANNEL
+};
+enum {
+	DETAILED_PERIOD_US = 1000,
+	VERBOSE_PERIOD_US = 250
+};
+enum {
+	INTERNAL_ERROR_CODE = 4
+};
+#define AMPLE_LIMIT_BYTES ((rlim_t)1 << 30)
+
+static bool recognise(struct compiler *compiler, struct arena *arena, const char *macros,
+                      const char *banner)
+{
+	static const char *const imitators[] = {"__INTEL_COMPILER", "__NVCOMPILER", "__TINYC__",
+	                                        "__PCC__"};
+	(void)banner;
+	for (size_t i = 0; i < COUNT_OF(imitators); i++)
+		if (family_macro(macros, imitators[i]) >= 0)
+			return false;
+	compiler->major = family_macro(macros, "__GNUC__");
+	compiler->version = arena_format(arena, "%d.%d.%d", compiler->major,
+	                                 family_macro(macros, "__GNUC_MINOR__"),
+	                                 family_macro(macros, "__GNUC_PATCHLEVEL__"));
+	return compiler->major >= 0;
+}
+
+static bool is_tight(int resource)
+{
+	struct rlimit limit;
+	return !getrlimit(resource, &limit) && limit.rlim_cur < AMPLE_LIMIT_BYTES;
+}
+
+static bool prepare(struct timing *timing, struct launch *launch, struct err *why_not)
+{
+	struct channel *library = &timing->channels[LIBRARY_CHANNEL];
+	struct channel *samples = &timing->channels[SAMPLE_CHANNEL];
+	struct stat status;
+	if (is_tight(RLIMIT_AS) || is_tight(RLIMIT_DATA) || is_tight(RLIMIT_FSIZE))
+		return err_set(why_not, "a ulimit below 1 GiB leaves no safe room for the sampler");
+	if (command_line_find(timing->line, "-wrapper"))
+		return err_set(why_not,
+		               "-wrapper may run the compiler where the sampler cannot be loaded");
+	if (!channel_open_file(library, timing->arena, why_not) ||
+	    !channel_open_file(samples, timing->arena, why_not))
+		return false;
+	if (!file_write_fd(library->content, sampler_library,
+	                   (size_t)(sampler_library_end - sampler_library)) ||
+	    fstat(samples->content, &status))
+		return err_errno(why_not, "cannot set up the sampler");
+
+	bool verbose = timing->level == LEVEL_VERBOSE;
+	/* With SARIF output, GCC would put a running timer's figures into the user's file. */
+	bool timers = verbose && timing->route == ROUTE_WITH_TIMERS &&
+	              !command_line_find(timing->line,
+	                                 "-fdiagnostics-format=sarif* -fdiagnostics-add-output* "
+	                                 "-fdiagnostics-set-output*");
+	int flags = (timers ? SAMPLER_TIMERS : 0) | (timing->is_self_test ? SAMPLER_SELF_TEST : 0);
+	const char *theirs =
+	        text_from_env("LD_PRELOAD"); /* stays first: a sanitizer insists on it */
+	VEC_ADD(&launch->variables,
+	        arena_format(timing->arena, "LD_PRELOAD=%s%s%s", theirs ? theirs : "",
+	                     theirs ? ":" : "", library->path));
+	VEC_ADD(&launch->variables,
+	        arena_format(timing->arena, SAMPLER_VARIABLE "=%" PRIu64 ",%d,%d,%s",
+	                     (uint64_t)status.st_ino,
+	                     verbose ? VERBOSE_PERIOD_US : DETAILED_PERIOD_US, flags,
+	                     samples->path));
+	return true;
+}
+
+/* The driver takes sources in order. A process that names none works on the one before. */
+static size_t unit_of(const struct timing *timing, const struct sampled_process *process,
+                      size_t previous)
+{
+	size_t count = timing->line->sources.count;
+	for (size_t step = 1; step <= count; step++) {
+		size_t unit = (previous + step) % count;
+		for (size_t i = 1; i < process->arguments.count; i++)
+			if (!strcmp(process->arguments.items[i],
+			            timing->units[unit].source->spelling) &&
+			    !text_among(process->arguments.items[i - 1],
+			                "-dumpbase -include -imacros"))
+				return unit;
+	}
+	return previous;
+}
+
+static bool read_compiler(struct timing *timing, struct unit_timing *unit,
+                          const struct sample_stream *stream, const struct sampled_process *process,
+                          int64_t origin_us, struct err *err)
+{
+	struct sample_target target = {.profile = &unit->profile,
+	                               .paths = timing->paths,
+	                               .source = unit->path,
+	                               .origin_us = origin_us};
+	unit->active_us += process->end_us - process->start_us;
+	if (!sample_stream_read(stream, process, &target, err))
+		return false;
+	if (unit->profile.spans.count)
+		unit->profile.detail = DETAIL_SAMPLED;
+	if (target.unnamed_us)
+		unit->gap = "some samples could not be named, and their time counts as `other`";
+	else if (process->includes_lost)
+		unit->gap = "the include graph is incomplete: it has more #include lines than the "
+		            "sampler holds";
+	return true;
+}
+
+/* Under -pipe the assembler starts early and waits, so only what follows the compiler counts. */
+static void add_assembler(struct unit_timing *unit, int64_t start_us, int64_t end_us)
+{
+	struct subject subject = {.kind = KIND_PHASE,
+	                          .phase = PHASE_CODEGEN,
+	                          .name = profile_name(&unit->profile, "assemble")};
+	profile_add_span(&unit->profile, profile_subject(&unit->profile, subject), start_us,
+	                 end_us - start_us);
+	unit->active_us += end_us - start_us;
+}
+
+static int compare_ends(const void *a, const void *b)
+{
+	return compare_i64(((const struct sampled_process *)a)->end_us,
+	                   ((const struct sampled_process *)b)->end_us);
+}
+
+static bool read_processes(struct timing *timing, struct sample_stream *stream, int64_t origin_us,
+                           struct err *err)
+{
+	size_t index = timing->line->sources.count - 1;
+	int64_t compiler_end_us = 0; /* 0 once its assembler has been seen */
+	VEC_SORT(&stream->processes, compare_ends);
+	VEC_EACH(process, &stream->processes) {
+		if (!process->is_assembler) {
+			index = unit_of(timing, process, index);
+			compiler_end_us = process->end_us;
+			if (!read_compiler(timing, &timing->units[index], stream, process,
+			                   origin_us, err))
+				return false;
+		} else if (compiler_end_us) {
+			add_assembler(&timing->units[index],
+			              max_i64(process->start_us, compiler_end_us) - origin_us,
+			              process->end_us - origin_us);
+			compiler_end_us = 0;
+		}
+	}
+	return true;
+}
+
+static bool collect(struct timing *timing, const struct outcome *outcome, struct err *err)
+{
+	struct buf bytes = {0};
+	struct sample_stream stream = {0};
+	bool ok = (channel_read(&timing->channels[SAMPLE_CHANNEL], &bytes) ||
+	           err_errno(err, "cannot read the samples")) &&
+	          sample_stream_open(&stream, bytes.data, bytes.length, err) &&
+	          read_processes(timing, &stream, outcome->steady_start_us, err);
+	sample_stream_release(&stream);
+	buf_release(&bytes);
+	return ok;
+}
+
+static bool is_crash_code(int code)
+{
+	return code == INTERNAL_ERROR_CODE;
+}
+
+const struct family gcc_family = {
+        .name = "gcc",
+        .detail = DETAIL_SAMPLED,
+        .routes = ROUTE_COUNT,
+        .recognise = recognise,
+        .prepare = prepare,
+        .collect = collect,
+        .is_crash_code = is_crash_code,
+};

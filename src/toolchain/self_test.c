@@ -1,0 +1,224 @@
+#include "toolchain/self_test.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char test_header[] = "#ifndef BTPROF_TEST_H\n"
+                                  "#define BTPROF_TEST_H\n"
+                                  "struct btprof_pair { int first, second; };\n"
+                                  "struct btprof_triple { int first, second, third; };\n"
+                                  "#ifdef __cplusplus\n"
+                                  "template <class T> struct btprof_box {\n"
+                                  "  static T twice(T x) { T y = x; T z = y + x; return z; }\n"
+                                  "};\n"
+                                  "#define TWICE btprof_box<int>::twice\n"
+                                  "#else\n"
+                                  "#define TWICE\n"
+                                  "#endif\n"
+                                  "#endif\n";
+
+static const char test_source[] = "#include \"test.h\"\n"
+                                  "#include \"test.h\"\n"
+                                  "int btprof_test(int x) { return TWICE(x); }\n";
+
+/* What one side job printed and made. */
+struct product {
+	struct outcome outcome;
+	struct buf out, errors, object;
+};
+
+static void product_release(struct product *product)
+{
+	buf_release(&product->out);
+	buf_release(&product->errors);
+	buf_release(&product->object);
+}
+
+static void side_job_init(struct launch *launch, struct arena *arena, const char *scratch,
+                          const char *const *words, size_t count)
+{
+	/* The last three would make the compiler write into the user's files. */
+	static const char *const variables[] = {"BTPROF_LEVEL=off", "CCACHE_DISABLE=1",
+	                                        "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES",
+	                                        "CC_PRINT_PROC_STAT"};
+	launch_init(launch, words[0], words, count);
+	launch->is_side_job = true;
+	launch->directory = scratch;
+	for (size_t i = 0; i < COUNT_OF(variables); i++)
+		VEC_ADD(&launch->variables, variables[i]);
+	VEC_ADD(&launch->variables, arena_format(arena, "TMPDIR=%s", scratch));
+}
+
+static bool run_side_job(struct launch *launch, struct arena *arena, struct product *product,
+                         struct err *err)
+{
+	struct channel out = {0};
+	struct channel errors = {0};
+	const char *object = path_join(arena, launch->directory, "test.o");
+	launch->out = &out;
+	launch->errors = &errors;
+	bool ok = channel_open_file(&out, arena, err) && channel_open_file(&errors, arena, err) &&
+	          launch_run(launch, &product->outcome, err);
+	channel_read(&out, &product->out);
+	channel_read(&errors, &product->errors);
+	file_read(object, &product->object);
+	unlink(object);
+	channel_close(&out);
+	channel_close(&errors);
+	launch->out = launch->errors = NULL;
+	return ok;
+}
+
+bool self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch)
+{
+	const char *const words[] = {compiler->program, "-E", "-dM", "-v", "-x", "c", "empty.c"};
+	struct launch launch;
+	struct product product = {0};
+	struct err err;
+	side_job_init(&launch, arena, scratch, words, COUNT_OF(words));
+	bool answered = file_write(path_join(arena, scratch, "empty.c"), "", 0) &&
+	                run_side_job(&launch, arena, &product, &err) &&
+	                WIFEXITED(product.outcome.status);
+	if (answered && outcome_succeeded(&product.outcome))
+		family_recognise(compiler, arena, buf_text(&product.out),
+		                 buf_text(&product.errors));
+	launch_release(&launch);
+	product_release(&product);
+	return answered;
+}
+
+static bool has_span(const struct profile *profile, enum kind kind, const char *part)
+{
+	VEC_EACH(span, &profile->spans) {
+		const struct subject *subject = profile_subject_of(profile, *span);
+		if (subject->kind == kind &&
+		    strstr(intern_key(&profile->names, subject->name), part))
+			return true;
+	}
+	return false;
+}
+
+static bool has_skipped_include(const struct profile *profile)
+{
+	VEC_EACH(edge, &profile->includes)
+		if (edge->line == 2 &&
+		    text_ends(intern_key(&profile->names, edge->included), "/test.h"))
+			return true;
+	return false;
+}
+
+static bool is_complete(const struct profile *profile, enum language language, struct err *err)
+{
+	if (profile->detail == DETAIL_NONE)
+		return err_set(err, "nothing was reported; the compiler may be statically linked, "
+		                    "or built without plugin support");
+	if (!has_span(profile, KIND_HEADER, "/test.h") || !has_skipped_include(profile))
+		return err_set(err, "headers were not reported correctly");
+	if (language == LANGUAGE_CXX &&
+	    !has_span(profile, KIND_INSTANTIATION, "btprof_box<int>::twice"))
+		return err_set(err, "instantiations were not reported correctly");
+	return has_span(profile, KIND_FUNCTION, "btprof_test") ||
+	       err_set(err, "functions were not reported correctly");
+}
+
+static bool same_bytes(const struct buf *a, const struct buf *b)
+{
+	return a->length == b->length && !memcmp(buf_text(a), buf_text(b), a->length);
+}
+
+static bool is_unchanged(const struct product *bare, const struct product *timed, struct err *err)
+{
+	const char *said = buf_text(&timed->errors);
+	if (!outcome_succeeded(&timed->outcome) || !same_bytes(&bare->errors, &timed->errors) ||
+	    !same_bytes(&bare->out, &timed->out))
+		return err_set(err, "timing makes it fail or print: %.*s", (int)strcspn(said, "\n"),
+		               said);
+	return same_bytes(&bare->object, &timed->object) ||
+	       err_set(err, "timing changes its output");
+}
+
+struct trial {
+	const struct compiler *compiler;
+	struct arena *arena;
+	const char *scratch;
+	enum language language;
+	const char *words[7];
+	struct product bare;
+};
+
+static bool try_route(const struct trial *trial, int route, struct err *err)
+{
+	struct command_line line;
+	struct launch launch;
+	struct product timed = {0};
+	struct path_resolver paths = {.directory = trial->scratch};
+	struct timing timing = {.compiler = trial->compiler,
+	                        .line = &line,
+	                        .level = LEVEL_VERBOSE,
+	                        .route = route,
+	                        .is_self_test = true,
+	                        .scratch_parent = trial->scratch,
+	                        .arena = trial->arena,
+	                        .paths = &paths};
+	const struct family *family = trial->compiler->family;
+	command_line_parse(&line, trial->arena, trial->words + 1, COUNT_OF(trial->words) - 1);
+	side_job_init(&launch, trial->arena, trial->scratch, trial->words, COUNT_OF(trial->words));
+	timing_init_units(&timing);
+	bool ok = family->prepare(&timing, &launch, err) &&
+	          run_side_job(&launch, trial->arena, &timed, err) &&
+	          family->collect(&timing, &timed.outcome, err) &&
+	          is_unchanged(&trial->bare, &timed, err) &&
+	          is_complete(&timing.units[0].profile, trial->language, err);
+	timing_release(&timing);
+	launch_release(&launch);
+	product_release(&timed);
+	path_resolver_release(&paths);
+	command_line_release(&line);
+	return ok;
+}
+
+static bool compile_bare(struct trial *trial, const char *source, struct err *err)
+{
+	struct launch launch;
+	if (!file_write(path_join(trial->arena, trial->scratch, "test.h"), test_header,
+	                strlen(test_header)) ||
+	    !file_write(path_join(trial->arena, trial->scratch, source), test_source,
+	                strlen(test_source)))
+		return err_errno(err, "cannot write the test program");
+	side_job_init(&launch, trial->arena, trial->scratch, trial->words, COUNT_OF(trial->words));
+	bool ran = run_side_job(&launch, trial->arena, &trial->bare, err);
+	launch_release(&launch);
+	const char *said = buf_text(&trial->bare.errors);
+	return ran && (outcome_succeeded(&trial->bare.outcome) ||
+	               err_set(err, "it cannot compile the test program: %.*s",
+	                       (int)strcspn(said, "\n"), said));
+}
+
+void self_test_language(struct compiler *compiler, struct arena *arena, const char *scratch,
+                        enum language language)
+{
+	const char *source = language == LANGUAGE_CXX ? "test.cpp" : "test.c";
+	struct trial trial = {compiler,
+	                      arena,
+	                      scratch,
+	                      language,
+	                      {compiler->program, "-g", "-O1", "-c", source, "-o", "test.o"},
+	                      {.out = {0}}};
+	struct support *support = &compiler->support[language];
+	struct err err;
+	bool passed = false;
+	*support = (struct support){.tested_us = clock_date_us()};
+	if (compile_bare(&trial, source, &err))
+		while (!(passed = try_route(&trial, support->route, &err)) &&
+		       support->route + 1 < compiler->family->routes)
+			support->route++;
+	if (!passed)
+		support->problem =
+		        arena_format(arena, "it failed btprof's self-test (%s)", err.text);
+	product_release(&trial.bare);
+}

@@ -1,0 +1,12 @@
+/* Finds out what a program is, and whether timing it works and is harmless, by running it. */
+#pragma once
+
+#include "toolchain/family.h"
+
+/* Both work in the empty folder `scratch`, and leave their strings in `arena`. */
+
+/* Sets `family` and the rest if `compiler->program` is recognised. False if it did not get to
+ * answer. */
+bool self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch);
+void self_test_language(struct compiler *compiler, struct arena *arena, const char *scratch,
+                        enum language language);

@@ -1,0 +1,22 @@
+/* Programs that stand in front of a compiler or beside it. Unlike compilers, they are known by
+ * name. */
+#pragma once
+
+#include "toolchain/command_line.h"
+
+enum launcher {
+	LAUNCHER_NONE,
+	LAUNCHER_CCACHE,
+	LAUNCHER_REMOTE, /* sccache, distcc, icecc and the like, which compile elsewhere */
+};
+
+/* `name` is a base name. */
+enum launcher tool_launcher(const char *name);
+bool tool_is_linker(const char *name);
+bool tool_is_archiver(const char *name);
+/* The archive that `ar` with these arguments writes, or NULL. */
+const char *tool_archive_of(const struct command_line *line);
+
+bool tool_is_probe_path(const char *path);
+/* Is this a question about the compiler, or a trial compile of a configure step? */
+bool tool_is_probing(const struct command_line *line, const char *directory);

@@ -25,11 +25,11 @@ $(error Libraries are missing. On Debian: apt-get install $(MISSING), or run con
 endif
 # The wrapper starts once per compile, under the build's own LD_LIBRARY_PATH. So libraries are linked
 # statically where that is possible, and otherwise found through DT_RPATH, which outranks that variable.
-library_folder = $(shell $(PKG_CONFIG) --variable=libdir $(1))
-static_library = $(wildcard $(patsubst -l%,$(call library_folder,$(1))/lib%.a,$(shell $(PKG_CONFIG) --libs-only-l $(1))))
-LIBRARIES := $(foreach module,$(MODULES),$(or $(call static_library,$(module)),$(shell $(PKG_CONFIG) --libs $(module)))) \
-	-liberty -lm -pthread -ldl -lrt -Wl,--disable-new-dtags \
-	$(addprefix -Xlinker -rpath=,$(sort $(foreach module,$(MODULES),$(call library_folder,$(module)))))
+library_file = $(firstword $(realpath $(shell $(PKG_CONFIG) --variable=libdir $(1))/$(2) $(shell $(CC) -print-file-name=$(2))))
+library = $(call library_file,$(1),$(patsubst -l%,lib%.$(2),$(firstword $(shell $(PKG_CONFIG) --libs-only-l $(1)))))
+link_flags = $(or $(call library,$(1),a),$(shell $(PKG_CONFIG) --libs $(1)) -Wl,-rpath=$(dir $(call library,$(1),so)))
+LIBRARIES := $(foreach module,$(MODULES),$(call link_flags,$(module))) -liberty -lm -pthread -ldl -lrt \
+	-Wl,--disable-new-dtags
 INCLUDES := $(shell $(PKG_CONFIG) --cflags $(MODULES) | sed 's/-I/-isystem /g')
 endif
 
@@ -81,7 +81,7 @@ test:
 	tests/run
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf $(BUILD)

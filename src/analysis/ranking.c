@@ -176,6 +176,23 @@ static bool repeats_other_rows(enum kind kind, const char *name)
 	                                text_starts(name, "Clang front-end"));
 }
 
+static void measure_coverage(struct ranking *ranking, const struct rank_query *query)
+{
+	int64_t largest_us = 0;
+	bool has_nested_time = false;
+	VEC_EACH(row, &ranking->rows) {
+		if (repeats_other_rows(query->kind, row->name))
+			continue;
+		ranking->covered_us += row->figures.self_us;
+		largest_us = max_i64(largest_us, row->figures.total_us);
+		has_nested_time |= row->figures.total_us != row->figures.self_us;
+	}
+	if (query->sort == SORT_SELF)
+		return;
+	ranking->covered_us = max_i64(ranking->covered_us, largest_us);
+	ranking->covers_more = has_nested_time && ranking->rows.count < ranking->entries;
+}
+
 bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
                   int64_t build_id, int64_t work_us, const struct rank_query *query,
                   struct err *err)
@@ -207,9 +224,8 @@ bool ranking_make(struct ranking *ranking, struct store *store, struct arena *ar
 		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us
 		                                               : row->figures.total_us) /
 		             (double)max_i64(work_us, 1);
-		ranking->covered_us +=
-		        repeats_other_rows(query->kind, row->name) ? 0 : row->figures.self_us;
 	}
+	measure_coverage(ranking, query);
 	free(paths.items);
 	id_map_release(&ranker.home_is_project);
 	return store_ok(store, err);

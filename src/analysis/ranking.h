@@ -33,9 +33,12 @@ typedef VEC(struct rank_row) rank_row_list;
 
 struct ranking {
 	rank_row_list rows;
-	size_t entries;     /* before `match`, `root` and `limit` */
-	size_t matches;     /* before `limit` */
-	int64_t covered_us; /* the rows' self time: what they cover with nothing counted twice */
+	size_t entries; /* before `match`, `root` and `limit` */
+	size_t matches; /* before `limit` */
+	/* The time that the rows cover, with nothing counted twice. Rows may nest in each other in
+	 * ways that totals do not show, and then this is the most that is certain. */
+	int64_t covered_us;
+	bool covers_more;
 	const char *source; /* what `in` named */
 };
 

@@ -13,7 +13,7 @@ enum {
 };
 /* Around the rankings: the heading, the phases, blank lines, the footer and the shell's prompt. */
 enum {
-	FIXED_LINES = 14
+	FIXED_LINES = 12
 };
 #define LARGE_DATABASE_BYTES (INT64_C(1) << 30)
 

@@ -84,16 +84,19 @@ static void describe_coverage(struct context *context, const struct rank_query *
 	page_field(page, "entries", value_integer((int64_t)ranking->matches));
 	page_field(page, "covered_us", value_integer(ranking->covered_us));
 	page_field(page, "covered_share", value_real(share));
+	page_field(page, "covered_is_lower_bound", value_boolean(ranking->covers_more));
 	if (!ranking->rows.count)
 		return;
-	page_line(page, STYLE_PLAIN, "%zu of %zu %s%s. %s %s, %s of the build's %s.",
+	page_line(page, STYLE_PLAIN, "%zu of %zu %s%s, covering %s%s%s: %s of the build's %s.",
 	          ranking->rows.count, ranking->matches, rows_kind_plural(arena, query->kind),
-	          describe_filters(arena, query, ranking),
-	          query->kind == KIND_TIMEVAR
-	                  ? "Without the rows that repeat others (phase, |), they cover"
-	                  : "Their self time covers",
-	          format_time(arena, ranking->covered_us), format_share(arena, share),
+	          describe_filters(arena, query, ranking), ranking->covers_more ? "at least " : "",
+	          format_time(arena, ranking->covered_us),
+	          query->sort == SORT_SELF ? " of self time" : "", format_share(arena, share),
 	          format_time(arena, context->sums.work_us));
+	if (query->kind == KIND_TIMEVAR)
+		page_line(page, STYLE_FAINT,
+		          "Rows that start with 'phase' or '|' overlap the others, and are left "
+		          "out of that.");
 }
 
 static void describe_basis(struct context *context, const struct rank_query *query,

@@ -16,7 +16,7 @@ static bool bind(void *pointer, const char *symbol)
 
 #define RESOLVE(arguments)                                                                         \
 	"_Z24linemap_resolve_location" arguments "24location_resolution_kindPPK17line_map_"        \
-	                                         "ordinary"
+	"ordinary"
 #define INCLUDING_MAP(arguments)                                                                   \
 	"_Z29linemap_included_from_linemap" arguments "PK17line_map_ordinary"
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "profile/cxx_name.h"
+#include "toolchain/command_line.h"
 
 #include <string.h>
 
@@ -130,6 +131,13 @@ static bool is_optimiser_event(const char *name)
 	return false;
 }
 
+/* Clang 14 gives the module's own name, which is its source file. */
+static bool names_module(const char *detail)
+{
+	return *detail == '[' || strpbrk(detail, "/\\-") || command_line_is_c_source(detail) ||
+	       text_among(path_extension(detail), ".h .hpp .ll .bc .m .mm");
+}
+
 /* The detail is `f`, `(f)` or `(f, g)` for a group of functions, a loop, or `[module]`. */
 static void add_optimiser_event(struct reader *reader, const struct trace_event *event)
 {
@@ -139,7 +147,8 @@ static void add_optimiser_event(struct reader *reader, const struct trace_event 
 		add_named(reader, event, KIND_PASS, event->name, PHASE_INHERITED);
 	if (loop_owner)
 		symbol = loop_owner + strlen(" in function ");
-	else if (*symbol == '[' || strchr(symbol, ' ') || strstr(event->name, "Loop"))
+	else if (names_module(symbol) || text_starts(event->name, "Module") ||
+	         strchr(symbol, ' ') || strstr(event->name, "Loop"))
 		return; /* older versions name a loop without its function, which encloses it anyway
 		         */
 	symbol += *symbol == '(';

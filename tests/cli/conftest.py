@@ -1,0 +1,61 @@
+import os
+import shutil
+import signal
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import BTPROF, Workspace
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "unsanitized: cannot run against a btprof built with ASan")
+    config.addinivalue_line("markers", "slow: left out of the second, sanitized run")
+    # tests/run starts us as a background job, for which the shell ignores these.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+    if not BTPROF.exists():
+        raise pytest.UsageError(f"{BTPROF} is missing; run make")
+
+
+def pytest_terminal_summary(terminalreporter):
+    tally = os.environ.get("TEST_TALLY")
+    if tally:
+        stats = terminalreporter.stats
+        failed = len(stats.get("failed", [])) + len(stats.get("error", []))
+        with open(tally, "a") as out:
+            print(len(stats.get("passed", [])), failed, file=out)
+
+
+@pytest.fixture(scope="session")
+def probe_cache():
+    """Shared, so that each compiler is self-tested once and not once a test."""
+    with tempfile.TemporaryDirectory(prefix="btprof-probes.") as folder:
+        yield Path(folder)
+
+
+def open_workspace(probe_cache):
+    top = Path(tempfile.mkdtemp(prefix="btprof-test.")).resolve()
+    workspace = Workspace(top, probe_cache)
+    yield workspace
+    # The wrapper hides its own crashes from the build, so look for them here.
+    logs = "".join(log.read_text() for log in top.glob("**/*.spool/trouble.*"))
+    shutil.rmtree(top, ignore_errors=True)
+    assert "btprof crashed" not in logs
+
+
+@pytest.fixture
+def ws(probe_cache):
+    yield from open_workspace(probe_cache)
+
+
+@pytest.fixture
+def fresh():
+    """A workspace where btprof has never run."""
+    yield from open_workspace(None)
+
+
+@pytest.fixture(scope="module")
+def module_ws(probe_cache):
+    yield from open_workspace(probe_cache)

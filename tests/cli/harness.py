@@ -1,0 +1,145 @@
+"""Drives the real binary in a scratch folder."""
+
+import fcntl
+import json
+import os
+import pty
+import re
+import sqlite3
+import struct
+import subprocess
+import termios
+from contextlib import closing
+from pathlib import Path
+
+REPO = Path(__file__).resolve().parents[2]
+BTPROF = Path(os.environ.get("TEST_BTPROF", REPO / "build/btprof")).resolve()
+
+GCCS = os.environ.get("TEST_GCCS", "g++-11 g++").split()
+CLANGS = os.environ.get("TEST_CLANGS", "clang++-14 clang++-19").split()
+COMPILERS = GCCS + CLANGS
+
+TINY_C = "int f(int x){int unused; return x;}\n"
+MAIN_C = "int f(int); int main(void){return f(0);}\n"
+
+
+def c_driver(cxx):
+    return re.sub(r"g\+\+(?=[^/]*$)", "gcc", cxx.replace("clang++", "clang"))
+
+
+def heavy_template(name, depth):
+    """`name<Tag>::run()` instantiates about 2**depth classes of its own."""
+    return f"""
+template <class Tag, int D, int I> struct {name}_tree {{
+  static const int value =
+      {name}_tree<Tag, D - 1, 2 * I>::value + {name}_tree<Tag, D - 1, 2 * I + 1>::value;
+}};
+template <class Tag, int I> struct {name}_tree<Tag, 0, I> {{ static const int value = 1; }};
+template <class Tag> int {name}() {{ return {name}_tree<Tag, {depth} - 1, 0>::value; }}
+"""
+
+
+def heavy_declarations(prefix, count):
+    return "".join(
+        f"struct {prefix}{i} {{ int a, b; }}; int {prefix}_f{i}(struct {prefix}{i} *, int);\n"
+        for i in range(count))
+
+
+def heavy_function(name, statements):
+    body = "".join(f"  if (v[{i % 97}] > x) x = x * {i + 3} + v[x & 63];\n"
+                   for i in range(statements))
+    return f"unsigned {name}(unsigned x, const unsigned *v) {{\n{body}  return x;\n}}\n"
+
+
+class Workspace:
+    def __init__(self, top, probe_cache):
+        self.top = top
+        self.dir = top / "project"
+        self.db = top / "state/test.db"
+        self.spool = Path(f"{self.db}.spool")
+        for folder in (self.dir, top / "home", top / "tmp", top / "bin"):
+            folder.mkdir()
+        (top / "bin/btprof").symlink_to(BTPROF)
+        if probe_cache:
+            self.spool.mkdir(parents=True)
+            (self.spool / "compilers").symlink_to(probe_cache)
+        self.env = {
+            "PATH": f"{top}/bin:{os.environ['PATH']}",
+            "HOME": str(top / "home"),
+            "TMPDIR": str(top / "tmp"),
+            "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
+            "BTPROF_DB": str(self.db),
+            "CCACHE_DIR": str(top / "ccache"),
+        }
+
+    def write(self, files, executable=False):
+        for name, text in files.items():
+            path = self.dir / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+            if executable:
+                path.chmod(0o755)
+
+    def environment(self, changes):
+        merged = {**self.env, **(changes or {})}
+        return {name: str(value) for name, value in merged.items() if value is not None}
+
+    def run(self, *argv, env=None, cwd=".", status=0, **options):
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        done = subprocess.run([str(word) for word in argv], env=self.environment(env),
+                              cwd=self.dir / cwd, capture_output=True, timeout=300,
+                              errors="surrogateescape", **options)
+        assert status is None or done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def sh(self, script, **options):
+        return self.run("bash", "-ec", script, **options)
+
+    def start(self, *argv, env=None, **options):
+        return subprocess.Popen([str(word) for word in argv], env=self.environment(env),
+                                cwd=self.dir, stdin=subprocess.DEVNULL, **options)
+
+    def btprof(self, *argv, **options):
+        return self.run("btprof", *argv, **options)
+
+    def json(self, *argv, **options):
+        return json.loads(self.btprof(*argv, "--format", "json", **options).stdout)
+
+    def rows(self, kind, *argv):
+        """The whole ranking, by name and in order."""
+        return {row["name"]: row for row in self.json("top", "--by", kind, "-n0", *argv)["rows"]}
+
+    def sql(self, query, *parameters, db=None):
+        """Reads the file directly, so nothing gets drained first."""
+        with closing(sqlite3.connect(db or self.db)) as connection:
+            connection.row_factory = sqlite3.Row
+            rows = [dict(row) for row in connection.execute(query, parameters)]
+            connection.commit()
+            return rows
+
+    def column(self, query, *parameters, **options):
+        return [next(iter(row.values())) for row in self.sql(query, *parameters, **options)]
+
+    def on_terminal(self, *argv, columns=80, lines=24, env=None):
+        """Everything that the command wrote to its terminal."""
+        master, slave = pty.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", lines, columns, 0, 0))
+        process = subprocess.Popen([str(word) for word in argv], env=self.environment(env),
+                                   cwd=self.dir, stdin=slave, stdout=slave, stderr=slave)
+        os.close(slave)
+        output = b""
+        try:
+            while chunk := os.read(master, 65536):
+                output += chunk
+        except OSError:  # how Linux reports that the other side has closed
+            pass
+        os.close(master)
+        process.wait()
+        return output.decode()
+
+    def tree(self, folder="."):
+        base = self.dir / folder
+        return {str(path.relative_to(base)): path.read_bytes()
+                for path in base.rglob("*") if path.is_file()}

@@ -1,0 +1,26 @@
+#include "fuzz.h"
+
+#include "base/text.h"
+#include "profile/cxx_name.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct buf raw = fuzz_text(data, size);
+	struct buf name = {0};
+	struct buf out = {0};
+	size_t width = 1 + size % 50;
+	size_t characters = 0;
+	utf8_add_repaired(&name, raw.data);
+	cxx_name_shorten(&out, buf_text(&name), width);
+	for (const char *c = buf_text(&out); *c; c++)
+		characters += (*c & 0xc0) != 0x80;
+	if (characters > width || !utf8_valid(buf_text(&out)))
+		abort();
+	cxx_name_template(&out, buf_text(&name));
+	cxx_name_scope(&out, buf_text(&name));
+	cxx_name_first_identifier(&out, buf_text(&name));
+	buf_release(&raw);
+	buf_release(&name);
+	buf_release(&out);
+	return 0;
+}

@@ -1,0 +1,29 @@
+#include "fuzz.h"
+
+#include "toolchain/clang_trace.h"
+
+#include <string.h>
+
+/* Small reads put the window's edge in every kind of place. */
+static ssize_t read_a_little(void *source, void *bytes, size_t size, struct err *err)
+{
+	struct unpacker *in = source;
+	int64_t length = min_i64(min_i64((int64_t)size, 61), in->end - in->next);
+	(void)err;
+	memcpy(bytes, in->next, (size_t)length);
+	in->next += length;
+	return length;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct unpacker in = unpacker_of(data, size);
+	struct json_stream stream = {.read = read_a_little, .source = &in};
+	struct path_resolver paths = {0};
+	struct clang_trace trace;
+	clang_trace_read(&trace, &stream, &paths);
+	fuzz_check_profile(&trace.profile);
+	json_stream_release(&stream);
+	path_resolver_release(&paths);
+	return 0;
+}

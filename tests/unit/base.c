@@ -1,0 +1,124 @@
+#include "unit.h"
+
+#include "analysis/short_paths.h"
+#include "base/hash.h"
+#include "base/pack.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "output/table.h"
+
+#include <string.h>
+
+TEST(paths_are_tidied)
+{
+	static const char *const cases[][2] = {
+	        {"/a/./b//c/", "/a/b/c"},
+	        {"/a/b/../../..", "/"},
+	        {"a/../../b", "../b"},
+	        {"../../a/..", "../.."},
+	        {"./", "."},
+	        {"a/..", "."},
+	        {"", ""},
+	        {"/..a/.b", "/..a/.b"},
+	};
+	struct arena arena = {0};
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_string_equal(path_tidy(arena_text(&arena, cases[i][0])), cases[i][1]);
+	arena_release(&arena);
+}
+
+TEST(folders_are_compared_by_whole_components)
+{
+	struct arena arena = {0};
+	assert_true(path_within("/a/b", "/a") && path_within("/a", "/a") && path_within("/a", "/"));
+	assert_false(path_within("/ab", "/a") || path_within("/a", ".") ||
+	             path_within("../a", "."));
+	assert_string_equal(path_common_ancestor(&arena, "/a/bc", "/a/bd"), "/a");
+	assert_string_equal(path_common_ancestor(&arena, "/a/b", "/a/b/c"), "/a/b");
+	assert_string_equal(path_common_ancestor(&arena, "/a", "/b"), "/");
+	assert_string_equal(path_common_ancestor(&arena, "a", "b"), "");
+	arena_release(&arena);
+}
+
+TEST(short_paths_are_distinct_and_no_longer)
+{
+	static const char *const cases[][2] = {
+	        {"/usr/include/time.h", "include/time.h"},
+	        {"/usr/include/sys/time.h", "sys/time.h"},
+	        {"/p/mytime.h", "mytime.h"},
+	        {"/p/a/x/u.h", "a/x/u.h"},
+	        {"/p/b/x/u.h", "b/x/u.h"},
+	        {"/p/ax/u.h", "ax/u.h"},
+	        {"lib/v.h", "lib/v.h"},
+	        {"/p/lib/v.h", "p/lib/v.h"},
+	};
+	text_list paths = {0};
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		VEC_ADD(&paths, cases[i][0]);
+	short_paths_prepare(&paths);
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_string_equal(short_path(&paths, cases[i][0]), cases[i][1]);
+	free(paths.items);
+}
+
+TEST(packed_values_come_back_and_a_short_input_fails)
+{
+	struct buf out = {0};
+	pack_uint(&out, UINT64_MAX);
+	pack_int(&out, INT64_MIN);
+	pack_text(&out, NULL);
+	pack_text(&out, "text");
+	for (size_t length = 0; length <= out.length; length++) {
+		struct unpacker in = unpacker_of(out.data, length);
+		bool same = unpack_uint(&in) == UINT64_MAX;
+		same &= unpack_int(&in) == INT64_MIN;
+		same &= !unpack_text(&in);
+		same &= text_equal(unpack_text(&in), "text");
+		assert_int_equal(same, length == out.length);
+		assert_int_equal(in.failed, length != out.length);
+	}
+	buf_release(&out);
+}
+
+TEST(the_stored_hash_never_changes)
+{
+	assert_int_equal(hash_text("/usr/include/stdio.h"), UINT64_C(0xe67f85a158acc53b));
+}
+
+TEST(json_text_is_escaped_and_repaired)
+{
+	struct buf out = {0};
+	text_add_json(&out, "a\"\\\n\xc3\xa9\xc3(\xed\xa0\x80");
+	assert_string_equal(
+	        out.data,
+	        "\"a\\\"\\\\\\u000a\xc3\xa9\xef\xbf\xbd(\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd\"");
+	buf_release(&out);
+}
+
+TEST(times_read_well_at_every_scale)
+{
+	static const struct {
+		int64_t us;
+		const char *text;
+	} cases[] = {{0, "0ms"},           {1240, "1.2ms"},     {999400, "999ms"},
+	             {999600, "1.00s"},    {12340000, "12.3s"}, {754000000, "12m34s"},
+	             {7380000000, "2h03m"}};
+	struct arena arena = {0};
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_string_equal(format_time(&arena, cases[i].us), cases[i].text);
+	arena_release(&arena);
+}
+
+int test_base(void)
+{
+	const struct CMUnitTest tests[] = {
+	        cmocka_unit_test(paths_are_tidied),
+	        cmocka_unit_test(folders_are_compared_by_whole_components),
+	        cmocka_unit_test(short_paths_are_distinct_and_no_longer),
+	        cmocka_unit_test(packed_values_come_back_and_a_short_input_fails),
+	        cmocka_unit_test(the_stored_hash_never_changes),
+	        cmocka_unit_test(json_text_is_escaped_and_repaired),
+	        cmocka_unit_test(times_read_well_at_every_scale),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,6 @@
+#include "unit.h"
+
+int main(void)
+{
+	return test_base() + test_names() + test_profile() + test_command_lines() != 0;
+}

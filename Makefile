@@ -27,7 +27,7 @@ endif
 # statically where that is possible, and otherwise found through DT_RPATH, which outranks that variable.
 library_file = $(firstword $(realpath $(shell $(PKG_CONFIG) --variable=libdir $(1))/$(2) $(shell $(CC) -print-file-name=$(2))))
 library = $(call library_file,$(1),$(patsubst -l%,lib%.$(2),$(firstword $(shell $(PKG_CONFIG) --libs-only-l $(1)))))
-link_flags = $(or $(call library,$(1),a),$(shell $(PKG_CONFIG) --libs $(1)) -Wl,-rpath=$(dir $(call library,$(1),so)))
+link_flags = $(or $(call library,$(1),a),$(shell $(PKG_CONFIG) --libs $(1)) -Xlinker -rpath=$(dir $(call library,$(1),so)))
 LIBRARIES := $(foreach module,$(MODULES),$(call link_flags,$(module))) -liberty -lm -pthread -ldl -lrt \
 	-Wl,--disable-new-dtags
 INCLUDES := $(shell $(PKG_CONFIG) --cflags $(MODULES) | sed 's/-I/-isystem /g')

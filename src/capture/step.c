@@ -268,7 +268,7 @@ static const char *gap_of(const struct step *step, const struct run *run,
 {
 	if (unit->profile.shortest_us)
 		return PROFILE_THINNED;
-	if (unit->profile.detail > DETAIL_REPORT)
+	if (unit->profile.detail > DETAIL_REPORT || unit->gap)
 		return unit->gap;
 	if (run->gap)
 		return run->gap;

@@ -107,8 +107,16 @@ static void checkpoint(void)
 	static void name(void *data __attribute__((unused)),                                       \
 	                 void *user_data __attribute__((unused)))
 
+static void on_exit_call(void)
+{
+	flush(ABANDONED);
+}
+
 EVENT_HANDLER(on_start_unit)
 {
+	/* Fatal errors skip PLUGIN_FINISH. Registered now, this runs before GCC's printers are
+	 * destroyed. */
+	atexit(on_exit_call);
 	/* C++ lexes the whole file before it parses; C does both at once. */
 	if (activity.stage == STAGE_STARTUP)
 		activity.stage = gcc.current_instantiation ? STAGE_LEX : STAGE_PARSE;
@@ -237,5 +245,5 @@ __attribute__((destructor)) static void on_unload(void)
 		chunk_number(&chunk, clock_us(CLOCK_MONOTONIC));
 		chunk_send(&chunk, self.pid);
 	}
-	flush(ABANDONED); /* fatal errors skip PLUGIN_FINISH */
+	flush(ABANDONED); /* a compiler that stopped before it began the unit */
 }

@@ -247,6 +247,10 @@ static void read_frame(struct reader *reader, struct unpacker *in)
 		subject.site_line = subject.site_file ? line : 0;
 		frame.subject = profile_subject(reader->profile, subject);
 		buf_release(&general);
+	} else {
+		struct subject unnamed = subject_named(reader, KIND_PHASE, "instantiate", NULL);
+		unnamed.phase = PHASE_INSTANTIATE;
+		frame.subject = profile_subject(reader->profile, unnamed);
 	}
 	add_link(&reader->frames, frame, in);
 }

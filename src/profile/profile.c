@@ -1,5 +1,6 @@
 #include "profile/profile.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
 
@@ -156,31 +157,30 @@ static int compare_spans(const void *left, const void *right, void *profile)
 	                       (a.duration_and_order > b.duration_and_order);
 }
 
-static void sift_down(struct profile *profile, size_t at, size_t count)
+/* Splits in place, as quicksort does, until the pieces are small enough for qsort. */
+static void sort_spans(struct profile *profile, struct span *spans, size_t count)
 {
-	struct span *spans = profile->spans.items;
-	struct span sinking = spans[at];
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count &&
-		         compare_spans(&spans[child], &spans[child + 1], profile) < 0;
-		if (compare_spans(&sinking, &spans[child], profile) >= 0)
-			break;
-		spans[at] = spans[child];
+	while (count > LARGEST_QSORT) {
+		struct span pivot = spans[random_u64() % (count - 1)];
+		size_t low = 0;
+		size_t high = count - 1;
+		for (;; low++, high--) {
+			while (compare_spans(&spans[low], &pivot, profile) < 0)
+				low++;
+			while (compare_spans(&spans[high], &pivot, profile) > 0)
+				high--;
+			if (low >= high)
+				break;
+			struct span swapped = spans[low];
+			spans[low] = spans[high];
+			spans[high] = swapped;
+		}
+		sort_spans(profile, spans, high + 1);
+		spans += high + 1;
+		count -= high + 1;
 	}
-	spans[at] = sinking;
-}
-
-static void heap_sort(struct profile *profile)
-{
-	struct span *spans = profile->spans.items;
-	for (size_t at = profile->spans.count / 2; at--;)
-		sift_down(profile, at, profile->spans.count);
-	for (size_t end = profile->spans.count; --end;) {
-		struct span last = spans[0];
-		spans[0] = spans[end];
-		spans[end] = last;
-		sift_down(profile, 0, end);
-	}
+	if (count)
+		qsort_r(spans, count, sizeof(*spans), compare_spans, profile);
 }
 
 static int compare_edges(const void *left, const void *right)
@@ -195,11 +195,7 @@ static int compare_edges(const void *left, const void *right)
 
 void profile_sort(struct profile *profile)
 {
-	if (profile->spans.count > LARGEST_QSORT)
-		heap_sort(profile);
-	else if (profile->spans.count)
-		qsort_r(profile->spans.items, profile->spans.count, sizeof(struct span),
-		        compare_spans, profile);
+	sort_spans(profile, profile->spans.items, profile->spans.count);
 
 	include_list *edges = &profile->includes;
 	size_t kept = 0;

@@ -100,7 +100,11 @@ struct store *store_open(const char *path, enum store_mode mode, int patience_ms
 		int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 		file_close(&fd);
 	}
-	open_connection(store, mode);
+	/* SQLite would leave read-only helper files, which block writing for good. */
+	if (mode == STORE_WRITE && access(path, W_OK))
+		store->failed = !err_errno(&store->err, "cannot write the database '%s'", path);
+	else
+		open_connection(store, mode);
 	if (!store->failed) {
 		sqlite3_busy_timeout(store->db, patience_ms);
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);

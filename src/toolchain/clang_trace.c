@@ -184,6 +184,21 @@ static void add_known_event(struct reader *reader, const struct trace_event *eve
 	}
 }
 
+/* A quick back end leaves no OptModule event, but others may name the source, alone or as a.c:1:2.
+ */
+static void guess_module(struct reader *reader, const char *detail)
+{
+	size_t length = strlen(detail);
+	while (length && strchr(":0123456789", detail[length - 1]))
+		length--;
+	if (*detail == '<' || strchr(detail, '(') || !memchr(detail, '.', length))
+		return;
+	buf_truncate(&reader->scratch, 0);
+	buf_add(&reader->scratch, detail, length);
+	if (command_line_is_c_source(reader->scratch.data) && !strstr(detail, " <"))
+		reader->trace->module = path_resolve(reader->paths, reader->scratch.data);
+}
+
 static void visit(void *context, const struct trace_event *event)
 {
 	struct reader *reader = context;
@@ -205,6 +220,8 @@ static void visit(void *context, const struct trace_event *event)
 	}
 	if (is_optimiser_event(event->name))
 		add_optimiser_event(reader, event);
+	if (!reader->trace->module)
+		guess_module(reader, event->detail);
 }
 
 /* The second `Frontend`, which follows the parse, is the generation of LLVM's IR. */

@@ -21,7 +21,7 @@ def pytest_configure(config):
 
 def pytest_terminal_summary(terminalreporter):
     tally = os.environ.get("TEST_TALLY")
-    if tally:
+    if tally and "PYTEST_XDIST_WORKER" not in os.environ:
         stats = terminalreporter.stats
         failed = len(stats.get("failed", [])) + len(stats.get("error", []))
         with open(tally, "a") as out:

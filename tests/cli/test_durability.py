@@ -148,7 +148,7 @@ def test_a_read_only_database_keeps_records_for_later(fresh):
     ws.db.chmod(0o400)
     compile_quietly(ws, *user, name="b")
     answer = ws.run(*user, "btprof", "top")
-    assert "a.c" in answer.stdout and "readonly" in answer.stderr
+    assert "a.c" in answer.stdout and "cannot write the database" in answer.stderr
     assert "read-only" in ws.run(*user, "btprof", "doctor", "gcc", status=2).stdout
     ws.db.chmod(0o600)
     assert "b.c" in ws.run(*user, "btprof", "top").stdout
@@ -282,7 +282,7 @@ def test_no_wal_on_a_network_file_system(ws):
 
 @pytest.fixture
 def history(ws):
-    for name, label in (("first", "old"), ("second", "nightly"), ("third", "nightly")):
+    for name, label in (("alpha", "old"), ("bravo", "nightly"), ("charlie", "nightly")):
         ws.write({f"{name}.h": heavy_template(name, 12),
                   f"{name}.cpp": f'#include "{name}.h"\nint x = {name}<int>();\n'})
         ws.sh(f"btprof g++ -c {name}.cpp; true", env={"BTPROF_LABEL": label, "BTPROF_LEVEL": "verbose"})
@@ -309,7 +309,7 @@ def test_prune(history, rule, left):
     assert [ws.sql(f"SELECT * FROM {view} WHERE build_id = ?", left[-1])
             for view in ("costs", "includes")] == kept
     content = ws.db.read_bytes()
-    assert [build for build, name in enumerate((b"first", b"second", b"third"), 1)
+    assert [build for build, name in enumerate((b"alpha", b"bravo", b"charlie"), 1)
             if name in content] == left
 
 

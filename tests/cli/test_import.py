@@ -6,7 +6,7 @@ import random
 import pytest
 
 import traces
-from harness import GCCS, REPO, heavy_template
+from harness import GCCS, REPO, heavy_function, heavy_template
 from traces import span
 
 GOOD = traces.trace("src/a.cpp", 1000, traces.EVENTS)
@@ -125,7 +125,8 @@ def test_progress_shows_only_on_a_terminal(ws):
 
 @pytest.mark.parametrize("compiler", ["clang++-14", "clang++-19"])
 def test_an_imported_trace_gives_what_the_wrapper_recorded(ws, compiler):
-    ws.write({"w.h": heavy_template("work", 10), "a.cpp": '#include "w.h"\nint x = work<int>();\n'})
+    ws.write({"w.h": heavy_template("work", 10), "a.cpp":
+              '#include "w.h"\nint x = work<int>();\n' + heavy_function("crunch", 50)})
     ws.btprof(compiler, "-O1", "-ftime-trace", "-c", ws.dir / "a.cpp")
     recorded = ws.rows("instantiation")
     ws.btprof("import", ".")
@@ -144,7 +145,7 @@ if REFERENCE_TRACES.exists():
             rows = ws.rows(kind)
             for ending, total_ms in expected[kind].items():
                 (row,) = [row for name, row in rows.items()
-                          if name == ending or (kind == "header" and name.endswith(ending))]
+                          if name == ending or (kind == "header" and f"/{name}".endswith(ending))]
                 assert row["total_us"] // 1000 == total_ms
 
 

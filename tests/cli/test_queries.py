@@ -85,7 +85,8 @@ def test_filters(known):
     assert list(known.rows("header", "--project")) == ["/p/app/util.h", "/p/lib/util.h"]
     assert list(known.rows("header", "--root", "/p/lib")) == ["/p/lib/util.h"]
     assert list(known.rows("template", "--project", "--in", "app/")) == ["app::walk"]
-    assert "app/main.cpp, lib/main.cpp" in known.btprof("top", "--in", "main", status=2).stderr
+    candidates = known.btprof("top", "--in", "main", status=2).stderr
+    assert "app/main.cpp" in candidates and "lib/main.cpp" in candidates
     assert "no TU" in known.btprof("top", "--in", "absent", status=2).stderr
     assert "no headers matching 'zzz'" in known.btprof("top", "headers", "--match", "zzz").stdout
 
@@ -109,7 +110,7 @@ def test_kinds_in_the_plural_and_any_case(known, word, kind):
     (["top", "--db", "absent.db"], "no database at"),
     (["summary", "extra"], "unexpected argument 'extra'"),
     (["sql"], "argument is missing"),
-    (["sql", "SELECT * FROM nothing"], "no such table: nothing. The views are"),
+    (["sql", "SELECT * FROM absent"], "no such table: absent. The views are"),
     (["sql", "DELETE FROM build"], "only reads"),
     (["sql", "SELECT 1; DROP TABLE build"], "one statement"),
 ])

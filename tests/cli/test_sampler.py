@@ -61,8 +61,8 @@ def test_exponentially_long_names_do_not_stall_the_compile(ws, compiler):
     ws.write({"a.cpp": heavy_template("work", 11) + "template <class, class> struct pair;\n"
               "typedef int t0;\n" + aliases + "int x = work_tree<t40, 10, 0>::value;\n"})
     ws.run("timeout", "100", "btprof", compiler, "-c", "a.cpp")
-    assert next(iter(ws.rows("instantiation"))) == "work_tree<…>"
-    assert next(iter(ws.rows("template"))) == "work_tree"
+    assert next(iter(ws.rows("instantiation"))) == "work_tree::value<…>"
+    assert next(iter(ws.rows("template"))) == "work_tree::value"
 
 
 @pytest.mark.parametrize("compiler", GCCS)
@@ -73,7 +73,7 @@ def test_long_names_are_capped_and_stay_distinct(ws, compiler):
     ws.btprof(compiler, "-c", "a.cpp", env={"BTPROF_LEVEL": "verbose"})
     names = list(ws.rows("instantiation"))
     assert len(names) > 5 and max(len(name.encode()) for name in names) <= 4096
-    assert list(ws.rows("template")) == ["work_tree"]
+    assert set(ws.rows("template")) == {"work_tree", "work_tree::value"}
 
 
 @pytest.mark.parametrize("compiler", GCCS)

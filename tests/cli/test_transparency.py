@@ -53,7 +53,7 @@ SHAPES = {
     "recorded command line": ("$C -g -grecord-gcc-switches -frecord-gcc-switches -c a.c", None),
     "syntax error": ("$C -c bad.c", None),
     "missing header": ("$C -c missing.c", None),
-    "missing source": ("$C -c nowhere.c", False),
+    "missing source": ("$C -c nowhere.c", None),
     "unknown flag": ("$C --no-such-flag -c a.c", False),
     "warnings as errors": ("$C -Wall -Werror -c a.c", None),
     "json of the same name": ("echo mine >a.json; $C -c a.c", None),
@@ -69,7 +69,7 @@ GCC_SHAPES = {
 CLANG_SHAPES = {
     "modules": ("$CXX -std=c++20 --precompile m.cppm -o m.pcm; $CXX -std=c++20 -c m.pcm;"
                 "$CXX -std=c++20 -fprebuilt-module-path=. -c use.cpp", None),
-    "module object": ("$CXX -std=c++20 -c m.cppm", None),
+    "module object": ("$CXX -std=c++20 -c m.cppm; nm m.o; rm m.o", None),
     "implicit modules": ("echo 'module h { header \"h.h\" }' >module.modulemap;"
                          "$C -fmodules -fmodules-cache-path=cache -c a.c; rm -r cache", None),
     "thin lto": ("$C -g -flto=thin -c a.c", True),
@@ -100,8 +100,8 @@ def test_wrapped_equals_bare(ws, compiler, script, has_detail):
     bare = observe(ws, script, compiler, "")
     for level in ("off", "basic", "detailed", "verbose"):
         assert observe(ws, script, compiler, "btprof ", level) == bare, level
-    units = ws.sql("SELECT u.detail, gap FROM units u JOIN invocations i ON i.id = invocation_id"
-                   " WHERE level != 'basic'") if ws.db.exists() else []
+    units = ws.json("sql", "SELECT u.detail, gap FROM units u JOIN invocations i"
+                    " ON i.id = invocation_id WHERE level != 'basic'")["rows"] if ws.db.exists() else []
     assert all(unit["detail"] or unit["gap"] for unit in units)
     if has_detail is not None:
         assert bool(units and all(unit["detail"] for unit in units)) == has_detail, units

@@ -37,7 +37,8 @@ COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -
 LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -Wl,--as-needed
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-SAMPLER_OBJECTS := $(call objects,$(wildcard src/preload/*.c))
+SAMPLER_OBJECTS := $(call objects,$(filter-out src/preload/tracer%,$(wildcard src/preload/*.c)))
+TRACER_OBJECTS := $(call objects,$(wildcard src/preload/tracer*.c) src/preload/chunk.c)
 CLI_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
 CORE_OBJECTS := $(call objects,$(filter-out src/cli/% src/preload/%,$(wildcard src/*/*.c)))
 UNIT_OBJECTS := $(call objects,$(wildcard tests/unit/*.c))
@@ -57,15 +58,18 @@ $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZE_FLAGS) -Wa,-I$(BUILD) -c -o $@ $<
 
-# The sampler runs inside the compiler, so it takes no sanitizer and exports next to nothing.
+# These run inside other programs, so they take no sanitizer and export only their hooks.
 $(BUILD)/src/preload/%.o: src/preload/%.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -fno-sanitize=all -fPIC -fvisibility=hidden -c -o $@ $<
 
 $(BUILD)/sampler.so: $(SAMPLER_OBJECTS)
-	$(CC) -shared -s -Wl,-z,now,-z,defs,--as-needed -o $@ $^ -ldl -lrt
+$(BUILD)/tracer.so: $(TRACER_OBJECTS)
+$(BUILD)/sampler.so $(BUILD)/tracer.so:
+	$(CC) -shared -s -Wl,-z,now,-z,defs,--as-needed -o $@ $^ -pthread -ldl -lrt
 
 $(BUILD)/src/toolchain/gcc.o: $(BUILD)/sampler.so
+$(BUILD)/src/capture/run.o: $(BUILD)/tracer.so
 $(BUILD)/src/store/store.o: $(wildcard schema/*.sql)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)

@@ -26,7 +26,8 @@ CREATE TABLE build (
 	ancestor TEXT,               -- the common folder of its sources; NULL if it has none
 	start_us INTEGER,            -- of its first step; NULL if no step has a start
 	end_us INTEGER,
-	recorded_us INTEGER NOT NULL -- when its latest step was recorded; orders builds
+	recorded_us INTEGER NOT NULL, -- when its latest step was recorded; orders builds
+	is_run INTEGER NOT NULL DEFAULT 0 -- 1: `btprof run` saw all its processes
 );
 CREATE INDEX build_by_key ON build (key);
 
@@ -61,7 +62,8 @@ CREATE TABLE invocation (
 	disk_written_bytes INTEGER,
 	exit_code INTEGER,             -- NULL if a signal ended it, or in an import
 	signal INTEGER,                -- NULL if none did
-	cached INTEGER                 -- 1: a ccache hit; 0: a miss; NULL: no ccache
+	cached INTEGER,                -- 1: a ccache hit; 0: a miss; NULL: no ccache
+	opaque INTEGER NOT NULL        -- 1: it ran a static program, whose files could not be seen
 );
 CREATE INDEX invocation_by_build ON invocation (build_id);
 
@@ -71,17 +73,37 @@ CREATE TABLE command (
 	argv TEXT NOT NULL -- a JSON array
 );
 
--- The files that a command line names.
+-- The files that a command line names, or that `btprof run` saw a step open.
 CREATE TABLE file (
 	invocation_id INTEGER NOT NULL,
 	is_output INTEGER NOT NULL,
 	path_name INTEGER NOT NULL,
 	size INTEGER,     -- in bytes; NULL if the file was not there
 	mtime_us INTEGER, -- of an input before the step, of an output after it
+	build_id INTEGER NOT NULL,
 	PRIMARY KEY (invocation_id, is_output, path_name)
 ) WITHOUT ROWID;
+CREATE INDEX file_by_path ON file (build_id, path_name);
 
--- One source of one invocation.
+-- The order in which shells and recipes ran steps. A uid that is no step's is a point where several meet.
+CREATE TABLE ordering (
+	build_id INTEGER NOT NULL,
+	before_uid INTEGER NOT NULL,
+	after_uid INTEGER NOT NULL,
+	PRIMARY KEY (build_id, before_uid, after_uid)
+) WITHOUT ROWID;
+
+-- The whole machine during a `btprof run`.
+CREATE TABLE machine_sample (
+	build_id INTEGER NOT NULL,
+	time_us INTEGER NOT NULL,
+	busy INTEGER NOT NULL,    -- thousandths of all cores' time since the sample before
+	io_wait INTEGER NOT NULL, -- likewise
+	used_kb INTEGER,          -- memory that could not be freed; NULL if unknown
+	PRIMARY KEY (build_id, time_us)
+) WITHOUT ROWID;
+
+-- One source of one invocation; or its link, if that has costs of its own.
 CREATE TABLE unit (
 	id INTEGER PRIMARY KEY,
 	build_id INTEGER NOT NULL,
@@ -93,7 +115,8 @@ CREATE TABLE unit (
 	cpu_us INTEGER,               -- NULL if unknown
 	is_share INTEGER NOT NULL,    -- 1: those two are its part of an invocation with several sources
 	detail TEXT,                  -- trace, sampled or report; NULL: none
-	gap_name INTEGER              -- why detail is missing or partial; NULL if it is not
+	gap_name INTEGER,             -- why detail is missing or partial; NULL if it is not
+	is_link INTEGER NOT NULL      -- 1: no TU, and source_name is the output
 );
 CREATE INDEX unit_by_build ON unit (build_id);
 CREATE INDEX unit_by_invocation ON unit (invocation_id);
@@ -160,7 +183,7 @@ SELECT id, build_id, invocation_id,
 	(SELECT text FROM name WHERE id = output_name) AS output,
 	language, wall_us, cpu_us, detail,
 	(SELECT text FROM name WHERE id = gap_name) AS gap
-FROM unit;
+FROM unit WHERE NOT is_link;
 
 CREATE VIEW invocations AS
 SELECT i.id, i.build_id, i.kind,
@@ -199,11 +222,23 @@ FROM (SELECT u.build_id, j.value AS list_id, count(*) AS tus
 JOIN include_list l ON l.id = used.list_id JOIN include_edge e ON e.list_id = l.id
 GROUP BY used.build_id, l.includer_name, e.included_name, e.line;
 
--- A step depends on those that wrote its inputs and had ended when it began.
+-- A step depends on those that wrote its inputs or its headers, and had ended when it began.
 CREATE VIEW dependencies AS
-SELECT p.build_id, p.id AS producer_id, c.id AS consumer_id,
+SELECT DISTINCT p.build_id, p.id AS producer_id, c.id AS consumer_id,
 	(SELECT text FROM name WHERE id = made.path_name) AS path
-FROM invocation p JOIN file made ON made.invocation_id = p.id AND made.is_output
-JOIN file used ON used.path_name = made.path_name AND NOT used.is_output
-JOIN invocation c ON c.id = used.invocation_id AND c.build_id = p.build_id
-WHERE c.start_us >= p.start_us + p.wall_us;
+FROM invocation p CROSS JOIN file made ON made.invocation_id = p.id AND made.is_output
+CROSS JOIN file used ON used.build_id = p.build_id AND used.path_name = made.path_name
+	AND NOT used.is_output
+CROSS JOIN invocation c ON c.id = used.invocation_id
+WHERE c.start_us >= p.start_us + p.wall_us
+UNION
+SELECT u.build_id, p.id, c.id, (SELECT text FROM name WHERE id = made.path_name)
+FROM unit u CROSS JOIN unit_data d ON d.unit_id = u.id CROSS JOIN json_each(d.include_lists) j
+CROSS JOIN include_edge e ON e.list_id = j.value
+CROSS JOIN file made ON made.build_id = u.build_id AND made.path_name = e.included_name
+	AND made.is_output
+CROSS JOIN invocation p ON p.id = made.invocation_id CROSS JOIN invocation c ON c.id = u.invocation_id
+WHERE c.start_us >= p.start_us + p.wall_us
+	-- Only to pass quickly over the many lists that hold no generated file.
+	AND +j.value IN (SELECT list_id FROM include_edge
+		WHERE included_name IN (SELECT path_name FROM file WHERE is_output));

@@ -36,8 +36,11 @@ static bool resolve_last(const build_list *builds, int64_t back, const char *dir
 	choice->is_elsewhere = !count;
 	if (!count)
 		count = find_recent(builds, NULL, back, &choice->build);
-	if (!count)
-		return err_set(err, "no recorded build compiled anything");
+	if (!count && (size_t)back < builds->count) { /* then there is nothing better to prefer */
+		*choice = (struct build_choice){&builds->items[back],
+		                                !is_here(&builds->items[back], directory)};
+		return true;
+	}
 	return choice->build ||
 	       err_set(err,
 	               "there is no last~%" PRId64 ": only %" PRId64

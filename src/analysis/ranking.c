@@ -1,6 +1,8 @@
 #include "analysis/ranking.h"
 
+#include "analysis/coverage.h"
 #include "analysis/directories.h"
+#include "analysis/occupancy.h"
 #include "analysis/scope.h"
 #include "analysis/short_paths.h"
 #include "base/intern.h"
@@ -9,26 +11,33 @@
 
 #include <string.h>
 
-const char *const sort_key_names[SORT_KEY_COUNT] = {"total", "self", "count", "cpu", "memory"};
+const char *const sort_key_names[SORT_KEY_COUNT] = {"total", "self",   "count",
+                                                    "cpu",   "memory", "wall-share"};
 
 struct ranker {
 	struct store *store;
 	struct arena *arena;
+	const struct build *build;
 	const struct rank_query *query;
 	rank_row_list *rows;
+	bool has_chosen_units;
+	id_list unit_ids;
+	struct id_map wall_shares;     /* by invocation */
 	struct id_map home_is_project; /* 1: no, 2: yes */
 };
 
 int64_t ranking_key(const struct total *figures, enum sort_key sort)
 {
-	const int64_t keys[SORT_KEY_COUNT] = {figures->total_us, figures->self_us, figures->count,
-	                                      figures->cpu_us, figures->memory_kb};
+	const int64_t keys[SORT_KEY_COUNT] = {figures->total_us,  figures->self_us,
+	                                      figures->count,     figures->cpu_us,
+	                                      figures->memory_kb, figures->wall_share_us};
 	return keys[sort];
 }
 
 bool ranking_is_of_paths(enum kind kind)
 {
-	return kind == KIND_TU || kind == KIND_HEADER || kind == KIND_DIRECTORY;
+	return kind == KIND_TU || kind == KIND_HEADER || kind == KIND_DIRECTORY ||
+	       kind == KIND_LINK;
 }
 
 bool ranking_count_is_lower_bound(const struct total *figures, enum kind kind)
@@ -44,30 +53,81 @@ static bool is_filtered_by_unit(enum kind kind)
 	       kind == KIND_DIRECTORY;
 }
 
-static bool read_totals(struct ranker *ranker, int64_t build_id, total_list *totals,
-                        const char **source, struct err *err)
+/* Sets `unit_ids`, if the question is not about all of them. */
+static bool choose_units(struct ranker *ranker, const char **source, struct err *err)
+{
+	const struct rank_query *query = ranker->query;
+	bool by_unit = query->root && is_filtered_by_unit(query->kind);
+	unit_name_list units = {0};
+	ranker->has_chosen_units = query->in || by_unit;
+	if (!ranker->has_chosen_units)
+		return true;
+	store_list_units(ranker->store, ranker->arena, ranker->build->id, &units);
+	bool ok =
+	        !query->in || scope_find_source(&units, query->in, &ranker->unit_ids, source, err);
+	if (query->in && ok && by_unit && !scope_is_project_file(query->root, *source))
+		ranker->unit_ids.count = 0;
+	VEC_EACH(unit, &units)
+		if (!query->in && scope_is_project_file(query->root, unit->source))
+			VEC_ADD(&ranker->unit_ids, unit->id);
+	free(units.items);
+	return ok;
+}
+
+static bool weigh_steps(struct ranker *ranker, struct err *err)
+{
+	struct occupancy occupancy;
+	bool ok = occupancy_load(&occupancy, ranker->store, ranker->arena, ranker->build, err);
+	VEC_EACH(step, &occupancy.steps)
+		*id_map_at(&ranker->wall_shares, step->id) =
+		        occupancy_company(&occupancy, step).wall_share_us;
+	occupancy_release(&occupancy);
+	return ok;
+}
+
+static void add_link_rows(struct ranker *ranker)
+{
+	struct interner names = {0};
+	step_list steps = {0};
+	store_list_steps(ranker->store, ranker->arena, ranker->build->id, &steps);
+	VEC_EACH(step, &steps) {
+		if (step->kind != STEP_LINK)
+			continue;
+		uint32_t id = intern_text(&names, step->name);
+		struct total part = {.count = 1,
+		                     .units = 1,
+		                     .total_us = step->wall_us,
+		                     .self_us = step->wall_us,
+		                     .max_us = step->wall_us,
+		                     .cpu_us = step->cpu_us,
+		                     .memory_kb = step->max_rss_kb,
+		                     .wall_share_us = id_map_get(&ranker->wall_shares, step->id)};
+		if (id > ranker->rows->count)
+			VEC_ADD(ranker->rows, (struct rank_row){.name = step->name});
+		total_add(&ranker->rows->items[id - 1].figures, &part, KIND_LINK);
+	}
+	free(steps.items);
+	intern_release(&names);
+}
+
+static void add_rows(struct ranker *ranker)
 {
 	const struct rank_query *query = ranker->query;
 	enum kind kind = query->kind == KIND_DIRECTORY ? KIND_TU : query->kind;
-	bool by_unit = query->root && is_filtered_by_unit(query->kind);
-	if (!query->in && !by_unit) {
-		store_totals(ranker->store, build_id, kind, totals);
-		return true;
+	total_list totals = {0};
+	if (kind == KIND_LINK) {
+		add_link_rows(ranker);
+	} else if (ranker->has_chosen_units || query->sort == SORT_WALL_SHARE) {
+		if (!ranker->has_chosen_units)
+			store_list_unit_ids(ranker->store, ranker->build->id, 0, &ranker->unit_ids);
+		store_totals_of_units(ranker->store, &ranker->unit_ids, kind, &ranker->wall_shares,
+		                      &totals);
+	} else {
+		store_totals(ranker->store, ranker->build->id, kind, &totals);
 	}
-	unit_name_list units = {0};
-	id_list ids = {0};
-	store_list_units(ranker->store, ranker->arena, build_id, &units);
-	bool ok = !query->in || scope_find_source(&units, query->in, &ids, source, err);
-	if (query->in && ok && by_unit && !scope_is_project_file(query->root, *source))
-		ids.count = 0;
-	VEC_EACH(unit, &units)
-		if (!query->in && scope_is_project_file(query->root, unit->source))
-			VEC_ADD(&ids, unit->id);
-	if (ok)
-		store_totals_of_units(ranker->store, &ids, kind, totals);
-	free(units.items);
-	free(ids.items);
-	return ok;
+	VEC_EACH(total, &totals)
+		VEC_ADD(ranker->rows, (struct rank_row){.figures = *total});
+	free(totals.items);
 }
 
 /* Names are fetched only when needed: there may be millions, and twenty are shown. */
@@ -82,7 +142,7 @@ static const char *name_of(struct ranker *ranker, struct rank_row *row)
 static bool is_project(struct ranker *ranker, struct rank_row *row)
 {
 	const struct rank_query *query = ranker->query;
-	if (is_filtered_by_unit(query->kind))
+	if (is_filtered_by_unit(query->kind) || query->kind == KIND_LINK)
 		return true;
 	if (ranking_is_of_paths(query->kind))
 		return scope_is_project_file(query->root, name_of(ranker, row));
@@ -169,66 +229,57 @@ static void order_and_cut(struct ranker *ranker)
 		rows->count = limit;
 }
 
-/* GCC's `phase` rows and its `|` rows each repeat time that the other rows have. */
-static bool repeats_other_rows(enum kind kind, const char *name)
+static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us)
 {
-	return kind == KIND_TIMEVAR && (text_starts(name, "phase ") || *name == '|' ||
-	                                text_starts(name, "Clang front-end"));
-}
-
-static void measure_coverage(struct ranking *ranking, const struct rank_query *query)
-{
-	int64_t largest_us = 0;
-	bool has_nested_time = false;
-	VEC_EACH(row, &ranking->rows) {
-		if (repeats_other_rows(query->kind, row->name))
-			continue;
-		ranking->covered_us += row->figures.self_us;
-		largest_us = max_i64(largest_us, row->figures.total_us);
-		has_nested_time |= row->figures.total_us != row->figures.self_us;
-	}
-	if (query->sort == SORT_SELF)
-		return;
-	ranking->covered_us = max_i64(ranking->covered_us, largest_us);
-	ranking->covers_more = has_nested_time && ranking->rows.count < ranking->entries;
-}
-
-bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
-                  int64_t build_id, int64_t work_us, const struct rank_query *query,
-                  struct err *err)
-{
-	struct ranker ranker = {store, arena, query, &ranking->rows, {0}};
-	total_list totals = {0};
+	const struct rank_query *query = ranker->query;
 	text_list paths = {0};
-	*ranking = (struct ranking){0};
-	if (!read_totals(&ranker, build_id, &totals, &ranking->source, err))
-		return false;
-	VEC_EACH(total, &totals)
-		VEC_ADD(&ranking->rows, (struct rank_row){.figures = *total});
-	free(totals.items);
+	add_rows(ranker);
 	if (ranking_is_of_paths(query->kind)) {
 		VEC_EACH(row, &ranking->rows)
-			name_of(&ranker, row);
+			name_of(ranker, row);
 		if (query->kind == KIND_DIRECTORY)
-			directories_from_units(&ranking->rows, arena);
+			directories_from_units(&ranking->rows, ranker->arena);
 		VEC_EACH(row, &ranking->rows)
 			VEC_ADD(&paths, row->name);
 		short_paths_prepare(&paths);
 	}
 	ranking->entries = ranking->rows.count;
-	filter(&ranker);
+	filter(ranker);
 	ranking->matches = ranking->rows.count;
-	order_and_cut(&ranker);
+	order_and_cut(ranker);
 	VEC_EACH(row, &ranking->rows) {
 		row->short_name = paths.count ? short_path(&paths, row->name) : row->name;
 		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us
 		                                               : row->figures.total_us) /
 		             (double)max_i64(work_us, 1);
+		row->wall_share = (double)row->figures.wall_share_us /
+		                  (double)max_i64(ranker->build->wall_us, 1);
 	}
-	measure_coverage(ranking, query);
+	coverage_measure(ranking, ranker->store, ranker->build->id,
+	                 ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
 	free(paths.items);
+}
+
+bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
+                  const struct build *build, int64_t work_us, const struct rank_query *query,
+                  struct err *err)
+{
+	struct ranker ranker = {.store = store,
+	                        .arena = arena,
+	                        .build = build,
+	                        .query = query,
+	                        .rows = &ranking->rows};
+	*ranking = (struct ranking){0};
+	if (query->kind == KIND_LINK && query->in)
+		return err_set(err, "--in is for what happens inside a TU, and a link does not");
+	bool ok = choose_units(&ranker, &ranking->source, err) &&
+	          (query->sort != SORT_WALL_SHARE || weigh_steps(&ranker, err));
+	if (ok)
+		rank(&ranker, ranking, work_us);
+	free(ranker.unit_ids.items);
+	id_map_release(&ranker.wall_shares);
 	id_map_release(&ranker.home_is_project);
-	return store_ok(store, err);
+	return ok && store_ok(store, err);
 }
 
 void ranking_release(struct ranking *ranking)

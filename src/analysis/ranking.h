@@ -10,6 +10,7 @@ enum sort_key {
 	SORT_COUNT,
 	SORT_CPU,
 	SORT_MEMORY,
+	SORT_WALL_SHARE,
 	SORT_KEY_COUNT
 };
 extern const char *const sort_key_names[SORT_KEY_COUNT];
@@ -17,10 +18,11 @@ extern const char *const sort_key_names[SORT_KEY_COUNT];
 struct rank_query {
 	enum kind kind;
 	enum sort_key sort;
-	size_t limit;      /* 0: all */
-	const char *match; /* a part of the name, in any letter case; or NULL */
-	const char *in;    /* a part of a TU's name; or NULL */
-	const char *root;  /* keep only the project under this folder; or NULL */
+	size_t limit;        /* 0: all */
+	const char *match;   /* a part of the name, in any letter case; or NULL */
+	const char *in;      /* a part of a TU's name; or NULL */
+	const char *root;    /* keep only the project under this folder; or NULL */
+	bool wants_coverage; /* it is worth reading events to make `covered_us` exact */
 };
 
 struct rank_row {
@@ -28,6 +30,7 @@ struct rank_row {
 	const char *short_name; /* of a path, its shortest distinct form; else the name */
 	struct total figures;
 	double share;
+	double wall_share; /* only when sorted by it */
 };
 typedef VEC(struct rank_row) rank_row_list;
 
@@ -44,7 +47,7 @@ struct ranking {
 
 /* Strings live in `arena`. Shares are fractions of `work_us`. */
 bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
-                  int64_t build_id, int64_t work_us, const struct rank_query *query,
+                  const struct build *build, int64_t work_us, const struct rank_query *query,
                   struct err *err);
 void ranking_release(struct ranking *ranking);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/time.h>
 
 #define MILLISECOND_US INT64_C(1000)
 #define SECOND_US INT64_C(1000000)
@@ -13,3 +14,8 @@ int64_t clock_date_us(void);
 /* CLOCK_MONOTONIC: for durations. */
 int64_t clock_steady_us(void);
 void clock_sleep_us(int64_t duration_us);
+
+static inline int64_t clock_timeval_us(struct timeval time)
+{
+	return time.tv_sec * SECOND_US + time.tv_usec;
+}

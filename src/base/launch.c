@@ -192,11 +192,6 @@ static void pass_on_signals(int signals, pid_t child, struct outcome *outcome)
 	}
 }
 
-static int64_t timeval_us(struct timeval time)
-{
-	return time.tv_sec * SECOND_US + time.tv_usec;
-}
-
 static void wait_for(const struct launch *launch, pid_t child, int signals, struct outcome *outcome)
 {
 	struct channel *channels[LAUNCH_CHANNELS + 1] = {launch->errors};
@@ -208,19 +203,27 @@ static void wait_for(const struct launch *launch, pid_t child, int signals, stru
 	watched[COUNT_OF(channels)] = (struct pollfd){.fd = signals, .events = POLLIN};
 
 	struct rusage usage = {0};
+	int64_t ticked_us = 0;
+	outcome->pid = child;
 	for (bool ended = false; !ended;) {
-		poll(watched, COUNT_OF(watched), launch->is_side_job ? 1000 : -1);
+		poll(watched, COUNT_OF(watched),
+		     launch->is_side_job || launch->on_tick ? LAUNCH_TICK_MS : -1);
 		pass_on_signals(signals, child, outcome);
 		ended = wait4(child, &outcome->status, WNOHANG, &usage) != 0;
 		outcome->wall_us = clock_steady_us() - outcome->steady_start_us;
 		for (size_t i = 0; i < COUNT_OF(channels); i++)
 			if (watched[i].fd >= 0)
 				channel_pump(channels[i]);
+		if (launch->on_tick &&
+		    (ended || outcome->wall_us - ticked_us >= LAUNCH_TICK_MS * MILLISECOND_US)) {
+			ticked_us = outcome->wall_us;
+			launch->on_tick(launch->tick_context);
+		}
 		if (!ended && launch->is_side_job && outcome->wall_us > SIDE_JOB_LIMIT_US)
 			kill(child, SIGKILL);
 	}
-	outcome->user_us = timeval_us(usage.ru_utime);
-	outcome->system_us = timeval_us(usage.ru_stime);
+	outcome->user_us = clock_timeval_us(usage.ru_utime);
+	outcome->system_us = clock_timeval_us(usage.ru_stime);
 	outcome->max_rss_kb = usage.ru_maxrss;
 	outcome->disk_read_bytes = (int64_t)usage.ru_inblock * 512;
 	outcome->disk_written_bytes = (int64_t)usage.ru_oublock * 512;
@@ -278,10 +281,10 @@ bool launch_run(const struct launch *launch, struct outcome *outcome, struct err
 	return child >= 0;
 }
 
-void launch_exec(char *const *argv)
+void launch_exec(const char *program, char *const *argv)
 {
 	restore_signals();
-	execvp(argv[0], argv);
+	execvp(program, argv);
 }
 
 void launch_exit_as(int status)

@@ -4,7 +4,8 @@
 #include "base/channel.h"
 
 enum {
-	LAUNCH_CHANNELS = 4
+	LAUNCH_CHANNELS = 4,
+	LAUNCH_TICK_MS = 200
 };
 
 struct launch {
@@ -16,9 +17,12 @@ struct launch {
 	bool is_side_job;
 	struct channel *out, *errors;            /* NULL: inherited, or discarded in a side job */
 	struct channel *pumped[LAUNCH_CHANNELS]; /* other pipes to empty while it runs */
+	void (*on_tick)(void *context);          /* called while it runs; must not allocate */
+	void *tick_context;
 };
 
 struct outcome {
+	int pid;
 	int status;          /* as from wait() */
 	int received_signal; /* the last one that we were sent meanwhile, and passed on */
 	int64_t start_us;    /* since 1970 */
@@ -48,7 +52,7 @@ void launch_ignore_write_signals(void);
  */
 bool launch_run(const struct launch *launch, struct outcome *outcome, struct err *err);
 /* Replaces this process. Allocates nothing. Returns only on failure, with errno set. */
-void launch_exec(char *const *argv);
+void launch_exec(const char *program, char *const *argv);
 /* Ends this process the way that a child with wait status `status` ended. */
 _Noreturn void launch_exit_as(int status);
 

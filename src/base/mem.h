@@ -36,9 +36,12 @@ void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns
 		(vec)->count++;                                                                    \
 	} while (0)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define VEC_EACH(item, vec)                                                                        \
 	for (__auto_type item = (vec)->items; (item) && (item) < (vec)->items + (vec)->count;      \
 	     (item)++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define VEC_SORT(vec, compare)                                                                     \
 	mem_sort((vec)->items, (vec)->count, sizeof(__typeof__((vec)->items[0])), compare)

@@ -148,3 +148,36 @@ char *machine_name(struct arena *arena)
 	struct utsname names;
 	return arena_text(arena, uname(&names) ? "" : names.nodename);
 }
+
+bool machine_cpu_ticks(struct cpu_ticks *ticks)
+{
+	enum {
+		IDLE = 3,
+		IO_WAIT = 4,
+		FIELDS = 8
+	};
+	char text[256];
+	read_small("/proc/stat", text, sizeof(text));
+	if (!text_starts(text, "cpu "))
+		return false;
+	char *next = text + strlen("cpu");
+	*ticks = (struct cpu_ticks){0};
+	for (int field = 0; field < FIELDS; field++) {
+		int64_t count = strtoll(next, &next, 10);
+		ticks->all += count;
+		ticks->busy += field == IDLE || field == IO_WAIT ? 0 : count;
+		ticks->io_wait += field == IO_WAIT ? count : 0;
+	}
+	return true;
+}
+
+int64_t machine_used_memory_kb(void)
+{
+	char text[256];
+	read_small("/proc/meminfo", text, sizeof(text));
+	const char *total = text_after(text, "MemTotal:");
+	const char *available = strstr(text, "MemAvailable:");
+	return total && available ? strtoll(total, NULL, 10) -
+	                                    strtoll(available + strlen("MemAvailable:"), NULL, 10)
+	                          : -1;
+}

@@ -33,3 +33,12 @@ bool procfs_children_io(struct io_bytes *io);
 int64_t machine_cores(void);
 int64_t machine_memory_kb(void);
 char *machine_name(struct arena *arena);
+
+/* Scheduler ticks of all cores together, since boot. */
+struct cpu_ticks {
+	int64_t all, busy, io_wait;
+};
+
+/* These two allocate nothing. The second gives -1 on failure. */
+bool machine_cpu_ticks(struct cpu_ticks *ticks);
+int64_t machine_used_memory_kb(void);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/procfs.h"
 #include "base/text.h"
+#include "toolchain/tools.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -14,10 +15,8 @@ enum {
 	MOST_ANCESTORS = 128
 };
 
-#define MAKES "make gmake bmake remake"
-#define BUILD_TOOLS                                                                                \
-	MAKES " ninja ninja-build samu n2 cmake meson muon cargo scons waf dub xmake b2 bjam jam " \
-	      "tup redo"
+/* These may start other build tools. */
+#define BUILD_DRIVERS "cmake meson muon scons waf"
 
 struct ancestry {
 	struct process_status parent, nearest_tool, outermost_tool; /* pid 0 if there is none */
@@ -32,7 +31,7 @@ static struct ancestry walk_ancestors(void)
 	     depth++) {
 		if (!depth)
 			ancestry.parent = process;
-		if (!text_among(process.name, BUILD_TOOLS))
+		if (!tool_is_scheduler(process.name) && !text_among(process.name, BUILD_DRIVERS))
 			continue;
 		ancestry.outermost_tool = process;
 		if (!ancestry.nearest_tool.pid)
@@ -83,7 +82,7 @@ static int64_t find_jobs(struct arena *arena, const struct ancestry *ancestry,
                          const text_list *outermost_words)
 {
 	const char *makeflags = getenv("MAKEFLAGS");
-	if (text_among(ancestry->nearest_tool.name, MAKES) && makeflags)
+	if (text_among(ancestry->nearest_tool.name, TOOL_MAKES) && makeflags)
 		return build_jobs_in_makeflags(makeflags);
 	text_list words = {0};
 	procfs_arguments(arena, ancestry->nearest_tool.pid, &words);

@@ -1,18 +1,21 @@
 #include "capture/ccache.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/procfs.h"
 #include "base/text.h"
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define REPLY_VARIABLE "BTPROF_CCACHE_REPLY"
 #define PROGRAM_VARIABLE "BTPROF_CCACHE"
 #define PREFIX_VARIABLE "BTPROF_CCACHE_PREFIX"
 
-/* A reply is this byte, written before the compiler runs, and then the record. */
+/* A reply is this byte, written before the compiler runs, then the inner btprof's own wall and CPU
+ * time, then the record. */
 #define MISS_MARK "M"
 
 static void mark_units(struct step *step, const char *gap)
@@ -21,15 +24,38 @@ static void mark_units(struct step *step, const char *gap)
 		unit->gap = gap;
 }
 
+/* The inner btprof ran inside our measurement, and may even have probed the compiler. */
+static void discount(struct record *record, int64_t wall_us, int64_t cpu_us)
+{
+	struct step_figures *figures = &record->figures;
+	double wall_kept = (double)max_i64(figures->wall_us - wall_us, 0) /
+	                   (double)max_i64(figures->wall_us, 1);
+	double cpu_kept = (double)max_i64(figures->user_us + figures->system_us - cpu_us, 0) /
+	                  (double)max_i64(figures->user_us + figures->system_us, 1);
+	figures->user_us = (int64_t)((double)figures->user_us * cpu_kept);
+	figures->system_us = (int64_t)((double)figures->system_us * cpu_kept);
+	figures->wall_us = 0;
+	VEC_EACH(unit, &record->units) {
+		unit->wall_us = (int64_t)((double)unit->wall_us * wall_kept);
+		unit->cpu_us = (int64_t)((double)unit->cpu_us * cpu_kept);
+		figures->wall_us += unit->wall_us;
+	}
+}
+
 static void adopt_detail(struct step *step, const struct buf *reply)
 {
 	struct record inner;
 	struct err err;
-	size_t mark = strlen(MISS_MARK);
-	if (record_unpack(&inner, reply->data + mark, reply->length - mark, &err) &&
-	    inner.units.count == step->record.units.count) {
+	struct unpacker in =
+	        unpacker_of(reply->data + strlen(MISS_MARK), reply->length - strlen(MISS_MARK));
+	int64_t own_wall_us = unpack_amount(&in);
+	int64_t own_cpu_us = unpack_amount(&in);
+	if (record_unpack(&inner, in.next, (size_t)(in.end - in.next), &err) &&
+	    inner.units.count >= step->record.units.count) {
+		discount(&step->record, own_wall_us, own_cpu_us);
+		step->record.figures.max_rss_kb = inner.figures.max_rss_kb;
 		step->record.compiler = arena_text(step->arena, inner.compiler);
-		for (size_t i = 0; i < inner.units.count; i++) {
+		for (size_t i = 0; i < step->record.units.count; i++) {
 			struct unit_record *unit = &step->record.units.items[i];
 			struct digest empty = unit->digest;
 			unit->digest = inner.units.items[i].digest;
@@ -63,14 +89,15 @@ bool ccache_run_outer(struct step *step, const struct location *location)
 	text_list variables = {0};
 	/* ccache splits its prefix at spaces, which this name of our program never has. */
 	const char *self = procfs_own_path(arena, "exe");
-	const char *ccache = path_real(arena, step->program);
+	const char *ccache = step->launcher_program;
 	const char *theirs = getenv("CCACHE_PREFIX");
-	bool listens = self && ccache && step->line.sources.count && !overrides_prefix(step) &&
+	bool listens = self && step->line.sources.count && !overrides_prefix(step) &&
 	               channel_open_file(&channel, arena, &err);
 	if (listens) {
 		VEC_ADD(&variables, arena_format(arena, "CCACHE_PREFIX=%s", self));
 		VEC_ADD(&variables, arena_format(arena, REPLY_VARIABLE "=%s", channel.path));
-		VEC_ADD(&variables, arena_format(arena, PROGRAM_VARIABLE "=%s", ccache));
+		VEC_ADD(&variables,
+		        arena_format(arena, PROGRAM_VARIABLE "=%s", ccache ? ccache : ""));
 		VEC_ADD(&variables, arena_format(arena, "BTPROF_DB=%s", location->database));
 		VEC_ADD(&variables, theirs ? arena_format(arena, PREFIX_VARIABLE "=%s", theirs)
 		                           : PREFIX_VARIABLE);
@@ -123,8 +150,9 @@ static const char *configured_prefix(struct arena *arena)
 
 void ccache_user_prefix(struct arena *arena, text_list *words)
 {
-	const char *prefix =
-	        getenv(PREFIX_VARIABLE) ? getenv(PREFIX_VARIABLE) : configured_prefix(arena);
+	const char *prefix = getenv(PREFIX_VARIABLE);
+	if (!prefix)
+		prefix = configured_prefix(arena);
 	while (*(prefix += strspn(prefix, " \n"))) {
 		const char *word = arena_copy(arena, prefix, strcspn(prefix, " \n"));
 		prefix += strlen(word);
@@ -133,7 +161,17 @@ void ccache_user_prefix(struct arena *arena, text_list *words)
 	}
 }
 
-bool ccache_run_inner(struct step *step, const struct location *location)
+static int64_t cpu_used_us(void)
+{
+	struct rusage own;
+	struct rusage children;
+	getrusage(RUSAGE_SELF, &own);
+	getrusage(RUSAGE_CHILDREN, &children);
+	return clock_timeval_us(own.ru_utime) + clock_timeval_us(own.ru_stime) +
+	       clock_timeval_us(children.ru_utime) + clock_timeval_us(children.ru_stime);
+}
+
+bool ccache_run_inner(struct step *step, const struct location *location, int64_t began_us)
 {
 	struct buf reply = {0};
 	const char *path = text_from_env(REPLY_VARIABLE);
@@ -143,6 +181,11 @@ bool ccache_run_inner(struct step *step, const struct location *location)
 	file_write_fd(fd, MISS_MARK, strlen(MISS_MARK));
 	bool started = step_run(step, location, &(text_list){0});
 	if (started) {
+		const struct outcome *compile = &step->outcome;
+		pack_uint(&reply, (uint64_t)(clock_steady_us() - began_us - compile->wall_us));
+		pack_uint(&reply,
+		          (uint64_t)max_i64(cpu_used_us() - compile->user_us - compile->system_us,
+		                            0));
 		record_pack(&step->record, &reply);
 		file_write_fd(fd, reply.data, reply.length);
 	}

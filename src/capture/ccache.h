@@ -14,5 +14,6 @@ bool ccache_run_outer(struct step *step, const struct location *location);
 bool ccache_is_inner(void);
 /* The user's own prefix command, such as distcc, which the inner btprof has displaced. */
 void ccache_user_prefix(struct arena *arena, text_list *words);
-/* Runs the real compiler and hands the record back. As step_run(). */
-bool ccache_run_inner(struct step *step, const struct location *location);
+/* Runs the real compiler and hands the record back. As step_run(). `began_us` is when this process
+ * did. */
+bool ccache_run_inner(struct step *step, const struct location *location, int64_t began_us);

@@ -9,13 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char *bare_program;
 static char *const *bare_argv;
 static const struct location *log_location;
 static volatile sig_atomic_t has_status, final_status, is_retreating;
 
 void guard_exec_bare(void)
 {
-	launch_exec(bare_argv);
+	launch_exec(bare_program, bare_argv);
 	int cause = errno;
 	dprintf(STDERR_FILENO, "btprof: cannot run '%s': %s\n", bare_argv[0], strerror(cause));
 	_exit(cause == ENOENT ? 127 : 126);
@@ -41,10 +42,11 @@ static void on_fault(int signal_number)
 	retreat("btprof crashed");
 }
 
-void guard_start(char *const *argv, const struct location *location)
+void guard_start(const char *program, char *const *argv, const struct location *location)
 {
 	static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 	static char signal_stack[64 * 1024];
+	bare_program = program ? program : argv[0];
 	bare_argv = argv;
 	log_location = location;
 	mem_on_exhaustion(on_exhaustion);

@@ -6,8 +6,9 @@
 
 #include "store/location.h"
 
-/* Both arguments must last for good. `location` may be filled in later. */
-void guard_start(char *const *argv, const struct location *location);
+/* The arguments must last for good. A NULL `program` is argv[0]. `location` may be filled in later.
+ */
+void guard_start(const char *program, char *const *argv, const struct location *location);
 void guard_note_status(int status);
 /* Gives up recording on purpose, and becomes the bare command. */
 _Noreturn void guard_exec_bare(void);

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "capture/git_tree.h"
 #include "capture/guard.h"
+#include "capture/step_files.h"
+#include "preload/process_format.h"
 #include "profile/time_report.h"
 #include "toolchain/compiler.h"
 
@@ -18,29 +20,57 @@ static const char *const language_names[] = {[LANGUAGE_C] = "c",
                                              [LANGUAGE_OTHER] = "other",
                                              [LANGUAGE_ASSEMBLY] = "assembly"};
 
-/* The launcher is named first, as in `ccache gcc`, or reached through a link named like the
- * compiler. */
-static size_t skip_launchers(struct step *step)
+/* Passes over `nice -n 5` or `env A=1`, unless they could change which compiler runs, or how. */
+static size_t skip_prefixes(const struct step *step)
 {
-	const char *real = path_real(step->arena, step->program);
-	const char *name = path_base(step->words[0]);
+	size_t at = 0;
+	int64_t number;
+	while (at + 1 < step->word_count && tool_is_local_prefix(path_base(step->words[at]))) {
+		bool is_env = !strcmp(path_base(step->words[at]), "env");
+		for (at++; at + 1 < step->word_count; at++) {
+			const char *word = step->words[at];
+			if (is_env &&
+			    (*word == '-' || strstr(word, "PATH=") || text_starts(word, "LD_") ||
+			     text_starts(word, "CCACHE_PREFIX")))
+				return 0;
+			if (is_env ? !strchr(word, '=')
+			           : *word != '-' && !text_to_count(word, &number))
+				break;
+		}
+	}
+	return at;
+}
+
+/* A launcher is named first, as in `ccache gcc`, or reached through a link named like the compiler.
+ */
+static void find_tool(struct step *step)
+{
+	size_t at = skip_prefixes(step);
+	step->tool_program = at ? path_search(step->arena, step->words[at]) : NULL;
+	if (!step->tool_program) {
+		at = 0;
+		step->tool_program = step->program;
+	}
+	const char *real = path_real(step->arena, step->tool_program);
+	const char *name = path_base(step->words[at]);
 	step->launcher_name = tool_launcher(name) || !real ? name : path_base(real);
 	step->launcher = tool_launcher(step->launcher_name);
-	size_t tool = 0;
-	while (tool + 1 < step->word_count && *step->words[tool + 1] != '-' &&
-	       (tool_launcher(path_base(step->words[tool])) ||
-	        (tool && strchr(step->words[tool], '='))))
-		tool++;
-	return tool;
+	step->launcher_program = real;
+	for (size_t first = at; at + 1 < step->word_count && *step->words[at + 1] != '-' &&
+	                        (tool_launcher(path_base(step->words[at])) ||
+	                         (at > first && strchr(step->words[at], '=')));)
+		at++;
+	step->tool_at = at;
+	step->tool = path_base(step->words[at]);
 }
 
 void step_init(struct step *step)
 {
-	size_t tool = skip_launchers(step);
-	step->tool = path_base(step->words[tool]);
+	find_tool(step);
 	step->paths.directory = step->directory;
-	command_line_parse(&step->line, step->arena, step->words + tool + 1,
-	                   step->word_count - tool - 1);
+	command_line_parse(&step->line, step->arena, step->words + step->tool_at + 1,
+	                   step->word_count - step->tool_at - 1);
+	record_init(&step->record, "recorded");
 }
 
 const char *step_subject(const struct step *step)
@@ -64,22 +94,30 @@ static bool may_be_compiler(const struct step *step)
 	const struct command_line *line = &step->line;
 	if (step->launcher || tool_is_linker(step->tool) || tool_is_archiver(step->tool))
 		return false;
-	if (!line->sources.count)
-		return line->output && command_line_has_objects(line);
-	return line->output || line->goal != GOAL_LINK || !program_is_script(step->program);
+	if (!line->sources.count && !command_line_has_objects(line))
+		return false;
+	return line->output || line->goal != GOAL_LINK || !program_is_script(step->tool_program);
 }
 
-static bool identify(struct step *step, const struct location *location, struct err *err)
+static void identify(struct step *step, const struct location *location)
 {
+	struct err err;
 	struct compiler_query query = {
-	        .program = path_join(step->arena, step->directory, step->program),
+	        .program = path_join(step->arena, step->directory, step->tool_program),
 	        .cache_folder = location->compilers};
 	VEC_EACH(source, &step->line.sources)
 		if (source->language < LANGUAGE_OTHER && step->level >= LEVEL_DETAILED &&
 		    step->line.goal != GOAL_PREPROCESS)
 			query.languages[source->language] = true;
-	return !may_be_compiler(step) ||
-	       compiler_look_up(&step->compiler, step->arena, &query, err);
+	if (!may_be_compiler(step))
+		return;
+	if (!compiler_look_up(&step->compiler, step->arena, &query, &err))
+		step->probe_problem = arena_text(step->arena, err.text);
+	if (step->compiler.launcher) {
+		step->launcher_name = step->compiler.launcher;
+		step->launcher = tool_launcher(step->launcher_name);
+		step->launcher_program = path_search(step->arena, step->launcher_name);
+	}
 }
 
 static enum step_kind classify(const struct step *step)
@@ -103,31 +141,6 @@ static enum step_kind classify(const struct step *step)
 	return drives_compiler || looks_the_part ? STEP_COMPILE : STEP_OTHER;
 }
 
-static void note_file(struct step *step, const char *spelling, bool is_output)
-{
-	struct stat status;
-	bool exists = !stat(spelling, &status);
-	if (exists ? !S_ISREG(status.st_mode) : !is_output)
-		return;
-	struct file_record file = {path_resolve(&step->paths, spelling), is_output,
-	                           exists ? status.st_size : UNKNOWN,
-	                           exists ? file_mtime_us(&status) : UNKNOWN};
-	VEC_ADD(&step->record.files, file);
-}
-
-static const char *output_of(struct step *step, const struct source *source)
-{
-	const struct command_line *line = &step->line;
-	const char *output = step->record.kind == STEP_ARCHIVE ? tool_archive_of(line)
-	                     : step->record.kind == STEP_OTHER && !line->output
-	                             ? NULL
-	                             : command_line_output_of(line, step->arena, source);
-	if (!output)
-		return NULL;
-	note_file(step, output, true);
-	return path_resolve(&step->paths, output);
-}
-
 /* Says why no timing can be added, whichever family the compiler is of. */
 static bool can_time(const struct step *step, int *route, struct err *why_not)
 {
@@ -142,7 +155,10 @@ static bool can_time(const struct step *step, int *route, struct err *why_not)
 		        "%s runs the compiler out of btprof's reach, so there is no local detail",
 		        step->launcher_name);
 	if (!step->compiler.family)
-		return err_set(why_not, "%s is not GCC or Clang", step->tool);
+		return err_set(why_not,
+		               "%s is not GCC or Clang, or failed when it was probed; `btprof "
+		               "doctor %s` probes it again",
+		               step->tool, step->words[step->tool_at]);
 	if (line->is_incomplete)
 		return err_set(why_not,
 		               "a response file was a pipe, which only the compiler may read");
@@ -168,6 +184,7 @@ struct run {
 	struct timing timing;
 	struct launch launch;
 	struct channel diagnostics; /* open only to copy the user's own -ftime-report */
+	struct profile link_profile;
 	bool is_timed;
 	const char *gap;
 };
@@ -189,7 +206,7 @@ static void prepare_run(struct step *step, struct run *run, const text_list *var
 	struct err why_not;
 	bool compiles = step->record.kind == STEP_COMPILE;
 	/* A launcher may replay an old table, or leave a server holding the pipe. */
-	if (compiles && !step->launcher &&
+	if ((compiles || step->record.kind == STEP_LINK) && !step->launcher &&
 	    command_line_find(&step->line, "-ftime-report -ftime-report=*"))
 		channel_open_echo(&run->diagnostics, &why_not);
 	init_launch(step, run, variables);
@@ -254,13 +271,30 @@ static void read_own_report(struct step *step, struct run *run)
 {
 	struct buf text = {0};
 	VEC(struct profile *) profiles = {0};
+	bool links_with_lto = step->line.goal == GOAL_LINK &&
+	                      (!step->line.sources.count ||
+	                       (step->compiler.family && step->compiler.family->reports_at_link &&
+	                        command_line_find(&step->line, "-flto*")));
 	for (size_t i = 0; i < step->line.sources.count; i++)
 		if (run->timing.units[i].source->language != LANGUAGE_ASSEMBLY)
 			VEC_ADD(&profiles, &run->timing.units[i].profile);
 	if (channel_read(&run->diagnostics, &text))
-		time_report_read(buf_text(&text), profiles.items, profiles.count);
+		time_report_read(buf_text(&text), profiles.items, profiles.count,
+		                 links_with_lto ? &run->link_profile : NULL);
 	free(profiles.items);
 	buf_release(&text);
+}
+
+static void add_link_unit(struct step *step, struct run *run)
+{
+	struct unit_record unit = {.source = step->record.output,
+	                           .cpu_us = UNKNOWN,
+	                           .is_link = true,
+	                           .detail = run->link_profile.detail};
+	if (!unit.source || !unit.detail)
+		return;
+	digest_profile(&unit.digest, &run->link_profile, 0);
+	VEC_ADD(&step->record.units, unit);
 }
 
 static const char *gap_of(const struct step *step, const struct run *run,
@@ -283,7 +317,7 @@ static const char *gap_of(const struct step *step, const struct run *run,
  */
 static int64_t share_of_wall(const struct step *step, const struct run *run, size_t index)
 {
-	int64_t count = (int64_t)step->line.sources.count;
+	int64_t count = max_i64((int64_t)step->line.sources.count, 1);
 	int64_t rest_us = step->outcome.wall_us;
 	for (int64_t i = 0; i < count; i++)
 		rest_us -= run->timing.units[i].active_us;
@@ -299,7 +333,6 @@ static void add_units(struct step *step, struct run *run)
 		struct unit_timing *timed = &run->timing.units[i];
 		struct git_tree tree = git_tree_of(step->arena, timed->path);
 		struct unit_record unit = {.source = timed->path,
-		                           .output = output_of(step, timed->source),
 		                           .language = language_names[timed->source->language],
 		                           .git_root = tree.root,
 		                           .git_commit = tree.commit,
@@ -316,26 +349,21 @@ static void add_units(struct step *step, struct run *run)
 	}
 }
 
-static void describe(struct step *step)
+const char *step_argv_json(struct arena *arena, const char *const *words, size_t count)
 {
-	const struct outcome *o = &step->outcome;
-	struct record *record = &step->record;
 	struct buf argv = {0};
-	for (size_t i = 0; i < step->word_count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		buf_add_char(&argv, i ? ',' : '[');
-		text_add_json(&argv, step->words[i]);
+		text_add_json(&argv, words[i]);
 	}
-	buf_add_char(&argv, ']');
-	record->argv_json = arena_text(step->arena, argv.data);
+	const char *json = arena_format(arena, "%s]", buf_text(&argv));
 	buf_release(&argv);
-	record->recorded_us = o->start_us + o->wall_us;
-	record->tool = step->tool;
-	record->cwd = step->directory;
-	record->level = level_names[step->level];
-	record->compiler = compiler_title(&step->compiler, step->arena);
-	record->output =
-	        record->units.count ? record->units.items[0].output : output_of(step, NULL);
-	record->figures = (struct step_figures){
+	return json;
+}
+
+struct step_figures step_figures_of(const struct outcome *o)
+{
+	return (struct step_figures){
 	        .start_us = o->start_us,
 	        .wall_us = o->wall_us,
 	        .user_us = o->user_us,
@@ -351,35 +379,51 @@ static void describe(struct step *step)
 	};
 }
 
+static void describe(struct step *step, struct run *run)
+{
+	struct record *record = &step->record;
+	read_own_report(step, run);
+	if (record->kind == STEP_COMPILE)
+		add_units(step, run);
+	step_note_results(step);
+	add_link_unit(step, run);
+	record->argv_json = step_argv_json(step->arena, step->words, step->word_count);
+	record->recorded_us = step->outcome.start_us + step->outcome.wall_us;
+	record->tool = step->tool;
+	record->cwd = step->directory;
+	record->level = level_names[step->level];
+	record->compiler = compiler_title(&step->compiler, step->arena);
+	record->figures = step_figures_of(&step->outcome);
+}
+
+void step_identify(struct step *step, const struct location *location)
+{
+	identify(step, location);
+	step->record.kind = classify(step);
+}
+
 bool step_run(struct step *step, const struct location *location, const text_list *variables)
 {
-	struct err err;
 	struct run run = {.timing = {.compiler = &step->compiler,
 	                             .line = &step->line,
 	                             .level = step->level,
+	                             .flags_at = step->tool_at + 1,
 	                             .scratch_parent = location->spool,
 	                             .arena = step->arena,
-	                             .paths = &step->paths}};
-	record_init(&step->record, "recorded");
-	if (!identify(step, location, &err))
-		run.gap = arena_text(step->arena, err.text);
-	step->record.kind = classify(step);
-	VEC_EACH(source, &step->line.sources)
-		note_file(step, source->spelling, false);
-	VEC_EACH(operand, &step->line.operands)
-		note_file(step, *operand, false);
+	                             .paths = &step->paths},
+	                  .gap = step->probe_problem};
+	step_note_inputs(step);
 	timing_init_units(&run.timing);
 	prepare_run(step, &run, variables);
-
 	bool started = execute(step, &run, variables);
-	if (started && step->record.kind == STEP_COMPILE) {
-		read_own_report(step, &run);
-		add_units(step, &run);
-	}
 	if (started)
-		describe(step);
+		describe(step, &run);
+	/* If the command fails too, the probe may have failed for the same passing reason. */
+	if (started && !step->compiler.family && !outcome_succeeded(&step->outcome))
+		compiler_forget(&step->compiler);
 	channel_close(&run.diagnostics);
 	launch_release(&run.launch);
 	timing_release(&run.timing);
+	profile_release(&run.link_profile);
 	return started;
 }

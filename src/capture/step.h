@@ -6,10 +6,6 @@
 #include "toolchain/family.h"
 #include "toolchain/tools.h"
 
-/* Set for the compiler, so that a btprof somewhere inside it does not record the same work again.
- */
-#define NESTED_VARIABLE "BTPROF_ACTIVE"
-
 struct step {
 	struct arena *arena;
 	const char *const *words; /* the whole command */
@@ -19,18 +15,23 @@ struct step {
 	enum level level;
 
 	enum launcher launcher;
-	const char *launcher_name;
-	const char *tool; /* the compiler's base name, past any launcher */
+	const char *launcher_name, *launcher_program;
+	size_t tool_at;           /* the compiler's place among the words */
+	const char *tool_program; /* the compiler or launcher, past any prefix such as `nice` */
+	const char *tool;         /* the compiler's base name, past any launcher */
 	struct command_line line;
 	struct path_resolver paths;
 
 	struct compiler compiler;
+	const char *probe_problem;
 	struct outcome outcome;
 	struct record record;
 };
 
 /* Set the first group of fields, and zero the rest. Reads the command line, and runs nothing. */
 void step_init(struct step *step);
+/* Probes the compiler if need be, and sets the record's kind. */
+void step_identify(struct step *step, const struct location *location);
 /* What it builds, in a word. */
 const char *step_subject(const struct step *step);
 /*
@@ -39,3 +40,6 @@ const char *step_subject(const struct step *step);
  */
 bool step_run(struct step *step, const struct location *location, const text_list *variables);
 void step_release(struct step *step);
+
+struct step_figures step_figures_of(const struct outcome *outcome);
+const char *step_argv_json(struct arena *arena, const char *const *words, size_t count);

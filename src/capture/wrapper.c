@@ -1,11 +1,18 @@
 #include "capture/wrapper.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "capture/build_finder.h"
 #include "capture/ccache.h"
 #include "capture/guard.h"
+#include "capture/run.h"
+#include "preload/process_format.h"
 #include "store/spool.h"
 #include "store/trouble.h"
+#include "toolchain/compiler.h"
+
+#include <stdio.h>
+#include <unistd.h>
 
 /* The process ends from inside these functions, so they leave their memory to it. */
 struct wrapper {
@@ -13,6 +20,8 @@ struct wrapper {
 	struct location location;
 	text_list words;
 	struct step step;
+	int64_t began_us;
+	const char *found;
 	const char *bad_level;
 };
 
@@ -28,12 +37,14 @@ static enum level read_level(struct wrapper *wrapper)
 static void init_step(struct wrapper *wrapper, enum level level)
 {
 	struct step *step = &wrapper->step;
-	*step = (struct step){.arena = &wrapper->arena,
-	                      .words = wrapper->words.items,
-	                      .word_count = wrapper->words.count - 1,
-	                      .program = path_search(&wrapper->arena, wrapper->words.items[0]),
-	                      .directory = path_current(&wrapper->arena),
-	                      .level = level};
+	*step = (struct step){
+	        .arena = &wrapper->arena,
+	        .words = wrapper->words.items,
+	        .word_count = wrapper->words.count - 1,
+	        .program = path_search(&wrapper->arena,
+	                               wrapper->found ? wrapper->found : wrapper->words.items[0]),
+	        .directory = path_current(&wrapper->arena),
+	        .level = level};
 	if (!step->program || !step->directory)
 		guard_exec_bare();
 	step_init(step);
@@ -44,7 +55,8 @@ _Noreturn static void run_for_ccache(struct wrapper *wrapper)
 	struct step *step = &wrapper->step;
 	struct err err;
 	location_find(&wrapper->location, &wrapper->arena, NULL, step->directory, &err);
-	if (!ccache_run_inner(step, &wrapper->location))
+	step_identify(step, &wrapper->location);
+	if (!ccache_run_inner(step, &wrapper->location, wrapper->began_us))
 		guard_exec_bare();
 	launch_exit_as(step->outcome.status);
 }
@@ -71,6 +83,17 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 		        "BTPROF_LEVEL=%s is not off, basic, detailed or verbose; detailed was used",
 		        wrapper->bad_level);
 
+	step_identify(step, location);
+	if (wrapper->found &&
+	    (step->record.kind != STEP_COMPILE || (!step->compiler.family && !step->launcher))) {
+		spool_cancel(&ticket);
+		guard_exec_bare();
+	}
+	if (run_build_key()) {
+		build.facts.key = run_build_key();
+		build.facts.idle_limit_us = UNKNOWN;
+		run_claim(step->record.uid);
+	}
 	if (!(step->launcher == LAUNCHER_CCACHE ? ccache_run_outer(step, location)
 	                                        : step_run(step, location, &(text_list){0}))) {
 		spool_cancel(&ticket);
@@ -85,17 +108,29 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	launch_exit_as(status);
 }
 
-void wrapper_run(char *const *argv)
+/* Should this process become the bare command, the tracer must not send it here again. */
+static void mark_as_declined(void)
+{
+	static char variable[sizeof(RUN_DECLINED_VARIABLE) + 16];
+	snprintf(variable, sizeof(variable), RUN_DECLINED_VARIABLE "=%d", getpid());
+	putenv(variable);
+}
+
+void wrapper_run(const char *found, char *const *argv)
 {
 	static struct wrapper wrapper;
+	wrapper.began_us = clock_steady_us();
+	wrapper.found = found;
+	if (run_build_key())
+		mark_as_declined();
 	bool is_inner = ccache_is_inner();
-	guard_start(argv, &wrapper.location);
+	guard_start(found, argv, &wrapper.location);
 	if (is_inner)
 		ccache_user_prefix(&wrapper.arena, &wrapper.words);
 	for (; *argv; argv++)
 		VEC_ADD(&wrapper.words, *argv);
 	VEC_ADD(&wrapper.words, NULL);
-	guard_start((char *const *)wrapper.words.items, &wrapper.location);
+	guard_start(found, (char *const *)wrapper.words.items, &wrapper.location);
 
 	enum level level = read_level(&wrapper);
 	if (level == LEVEL_OFF || (!is_inner && text_from_env(NESTED_VARIABLE)))
@@ -103,7 +138,9 @@ void wrapper_run(char *const *argv)
 	init_step(&wrapper, level);
 	if (is_inner)
 		run_for_ccache(&wrapper);
-	if (tool_is_probing(&wrapper.step.line, wrapper.step.directory))
+	/* The compiler that a script runs will be found in its turn. */
+	if (tool_is_probing(&wrapper.step.line, wrapper.step.directory) ||
+	    (found && program_is_script(found)))
 		guard_exec_bare();
 	run_and_record(&wrapper);
 }

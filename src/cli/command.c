@@ -101,7 +101,7 @@ bool context_choose_build(struct context *context, struct err *err)
 		return err_set(err, "no build is recorded in '%s'.\n%s", context->location.database,
 		               caveat_how_to_record);
 	if (!build_ref_resolve(&context->builds, ref, context->directory, &choice, err))
-		return ref ? false : err_set(err, "%s.\n%s", err->text, caveat_how_to_record);
+		return false;
 	context->build = choice.build;
 	if (choice.is_elsewhere)
 		cli_warn("warning: no build was recorded in or around this folder; showing build "
@@ -184,7 +184,7 @@ static void describe(const struct command *command, struct buf *out)
 
 int command_execute(const struct command *command, char *const *words)
 {
-	struct context context = {0};
+	struct context context = {.options.stops_at_operand = command->takes_command};
 	struct err err;
 	bool ok = options_parse(&context.options, command->options, words, &err);
 	if (ok && context.options.values[OPTION_HELP])

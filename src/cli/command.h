@@ -45,6 +45,7 @@ struct command {
 	const char *help;
 	uint64_t options;
 	size_t fewest_operands, most_operands;
+	bool takes_command; /* its operands are another program's command line */
 	enum need needs;
 	/* Optional: rejects bad options before anything is opened. */
 	bool (*check)(struct context *context, struct err *err);
@@ -55,7 +56,8 @@ struct command {
 #define QUERY_OPTIONS (TAKES(DB) | TAKES(BUILD) | TAKES(FORMAT))
 
 extern const struct command summary_command, top_command, builds_command, sql_command,
-        doctor_command, import_command, prune_command;
+        doctor_command, import_command, prune_command, run_command, timeline_command,
+        export_command;
 
 /* Parses `words`, sets up, runs, and prints. Returns the exit status. */
 int command_execute(const struct command *command, char *const *words);

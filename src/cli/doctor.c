@@ -147,6 +147,12 @@ static void report_compiler(struct exam *exam, const char *name, const struct co
 	if (!title)
 		report(exam, WARNING, name,
 		       "not GCC or Clang: it gets times and memory, but no detail");
+	else if (compiler->launcher)
+		report(exam, tool_launcher(compiler->launcher) == LAUNCHER_CCACHE ? FINE : WARNING,
+		       name, "%s behind %s: %s", title, compiler->launcher,
+		       tool_launcher(compiler->launcher) == LAUNCHER_CCACHE
+		               ? "the real compiler is tested at the first miss"
+		               : "no local detail");
 	else if (!c_problem && !cxx_problem)
 		report(exam, FINE, name, "%s: full detail for C and C++ (%s)", title,
 		       detail_names[compiler->family->detail]);

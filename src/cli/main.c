@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "capture/wrapper.h"
 #include "cli/command.h"
+#include "preload/process_format.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -13,8 +14,8 @@
 #define VERSION "0.1.0"
 
 static const struct command *const commands[] = {
-        &summary_command, &top_command,   &builds_command, &sql_command,
-        &import_command,  &prune_command, &doctor_command,
+        &summary_command, &top_command, &timeline_command, &export_command, &run_command,
+        &builds_command,  &sql_command, &import_command,   &prune_command,  &doctor_command,
 };
 
 static const struct command *find_command(const char *name)
@@ -113,7 +114,9 @@ int main(int argc, char **argv)
 	if (!words[0] || text_among(words[0], "--help -h --version") ||
 	    (!strcmp(words[0], "help") && !words[1]))
 		return print_about(words[0]);
-	if (!strcmp(words[0], "help")) {
+	if (!strcmp(words[0], RUN_FOUND_OPTION) && words[1] && words[2])
+		wrapper_run(words[1], words + 2);
+	if (!strcmp(words[0], "help") && words[1]) {
 		const struct command *command = find_command(words[1]);
 		return command ? command_execute(command, (char *[]){(char[]){"--help"}, NULL})
 		               : reject_word(words[1], EXIT_ERROR);
@@ -124,10 +127,10 @@ int main(int argc, char **argv)
 		return command_execute(command, words + 1);
 	}
 	if (!strcmp(words[0], "--") && words[1])
-		wrapper_run(words + 1);
+		wrapper_run(NULL, words + 1);
 	if (words[0][0] == '-')
 		return reject_option(words[0]);
 	if (is_missing(words[0]))
 		return reject_word(words[0], EXIT_NOT_FOUND);
-	wrapper_run(words);
+	wrapper_run(NULL, words);
 }

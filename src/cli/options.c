@@ -20,14 +20,21 @@ static const struct {
 } specs[OPTION_COUNT] = {
         [OPTION_BY] = {"--by", 0, "KIND",
                        "tu (default), header, instantiation, template, function, phase, pass, "
-                       "timevar, namespace or directory"},
-        [OPTION_SORT] = {"--sort", 0, "KEY", "total (default), self, count, cpu or memory"},
+                       "timevar, namespace, directory or link"},
+        [OPTION_SORT] = {"--sort", 0, "KEY",
+                         "total (default), self, count, cpu, memory or wall-share"},
         [OPTION_LIMIT] = {"--limit", 'n', "N", "show N rows; 0 is all"},
         [OPTION_MATCH] = {"--match", 0, "TEXT", "only names that contain TEXT, in any letter case"},
         [OPTION_IN] = {"--in", 0, "TU",
                        "only inside this TU, given by any distinct part of its path"},
         [OPTION_PROJECT] = {"--project", 0, NULL, "leave out system headers and library code"},
         [OPTION_ROOT] = {"--root", 0, "DIR", "as --project, with DIR as the project's root"},
+        [OPTION_JOBS] = {"--jobs", 'j', "N", "predict the wall time with N jobs; 0 is no limit"},
+        [OPTION_OUTPUT] = {"--output", 'o', "FILE", "write to FILE, not to stdout"},
+        [OPTION_MIN] = {"--min", 0, "TIME",
+                        "leave out events shorter than TIME, such as 500us or 2ms"},
+        [OPTION_BEGIN_END] = {"--begin-end", 0, NULL,
+                              "write each span as a pair of B and E events"},
         [OPTION_OLDER_THAN] = {"--older-than", 0, "AGE",
                                "builds older than AGE, such as 12h, 30d or 8w"},
         [OPTION_KEEP] = {"--keep", 0, "N", "all but the newest N builds"},
@@ -103,6 +110,7 @@ bool options_parse(struct options *options, uint64_t allowed, char *const *words
 		/* A query may open with an SQL comment. */
 		bool is_operand = options_ended || **words != '-' || !(*words)[1] ||
 		                  text_starts(*words, "-- ");
+		options_ended |= is_operand && options->stops_at_operand;
 		if (is_operand)
 			VEC_ADD(&options->operands, *words);
 		else if (!strcmp(*words, "--"))
@@ -142,22 +150,25 @@ bool options_count(const struct options *options, enum option option, int64_t *c
 bool options_duration(const struct options *options, enum option option, int64_t *duration_us,
                       struct err *err)
 {
-	static const char units[] = "smhdw";
-	static const int64_t lengths_us[] = {SECOND_US, MINUTE_US, HOUR_US, DAY_US, 7 * DAY_US};
+	static const struct {
+		const char *name;
+		int64_t length_us;
+	} units[] = {{"us", 1},      {"ms", MILLISECOND_US}, {"s", SECOND_US}, {"m", MINUTE_US},
+	             {"h", HOUR_US}, {"d", DAY_US},          {"w", 7 * DAY_US}};
 	const char *value = options->values[option];
 	if (!value)
 		return true;
 	size_t digits = strspn(value, "0123456789");
-	const char *unit = digits && digits <= 6 && value[digits] && !value[digits + 1]
-	                           ? strchr(units, value[digits])
-	                           : NULL;
-	if (!unit)
-		return err_set(err,
-		               "%s needs a whole number and a unit (s, m, h, d or w), such as 30d, "
-		               "not '%s'",
-		               specs[option].name, value);
-	*duration_us = strtoll(value, NULL, 10) * lengths_us[unit - units];
-	return true;
+	for (size_t i = 0; digits && digits <= 6 && i < COUNT_OF(units); i++) {
+		if (!strcmp(value + digits, units[i].name) || !strcmp(value, "0")) {
+			*duration_us = strtoll(value, NULL, 10) * units[i].length_us;
+			return true;
+		}
+	}
+	return err_set(err,
+	               "%s needs a whole number and a unit (us, ms, s, m, h, d or w), such as 30d "
+	               "or 2ms, not '%s'",
+	               specs[option].name, value);
 }
 
 static bool is_form_of(const char *word, const char *name)

@@ -12,6 +12,10 @@ enum option {
 	OPTION_IN,
 	OPTION_PROJECT,
 	OPTION_ROOT,
+	OPTION_JOBS,
+	OPTION_OUTPUT,
+	OPTION_MIN,
+	OPTION_BEGIN_END,
 	OPTION_OLDER_THAN,
 	OPTION_KEEP,
 	OPTION_LABEL,
@@ -29,6 +33,7 @@ enum option {
 struct options {
 	const char *values[OPTION_COUNT]; /* NULL if not given; "" for a switch that is */
 	text_list operands;
+	bool stops_at_operand; /* in: the first operand starts another program's command line */
 };
 
 /* `words` end in NULL, and are borrowed. */
@@ -38,7 +43,7 @@ void options_describe(struct buf *out, uint64_t allowed);
 /* These leave the result alone if the option was not given. */
 bool options_count(const struct options *options, enum option option, int64_t *count,
                    struct err *err);
-/* As 90m, 12h, 30d or 2w. */
+/* As 500us, 90m, 12h, 30d or 2w. */
 bool options_duration(const struct options *options, enum option option, int64_t *duration_us,
                       struct err *err);
 /* The index of `word` among `names`, in any letter case and in the plural too. NULL names are

@@ -171,7 +171,7 @@ static const char *next_step(const struct ranking *phases)
 static bool rank(struct context *context, enum kind kind, size_t limit, struct ranking *ranking,
                  struct err *err)
 {
-	return ranking_make(ranking, context->store, &context->arena, context->build->id,
+	return ranking_make(ranking, context->store, &context->arena, context->build,
 	                    context->sums.work_us,
 	                    &(struct rank_query){.kind = kind, .limit = limit}, err);
 }

@@ -1,3 +1,4 @@
+#include "analysis/coverage.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -22,7 +23,10 @@ static bool read_query(struct context *context, struct rank_query *query, struct
 	if (options->operands.count && options->values[OPTION_BY])
 		return err_set(err, "unexpected argument '%s'; to filter by name, use --match",
 		               kind_word);
-	if (!options_choose(kind_word, "KIND", kind_names, KIND_DIRECTORY + 1, &kind, err) ||
+	const char *offered[KIND_COUNT];
+	memcpy(offered, kind_names, sizeof(offered));
+	offered[KIND_CONSTEVAL] = NULL; /* no reader fills it */
+	if (!options_choose(kind_word, "KIND", offered, KIND_COUNT, &kind, err) ||
 	    !options_choose(options->values[OPTION_SORT], "sort KEY", sort_key_names,
 	                    SORT_KEY_COUNT, &sort, err) ||
 	    !options_count(options, OPTION_LIMIT, &limit, err))
@@ -32,7 +36,8 @@ static bool read_query(struct context *context, struct rank_query *query, struct
 	                             (size_t)limit,
 	                             options->values[OPTION_MATCH],
 	                             options->values[OPTION_IN],
-	                             NULL};
+	                             NULL,
+	                             true};
 	if (root) {
 		/* The root of an import may exist only on another machine. */
 		const char *real = path_real(&context->arena, root);
@@ -93,10 +98,13 @@ static void describe_coverage(struct context *context, const struct rank_query *
 	          format_time(arena, ranking->covered_us),
 	          query->sort == SORT_SELF ? " of self time" : "", format_share(arena, share),
 	          format_time(arena, context->sums.work_us));
-	if (query->kind == KIND_TIMEVAR)
+	bool has_overlap = false;
+	VEC_EACH(row, &ranking->rows)
+		has_overlap |= coverage_repeats_others(query->kind, row->name);
+	if (has_overlap)
 		page_line(page, STYLE_FAINT,
-		          "Rows that start with 'phase' or '|' overlap the others, and are left "
-		          "out of that.");
+		          "The rows for phases, for the front end and with | repeat the others, "
+		          "and are not in that sum.");
 }
 
 static void describe_basis(struct context *context, const struct rank_query *query,
@@ -127,7 +135,7 @@ static bool run(struct context *context, struct err *err)
 	struct caveat_subject subject = context_subject(context);
 	text_list notes = {0};
 	if (!read_query(context, &query, err) ||
-	    !ranking_make(&ranking, context->store, &context->arena, context->build->id,
+	    !ranking_make(&ranking, context->store, &context->arena, context->build,
 	                  context->sums.work_us, &query, err)) {
 		ranking_release(&ranking);
 		return false;
@@ -144,7 +152,7 @@ static bool run(struct context *context, struct err *err)
 	describe_basis(context, &query, &ranking);
 	if (!ranking.rows.count)
 		explain_emptiness(context, &query, &ranking);
-	if (query.kind != KIND_TU && query.kind != KIND_DIRECTORY &&
+	if (query.kind != KIND_TU && query.kind != KIND_DIRECTORY && query.kind != KIND_LINK &&
 	    (query.kind != KIND_TIMEVAR || !ranking.entries))
 		caveats_about_detail(&subject, &notes);
 	caveats_about_coverage(&subject, &notes);

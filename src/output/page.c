@@ -92,3 +92,11 @@ void page_release(struct page *page)
 	buf_release(&page->asides);
 	free(page->notes.items);
 }
+
+void page_figure(struct page *page, const char *lines)
+{
+	if (page->format == FORMAT_TEXT)
+		buf_add_text(&page->out, lines);
+	else if (page->format == FORMAT_MARKDOWN)
+		buf_format(&page->out, "``````\n%s``````\n\n", lines);
+}

@@ -29,6 +29,8 @@ struct page {
 void page_line(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3);
 /* The same, but a terminal gets no more than one line of it. */
 void page_title(struct page *page, const char *text);
+/* Lines that are already laid out, and safe to print. */
+void page_figure(struct page *page, const char *lines);
 void page_gap(struct page *page);
 /* Something that the reader must know in every format. */
 void page_note(struct page *page, const char *text);

@@ -21,13 +21,20 @@ static void put_figures(struct table *table, struct arena *arena, const struct r
 {
 	const struct total *f = &row->figures;
 	bool full = !view->is_brief;
-	bool per_unit = view->kind == KIND_TU || view->kind == KIND_DIRECTORY;
+	bool per_unit =
+	        view->kind == KIND_TU || view->kind == KIND_DIRECTORY || view->kind == KIND_LINK;
 	bool is_lower_bound = ranking_count_is_lower_bound(f, view->kind);
 	table_put(table, (struct column){"total_us", "total", COLUMN_TIME},
 	          value_integer(f->total_us));
 	table_put(table, (struct column){"self_us", heading_if(full, "self"), COLUMN_TIME},
 	          value_integer(f->self_us));
 	table_put(table, (struct column){"share", "share", COLUMN_SHARE}, value_real(row->share));
+	if (view->sort == SORT_WALL_SHARE) {
+		table_put(table, (struct column){"wall_share_us", "wall", COLUMN_TIME},
+		          value_integer(f->wall_share_us));
+		table_put(table, (struct column){"wall_share", "of wall", COLUMN_SHARE},
+		          value_real(row->wall_share));
+	}
 	table_put(table, (struct column){NULL, "", COLUMN_BAR}, value_real(bar));
 	table_put(table, (struct column){"count", heading_if(full, "count"), COLUMN_COUNT},
 	          value_integer(f->count));
@@ -35,10 +42,12 @@ static void put_figures(struct table *table, struct arena *arena, const struct r
 		table_show_as(table, arena_format(arena, "%" PRId64 "+", f->count));
 	table_put(table, (struct column){"count_is_lower_bound", NULL, COLUMN_PLAIN},
 	          value_boolean(is_lower_bound));
-	table_put(table, (struct column){"tus", heading_if(full, "TUs"), COLUMN_COUNT},
+	table_put(table,
+	          (struct column){"tus", heading_if(full && view->kind != KIND_LINK, "TUs"),
+	                          COLUMN_COUNT},
 	          value_integer(f->units));
 	table_put(table, (struct column){"avg_us", heading_if(full, "avg"), COLUMN_TIME},
-	          value_integer(f->total_us / max_i64(f->count, 1)));
+	          value_integer(min_i64(f->total_us / max_i64(f->count, 1), f->max_us)));
 	table_put(table, (struct column){"max_us", heading_if(full, "max"), COLUMN_TIME},
 	          value_integer(f->max_us));
 	table_put(table,
@@ -46,7 +55,7 @@ static void put_figures(struct table *table, struct arena *arena, const struct r
 	                          COLUMN_TIME},
 	          value_if_known(f->cpu_us));
 	bool shows_memory = full && (view->sort == SORT_MEMORY || view->kind == KIND_TIMEVAR ||
-	                             view->kind == KIND_TU);
+	                             view->kind == KIND_TU || view->kind == KIND_LINK);
 	const char *memory_heading = per_unit || view->kind == KIND_TIMEVAR ? "memory" : "TU peak";
 	table_put(table,
 	          (struct column){"memory_kb", heading_if(shows_memory, memory_heading),

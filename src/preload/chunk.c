@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -69,11 +71,26 @@ void chunk_text(struct chunk *chunk, const char *text)
 	}
 }
 
-static bool is_destination(void)
+/* Bare system calls: libc's may be hooked, by the tracer too, and are points of thread
+ * cancellation. */
+static void append(const struct iovec parts[2])
 {
 	struct stat status;
-	return !stat(destination, &status) && S_ISREG(status.st_mode) &&
-	       status.st_ino == destination_inode;
+	if (stat(destination, &status) || !S_ISREG(status.st_mode) ||
+	    status.st_ino != destination_inode)
+		return;
+	long fd = syscall(SYS_openat, AT_FDCWD, destination, O_WRONLY | O_APPEND | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	syscall(SYS_writev, fd, parts, 2); /* the reader notices a short write */
+	syscall(SYS_close, fd);
+}
+
+/* Writing past a limit on file size would kill the host program. */
+static bool may_write(void)
+{
+	struct rlimit limit;
+	return !getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur >= (rlim_t)1 << 30;
 }
 
 void chunk_send(struct chunk *chunk, int pid)
@@ -81,15 +98,8 @@ void chunk_send(struct chunk *chunk, int pid)
 	unsigned char header[2 * LONGEST_NUMBER];
 	size_t header_length = encode(header, (uint64_t)pid);
 	header_length += encode(header + header_length, chunk->length);
-	int fd = !chunk->failed && is_destination()
-	                 ? open(destination, O_WRONLY | O_APPEND | O_CLOEXEC)
-	                 : -1;
-	if (fd >= 0) {
-		struct iovec parts[] = {{header, header_length}, {chunk->bytes, chunk->length}};
-		/* The reader notices a short write, and nothing better can be done from here. */
-		chunk->failed = writev(fd, parts, 2) < 0;
-		close(fd);
-	}
+	if (!chunk->failed && may_write())
+		append((struct iovec[]){{header, header_length}, {chunk->bytes, chunk->length}});
 	if (chunk->bytes)
 		munmap(chunk->bytes, chunk->capacity);
 	*chunk = (struct chunk){0};

@@ -6,7 +6,7 @@
 struct gcc gcc;
 
 /* Stores the symbol, if there is one, in a data or function pointer. */
-static bool bind(void *pointer, const char *symbol)
+static bool look_up(void *pointer, const char *symbol)
 {
 	void *address = dlsym(RTLD_DEFAULT, symbol);
 	if (address)
@@ -22,58 +22,59 @@ static bool bind(void *pointer, const char *symbol)
 
 static bool bind_common(void)
 {
-	gcc.wide_locations = bind(&gcc.expand, "_Z15expand_locationm");
-	return (gcc.wide_locations || bind(&gcc.expand, "_Z15expand_locationj")) &&
-	       bind(&gcc.input_location, "input_location") &&
-	       bind(&gcc.current_function, "current_function_decl") &&
-	       bind(&gcc.current_pass, "current_pass") && bind(&gcc.line_table, "line_table") &&
-	       bind(&gcc.register_callback, "register_callback") &&
-	       bind(&gcc.event_names, "plugin_event_name") &&
-	       (bind(&gcc.event_count, "get_event_last") ||
-	        bind(&gcc.event_count, "_Z14get_event_lastv")) &&
-	       bind(&gcc.code_name, "_Z18get_tree_code_name9tree_code") &&
-	       bind(&gcc.assembler_name, "_Z19decl_assembler_nameP9tree_node") &&
-	       (bind(&gcc.resolve, RESOLVE("P9line_mapsj")) ||
-	        bind(&gcc.resolve, RESOLVE("PK9line_mapsj")) ||
-	        bind(&gcc.resolve, RESOLVE("PK9line_mapsm"))) &&
-	       (bind(&gcc.including_map, INCLUDING_MAP("P9line_maps")) ||
-	        bind(&gcc.including_map, INCLUDING_MAP("PK9line_maps")));
+	gcc.wide_locations = look_up(&gcc.expand, "_Z15expand_locationm");
+	return (gcc.wide_locations || look_up(&gcc.expand, "_Z15expand_locationj")) &&
+	       look_up(&gcc.input_location, "input_location") &&
+	       look_up(&gcc.current_function, "current_function_decl") &&
+	       look_up(&gcc.current_pass, "current_pass") &&
+	       look_up(&gcc.line_table, "line_table") &&
+	       look_up(&gcc.register_callback, "register_callback") &&
+	       look_up(&gcc.event_names, "plugin_event_name") &&
+	       (look_up(&gcc.event_count, "get_event_last") ||
+	        look_up(&gcc.event_count, "_Z14get_event_lastv")) &&
+	       look_up(&gcc.code_name, "_Z18get_tree_code_name9tree_code") &&
+	       look_up(&gcc.assembler_name, "_Z19decl_assembler_nameP9tree_node") &&
+	       (look_up(&gcc.resolve, RESOLVE("P9line_mapsj")) ||
+	        look_up(&gcc.resolve, RESOLVE("PK9line_mapsj")) ||
+	        look_up(&gcc.resolve, RESOLVE("PK9line_mapsm"))) &&
+	       (look_up(&gcc.including_map, INCLUDING_MAP("P9line_maps")) ||
+	        look_up(&gcc.including_map, INCLUDING_MAP("PK9line_maps")));
 }
 
 static void bind_preprocessor(void)
 {
-	if (bind(&gcc.reader_callbacks, "_Z17cpp_get_callbacksP10cpp_reader") &&
-	    bind(&gcc.search_folders, "_Z18get_added_cpp_dirs12incpath_kind"))
-		bind(&gcc.reader, "parse_in");
+	if (look_up(&gcc.reader_callbacks, "_Z17cpp_get_callbacksP10cpp_reader") &&
+	    look_up(&gcc.search_folders, "_Z18get_added_cpp_dirs12incpath_kind"))
+		look_up(&gcc.reader, "parse_in");
 }
 
 static bool bind_templates(void)
 {
-	if (!bind(&gcc.current_instantiation, "_Z21current_instantiationv"))
+	if (!look_up(&gcc.current_instantiation, "_Z21current_instantiationv"))
 		return true;
 	/* Modules added two pointers to tinst_level. */
 	gcc.level_location = dlsym(RTLD_DEFAULT, "_Z12init_modulesP10cpp_reader") ? 40 : 24;
-	bind(&gcc.location_of, "_Z11location_ofP9tree_node");
-	return bind(&gcc.at_eof, "at_eof") &&
-	       bind(&gcc.type_name, "_Z14type_as_stringP9tree_nodei") &&
-	       bind(&gcc.decl_name, "_Z14lang_decl_nameP9tree_nodeib") &&
-	       bind(&gcc.template_info, "_Z17get_template_infoPK9tree_node") &&
-	       (bind(&gcc.general_template, "_Z21most_general_templateP9tree_node") ||
-	        bind(&gcc.general_template, "_Z21most_general_templatePK9tree_node"));
+	look_up(&gcc.location_of, "_Z11location_ofP9tree_node");
+	return look_up(&gcc.at_eof, "at_eof") &&
+	       look_up(&gcc.type_name, "_Z14type_as_stringP9tree_nodei") &&
+	       look_up(&gcc.decl_name, "_Z14lang_decl_nameP9tree_nodeib") &&
+	       look_up(&gcc.template_info, "_Z17get_template_infoPK9tree_node") &&
+	       (look_up(&gcc.general_template, "_Z21most_general_templateP9tree_node") ||
+	        look_up(&gcc.general_template, "_Z21most_general_templatePK9tree_node"));
 }
 
 static void bind_timers(void)
 {
-	if (bind(&gcc.timers_start, "_Z12timevar_initv") &&
-	    bind(&gcc.timer_stop, "_Z12timevar_stop12timevar_id_t") &&
-	    bind(&gcc.timer_print, "_ZN5timer5printEP8_IO_FILE"))
-		bind(&gcc.timer, "g_timer");
+	if (look_up(&gcc.timers_start, "_Z12timevar_initv") &&
+	    look_up(&gcc.timer_stop, "_Z12timevar_stop12timevar_id_t") &&
+	    look_up(&gcc.timer_print, "_ZN5timer5printEP8_IO_FILE"))
+		look_up(&gcc.timer, "g_timer");
 }
 
 bool gcc_bind(void)
 {
-	bool usable =
-	        bind(&gcc.plugin_added, "flag_plugin_added") && bind_common() && bind_templates();
+	bool usable = look_up(&gcc.plugin_added, "flag_plugin_added") && bind_common() &&
+	              bind_templates();
 	if (usable) {
 		bind_preprocessor();
 		bind_timers();

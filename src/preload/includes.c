@@ -34,6 +34,7 @@ static char *texts;
 static size_t text_bytes;
 static const char *open_files[DEEPEST_INCLUDE];
 static size_t depth;
+static const char *main_file;
 
 static const char *keep_text(const char *text)
 {
@@ -76,10 +77,22 @@ static void on_file_change(void *reader, void *map)
 			open_files[depth] = directive ? directive->entered : "";
 	} else if (reason == MAP_LEAVE && depth) {
 		depth--;
+	} else if (map && !depth && !main_file) {
+		const char *path = gcc.expand(gcc_location_at(map, GCC_MAP_START)).file;
+		main_file = path && *path != '<' ? keep_text(path) : NULL;
 	}
 	awaiting_entry = NULL;
 	if (original.file_change)
 		original.file_change(reader, map);
+}
+
+/* After a #line that names another file, GCC counts that file's lines, which are of no use here. */
+static uint32_t physical_line(gcc_location at)
+{
+	struct gcc_position position = gcc.expand(gcc_narrow(at));
+	const char *file = depth ? open_files[depth] : main_file;
+	return file && position.file && strcmp(file, position.file) != 0 ? 0
+	                                                                 : (uint32_t)position.line;
 }
 
 static void on_include(void *reader, gcc_location at, const char *keyword, const char *spelling,
@@ -88,7 +101,7 @@ static void on_include(void *reader, gcc_location at, const char *keyword, const
 	awaiting_entry = add_directive();
 	if (awaiting_entry) {
 		awaiting_entry->spelling = keep_text(spelling);
-		awaiting_entry->line = (uint32_t)gcc.expand(gcc_narrow(at)).line;
+		awaiting_entry->line = physical_line(at);
 		awaiting_entry->form = !strcmp(keyword, "include_next") ? INCLUDE_NEXT
 		                       : angled                         ? INCLUDE_ANGLED
 		                                                        : INCLUDE_QUOTED;

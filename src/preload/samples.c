@@ -37,6 +37,12 @@ static struct frame frame_of(const void *level, uint32_t outer)
 	                      .is_substitution = gcc_pointer_at(level, GCC_LEVEL_ARGUMENTS)};
 }
 
+static bool same_frame(struct frame a, struct frame b)
+{
+	return a.tree == b.tree && a.outer == b.outer && a.point == b.point &&
+	       a.is_substitution == b.is_substitution;
+}
+
 /* Returns the innermost frame. Of a stack that is too deep, the outermost levels are kept. */
 static uint32_t copy_instantiation_stack(void)
 {
@@ -51,11 +57,8 @@ static uint32_t copy_instantiation_stack(void)
 	for (; depth < count && depth < DEEPEST_STACK && batch.frame_count < MOST_FRAMES; depth++) {
 		struct frame frame =
 		        frame_of(levels[(count - 1 - depth) % DEEPEST_STACK], innermost);
-		const struct frame *before =
-		        depth < previous_depth ? &batch.frames[previous_stack[depth] - 1] : NULL;
-		if (!before || before->tree != frame.tree || before->outer != frame.outer ||
-		    before->point != frame.point ||
-		    before->is_substitution != frame.is_substitution) {
+		if (depth >= previous_depth ||
+		    !same_frame(batch.frames[previous_stack[depth] - 1], frame)) {
 			batch.frames[batch.frame_count++] = frame;
 			previous_stack[depth] = batch.frame_count;
 		}

@@ -32,18 +32,32 @@ struct tally {
 	VEC(struct open_span) stack;
 };
 
-static uint32_t entry_name(struct profile *profile, enum kind kind, const struct subject *subject)
+bool digest_counts_for(enum kind kind, const struct subject *subject)
 {
 	bool is_template = subject->kind == KIND_INSTANTIATION || subject->kind == KIND_TEMPLATE;
+	if (kind == KIND_NAMESPACE)
+		return is_template || subject->kind == KIND_FUNCTION;
+	return kind == KIND_TEMPLATE ? is_template : subject->kind == kind;
+}
+
+void digest_entry_name(struct buf *out, enum kind kind, const char *subject_name)
+{
+	if (kind == KIND_TEMPLATE)
+		cxx_name_template(out, subject_name);
+	else if (kind == KIND_NAMESPACE)
+		cxx_name_scope(out, subject_name);
+	else
+		buf_add_text(out, subject_name);
+}
+
+static uint32_t entry_name(struct profile *profile, enum kind kind, const struct subject *subject)
+{
 	struct buf derived = {0};
 	if (kind == KIND_PHASE)
 		return profile_name(profile, phase_names[subject->phase]);
-	if (kind == KIND_TEMPLATE && is_template)
-		cxx_name_template(&derived, intern_key(&profile->names, subject->name));
-	else if (kind == KIND_NAMESPACE && (is_template || subject->kind == KIND_FUNCTION))
-		cxx_name_scope(&derived, intern_key(&profile->names, subject->name));
-	else
-		return subject->kind == kind ? subject->name : 0;
+	if (!digest_counts_for(kind, subject))
+		return 0;
+	digest_entry_name(&derived, kind, intern_key(&profile->names, subject->name));
 	uint32_t name = profile_name(profile, buf_text(&derived));
 	buf_release(&derived);
 	return name;

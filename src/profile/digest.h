@@ -24,6 +24,11 @@ void digest_profile(struct digest *digest, struct profile *profile, int64_t wall
 /* Charges more time to `other`, if there are phases. */
 void digest_add_other(struct digest *digest, int64_t wall_us);
 
+/* Does a span about `subject` count for some entry of `kind`? Not for phases. */
+bool digest_counts_for(enum kind kind, const struct subject *subject);
+/* Adds the name of that entry. */
+void digest_entry_name(struct buf *out, enum kind kind, const char *subject_name);
+
 void digest_pack(const struct digest *digest, struct buf *out);
 /* On bad input, marks `in` as failed. */
 void digest_unpack(struct digest *digest, struct unpacker *in);

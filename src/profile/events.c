@@ -73,9 +73,8 @@ static bool decompress(const void *bytes, size_t length, struct buf *out)
 	return !pending;
 }
 
-static void unpack_subjects(struct profile *profile, struct unpacker *in)
+static void unpack_subjects(struct profile *profile, uint32_t names, struct unpacker *in)
 {
-	uint32_t names = intern_count(&profile->names);
 	for (size_t count = unpack_count(in); count && !in->failed; count--) {
 		struct subject subject = {.name = unpack_at_most(in, names)};
 		subject.home = unpack_at_most(in, names);
@@ -87,7 +86,8 @@ static void unpack_subjects(struct profile *profile, struct unpacker *in)
 		subject.phase = (uint8_t)unpack_at_most(in, PHASE_COUNT - 1);
 		if (!subject.name)
 			unpack_fail(in);
-		VEC_ADD(&profile->subjects, subject);
+		else
+			VEC_ADD(&profile->subjects, subject);
 	}
 }
 
@@ -107,12 +107,13 @@ static void unpack_spans(struct profile *profile, struct unpacker *in)
 	}
 }
 
-bool events_unpack(struct profile *profile, const void *bytes, size_t length, struct err *err)
+bool events_unpack(struct profile *profile, uint32_t name_count, const void *bytes, size_t length,
+                   struct err *err)
 {
 	struct buf packed = {0};
 	bool whole = decompress(bytes, length, &packed);
 	struct unpacker in = unpacker_of(packed.data, packed.length);
-	unpack_subjects(profile, &in);
+	unpack_subjects(profile, name_count, &in);
 	unpack_spans(profile, &in);
 	buf_release(&packed);
 	return (whole && !in.failed) || err_set(err, "its stored events are damaged");

@@ -11,5 +11,7 @@
 
 /* The profile must be sorted. */
 void events_pack(const struct profile *profile, struct buf *out);
-/* Fills a profile that holds nothing but the names that it had when packed. It comes out sorted. */
-bool events_unpack(struct profile *profile, const void *bytes, size_t length, struct err *err);
+/* Fills an empty profile's subjects and spans, sorted. They refer to `name_count` names that it
+ * lacks. */
+bool events_unpack(struct profile *profile, uint32_t name_count, const void *bytes, size_t length,
+                   struct err *err);

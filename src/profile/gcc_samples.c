@@ -377,7 +377,7 @@ static void read_record(struct reader *reader, struct unpacker *in)
 		gcc_includes_read_directive(&reader->includes, in);
 		break;
 	case TAG_REPORT:
-		time_report_read(unpack_required_text(in), &reader->profile, 1);
+		time_report_read(unpack_required_text(in), &reader->profile, 1, NULL);
 		break;
 	case TAG_COMPILER:
 	case TAG_ASSEMBLER: /* already read, and alone in its chunk */

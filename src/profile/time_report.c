@@ -215,8 +215,14 @@ void time_report_add_row(struct profile *profile, const struct report_row *row)
 		profile->detail = DETAIL_REPORT;
 }
 
-/* Returns the number of tables. With `tables_each` 0 it only counts them. */
-static size_t share_tables(const char *text, struct profile *const *profiles, size_t tables_each)
+struct recipients {
+	struct profile *const *profiles;
+	size_t count, tables_each;
+	struct profile *rest;
+};
+
+/* Returns the number of tables. With no `recipients` it only counts them. */
+static size_t share_tables(const char *text, const struct recipients *to)
 {
 	struct report_parser parser = {0};
 	struct report_row row;
@@ -225,19 +231,23 @@ static size_t share_tables(const char *text, struct profile *const *profiles, si
 		size_t length = strcspn(text, "\n");
 		enum report_line line = time_report_parse(&parser, text, length, &row);
 		tables += line == REPORT_START;
-		if (line == REPORT_ROW && tables_each)
-			time_report_add_row(profiles[(tables - 1) / tables_each], &row);
+		if (line == REPORT_ROW && to) {
+			size_t owner = (tables - 1) / to->tables_each;
+			time_report_add_row(owner < to->count ? to->profiles[owner] : to->rest,
+			                    &row);
+		}
 		text += length + (text[length] == '\n');
 	}
 	time_report_release(&parser);
 	return tables;
 }
 
-bool time_report_read(const char *text, struct profile *const *profiles, size_t count)
+void time_report_read(const char *text, struct profile *const *profiles, size_t count,
+                      struct profile *rest)
 {
-	size_t tables = share_tables(text, NULL, 0);
-	if (!tables || !count || tables % count)
-		return false;
-	share_tables(text, profiles, tables / count);
-	return true;
+	size_t tables = share_tables(text, NULL);
+	if (rest && tables >= count)
+		share_tables(text, &(struct recipients){profiles, count, 1, rest});
+	else if (tables && count && tables % count == 0)
+		share_tables(text, &(struct recipients){profiles, count, tables / count, NULL});
 }

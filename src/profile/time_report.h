@@ -38,9 +38,10 @@ void time_report_release(struct report_parser *parser);
 void time_report_add_row(struct profile *profile, const struct report_row *row);
 
 /*
- * Shares the tables in `text` out among `count` profiles in order, if they divide evenly. Returns
- * whether they did, and there was at least one.
+ * Shares the tables in `text` out among `count` profiles in order, if they divide evenly. Given a
+ * profile for the `rest`, each of the others gets one table.
  */
-bool time_report_read(const char *text, struct profile *const *profiles, size_t count);
+void time_report_read(const char *text, struct profile *const *profiles, size_t count,
+                      struct profile *rest);
 /* Adds `line` without colour codes and line endings. */
 void time_report_clean_line(struct buf *out, const char *line, size_t length);

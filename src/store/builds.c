@@ -6,11 +6,12 @@ void store_list_builds(struct store *store, struct arena *arena, build_list *bui
 {
 	sqlite3_stmt *q = db_query(
 	        store,
-	        "SELECT id, uuid, root, directory, command, host, label, git_commit, jobs, cores, "
-	        "memory_kb, start_us,"
-	        " wall_us, recorded_us, EXISTS (SELECT 1 FROM unit WHERE build_id = b.id),"
-	        " (SELECT origin = 'imported' FROM invocation WHERE build_id = b.id LIMIT 1)"
-	        " FROM builds b ORDER BY recorded_us DESC, id DESC",
+	        "SELECT id, v.uuid, root, v.directory, v.command, v.host, v.label, git_commit,"
+	        " v.jobs, v.cores, v.memory_kb, v.start_us, wall_us, v.recorded_us,"
+	        " EXISTS (SELECT 1 FROM units WHERE build_id = v.id),"
+	        " (SELECT origin = 'imported' FROM invocation WHERE build_id = v.id LIMIT 1),"
+	        " key, is_run FROM builds v JOIN build USING (id)"
+	        " ORDER BY v.recorded_us DESC, id DESC",
 	        "");
 	while (db_step(store, q)) {
 		struct build build = {.id = db_int(q, 0),
@@ -28,7 +29,9 @@ void store_list_builds(struct store *store, struct arena *arena, build_list *bui
 		                      .wall_us = db_optional(q, 12),
 		                      .recorded_us = db_int(q, 13),
 		                      .has_units = db_int(q, 14),
-		                      .is_import = db_int(q, 15)};
+		                      .is_import = db_int(q, 15),
+		                      .key = db_required_text(q, 16, arena),
+		                      .is_run = db_int(q, 17)};
 		VEC_ADD(builds, build);
 	}
 }
@@ -59,7 +62,7 @@ void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
 		                            .compilers = db_copy_text(q, 10, arena)};
 	q = db_query(store,
 	             "SELECT count(*), sum(language IS NULL OR language = 'c++'), sum(detail = "
-	             "'sampled'), sum(detail = 'trace') FROM unit WHERE build_id = ?",
+	             "'sampled'), sum(detail = 'trace') FROM units WHERE build_id = ?",
 	             "i", build_id);
 	if (db_step(store, q)) {
 		sums->units = db_int(q, 0);
@@ -100,11 +103,23 @@ void store_list_failures(struct store *store, struct arena *arena, int64_t build
 void store_list_units(struct store *store, struct arena *arena, int64_t build_id,
                       unit_name_list *units)
 {
-	sqlite3_stmt *q =
-	        db_query(store, "SELECT id, source FROM units WHERE build_id = ? ORDER BY id", "i",
-	                 build_id);
+	sqlite3_stmt *q = db_query(store,
+	                           "SELECT id, invocation_id, source, output FROM units WHERE "
+	                           "build_id = ? ORDER BY id",
+	                           "i", build_id);
 	while (db_step(store, q))
-		VEC_ADD(units, (struct unit_name){db_int(q, 0), db_required_text(q, 1, arena)});
+		VEC_ADD(units, (struct unit_name){db_int(q, 0), db_int(q, 1),
+		                                  db_required_text(q, 2, arena),
+		                                  db_copy_text(q, 3, arena)});
+}
+
+void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_id, id_list *ids)
+{
+	sqlite3_stmt *q =
+	        db_query(store, "SELECT id FROM unit WHERE build_id = ? AND id > ? ORDER BY id",
+	                 "ii", build_id, after_id);
+	while (db_step(store, q))
+		VEC_ADD(ids, db_int(q, 0));
 }
 
 void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,

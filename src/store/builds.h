@@ -5,11 +5,11 @@
 
 struct build {
 	int64_t id;
-	const char *uuid, *root, *directory, *command, *host;
+	const char *uuid, *key, *root, *directory, *command, *host;
 	const char *label, *git_commit; /* each may be NULL */
 	int64_t jobs, cores, memory_kb;
 	int64_t start_us, wall_us, recorded_us;
-	bool has_units, is_import;
+	bool has_units, is_import, is_run;
 };
 typedef VEC(struct build) build_list;
 
@@ -52,13 +52,16 @@ void store_list_failures(struct store *store, struct arena *arena, int64_t build
                          failure_list *failures);
 
 struct unit_name {
-	int64_t id;
+	int64_t id, invocation_id;
 	const char *source;
+	const char *output; /* may be NULL */
 };
 typedef VEC(struct unit_name) unit_name_list;
 
 void store_list_units(struct store *store, struct arena *arena, int64_t build_id,
                       unit_name_list *units);
+/* In order, and only those after `after_id`. Links that have costs count as units here. */
+void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_id, id_list *ids);
 /* Adds the object files that were written during the build and linked, but by no recorded step. */
 void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
                                text_list *paths);

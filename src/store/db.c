@@ -158,6 +158,13 @@ void db_forget_names(struct store *store)
 	store->name_ids.count = 0;
 }
 
+void db_name_ids(struct blob names, id_list *ids)
+{
+	struct unpacker in = unpacker_of(names.bytes, names.length);
+	for (uint64_t id = 0; unpack_has_more(&in);)
+		VEC_ADD(ids, (int64_t)(id += (uint64_t)unpack_int(&in)));
+}
+
 int64_t db_name_id(struct store *store, const char *text)
 {
 	if (!text)

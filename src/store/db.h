@@ -65,3 +65,5 @@ void db_reset_queries(struct store *store);
 /* Adds the name if it is new. NULL gives 0. */
 int64_t db_name_id(struct store *store, const char *text);
 void db_forget_names(struct store *store);
+/* Adds the ids in a unit_data.names. */
+void db_name_ids(struct blob names, id_list *ids);

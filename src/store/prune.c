@@ -13,6 +13,8 @@ static void remove_build(struct store *store, int64_t id)
 	        "DELETE FROM command WHERE invocation_id IN (SELECT id FROM invocation WHERE "
 	        "build_id = ?)",
 	        "DELETE FROM invocation WHERE build_id = ?",
+	        "DELETE FROM ordering WHERE build_id = ?",
+	        "DELETE FROM machine_sample WHERE build_id = ?",
 	        "DELETE FROM total WHERE build_id = ?",
 	        "DELETE FROM tree WHERE build_id = ?",
 	        "DELETE FROM build WHERE id = ?",
@@ -48,10 +50,11 @@ static void mark_used_names(struct store *store, struct name_marks *marks)
 			for (int column = 0; column < sqlite3_column_count(query); column++)
 				mark(marks, db_int(query, column));
 	for (query = db_query(store, "SELECT names FROM unit_data", ""); db_step(store, query);) {
-		struct blob names = db_blob(query, 0);
-		struct unpacker in = unpacker_of(names.bytes, names.length);
-		for (uint64_t id = 0; unpack_has_more(&in);)
-			mark(marks, (int64_t)(id += (uint64_t)unpack_int(&in)));
+		id_list ids = {0};
+		db_name_ids(db_blob(query, 0), &ids);
+		VEC_EACH(id, &ids)
+			mark(marks, *id);
+		free(ids.items);
 	}
 }
 

@@ -40,6 +40,8 @@ void record_release(struct record *record)
 		digest_release(&unit->digest);
 	free(record->units.items);
 	free(record->files.items);
+	free(record->orderings.items);
+	free(record->samples.items);
 	*record = (struct record){0};
 }
 
@@ -103,6 +105,16 @@ static void code_head(struct codec *codec, struct record *record)
 		code_number(codec, &figures[i]);
 	memcpy(&record->figures, figures, sizeof(figures));
 	record->kind = (enum step_kind)code_choice(codec, record->kind, STEP_KIND_COUNT);
+	record->is_opaque = code_choice(codec, record->is_opaque, 2);
+	record->is_whole_run = code_choice(codec, record->is_whole_run, 2);
+}
+
+static void code_sample(struct codec *codec, struct machine_sample *sample)
+{
+	code_number(codec, &sample->time_us);
+	code_number(codec, &sample->busy);
+	code_number(codec, &sample->io_wait);
+	code_number(codec, &sample->used_kb);
 }
 
 static void code_file(struct codec *codec, struct file_record *file)
@@ -123,6 +135,7 @@ static void code_unit(struct codec *codec, struct unit_record *unit)
 	code_number(codec, &unit->wall_us);
 	code_number(codec, &unit->cpu_us);
 	unit->is_share = code_choice(codec, unit->is_share, 2);
+	unit->is_link = code_choice(codec, unit->is_link, 2);
 	unit->detail = (enum detail)code_choice(codec, unit->detail, DETAIL_COUNT);
 	if (codec->out)
 		digest_pack(&unit->digest, codec->out);
@@ -143,6 +156,14 @@ void record_pack(const struct record *record, struct buf *out)
 	pack_uint(out, record->units.count);
 	VEC_EACH(unit, &record->units)
 		code_unit(&codec, unit);
+	pack_uint(out, record->orderings.count);
+	VEC_EACH(ordering, &record->orderings) {
+		pack_uint(out, ordering->before);
+		pack_uint(out, ordering->after);
+	}
+	pack_uint(out, record->samples.count);
+	VEC_EACH(sample, &record->samples)
+		code_sample(&codec, sample);
 	/* Records are not synced, so a power cut can leave any part of one. */
 	uint64_t checksum = hash_bytes(out->data + start, out->length - start);
 	buf_add(out, &checksum, sizeof(checksum));
@@ -172,6 +193,16 @@ bool record_unpack(struct record *record, const void *bytes, size_t length, stru
 		struct unit_record unit = {0};
 		code_unit(&codec, &unit);
 		VEC_ADD(&record->units, unit);
+	}
+	for (size_t count = unpack_count(&in); count && !in.failed; count--) {
+		struct ordering ordering = {.before = unpack_uint(&in)};
+		ordering.after = unpack_uint(&in);
+		VEC_ADD(&record->orderings, ordering);
+	}
+	for (size_t count = unpack_count(&in); count && !in.failed; count--) {
+		struct machine_sample sample = {0};
+		code_sample(&codec, &sample);
+		VEC_ADD(&record->samples, sample);
 	}
 	return (!in.failed && !unpack_has_more(&in)) || err_set(err, "the record is malformed");
 }

@@ -39,6 +39,7 @@ struct unit_record {
 	const char *output, *language, *git_root, *git_commit, *gap; /* each may be NULL */
 	int64_t wall_us, cpu_us;
 	bool is_share;
+	bool is_link; /* no TU, but the place for costs of the link; `source` is the output */
 	enum detail detail;
 	struct digest digest;
 };
@@ -50,6 +51,19 @@ struct step_figures {
 	int64_t exit_code, signal, cached;
 };
 
+/* One step, or meeting point of steps, had to end before another began. */
+struct ordering {
+	uint64_t before, after;
+};
+typedef VEC(struct ordering) ordering_list;
+
+struct machine_sample {
+	int64_t time_us;
+	int64_t busy, io_wait; /* thousandths of all cores' time since the sample before */
+	int64_t used_kb;
+};
+typedef VEC(struct machine_sample) machine_sample_list;
+
 struct record {
 	uint64_t uid;
 	int64_t recorded_us;
@@ -60,6 +74,12 @@ struct record {
 	struct step_figures figures;
 	VEC(struct file_record) files;
 	VEC(struct unit_record) units;
+	bool is_opaque; /* it ran a program whose files could not be seen */
+
+	/* A `btprof run` ends with a record that is no step. Its build facts replace any others. */
+	bool is_whole_run;
+	ordering_list orderings;
+	machine_sample_list samples;
 };
 
 /* With a new uid, and every figure unknown. */

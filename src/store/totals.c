@@ -2,11 +2,13 @@
 #include "store/totals.h"
 
 #include "base/text.h"
+#include "store/builds.h"
 #include "store/db.h"
 
 struct adder {
 	struct store *store;
 	enum kind kind;
+	const struct id_map *wall_shares;
 	total_list *totals;
 	struct id_map places; /* name id to index + 1 */
 };
@@ -22,6 +24,7 @@ void total_add(struct total *sum, const struct total *part, enum kind kind)
 	sum->units += part->units;
 	sum->total_us += part->total_us;
 	sum->self_us += part->self_us;
+	sum->wall_share_us += part->wall_share_us;
 	sum->max_us = max_i64(sum->max_us, part->max_us);
 	sum->cpu_us = sum->cpu_us < 0 || part->cpu_us < 0 ? UNKNOWN : sum->cpu_us + part->cpu_us;
 	if (kind == KIND_TIMEVAR && sum->memory_kb >= 0)
@@ -44,17 +47,19 @@ static void add_part(struct adder *adder, const struct total *part)
 static void add_unit(struct adder *adder, int64_t unit_id)
 {
 	struct store *store = adder->store;
-	sqlite3_stmt *q =
-	        db_query(store,
-	                 "SELECT u.wall_us, u.cpu_us, max_rss_kb, is_share, detail FROM unit u"
-	                 " JOIN invocation i ON i.id = u.invocation_id WHERE u.id = ?",
-	                 "i", unit_id);
+	sqlite3_stmt *q = db_query(store,
+	                           "SELECT u.wall_us, u.cpu_us, max_rss_kb, is_share, detail, "
+	                           "i.id, i.wall_us FROM unit u"
+	                           " JOIN invocation i ON i.id = u.invocation_id WHERE u.id = ?",
+	                           "i", unit_id);
 	if (!db_step(store, q))
 		return;
 	double cpu_per_wall = db_optional(q, 1) < 0
 	                              ? UNKNOWN
 	                              : (double)db_int(q, 1) / (double)max_i64(db_int(q, 0), 1);
 	int64_t peak_kb = adder->kind == KIND_TIMEVAR ? UNKNOWN : db_optional(q, 2);
+	double share_per_wall = (double)id_map_get(adder->wall_shares, db_int(q, 5)) /
+	                        (double)max_i64(db_int(q, 6), 1);
 	enum basis basis = BASIS_MEASURED;
 	if (adder->kind == KIND_TU)
 		basis = db_int(q, 3) ? BASIS_INFERRED : BASIS_MEASURED;
@@ -68,10 +73,17 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 	             " cpu_us, memory_kb FROM cost WHERE unit_id = ? AND kind = ?",
 	             "ii", unit_id, (int64_t)adder->kind);
 	while (db_step(store, q)) {
-		struct total part = {
-		        db_int(q, 0),      db_int(q, 1), db_int(q, 2), 1,
-		        db_int(q, 3),      db_int(q, 4), db_int(q, 5), db_optional(q, 6),
-		        db_optional(q, 7), basis};
+		struct total part = {db_int(q, 0),
+		                     db_int(q, 1),
+		                     db_int(q, 2),
+		                     1,
+		                     db_int(q, 3),
+		                     db_int(q, 4),
+		                     db_int(q, 5),
+		                     db_optional(q, 6),
+		                     db_optional(q, 7),
+		                     (int64_t)((double)db_int(q, 3) * share_per_wall + 0.5),
+		                     basis};
 		if (part.cpu_us < 0 && cpu_per_wall >= 0)
 			part.cpu_us = (int64_t)((double)part.total_us * cpu_per_wall);
 		if (part.memory_kb < 0)
@@ -81,9 +93,9 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 }
 
 void store_totals_of_units(struct store *store, const id_list *unit_ids, enum kind kind,
-                           total_list *totals)
+                           const struct id_map *wall_shares, total_list *totals)
 {
-	struct adder adder = {store, kind, totals, {0}};
+	struct adder adder = {store, kind, wall_shares, totals, {0}};
 	for (size_t i = 0; unit_ids->count && i < totals->count; i++)
 		*id_map_at(&adder.places, totals->items[i].name_id) = (int64_t)i + 1;
 	VEC_EACH(id, unit_ids)
@@ -102,7 +114,7 @@ static void pack_total(struct buf *out, const struct total *t)
 
 static struct total unpack_total(struct unpacker *in)
 {
-	struct total t;
+	struct total t = {0};
 	int64_t *fields[] = {&t.name_id, &t.home_id, &t.count,  &t.units,    &t.total_us,
 	                     &t.self_us, &t.max_us,  &t.cpu_us, &t.memory_kb};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
@@ -134,15 +146,10 @@ static int64_t read_cache(struct store *store, int64_t build_id, enum kind kind,
 void store_totals(struct store *store, int64_t build_id, enum kind kind, total_list *totals)
 {
 	id_list new_units = {0};
-	int64_t cached_unit = read_cache(store, build_id, kind, totals);
-	sqlite3_stmt *query =
-	        db_query(store, "SELECT id FROM unit WHERE build_id = ? AND id > ? ORDER BY id",
-	                 "ii", build_id, cached_unit);
-	while (db_step(store, query))
-		VEC_ADD(&new_units, db_int(query, 0));
+	store_list_unit_ids(store, build_id, read_cache(store, build_id, kind, totals), &new_units);
 	if (!new_units.count)
 		return;
-	store_totals_of_units(store, &new_units, kind, totals);
+	store_totals_of_units(store, &new_units, kind, &(struct id_map){0}, totals);
 	struct pending_total pending = {.build_id = build_id,
 	                                .kind = kind,
 	                                .last_unit_id = new_units.items[new_units.count - 1]};

@@ -10,13 +10,15 @@ struct total {
 	int64_t cpu_us;
 	/* For a timevar, what it allocated; else the peak of its largest unit. May be UNKNOWN. */
 	int64_t memory_kb;
+	int64_t wall_share_us; /* 0 unless the steps' shares were given */
 	enum basis basis;
 };
 typedef VEC(struct total) total_list;
 
 /* Over the whole build, through the cache. */
 void store_totals(struct store *store, int64_t build_id, enum kind kind, total_list *totals);
+/* `wall_shares` has each invocation's part of the build's wall time, by id, or is empty. */
 void store_totals_of_units(struct store *store, const id_list *unit_ids, enum kind kind,
-                           total_list *totals);
+                           const struct id_map *wall_shares, total_list *totals);
 /* Adds the figures of `part` to `sum`. */
 void total_add(struct total *sum, const struct total *part, enum kind kind);

@@ -76,19 +76,21 @@ static int64_t add_invocation(struct store *store, const struct record *record, 
 	const struct step_figures *f = &record->figures;
 	db_run(store,
 	       "INSERT INTO invocation VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+	       "?, "
 	       "?, ?, ?, ?, ?, ?)",
-	       "iitttizizuiuuuuuuuuuu", (int64_t)record->uid, build_id,
+	       "iitttizizuiuuuuuuuuuui", (int64_t)record->uid, build_id,
 	       step_kind_names[record->kind], record->origin, record->level,
 	       db_name_id(store, record->tool), db_name_id(store, record->compiler),
 	       db_name_id(store, record->cwd), db_name_id(store, record->output), f->start_us,
 	       f->wall_us, f->user_us, f->system_us, f->max_rss_kb, f->read_bytes, f->written_bytes,
-	       f->disk_read_bytes, f->disk_written_bytes, f->exit_code, f->signal, f->cached);
+	       f->disk_read_bytes, f->disk_written_bytes, f->exit_code, f->signal, f->cached,
+	       (int64_t)record->is_opaque);
 	int64_t id = db_inserted_id(store);
 	db_run(store, "INSERT INTO command VALUES (?, ?)", "it", id, record->argv_json);
 	VEC_EACH(file, &record->files)
-		db_run(store, "INSERT OR IGNORE INTO file VALUES (?, ?, ?, ?, ?)", "iiiuu", id,
+		db_run(store, "INSERT OR IGNORE INTO file VALUES (?, ?, ?, ?, ?, ?)", "iiiuui", id,
 		       (int64_t)file->is_output, db_name_id(store, file->path), file->size,
-		       file->mtime_us);
+		       file->mtime_us, build_id);
 	return id;
 }
 
@@ -189,10 +191,10 @@ static void add_unit(struct store *store, const struct record *record,
                      const struct unit_record *unit, int64_t build_id, int64_t invocation_id)
 {
 	int64_t source_id = db_name_id(store, unit->source);
-	db_run(store, "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiztiuitz",
-	       build_id, invocation_id, source_id, db_name_id(store, unit->output), unit->language,
-	       unit->wall_us, unit->cpu_us, (int64_t)unit->is_share, detail_names[unit->detail],
-	       db_name_id(store, unit->gap));
+	db_run(store, "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	       "iiiztiuitzi", build_id, invocation_id, source_id, db_name_id(store, unit->output),
+	       unit->language, unit->wall_us, unit->cpu_us, (int64_t)unit->is_share,
+	       detail_names[unit->detail], db_name_id(store, unit->gap), (int64_t)unit->is_link);
 	int64_t unit_id = db_inserted_id(store);
 	struct cost whole = {.kind = KIND_TU,
 	                     .count = 1,
@@ -201,9 +203,27 @@ static void add_unit(struct store *store, const struct record *record,
 	                     .max_us = unit->wall_us,
 	                     .cpu_us = unit->cpu_us,
 	                     .memory_kb = record->figures.max_rss_kb};
-	add_cost(store, unit_id, &(struct cost_row){&whole, source_id, 0});
+	if (!unit->is_link) {
+		add_cost(store, unit_id, &(struct cost_row){&whole, source_id, 0});
+		widen_root(store, build_id, unit);
+	}
 	add_digest(store, unit_id, &unit->digest);
-	widen_root(store, build_id, unit);
+}
+
+static void add_whole_run(struct store *store, const struct record *record, int64_t build_id)
+{
+	const struct build_facts *facts = &record->build;
+	db_run(store,
+	       "UPDATE build SET is_run = 1, directory = ?, command = ?, jobs = coalesce(?, jobs) "
+	       "WHERE id = ?",
+	       "ttui", facts->directory, facts->command, facts->jobs, build_id);
+	VEC_EACH(ordering, &record->orderings)
+		db_run(store, "INSERT OR IGNORE INTO ordering VALUES (?, ?, ?)", "iii", build_id,
+		       (int64_t)ordering->before, (int64_t)ordering->after);
+	VEC_EACH(sample, &record->samples)
+		db_run(store, "INSERT OR IGNORE INTO machine_sample VALUES (?, ?, ?, ?, ?)",
+		       "iiiiu", build_id, sample->time_us, sample->busy, sample->io_wait,
+		       sample->used_kb);
 }
 
 int64_t store_add(struct store *store, const struct record *record)
@@ -213,6 +233,10 @@ int64_t store_add(struct store *store, const struct record *record)
 	if (build_id)
 		return build_id;
 	build_id = join_build(store, record);
+	if (record->is_whole_run) {
+		add_whole_run(store, record, build_id);
+		return build_id;
+	}
 	int64_t invocation_id = add_invocation(store, record, build_id);
 	VEC_EACH(unit, &record->units)
 		add_unit(store, record, unit, build_id, invocation_id);

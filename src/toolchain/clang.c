@@ -5,12 +5,14 @@
  */
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "profile/homes.h"
 #include "profile/include_dot.h"
 #include "toolchain/clang_trace.h"
 #include "toolchain/family.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +31,7 @@ enum {
 	VERBOSE_GRANULARITY_US = 50
 };
 enum {
+	FIRST_WITH_HUSHING = 14,
 	FIRST_WITH_TRACE_PATH = 15,
 	FIRST_WITH_TRACE_VERBOSE = 19,
 	CRASHES_ON_MODULES = 16
@@ -80,6 +83,11 @@ static bool is_harmless(const struct timing *timing, struct err *why_not)
 	const char *option = command_line_find(
 	        line, "-grecord-command-line -grecord-gcc-switches -frecord-command-line "
 	              "-frecord-gcc-switches -gcodeview -MJ* -gen-cdb-fragment-path -v --verbose");
+	if (!option)
+		option = command_line_find(line, "-fembed-bitcode*") ? "-fembed-bitcode"
+		         : text_from_env("RC_DEBUG_OPTIONS")         ? "RC_DEBUG_OPTIONS"
+		         : text_from_env("CC_PRINT_OPTIONS")         ? "CC_PRINT_OPTIONS"
+		                                                     : NULL;
 	if (option)
 		return err_set(why_not, "%s would show the flags that tracing adds",
 		               text_starts(option, "-MJ") ? "-MJ" : option);
@@ -87,8 +95,9 @@ static bool is_harmless(const struct timing *timing, struct err *why_not)
 		return err_set(
 		        why_not,
 		        "debug information for Windows would show the flags that tracing adds");
-	if ((option = command_line_find(
-	             line, "--analyze -cc1 --driver-mode=cl -working-directory* -gen-reproducer*")))
+	if ((option = command_line_find(line,
+	                                "--config --config=* -emit-ast -rewrite-* --analyze -cc1 "
+	                                "--driver-mode=cl -working-directory* -gen-reproducer*")))
 		return err_set(why_not, "tracing is not safe with %.*s", (int)strcspn(option, "="),
 		               option);
 	if (timing->compiler->major == CRASHES_ON_MODULES && uses_modules(line))
@@ -108,9 +117,29 @@ static const char *default_trace_path(const struct timing *timing, const struct 
 {
 	const char *output = command_line_output_of(timing->line, timing->arena, source);
 	if (!output || text_starts(output, "/dev/") || has_temporary_output(timing->line) ||
-	    command_line_find(timing->line, "-save-temps* --save-temps* -fembed-bitcode*"))
+	    command_line_find(timing->line, "-save-temps* --save-temps*"))
 		return NULL;
 	return path_resolve(timing->paths, path_with_extension(timing->arena, output, ".json"));
+}
+
+static bool is_named_by_command(const struct timing *timing, const char *path)
+{
+	VEC_EACH(word, &timing->line->words)
+		if (text_ends(*word, path_base(path)))
+			return true;
+	return false;
+}
+
+/* Compiles to x.o and x.lo would both write x.json. A byte of one shared file stands for each path.
+ */
+static bool reserve(struct timing *timing, const char *path)
+{
+	struct flock range = {
+	        .l_type = F_WRLCK, .l_start = (off_t)(hash_text(path) >> 34), .l_len = 1};
+	if (timing->lock <= 0)
+		timing->lock = open(path_join(timing->arena, timing->scratch_parent, "lock.traces"),
+		                    O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	return !fcntl(timing->lock, F_OFD_SETLK, &range) || errno != EAGAIN;
 }
 
 static bool prepare_beside_output(struct timing *timing, struct launch *launch, struct err *why_not)
@@ -136,8 +165,8 @@ static bool prepare_beside_output(struct timing *timing, struct launch *launch, 
 		if (!path || access(path_parent(timing->arena, path), W_OK))
 			return err_set(why_not, "this Clang writes its trace beside the output, "
 			                        "and this command has no such place");
-		if (file_exists(path) ||
-		    text_ends(command_line_output_of(line, timing->arena, source), ".json"))
+		if (!reserve(timing, path) || file_exists(path) ||
+		    is_named_by_command(timing, path))
 			return err_set(why_not, "this Clang writes its trace beside the output, "
 			                        "where a .json file of that name exists");
 	}
@@ -191,14 +220,20 @@ static bool add_graph_flags(struct timing *timing, struct launch *launch, text_l
 static bool prepare(struct timing *timing, struct launch *launch, struct err *why_not)
 {
 	text_list flags = {0};
+	/* Clang may take an input that we took for a source as one for the linker. */
+	bool can_hush = timing->compiler->major >= FIRST_WITH_HUSHING;
+	if (can_hush)
+		VEC_ADD(&flags, "--start-no-unused-arguments");
 	/* Where the user asks for either file, Clang would write only one of the two. */
 	bool ok = is_harmless(timing, why_not) &&
 	          (command_line_find(timing->line, OWN_TRACE) ||
 	           add_trace_flags(timing, launch, &flags, why_not)) &&
 	          (command_line_find(timing->line, "-dependency-dot") ||
 	           add_graph_flags(timing, launch, &flags, why_not));
+	if (can_hush)
+		VEC_ADD(&flags, "--end-no-unused-arguments");
 	if (ok) /* in front, since anything after "--" is a file name */
-		launch_insert_arguments(launch, 1, &flags);
+		launch_insert_arguments(launch, timing->flags_at, &flags);
 	free(flags.items);
 	return ok;
 }
@@ -339,6 +374,20 @@ static void assign_traces(struct harvest *harvest)
 	}
 }
 
+/* Clang's graph has no edge for -include, since no file holds that directive. */
+static void add_forced_includes(struct timing *timing, struct unit_timing *unit,
+                                const text_list *files)
+{
+	VEC_EACH(spelling, &timing->line->forced_includes) {
+		const char *path =
+		        file_exists(*spelling) ? path_resolve(timing->paths, *spelling) : NULL;
+		for (size_t i = 0; !path && i < files->count; i++)
+			path = path_ends(files->items[i], *spelling) ? files->items[i] : NULL;
+		if (path)
+			profile_add_include(&unit->profile, unit->path, path, 0);
+	}
+}
+
 static void assign_graphs(struct timing *timing)
 {
 	struct buf text = {0};
@@ -356,6 +405,7 @@ static void assign_graphs(struct timing *timing)
 		include_dot_read(graphs.items[i],
 		                 &(struct dot_target){&unit->profile, timing->paths, unit->path,
 		                                      sysroot ? sysroot : "/", &files});
+		add_forced_includes(timing, unit, &files);
 		if (!files.count)
 			VEC_ADD(&files, unit->path);
 		homes_infer(&unit->profile, &files);

@@ -53,7 +53,7 @@ static const struct {
         {"-c --compile --precompile", GOAL_OBJECT},
         {"-S --assemble", GOAL_ASSEMBLY},
         {"-fsyntax-only --analyze", GOAL_CHECK},
-        {"-E -M -MM --preprocess", GOAL_PREPROCESS},
+        {"-E -M -MM --preprocess --dependencies --user-dependencies", GOAL_PREPROCESS},
 };
 
 /* `language` is that of the -x in force, if any. */
@@ -85,6 +85,29 @@ static const char *value_of(const char *word, const char *next, const char *shor
 	if (!rest)
 		rest = text_after(word, short_name);
 	return rest && !*rest ? next : rest;
+}
+
+static void add_input_option(struct command_line *line, struct arena *arena, const char *word,
+                             const char *next)
+{
+	const char *value;
+	if (next && text_among(word, "-include -include-pch -imacros --include")) {
+		VEC_ADD(&line->forced_includes, next);
+		VEC_ADD(&line->option_inputs, next);
+	} else if (next && text_among(word, "-T -Xlinker")) {
+		VEC_ADD(&line->option_inputs, next);
+	} else if (text_starts(word, "-Wl,") || text_starts(word, "-fmodule-file=")) {
+		char *rest = arena_text(arena, word);
+		while ((value = strsep(&rest, ",=")))
+			if (*value && *value != '-')
+				VEC_ADD(&line->option_inputs, value);
+	} else if ((value = value_of(word, next, "-L", "--library-directory"))) {
+		VEC_ADD(&line->library_folders, value);
+	} else if ((value = value_of(word, next, "-l", "--library"))) {
+		VEC_ADD(&line->libraries, value);
+	} else if ((value = value_of(word, next, "-MF", "-dependency-file"))) {
+		line->depfile = value;
+	}
 }
 
 static void add_option(struct command_line *line, const char *word, const char *next,
@@ -132,19 +155,29 @@ void command_line_parse(struct command_line *line, struct arena *arena, const ch
 			options_ended = true;
 		} else {
 			bool has_value = i + 1 < all.count && text_among(word, takes_value);
-			add_option(line, word, has_value ? all.items[++i] : NULL, &language);
+			const char *next = has_value ? all.items[++i] : NULL;
+			add_option(line, word, next, &language);
+			/* CMake spells it -Xclang -include -Xclang FILE. */
+			if (next && !strcmp(word, "-Xclang") && i + 2 < all.count &&
+			    !strcmp(all.items[i + 1], word))
+				add_input_option(line, arena, next, all.items[i + 2]);
+			else
+				add_input_option(line, arena, word, next);
 		}
 	}
 	if (line->goal == GOAL_LINK && only_precompiles_headers(line))
 		line->goal = GOAL_OBJECT;
-	free(all.items);
+	line->words = all;
 }
 
 void command_line_release(struct command_line *line)
 {
-	free(line->options.items);
+	text_list *lists[] = {&line->words,           &line->options,       &line->operands,
+	                      &line->forced_includes, &line->option_inputs, &line->libraries,
+	                      &line->library_folders};
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		free(lists[i]->items);
 	free(line->sources.items);
-	free(line->operands.items);
 	*line = (struct command_line){0};
 }
 
@@ -197,11 +230,16 @@ bool command_line_is_c_source(const char *path)
 	return false;
 }
 
-bool command_line_has_objects(const struct command_line *line)
+static bool has_object(const text_list *paths)
 {
-	VEC_EACH(operand, &line->operands)
+	VEC_EACH(operand, paths)
 		if (text_among(path_extension(*operand), ".o .obj .lo .os .a .so .lib .bc") ||
 		    strstr(*operand, ".so."))
 			return true;
 	return false;
+}
+
+bool command_line_has_objects(const struct command_line *line)
+{
+	return has_object(&line->operands) || has_object(&line->option_inputs);
 }

@@ -27,10 +27,15 @@ struct source {
 };
 
 struct command_line {
+	text_list words;   /* all of them */
 	text_list options; /* every word that starts with '-', with response files expanded */
 	VEC(struct source) sources;
-	text_list operands; /* the other inputs: objects, archives and so on */
-	const char *output; /* of -o */
+	text_list operands;        /* the other inputs: objects, archives and so on */
+	const char *output;        /* of -o */
+	text_list forced_includes; /* of -include and its like */
+	text_list option_inputs;   /* those, and whatever else in an option may be an input file */
+	text_list libraries, library_folders; /* of -l and -L */
+	const char *depfile;                  /* of -MF */
 	const char *sysroot;
 	const char *target;
 	enum goal goal;

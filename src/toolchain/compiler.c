@@ -63,6 +63,7 @@ static void save(const struct compiler *compiler, const char *path)
 	pack_uint(&out, (uint64_t)max_i64(compiler->major, 0));
 	pack_text(&out, compiler->sysroot);
 	pack_text(&out, compiler->target);
+	pack_text(&out, compiler->launcher);
 	for (size_t i = 0; i < COUNT_OF(compiler->support); i++) {
 		pack_uint(&out, (uint64_t)compiler->support[i].tested_us);
 		pack_uint(&out, (uint64_t)compiler->support[i].route);
@@ -76,7 +77,7 @@ static bool load(struct compiler *compiler, struct arena *arena, const char *pat
 {
 	struct buf bytes = {0};
 	struct stat status;
-	struct compiler cached = {.program = compiler->program};
+	struct compiler cached = {.program = compiler->program, .cache_file = path};
 	int64_t now_us = clock_date_us();
 	bool found = !stat(path, &status) && file_read(path, &bytes);
 	struct unpacker in = unpacker_of(arena_copy(arena, bytes.data, bytes.length), bytes.length);
@@ -86,6 +87,7 @@ static bool load(struct compiler *compiler, struct arena *arena, const char *pat
 	cached.major = (int)unpack_at_most(&in, INT32_MAX);
 	cached.sysroot = unpack_text(&in);
 	cached.target = unpack_text(&in);
+	cached.launcher = unpack_text(&in);
 	for (struct support *support = cached.support;
 	     support < cached.support + COUNT_OF(cached.support); support++) {
 		support->tested_us = unpack_amount(&in);
@@ -105,7 +107,7 @@ static bool load(struct compiler *compiler, struct arena *arena, const char *pat
 static bool needs_test(const struct compiler *compiler, const struct compiler_query *query,
                        size_t language)
 {
-	return compiler->family && query->languages[language] &&
+	return compiler->family && !compiler->launcher && query->languages[language] &&
 	       !compiler->support[language].tested_us;
 }
 
@@ -149,7 +151,7 @@ bool compiler_look_up(struct compiler *compiler, struct arena *arena,
 {
 	bool is_script = program_is_script(query->program);
 	const char *path = cache_path(arena, query, is_script);
-	*compiler = (struct compiler){.program = query->program};
+	*compiler = (struct compiler){.program = query->program, .cache_file = path};
 	if (!query->ignores_cache && load(compiler, arena, path, is_script) &&
 	    answers(compiler, query))
 		return true;
@@ -160,6 +162,12 @@ bool compiler_look_up(struct compiler *compiler, struct arena *arena,
 		save(compiler, path);
 	file_close(&lock);
 	return ok;
+}
+
+void compiler_forget(const struct compiler *compiler)
+{
+	if (compiler->cache_file)
+		unlink(compiler->cache_file);
 }
 
 const char *compiler_title(const struct compiler *compiler, struct arena *arena)

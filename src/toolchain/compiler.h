@@ -13,6 +13,8 @@ struct compiler_query {
 /* Strings live in `arena`. False if the program could not be probed at all. */
 bool compiler_look_up(struct compiler *compiler, struct arena *arena,
                       const struct compiler_query *query, struct err *err);
+/* The next look-up probes again. */
+void compiler_forget(const struct compiler *compiler);
 /* As "gcc 12.2.0"; NULL for an unknown program. */
 const char *compiler_title(const struct compiler *compiler, struct arena *arena);
 bool program_is_script(const char *path);

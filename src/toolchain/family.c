@@ -84,6 +84,8 @@ void timing_stop(struct timing *timing)
 	if (timing->scratch)
 		file_remove_tree(timing->scratch);
 	timing->scratch = NULL;
+	if (timing->lock > 0)
+		file_close(&timing->lock);
 }
 
 void timing_release(struct timing *timing)

@@ -30,6 +30,8 @@ struct compiler {
 	const char *version;
 	int major;
 	const char *sysroot, *target; /* its defaults, where they matter; else NULL */
+	const char *launcher; /* the name of a cache or remote compiler that it hides, or NULL */
+	const char *cache_file;
 	struct support support[LANGUAGE_OTHER];
 };
 
@@ -48,6 +50,7 @@ struct timing {
 	const struct command_line *line;
 	enum level level;
 	int route;
+	size_t flags_at; /* where among the arguments flags can go */
 	bool is_self_test;
 	const char *scratch_parent; /* where a private folder may be made */
 	struct arena *arena;
@@ -57,12 +60,15 @@ struct timing {
 	/* The family's own. */
 	struct channel channels[2];
 	const char *scratch;
+	int lock; /* a descriptor, if above 0 */
 };
 
 struct family {
 	const char *name;
 	enum detail detail;
-	int routes; /* the self-test tries each in turn */
+	bool reports_at_link; /* an LTO link prints -ftime-report tables too, after one for each
+	                         source */
+	int routes;           /* the self-test tries each in turn */
 	/* From what `-v -E -dM` printed: `macros` on stdout, `banner` on stderr. */
 	bool (*recognise)(struct compiler *compiler, struct arena *arena, const char *macros,
 	                  const char *banner);

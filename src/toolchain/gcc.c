@@ -50,7 +50,7 @@ static bool recognise(struct compiler *compiler, struct arena *arena, const char
 static bool is_tight(int resource)
 {
 	struct rlimit limit;
-	return !getrlimit(resource, &limit) && limit.rlim_cur < AMPLE_LIMIT_BYTES;
+	return !getrlimit((unsigned)resource, &limit) && limit.rlim_cur < AMPLE_LIMIT_BYTES;
 }
 
 static bool prepare(struct timing *timing, struct launch *launch, struct err *why_not)
@@ -190,6 +190,7 @@ static bool is_crash_code(int code)
 const struct family gcc_family = {
         .name = "gcc",
         .detail = DETAIL_SAMPLED,
+        .reports_at_link = true,
         .routes = ROUTE_COUNT,
         .recognise = recognise,
         .prepare = prepare,

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "preload/process_format.h"
+#include "toolchain/compiler.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -43,7 +45,7 @@ static void side_job_init(struct launch *launch, struct arena *arena, const char
                           const char *const *words, size_t count)
 {
 	/* The last three would make the compiler write into the user's files. */
-	static const char *const variables[] = {"BTPROF_LEVEL=off", "CCACHE_DISABLE=1",
+	static const char *const variables[] = {"BTPROF_LEVEL=off", NESTED_VARIABLE "=1",
 	                                        "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES",
 	                                        "CC_PRINT_PROC_STAT"};
 	launch_init(launch, words[0], words, count);
@@ -52,6 +54,10 @@ static void side_job_init(struct launch *launch, struct arena *arena, const char
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		VEC_ADD(&launch->variables, variables[i]);
 	VEC_ADD(&launch->variables, arena_format(arena, "TMPDIR=%s", scratch));
+	/* A ccache inside the program leaves the user's cache alone, and shows itself by its log.
+	 */
+	VEC_ADD(&launch->variables, arena_format(arena, "CCACHE_DIR=%s/cache", scratch));
+	VEC_ADD(&launch->variables, arena_format(arena, "CCACHE_LOGFILE=%s/ccache.log", scratch));
 }
 
 static bool run_side_job(struct launch *launch, struct arena *arena, struct product *product,
@@ -74,6 +80,19 @@ static bool run_side_job(struct launch *launch, struct arena *arena, struct prod
 	return ok;
 }
 
+/* Flags added in front of a launcher would spoil its hash, or be sent to another machine. */
+static const char *hidden_launcher(const char *program, struct arena *arena, const char *scratch)
+{
+	static const char *const remote[] = {"sccache", "distcc", "icecc", "buildcache"};
+	if (file_exists(path_join(arena, scratch, "ccache.log")))
+		return "ccache";
+	const char *script = program_is_script(program) ? file_text(arena, program) : NULL;
+	for (size_t i = 0; script && i < COUNT_OF(remote); i++)
+		if (strstr(script, remote[i]))
+			return remote[i];
+	return NULL;
+}
+
 bool self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch)
 {
 	const char *const words[] = {compiler->program, "-E", "-dM", "-v", "-x", "c", "empty.c"};
@@ -87,6 +106,8 @@ bool self_test_identify(struct compiler *compiler, struct arena *arena, const ch
 	if (answered && outcome_succeeded(&product.outcome))
 		family_recognise(compiler, arena, buf_text(&product.out),
 		                 buf_text(&product.errors));
+	if (compiler->family)
+		compiler->launcher = hidden_launcher(compiler->program, arena, scratch);
 	launch_release(&launch);
 	product_release(&product);
 	return answered;
@@ -161,6 +182,7 @@ static bool try_route(const struct trial *trial, int route, struct err *err)
 	                        .line = &line,
 	                        .level = LEVEL_VERBOSE,
 	                        .route = route,
+	                        .flags_at = 1,
 	                        .is_self_test = true,
 	                        .scratch_parent = trial->scratch,
 	                        .arena = trial->arena,

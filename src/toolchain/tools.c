@@ -62,8 +62,7 @@ bool tool_is_probe_path(const char *path)
 		if (strstr(path, marks[i]))
 			return true;
 	const char *base = path_base(path);
-	return text_starts(base, "conftest.") || text_starts(base, "conftst") ||
-	       text_starts(base, "flag_check.") ||
+	return text_starts(base, "conftest.") || strstr(path, "/out/flag_check.") ||
 	       text_among(base, "conftest conftest1.c conftest2.c conftest.dir");
 }
 
@@ -83,10 +82,26 @@ bool tool_is_probing(const struct command_line *line, const char *directory)
 	VEC_EACH(source, &line->sources)
 		if (!strcmp(source->spelling, "/dev/null") ||
 		    tool_is_probe_path(source->spelling) ||
-		    (!strcmp(source->spelling, "-") && discards_output(line)))
+		    (text_among(path_base(source->spelling), "- dummy.c") && discards_output(line)))
 			return true;
 	VEC_EACH(operand, &line->operands)
 		if (tool_is_probe_path(*operand))
 			return true;
 	return tool_is_probe_path(directory) || (line->output && tool_is_probe_path(line->output));
+}
+
+bool tool_is_shell(const char *name)
+{
+	return text_among(name, "sh bash dash ash ksh zsh busybox");
+}
+
+bool tool_is_scheduler(const char *name)
+{
+	return text_among(name, TOOL_MAKES
+	                  " ninja ninja-build samu n2 cargo dub xmake b2 bjam jam tup redo");
+}
+
+bool tool_is_local_prefix(const char *name)
+{
+	return text_among(name, "env nice ionice nohup time");
 }

@@ -12,6 +12,12 @@ enum launcher {
 
 /* `name` is a base name. */
 enum launcher tool_launcher(const char *name);
+#define TOOL_MAKES "make gmake bmake remake"
+/* A build tool that starts jobs itself. */
+bool tool_is_scheduler(const char *name);
+bool tool_is_shell(const char *name);
+/* Such as `nice`, which runs the rest of its command line here and now. */
+bool tool_is_local_prefix(const char *name);
 bool tool_is_linker(const char *name);
 bool tool_is_archiver(const char *name);
 /* The archive that `ar` with these arguments writes, or NULL. */

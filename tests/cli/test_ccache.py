@@ -94,3 +94,32 @@ def test_remote_launchers_pass_through_untouched(project, launcher):
     ws.btprof(f"./{launcher}", "clang++-19", "-c", "a.cpp")
     assert (ws.dir / "seen").read_text() == "clang++-19 -c a.cpp \n"
     assert "no local detail" in ws.btprof("summary").stdout
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
+def test_a_ccache_inside_a_script_is_found_by_probing(project, compiler):
+    ws = project
+    ws.write({"cc": f'#!/bin/sh\nexec ccache {compiler} "$@"\n'}, executable=True)
+    ws.btprof("./cc", "-c", "a.cpp")
+    ws.run("./cc", "-c", "a.cpp")
+    ws.btprof("./cc", "-c", "a.cpp")
+    assert cache_hits(ws) == 2 and "work<int>" in ws.rows("instantiation")
+    assert ws.column("SELECT cached FROM invocations ORDER BY id") == [0, 1]
+
+
+def test_a_remote_launcher_inside_a_script_gets_no_flags(project):
+    ws = project
+    ws.write({"distcc": '#!/bin/sh\nexec "$@"\n',
+              "cc": f'#!/bin/sh\necho "$*" >{ws.top}/seen\nexec {ws.dir}/distcc clang++-19 "$@"\n'},
+             executable=True)
+    ws.btprof("./cc", "-c", "a.cpp")
+    assert (ws.top / "seen").read_text() == "-c a.cpp\n"
+
+
+def test_probing_on_the_first_miss_is_not_charged_to_the_compile(project):
+    ws = project
+    ws.write({"slow-cc": '#!/bin/sh\ncase "$*" in *empty.c) head -c 200M /dev/zero | sha256sum >&2;; esac\n'
+              'exec gcc "$@"\n', "a.c": ""}, executable=True)
+    process = ws.start("btprof", "ccache", "./slow-cc", "-c", "a.c")
+    usage = os.wait4(process.pid, 0)[2]
+    assert ws.column("SELECT cpu_us FROM invocations")[0] < (usage.ru_utime + usage.ru_stime) * 1e6 / 2

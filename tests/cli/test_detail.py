@@ -170,8 +170,14 @@ def test_include_graph_of_the_standard_library_matches_the_preprocessor(ws, comp
             line = open(row["includer"], errors="replace").read().split("\n")[row["line"] - 1]
             assert os.path.basename(row["included"]) in line
     if compiler in GCCS:
-        met = re.findall(r"^#include", ws.run(compiler, "-E", "-dI", "a.cpp").stdout, re.M)
-        assert 0.95 * len(met) <= len(edges) - 1 <= len(met)  # a few lines are met twice
+        met, file = set(), None
+        for line in ws.run(compiler, "-E", "-dI", ws.dir / "a.cpp").stdout.splitlines():
+            if line.startswith("# "):
+                file = os.path.realpath(line.split('"')[1])
+            elif line.startswith("#include"):
+                met.add((file, os.path.basename(re.split('[<>"]', line)[1])))
+        assert met == {(row["includer"], os.path.basename(row["included"]))
+                       for row in edges if row["line"]}
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
@@ -246,3 +252,33 @@ def test_an_invocation_keeps_its_figures(ws):
     status = (ws.dir / "sub/a.c").stat()
     assert (source["size"], source["mtime_us"]) == (status.st_size, status.st_mtime_ns // 1000)
     assert b"hunter2" not in ws.db.read_bytes()
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_forced_includes_are_edges_and_a_line_directive_gives_no_false_line(ws, compiler):
+    ws.write({"pre.h": "", "c.h": "", "a.cpp": '#line 100 "gram.y"\n#include "c.h"\n'})
+    ws.btprof(compiler, "-include", "pre.h", "-c", "a.cpp")
+    lines = {os.path.basename(row["included"]): row["line"]
+             for row in ws.sql("SELECT * FROM includes WHERE includer = ?", f"{ws.dir}/a.cpp")}
+    assert (lines["pre.h"], lines["c.h"]) == (None, None if compiler in GCCS else 2)
+
+
+@pytest.mark.parametrize("compiler", GCCS)
+def test_time_reports_of_an_lto_link_go_to_no_source(ws, compiler):
+    ws.write({"light.cpp": "int main() {}\n",
+              "heavy.cpp": heavy_template("work", 12) + "int x = work<int>();\n"})
+    ws.btprof(compiler, "-flto", "-O1", "-ftime-report", "light.cpp", "heavy.cpp")
+    assert "template instantiation" in ws.rows("timevar", "--in", "heavy")
+    assert "phase stream in" not in ws.rows("timevar", "--in", "heavy")
+    assert ws.rows("timevar")["phase setup"]["tus"] == 3 and len(ws.rows("tu")) == 2
+    ws.sh(f"{compiler} -flto -c light.cpp; btprof {compiler} -flto -ftime-report light.o; true")
+    assert "phase setup" in ws.rows("timevar", "--build", "2")
+    assert ws.column("SELECT output FROM invocations WHERE kind = 'link'") == [f"{ws.dir}/a.out"]
+
+
+@pytest.mark.parametrize("prefix", [["nice", "-n", "5"], ["env", "A=1", "nice"]])
+@pytest.mark.parametrize("compiler, detail", [("gcc", "sampled"), ("clang-19", "trace")])
+def test_a_local_prefix_keeps_the_detail(ws, prefix, compiler, detail):
+    ws.write({"a.c": TINY_C})
+    ws.btprof(*prefix, compiler, "-c", "a.c")
+    assert ws.sql("SELECT tool, detail FROM invocations") == [{"tool": compiler, "detail": detail}]

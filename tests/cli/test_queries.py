@@ -70,14 +70,20 @@ def test_directories(known):
         "/p/app": (1000, 1000, 1), "/p/lib": (1000, 600, 2), "/p/lib/deep": (400, 400, 1)}
 
 
-def test_sorting_limits_and_coverage(known):
+def test_sorting_and_limits(known):
     by_self = known.json("top", "--by", "header", "--sort", "self", "-n", "2")
     assert [row["share"] for row in by_self["rows"]] == [0.125, 0.035]
     assert (by_self["covered_us"], by_self["covered_share"], by_self["entries"]) == (320000, 0.16, 3)
     assert next(iter(known.rows("instantiation", "--sort", "count"))) == "std::vector<int>"
     tied = known.json("top", "--by", "directory", "-n1")["rows"]
     assert [row["name"] for row in tied] == ["/p/app"]
-    assert "covering at least 100ms" in known.btprof("top", "--by", "instantiation", "-n1").stdout
+
+
+@pytest.mark.parametrize("kind, rows, covered_ms", [("header", 2, 350), ("instantiation", 2, 100),
+                                                    ("template", 2, 105), ("directory", 2, 2000)])
+def test_coverage_counts_nested_rows_once(known, kind, rows, covered_ms):
+    answer = known.json("top", kind, "-n", rows)
+    assert (answer["covered_us"], answer["covered_is_lower_bound"]) == (covered_ms * 1000, False)
 
 
 def test_filters(known):

@@ -162,3 +162,10 @@ def test_a_script_that_is_no_compiler_runs_once(ws):
     ws.btprof("./gen", "made.c")
     assert (ws.top / "calls").read_text() == "ran\n"
     assert ws.column("SELECT kind FROM invocations") == ["other"]
+
+
+def test_a_probe_that_failed_with_the_compile_is_not_remembered(fresh):
+    fresh.write({"a.c": TINY_C, "lib/libmpfr.so.6": "junk"})
+    fresh.btprof("gcc", "-c", "a.c", env={"LD_LIBRARY_PATH": fresh.dir / "lib"}, status=1)
+    fresh.btprof("gcc", "-c", "a.c")
+    assert fresh.column("SELECT detail FROM invocations ORDER BY id") == [None, "sampled"]

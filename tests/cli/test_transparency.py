@@ -80,6 +80,11 @@ CLANG_SHAPES = {
     "after two dashes": ("$C -c -- a.c", True),
     "verbose": ("$C -v -c a.c", False),
     "piped response file": ("$C @<(echo -c a.c)", False),
+    "embedded command": ("$C -fembed-bitcode=marker -c a.c; $C -Xclang -fembed-bitcode=all -c b.c", False),
+    "config file": ("echo -g -grecord-command-line >x.cfg; $C --config ./x.cfg -c a.c", False),
+    "other outputs": ("$C -emit-ast a.c; rm a.ast; $C --dependencies a.c; $C -c b.c -MD -MF b.json",
+                      None),
+    "linker input": ("touch x.ixx; $CXX -c x.ixx", None),
     "own graph": ("$C -Xclang -dependency-dot -Xclang a.dot -c a.c", True),
 }
 CASES = [pytest.param(compiler, *shape, id=f"{compiler}-{name}")

@@ -1,10 +1,11 @@
-/* The input is Clang's dependency graph, and also the text of the file "self" that it may name. */
+/* The input is a depfile, Clang's dependency graph, and the file "self" that the graph may name. */
 #include "fuzz.h"
 
 #include "base/channel.h"
 #include "base/file.h"
 #include "profile/homes.h"
 #include "profile/include_dot.h"
+#include "toolchain/depfile.h"
 
 #include <string.h>
 
@@ -32,6 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	                                           .name = profile_name(&profile, "wanted::f()")});
 	include_dot_read(graph.data, &(struct dot_target){&profile, &paths, "a.c", "/", &files});
 	homes_infer(&profile, &files);
+	depfile_parse(&arena, graph.data, &files);
 	fuzz_check_profile(&profile);
 	free(files.items);
 	path_resolver_release(&paths);

@@ -10,7 +10,8 @@ static void read_events(const struct digest *digest)
 	struct err err;
 	VEC_EACH(name, &digest->names.keys)
 		intern_text(&profile.names, name->bytes);
-	events_unpack(&profile, digest->events.data, digest->events.length, &err);
+	events_unpack(&profile, intern_count(&profile.names), digest->events.data,
+	              digest->events.length, &err);
 	fuzz_check_profile(&profile);
 }
 

@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct profile profile = {0};
 	build_log_feed(&log, text.data, text.length);
 	build_log_finish(&log);
-	time_report_read(text.data, &(struct profile *){&profile}, 1);
+	time_report_read(text.data, &(struct profile *){&profile}, 1, size % 2 ? &profile : NULL);
 	fuzz_check_profile(&profile);
 	buf_release(&text);
 	return 0;

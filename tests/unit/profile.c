@@ -87,8 +87,7 @@ TEST(packed_events_come_back_whole)
 		add(&profile, "a", (uint32_t)(i % 7), i * 7919 % 1000003, i % 313);
 	profile_sort(&profile);
 	events_pack(&profile, &packed);
-	profile_name(&copy, "a");
-	assert_true(events_unpack(&copy, packed.data, packed.length, &err));
+	assert_true(events_unpack(&copy, 1, packed.data, packed.length, &err));
 	assert_int_equal(copy.spans.count, SPANS);
 	for (size_t i = 0; i < SPANS; i++) {
 		assert_int_equal(span_start(copy.spans.items[i]),
@@ -99,7 +98,7 @@ TEST(packed_events_come_back_whole)
 		                    profile_subject_of(&profile, profile.spans.items[i]),
 		                    sizeof(struct subject));
 	}
-	assert_false(events_unpack(&copy, packed.data, packed.length / 2, &err));
+	assert_false(events_unpack(&copy, 1, packed.data, packed.length / 2, &err));
 	profile_release(&profile);
 	profile_release(&copy);
 	buf_release(&packed);

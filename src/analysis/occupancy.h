@@ -1,0 +1,43 @@
+/* What was running at each moment of a build. Times count from its start. */
+#pragma once
+
+#include "store/builds.h"
+#include "store/steps.h"
+
+/* A stretch in which no step starts or ends. */
+struct segment {
+	int64_t start_us, end_us;
+	int64_t running;
+	int64_t memory_kb; /* the summed peaks of the running steps */
+	double cores_used;
+	const struct stored_step *alone; /* if just one was running */
+	double shared_before_us, running_before_us,
+	        cores_before_us; /* integrals up to `start_us` */
+};
+
+struct occupancy {
+	step_list steps; /* those that have a start */
+	size_t untimed;  /* how many have none */
+	int64_t origin_us, wall_us;
+	VEC(struct segment) segments; /* they cover the whole build */
+	size_t *lanes; /* by step: a job slot, with the lowest free one taken first */
+	int64_t most_running;
+};
+
+/* Fails if no step has a start time. */
+bool occupancy_load(struct occupancy *occupancy, struct store *store, struct arena *arena,
+                    const struct build *build, struct err *err);
+void occupancy_release(struct occupancy *occupancy);
+
+int64_t occupancy_start_of(const struct occupancy *occupancy, const struct stored_step *step);
+int64_t occupancy_end_of(const struct occupancy *occupancy, const struct stored_step *step);
+/* The segment that holds `time_us`; the last one for the very end. */
+const struct segment *occupancy_at(const struct occupancy *occupancy, int64_t time_us);
+
+struct company {
+	int64_t wall_share_us;      /* its part of the wall time, each instant being split among the
+	                               running steps */
+	double running, cores_used; /* averages while it ran, itself included */
+};
+
+struct company occupancy_company(const struct occupancy *occupancy, const struct stored_step *step);

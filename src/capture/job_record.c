@@ -1,0 +1,210 @@
+#include "capture/job_record.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "capture/step.h"
+
+#include <string.h>
+
+typedef VEC(const struct process *) process_list;
+
+static void gather(const struct process_tree *tree, size_t top, process_list *all)
+{
+	size_t next = all->count;
+	VEC_ADD(all, &tree->processes.items[top]);
+	for (; next < all->count; next++) {
+		const struct process *process = all->items[next];
+		VEC_EACH(child, &process->children)
+			VEC_ADD(all, &tree->processes.items[*child]);
+	}
+}
+
+/* The lines of a recipe run one after another, and the last one has the say. */
+static void add_figures(struct record *record, const struct process_tree *tree, const size_t *tops,
+                        size_t count)
+{
+	struct outcome sum = {.start_us = tree->processes.items[tops[0]].outcome.start_us,
+	                      .read_bytes = UNKNOWN,
+	                      .written_bytes = UNKNOWN};
+	bool has_usage = true;
+	for (size_t i = 0; i < count; i++) {
+		const struct outcome *line = &tree->processes.items[tops[i]].outcome;
+		has_usage &= line->user_us >= 0;
+		sum.wall_us = max_i64(line->start_us + line->wall_us - sum.start_us, 0);
+		sum.user_us += line->user_us;
+		sum.system_us += line->system_us;
+		sum.max_rss_kb = max_i64(sum.max_rss_kb, line->max_rss_kb);
+		sum.disk_read_bytes += line->disk_read_bytes;
+		sum.disk_written_bytes += line->disk_written_bytes;
+		sum.status = line->status;
+	}
+	struct step_figures *figures = &record->figures;
+	*figures = step_figures_of(&sum);
+	if (!has_usage)
+		figures->user_us = figures->system_us = figures->max_rss_kb =
+		        figures->disk_read_bytes = figures->disk_written_bytes = UNKNOWN;
+	if (!tree->processes.items[tops[count - 1]].has_status)
+		figures->exit_code = figures->signal = UNKNOWN;
+}
+
+/* Sets the kind and output if the process links or archives. */
+static bool takes_kind_from(struct record *record, struct arena *arena, struct process_tree *tree,
+                            const struct command_seen *command)
+{
+	struct command_line line;
+	const char *tool = path_base(command->words[0]);
+	const char *output = NULL;
+	if (!tool_is_archiver(tool) && !tool_is_linker(tool))
+		return false;
+	command_line_parse(&line, arena, command->words + 1, command->count - 1);
+	if (!tool_is_probing(&line, command->folder))
+		output = tool_is_archiver(tool) ? tool_archive_of(&line)
+		                                : command_line_output_of(&line, arena, NULL);
+	command_line_release(&line);
+	if (!output)
+		return false;
+	record->kind = tool_is_archiver(tool) ? STEP_ARCHIVE : STEP_LINK;
+	record->output = process_tree_path(tree, command->folder, output);
+	return true;
+}
+
+/* The linker is at the bottom of a chain, such as sh, g++, collect2, ld. People know it by its
+ * driver. */
+static const struct process *driver_of(const struct process_tree *tree,
+                                       const struct process *linker, const process_list *all)
+{
+	const struct process *driver = linker;
+	for (const struct process *above = linker; above > all->items[0] && above->parent;) {
+		above = &tree->processes.items[above->parent];
+		const char *name = above->last.count ? path_base(above->last.words[0]) : "";
+		if (above < all->items[0] || (!strstr(name, "cc") && !strstr(name, "++") &&
+		                              !strstr(name, "clang") && !strstr(name, "collect2")))
+			break;
+		driver = above;
+	}
+	return driver;
+}
+
+/* The process that stands for the job: a linker or archiver, or else the longest that is no shell.
+ */
+static const struct process *choose_principal(struct record *record, struct arena *arena,
+                                              struct process_tree *tree, const process_list *all)
+{
+	const struct process *longest = NULL;
+	record->kind = STEP_OTHER;
+	VEC_EACH(each, all) {
+		const struct process *process = *each;
+		if (!process->last.count)
+			continue;
+		if (takes_kind_from(record, arena, tree, &process->last))
+			return record->kind == STEP_LINK ? driver_of(tree, process, all) : process;
+		bool only_runs_commands = tool_is_shell(path_base(process->last.words[0])) &&
+		                          process->last.count > 1 && *process->last.words[1] == '-';
+		if (!only_runs_commands &&
+		    (!longest || process->outcome.wall_us > longest->outcome.wall_us))
+			longest = process;
+	}
+	return longest ? longest : all->items[0];
+}
+
+static int compare_uses(const void *left, const void *right)
+{
+	const struct file_use *a = left;
+	const struct file_use *b = right;
+	return a->path != b->path ? strcmp(a->path, b->path)
+	                          : compare_i64((int64_t)a->order, (int64_t)b->order);
+}
+
+static void add_input(struct record *record, struct arena *arena, struct process_tree *tree,
+                      const char *path)
+{
+	struct stat status;
+	bool exists = !lstat(path, &status);
+	if (exists && S_ISDIR(status.st_mode))
+		return;
+	VEC_ADD(&record->files, (struct file_record){path, false, UNKNOWN, UNKNOWN});
+	const char *target = exists && S_ISLNK(status.st_mode) ? path_real(arena, path) : NULL;
+	if (target)
+		VEC_ADD(&record->files, (struct file_record){process_tree_path(tree, NULL, target),
+		                                             false, UNKNOWN, UNKNOWN});
+}
+
+/* All of one job's uses of one file, in order. Returns when it was last written, if it is a lasting
+ * output. */
+static size_t add_file(struct record *record, struct arena *arena, struct job_context *context,
+                       const struct file_use *uses, size_t count)
+{
+	struct stat status;
+	size_t last_write = 0;
+	int64_t own_reads = 0;
+	for (size_t i = 0; i < count; i++) {
+		last_write = uses[i].is_write ? uses[i].order + 1 : last_write;
+		own_reads += !uses[i].is_write;
+	}
+	if (uses->path == context->build_log)
+		return 0;
+	if (!uses->is_write)
+		add_input(record, arena, context->tree, uses->path);
+	bool lasts = last_write && !stat(uses->path, &status) && S_ISREG(status.st_mode);
+	/* A file that is gone was a temporary one, unless another job used it. */
+	if (lasts || (last_write &&
+	              id_map_get(&context->readers, (int64_t)(intptr_t)uses->path) > own_reads))
+		VEC_ADD(&record->files,
+		        (struct file_record){uses->path, true, lasts ? status.st_size : UNKNOWN,
+		                             lasts ? file_mtime_us(&status) : UNKNOWN});
+	return lasts || (last_write && !own_reads &&
+	                 id_map_get(&context->readers, (int64_t)(intptr_t)uses->path))
+	               ? last_write
+	               : 0;
+}
+
+static void add_files(struct record *record, struct arena *arena, struct job_context *context,
+                      const process_list *all)
+{
+	VEC(struct file_use) uses = {0};
+	size_t latest_write = 0;
+	VEC_EACH(process, all)
+		VEC_EACH(use, &(*process)->files)
+			VEC_ADD(&uses, *use);
+	VEC_SORT(&uses, compare_uses);
+	for (size_t first = 0, end; first < uses.count; first = end) {
+		for (end = first;
+		     end < uses.count && uses.items[end].path == uses.items[first].path;)
+			end++;
+		size_t written = add_file(record, arena, context, uses.items + first, end - first);
+		if (record->kind == STEP_OTHER && written > latest_write &&
+		    !text_ends(uses.items[first].path, ".pyc")) {
+			latest_write = written;
+			record->output = uses.items[first].path;
+		}
+	}
+	free(uses.items);
+}
+
+void job_record_fill(struct record *record, struct arena *arena, struct job_context *context,
+                     const size_t *tops, size_t count)
+{
+	struct process_tree *tree = context->tree;
+	process_list all = {0};
+	for (size_t i = 0; i < count; i++)
+		gather(tree, tops[i], &all);
+	if (!all.count)
+		return;
+	const struct process *principal = choose_principal(record, arena, tree, &all);
+	/* A subshell that ran only built-in commands is still its shell. */
+	const struct process *named = principal;
+	while (!named->last.count && named != tree->processes.items)
+		named = &tree->processes.items[named->parent];
+	if (named->last.count) {
+		bool is_script = named->last.count > 1 && *named->last.words[1] != '-' &&
+		                 tool_is_shell(path_base(named->last.words[0]));
+		record->tool = path_base(named->last.words[is_script]);
+		record->cwd = named->last.folder;
+		record->argv_json = step_argv_json(arena, named->last.words, named->last.count);
+	}
+	VEC_EACH(process, &all)
+		record->is_opaque |= (*process)->is_opaque;
+	add_figures(record, tree, tops, count);
+	add_files(record, arena, context, &all);
+	free(all.items);
+}

@@ -1,0 +1,16 @@
+/* Describes one job of a `btprof run`, that is, some processes and all below them, as one step. */
+#pragma once
+
+#include "capture/process_tree.h"
+#include "store/record.h"
+
+struct job_context {
+	struct process_tree *tree;
+	struct id_map readers; /* by path pointer: how many processes read it */
+	const char *build_log; /* the file that the whole build's stdout goes to, or NULL */
+};
+
+/* `tops` are process indexes, in order. Fills all but the record's build. Strings live in `arena`.
+ */
+void job_record_fill(struct record *record, struct arena *arena, struct job_context *context,
+                     const size_t *tops, size_t count);

@@ -1,0 +1,19 @@
+/*
+ * Divides the processes of a `btprof run` into steps. Build tools, and whatever has a build tool or
+ * a wrapped compile below it, only contain steps. Each other subtree is one step.
+ */
+#pragma once
+
+#include "capture/process_tree.h"
+#include "store/record.h"
+
+struct job_sink {
+	void *context;
+	/* Called for each step that no wrapper recorded. The record lasts for the call. */
+	void (*on_step)(void *context, struct record *record);
+	ordering_list *orderings; /* out: the order that shells and recipes impose */
+	int64_t jobs;             /* out: the largest -j of any build tool, or UNKNOWN */
+};
+
+/* `build_log` is the file that the whole build's stdout goes to, or NULL. */
+void jobs_divide(struct process_tree *tree, const char *build_log, struct job_sink *sink);

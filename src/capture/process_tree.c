@@ -1,0 +1,190 @@
+#include "capture/process_tree.h"
+
+#include "base/pack.h"
+#include "preload/process_format.h"
+
+enum {
+	BLOCK_BYTES = 512
+};
+
+static int64_t end_of(const struct process *process)
+{
+	return process->outcome.start_us + process->outcome.wall_us;
+}
+
+static struct process *find(struct process_tree *tree, int64_t pid)
+{
+	int64_t place = pid > 0 ? id_map_get(&tree->by_pid, pid) : 0;
+	return place ? &tree->processes.items[place - 1] : NULL;
+}
+
+static size_t index_of(const struct process_tree *tree, const struct process *process)
+{
+	return process ? (size_t)(process - tree->processes.items) : 0;
+}
+
+/* A pid that has ended belongs to a new process from then on. One of unknown descent hangs from the
+ * root. */
+static struct process *find_or_add(struct process_tree *tree, int64_t pid, int64_t parent_pid,
+                                   int64_t time_us)
+{
+	struct process *process = find(tree, pid);
+	if (process && (!process->has_ended || time_us <= end_of(process)))
+		return process;
+	struct process added = {.pid = pid,
+	                        .parent = index_of(tree, find(tree, parent_pid)),
+	                        .outcome = {.start_us = time_us, .user_us = -1}};
+	VEC_ADD(&tree->processes.items[added.parent].children, tree->processes.count);
+	VEC_ADD(&tree->processes, added);
+	*id_map_at(&tree->by_pid, pid) = (int64_t)tree->processes.count;
+	return &tree->processes.items[tree->processes.count - 1];
+}
+
+static struct command_seen unpack_command(struct process_tree *tree, struct unpacker *in)
+{
+	const char *folder = unpack_text(in);
+	struct command_seen command = {.folder = folder ? folder : "/", .count = unpack_count(in)};
+	command.words = arena_array(&tree->arena, command.count, sizeof(*command.words));
+	for (size_t i = 0; i < command.count; i++)
+		command.words[i] = unpack_required_text(in);
+	return command;
+}
+
+static void read_start(struct process_tree *tree, int64_t pid, enum process_event event,
+                       struct unpacker *in)
+{
+	int64_t time_us = unpack_amount(in);
+	struct process *process = find_or_add(tree, pid, unpack_amount(in), time_us);
+	if (event == EVENT_FORK)
+		return;
+	uint64_t recipe = unpack_uint(in);
+	struct command_seen command = unpack_command(tree, in);
+	/* posix_spawn returns, and is logged, only when the child may already have spoken. */
+	bool is_late = time_us < process->outcome.start_us && index_of(tree, process);
+	if (is_late) {
+		process->outcome.wall_us +=
+		        process->has_ended ? process->outcome.start_us - time_us : 0;
+		process->outcome.start_us = time_us;
+	}
+	if (is_late || !process->first.count)
+		process->first = command;
+	if (!is_late) {
+		process->last = command;
+		process->is_opaque = event == EVENT_LAUNCH;
+	}
+	if (recipe && !process->recipe) {
+		size_t before = tree->processes.items[process->parent].last_reaped;
+		process->recipe = recipe;
+		process->previous_line =
+		        before && before < index_of(tree, process) &&
+		                        tree->processes.items[before].recipe == recipe
+		                ? before
+		                : 0;
+		tree->processes.items[process->parent].last_reaped = 0;
+	}
+}
+
+static void read_end(struct process_tree *tree, struct process *process, enum process_event event,
+                     struct unpacker *in)
+{
+	struct outcome outcome = process->outcome;
+	outcome.wall_us = max_i64(unpack_amount(in) - outcome.start_us, 0);
+	outcome.user_us = unpack_amount(in);
+	outcome.system_us = unpack_amount(in);
+	outcome.max_rss_kb = unpack_amount(in);
+	outcome.disk_read_bytes = unpack_amount(in) * BLOCK_BYTES;
+	outcome.disk_written_bytes = unpack_amount(in) * BLOCK_BYTES;
+	if (event == EVENT_REAP) {
+		outcome.status = (int)unpack_at_most(in, UINT16_MAX);
+		tree->processes.items[process->parent].last_reaped = index_of(tree, process);
+	}
+	if (process->has_status)
+		return;
+	process->outcome = outcome;
+	process->has_ended = true;
+	process->has_status = event == EVENT_REAP;
+}
+
+const char *process_tree_path(struct process_tree *tree, const char *folder, const char *path)
+{
+	struct arena scratch = {0};
+	const char *resolved =
+	        path_resolve(&tree->paths, folder ? path_join(&scratch, folder, path) : path);
+	arena_release(&scratch);
+	return intern_key(&tree->files, intern_text(&tree->files, resolved));
+}
+
+static void read_event(struct process_tree *tree, int64_t pid, size_t order, struct unpacker *in)
+{
+	enum process_event event = (enum process_event)unpack_at_most(in, EVENT_CLAIM);
+	if (event == EVENT_FORK || event == EVENT_LAUNCH || event == EVENT_ARRIVE) {
+		read_start(tree, pid, event, in);
+		return;
+	}
+	struct process *process = find(tree, pid);
+	if (!process)
+		return;
+	if (event == EVENT_READ || event == EVENT_WRITE) {
+		const char *folder = unpack_text(in);
+		struct file_use use = {process_tree_path(tree, folder, unpack_required_text(in)),
+		                       event == EVENT_WRITE, order};
+		VEC_ADD(&process->files, use);
+	} else if (event == EVENT_CLAIM) {
+		process->claim = unpack_uint(in);
+	} else {
+		read_end(tree, process, event, in);
+	}
+}
+
+/* A process that nobody saw end lasted at least as long as its children. Children come after
+ * parents. */
+static void close_open_ends(struct process_tree *tree)
+{
+	for (size_t i = tree->processes.count; --i;) {
+		struct process *parent = &tree->processes.items[tree->processes.items[i].parent];
+		if (!parent->has_ended)
+			parent->outcome.wall_us =
+			        max_i64(parent->outcome.wall_us, end_of(&tree->processes.items[i]) -
+			                                                 parent->outcome.start_us);
+	}
+}
+
+bool process_tree_read(struct process_tree *tree, const struct buf *log,
+                       const struct command_seen *command, const struct outcome *root)
+{
+	struct unpacker in = unpacker_of(log->data, log->length);
+	bool is_whole = true;
+	*tree = (struct process_tree){.paths.directory = command->folder};
+	VEC_ADD(&tree->processes, (struct process){.pid = root->pid,
+	                                           .first = *command,
+	                                           .last = *command,
+	                                           .is_opaque = true,
+	                                           .has_ended = true,
+	                                           .has_status = true,
+	                                           .outcome = *root});
+	*id_map_at(&tree->by_pid, root->pid) = 1;
+	for (size_t order = 0; unpack_has_more(&in); order++) {
+		size_t length;
+		int64_t pid = unpack_amount(&in);
+		const void *bytes = unpack_bytes(&in, &length);
+		struct unpacker event = unpacker_of(bytes, length);
+		if (pid && !in.failed)
+			read_event(tree, pid, order, &event);
+		is_whole &= !event.failed;
+	}
+	close_open_ends(tree);
+	return is_whole && !in.failed;
+}
+
+void process_tree_release(struct process_tree *tree)
+{
+	VEC_EACH(process, &tree->processes) {
+		free(process->children.items);
+		free(process->files.items);
+	}
+	free(tree->processes.items);
+	id_map_release(&tree->by_pid);
+	path_resolver_release(&tree->paths);
+	intern_release(&tree->files);
+	arena_release(&tree->arena);
+}

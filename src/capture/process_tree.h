@@ -1,0 +1,50 @@
+/* The processes of a `btprof run`, rebuilt from the tracer's log (preload/process_format.h). */
+#pragma once
+
+#include "base/launch.h"
+#include "base/path.h"
+
+struct command_seen {
+	const char *folder;
+	const char **words;
+	size_t count; /* 0: the process only forked */
+};
+
+struct file_use {
+	const char *path; /* equal paths are the same pointer */
+	bool is_write;
+	size_t order; /* in the whole log */
+};
+
+/* Processes are referred to by their index. The root is 0, which is also nobody's child. */
+struct process {
+	int64_t pid;
+	size_t parent;
+	VEC(size_t) children;
+	struct command_seen first, last; /* they differ after an exec */
+	bool is_opaque;                  /* the tracer never ran in its last program */
+	bool has_ended, has_status;
+	struct outcome outcome;
+	uint64_t claim; /* the uid under which a wrapper recorded it, or 0 */
+	VEC(struct file_use) files;
+
+	/* Under GNU make, where each line of a recipe is a process of its own. */
+	uint64_t recipe;
+	size_t previous_line, last_reaped;
+};
+
+struct process_tree {
+	VEC(struct process) processes;
+	struct id_map by_pid;
+	struct path_resolver paths;
+	struct interner files;
+	struct arena arena;
+};
+
+/* Strings are borrowed from `log`. `root` is the process that `launch` started. False if the log is
+ * damaged. */
+bool process_tree_read(struct process_tree *tree, const struct buf *log,
+                       const struct command_seen *command, const struct outcome *root);
+/* The one pointer for this path. */
+const char *process_tree_path(struct process_tree *tree, const char *folder, const char *path);
+void process_tree_release(struct process_tree *tree);

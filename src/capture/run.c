@@ -1,0 +1,232 @@
+#include "capture/run.h"
+
+#include "base/clock.h"
+#include "base/embed.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/procfs.h"
+#include "base/text.h"
+#include "capture/jobs.h"
+#include "capture/step.h"
+#include "preload/process_format.h"
+#include "store/spool.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+EMBED_FILE(tracer_library, "tracer.so");
+
+#define KEY_VARIABLE "BTPROF_RUN_BUILD"
+
+struct recording {
+	const struct run_request *request;
+	struct record record; /* of the run as a whole */
+	struct ticket ticket;
+	struct channel log, library;
+	struct launch launch;
+	struct cpu_ticks ticks;
+	bool failed;
+	struct err *err;
+};
+
+const char *run_build_key(void)
+{
+	return text_from_env(KEY_VARIABLE);
+}
+
+void run_claim(uint64_t uid)
+{
+	const char *settings = text_from_env(RUN_LOG_VARIABLE);
+	char *path = NULL;
+	uint64_t inode = settings ? strtoull(settings, &path, 10) : 0;
+	struct stat status;
+	struct buf event = {0};
+	struct buf chunk = {0};
+	if (!path || *path++ != ',' || stat(path, &status) || status.st_ino != inode)
+		return;
+	pack_uint(&event, EVENT_CLAIM);
+	pack_uint(&event, uid);
+	pack_uint(&chunk, (uint64_t)getpid());
+	pack_bytes(&chunk, event.data, event.length);
+	int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	file_write_fd(fd, chunk.data, chunk.length);
+	file_close(&fd);
+	buf_release(&event);
+	buf_release(&chunk);
+}
+
+/*
+ * A file is best: a daemon that outlives the run, or a sandbox with a /proc of its own, can still
+ * load it. But LD_PRELOAD is split at spaces and colons, and not every file system may hold code.
+ */
+static const char *place_library(struct recording *recording)
+{
+	struct arena *arena = recording->request->arena;
+	const char *spool = recording->request->location->spool;
+	size_t size = (size_t)(tracer_library_end - tracer_library);
+	const char *path = arena_format(arena, "%s/tracer-%016" PRIx64 ".so", spool,
+	                                hash_bytes(tracer_library, size));
+	struct statvfs system;
+	struct stat status;
+	if (!strpbrk(path, " :$") && !statvfs(spool, &system) && !(system.f_flag & ST_NOEXEC) &&
+	    ((!stat(path, &status) && (size_t)status.st_size == size) ||
+	     file_replace(path, tracer_library, size)))
+		return path;
+	if (!channel_open_file(&recording->library, arena, recording->err))
+		return NULL;
+	if (file_write_fd(recording->library.content, tracer_library, size))
+		return recording->library.path;
+	err_write_errno(recording->err, "cannot set up the tracer");
+	return NULL;
+}
+
+static void set_variable(struct recording *recording, const char *name, const char *value)
+{
+	VEC_ADD(&recording->launch.variables,
+	        arena_format(recording->request->arena, "%s=%s", name, value));
+}
+
+static void extend_variable(struct recording *recording, const char *name, const char *addition)
+{
+	const char *theirs = text_from_env(name);
+	set_variable(recording, name,
+	             theirs ? arena_format(recording->request->arena, "%s:%s", theirs, addition)
+	                    : addition);
+}
+
+static bool prepare_environment(struct recording *recording)
+{
+	const struct run_request *request = recording->request;
+	const char *self = path_real(request->arena, "/proc/self/exe");
+	struct stat status;
+	if (!channel_open_file(&recording->log, request->arena, recording->err))
+		return false;
+	if (!self || fstat(recording->log.content, &status))
+		return err_errno(recording->err, "cannot set up the tracer");
+	const char *library = place_library(recording);
+	if (!library)
+		return false;
+	extend_variable(recording, "LD_PRELOAD", library);
+	extend_variable(recording, "ASAN_OPTIONS", "verify_asan_link_order=0");
+	set_variable(recording, RUN_LOG_VARIABLE,
+	             arena_format(request->arena, "%" PRIu64 ",%s", (uint64_t)status.st_ino,
+	                          recording->log.path));
+	set_variable(recording, RUN_WRAPPER_VARIABLE, self);
+	set_variable(recording, KEY_VARIABLE, recording->record.build.key);
+	set_variable(recording, "BTPROF_DB", request->location->database);
+	if (request->label)
+		set_variable(recording, "BTPROF_LABEL", request->label);
+	return true;
+}
+
+static void describe_build(struct recording *recording)
+{
+	const struct run_request *request = recording->request;
+	const char *name = text_from_env("BTPROF_BUILD");
+	const char *label = request->label ? request->label : text_from_env("BTPROF_LABEL");
+	struct buf command = {0};
+	text_add_shell(&command, request->words->items, request->words->count);
+	record_init(&recording->record, "recorded");
+	recording->record.is_whole_run = true;
+	recording->record.build = (struct build_facts){
+	        .key = name ? arena_format(request->arena, "name %s", name)
+	                    : arena_format(request->arena, "run %016" PRIx64, random_u64()),
+	        .idle_limit_us = UNKNOWN,
+	        .label = label ? label : name,
+	        .directory = request->directory,
+	        .command = arena_text(request->arena, command.data),
+	        .host = machine_name(request->arena),
+	        .jobs = UNKNOWN,
+	        .cores = machine_cores(),
+	        .memory_kb = machine_memory_kb()};
+	buf_release(&command);
+}
+
+/* Room is made beforehand: running out of memory here would abandon the build. */
+static void sample_machine(void *context)
+{
+	struct recording *recording = context;
+	struct cpu_ticks now;
+	if (recording->record.samples.count == recording->record.samples.capacity ||
+	    !machine_cpu_ticks(&now) || now.all <= recording->ticks.all)
+		return;
+	int64_t all = now.all - recording->ticks.all;
+	struct machine_sample sample = {
+	        clock_date_us(), max_i64(now.busy - recording->ticks.busy, 0) * 1000 / all,
+	        max_i64(now.io_wait - recording->ticks.io_wait, 0) * 1000 / all,
+	        machine_used_memory_kb()};
+	VEC_ADD(&recording->record.samples, sample);
+	recording->ticks = now;
+}
+
+static void submit_step(void *context, struct record *record)
+{
+	struct recording *recording = context;
+	const struct location *location = recording->request->location;
+	struct arena arena = {0};
+	struct ticket ticket;
+	record->build = recording->record.build;
+	recording->failed |=
+	        !spool_take_ticket(location, &arena, record->tool, &ticket, recording->err) ||
+	        !spool_submit(&ticket, &arena, record, recording->err);
+	arena_release(&arena);
+}
+
+static bool submit_steps(struct recording *recording, const struct outcome *outcome)
+{
+	const struct run_request *request = recording->request;
+	struct record *record = &recording->record;
+	struct command_seen command = {request->directory, request->words->items,
+	                               request->words->count};
+	struct job_sink sink = {
+	        .context = recording, .on_step = submit_step, .orderings = &record->orderings};
+	struct process_tree tree;
+	struct buf log = {0};
+	channel_read(&recording->log, &log);
+	bool is_whole = process_tree_read(&tree, &log, &command, outcome);
+	jobs_divide(&tree, path_real(request->arena, "/proc/self/fd/1"), &sink);
+	process_tree_release(&tree);
+	buf_release(&log);
+
+	record->build.jobs = sink.jobs;
+	record->figures = step_figures_of(outcome);
+	record->recorded_us = clock_date_us();
+	return spool_submit(&recording->ticket, request->arena, record, recording->err) &&
+	       !recording->failed &&
+	       (is_whole ||
+	        err_set(recording->err, "the tracer's log is damaged, so steps may be missing"));
+}
+
+bool run_record(const struct run_request *request, struct run_result *result, struct err *err)
+{
+	enum {
+		MOST_SAMPLES = 24 * 3600 * 1000 / LAUNCH_TICK_MS
+	};
+	struct recording recording = {.request = request, .ticket.fd = -1, .err = err};
+	describe_build(&recording);
+	*result = (struct run_result){.key = recording.record.build.key};
+	launch_init(&recording.launch, request->program, request->words->items,
+	            request->words->count);
+	recording.launch.on_tick = sample_machine;
+	recording.launch.tick_context = &recording;
+	recording.record.samples.items =
+	        mem_resize(NULL, MOST_SAMPLES, sizeof(struct machine_sample));
+	recording.record.samples.capacity = MOST_SAMPLES;
+	machine_cpu_ticks(&recording.ticks);
+	result->started =
+	        location_create(request->location, err) &&
+	        spool_take_ticket(request->location, request->arena,
+	                          "every step of a run but its compiles", &recording.ticket, err) &&
+	        prepare_environment(&recording) &&
+	        launch_run(&recording.launch, &result->outcome, err);
+	bool ok = result->started && submit_steps(&recording, &result->outcome);
+	spool_cancel(&recording.ticket);
+	channel_close(&recording.log);
+	channel_close(&recording.library);
+	launch_release(&recording.launch);
+	record_release(&recording.record);
+	return ok;
+}

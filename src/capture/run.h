@@ -1,0 +1,30 @@
+/* `btprof run`: records a whole, unmodified build by preloading the tracer into it. */
+#pragma once
+
+#include "base/launch.h"
+#include "store/location.h"
+
+struct run_request {
+	struct arena *arena;
+	const struct location *location;
+	const text_list *words;
+	const char *program; /* where the first word was found */
+	const char *directory;
+	const char *label; /* may be NULL */
+};
+
+struct run_result {
+	bool started;
+	struct outcome outcome;
+	const char *key; /* of its build */
+};
+
+/* Leaves its records in the spool. If it fails after `started`, the build has still run to its end.
+ */
+bool run_record(const struct run_request *request, struct run_result *result, struct err *err);
+
+/* For a wrapper inside a run: the build's key, or NULL if there is no run. */
+const char *run_build_key(void);
+/* Tells the run that this process is being recorded under `uid`, so that it is not counted twice.
+ */
+void run_claim(uint64_t uid);

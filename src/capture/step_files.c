@@ -1,0 +1,131 @@
+#include "capture/step_files.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "toolchain/depfile.h"
+
+#include <string.h>
+
+/* The kernel stamps files from a clock that may be one tick behind. */
+#define STAMP_TOLERANCE_US (10 * MILLISECOND_US)
+
+/* False if there is no such file. */
+static bool note_file(struct step *step, const char *spelling, bool is_output)
+{
+	struct stat status;
+	bool exists = !stat(spelling, &status);
+	if (exists ? !S_ISREG(status.st_mode) : !is_output)
+		return false;
+	struct file_record file = {path_resolve(&step->paths, spelling), is_output,
+	                           exists ? status.st_size : UNKNOWN,
+	                           exists ? file_mtime_us(&status) : UNKNOWN};
+	VEC_ADD(&step->record.files, file);
+	return exists;
+}
+
+/* libfoo.so is usually a link to the file that the build wrote. */
+static bool note_linked_file(struct step *step, const char *spelling)
+{
+	struct stat status;
+	const char *target = !lstat(spelling, &status) && S_ISLNK(status.st_mode)
+	                             ? path_real(step->arena, spelling)
+	                             : NULL;
+	if (target)
+		note_file(step, target, false);
+	return note_file(step, spelling, false);
+}
+
+/* Only in folders that -L names: what the system's own hold was not built here. */
+static void note_library(struct step *step, const char *name)
+{
+	bool is_static = command_line_find(&step->line, "-static -static-pie");
+	VEC_EACH(folder, &step->line.library_folders) {
+		if (*name == ':'
+		            ? note_linked_file(step, path_join(step->arena, *folder, name + 1))
+		            : (!is_static &&
+		               note_linked_file(step, arena_format(step->arena, "%s/lib%s.so",
+		                                                   *folder, name))) ||
+		                      note_linked_file(step, arena_format(step->arena, "%s/lib%s.a",
+		                                                          *folder, name)))
+			return;
+	}
+}
+
+void step_note_inputs(struct step *step)
+{
+	const struct command_line *line = &step->line;
+	VEC_EACH(source, &line->sources)
+		note_file(step, source->spelling, false);
+	VEC_EACH(operand, &line->operands)
+		note_linked_file(step, *operand);
+	VEC_EACH(input, &line->option_inputs)
+		note_linked_file(step, *input);
+	for (size_t i = 0; line->goal == GOAL_LINK && i < line->libraries.count; i++)
+		note_library(step, line->libraries.items[i]);
+	if (step->record.kind == STEP_OTHER && !text_starts(step->program, "/usr/") &&
+	    !text_starts(step->program, "/bin/"))
+		note_file(step, step->program, false);
+}
+
+static const char *note_output(struct step *step, const char *spelling)
+{
+	if (!spelling)
+		return NULL;
+	note_file(step, spelling, true);
+	return path_resolve(&step->paths, spelling);
+}
+
+/* Without an include graph, as at `basic` or after a cache hit, the depfile names the headers. */
+static void note_headers(struct step *step, const struct source *source)
+{
+	const char *path = depfile_path(&step->line, step->arena, source);
+	const char *text = path ? file_text(step->arena, path) : NULL;
+	text_list headers = {0};
+	depfile_parse(step->arena, text ? text : "", &headers);
+	VEC_EACH(header, &headers)
+		if (!text_starts(*header, "/usr/include/") && !text_starts(*header, "/usr/lib/"))
+			note_file(step, *header, false);
+	free(headers.items);
+}
+
+/* An unknown program's outputs are those of its arguments that it changed. */
+static const char *note_changed_arguments(struct step *step)
+{
+	const char *output = NULL;
+	for (size_t i = 1; i < step->word_count; i++) {
+		struct stat status;
+		const char *word = step->words[i];
+		if (stat(word, &status) || !S_ISREG(status.st_mode) ||
+		    file_mtime_us(&status) < step->outcome.start_us - STAMP_TOLERANCE_US)
+			continue;
+		bool is_unchanged = false;
+		VEC_EACH(file, &step->record.files)
+			is_unchanged |= !file->is_output &&
+			                file->mtime_us == file_mtime_us(&status) &&
+			                text_equal(file->path, path_resolve(&step->paths, word));
+		if (!is_unchanged)
+			output = note_output(step, word);
+	}
+	return output;
+}
+
+void step_note_results(struct step *step)
+{
+	const struct command_line *line = &step->line;
+	struct record *record = &step->record;
+	for (size_t i = 0; i < record->units.count; i++) {
+		record->units.items[i].output = note_output(
+		        step, command_line_output_of(line, step->arena, &line->sources.items[i]));
+		if (!record->units.items[i].digest.includes.count)
+			note_headers(step, &line->sources.items[i]);
+	}
+	if (record->units.count)
+		record->output = record->units.items[0].output;
+	else if (record->kind == STEP_ARCHIVE)
+		record->output = note_output(step, tool_archive_of(line));
+	else if (record->kind == STEP_LINK || line->output)
+		record->output = note_output(step, command_line_output_of(line, step->arena, NULL));
+	else
+		record->output = note_changed_arguments(step);
+}

@@ -1,0 +1,125 @@
+#include "output/export.h"
+#include "analysis/scope.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Viewers cope with about a million events, which pack into this much. */
+enum {
+	LOADABLE_EVENT_BYTES = 4 << 20,
+	EVENTS_ACROSS_A_BUILD = 100000
+};
+enum target {
+	TARGET_TRACE,
+	TARGET_FOLDED,
+	TARGET_CALLGRIND,
+	TARGET_COMPILE_COMMANDS,
+	TARGET_COUNT
+};
+
+static const char *const target_names[TARGET_COUNT] = {"trace", "folded", "callgrind",
+                                                       "compile-commands"};
+static bool (*const writers[TARGET_COUNT])(struct export *, struct err *) = {
+        export_trace, export_folded, export_callgrind, export_compile_commands};
+
+static bool read_request(struct context *context, int *target, struct export *export,
+                         struct err *err)
+{
+	const struct options *options = &context->options;
+	export->shortest_us = UNKNOWN;
+	export->uses_begin_end = options->values[OPTION_BEGIN_END];
+	return options_choose(options->operands.items[0], "export format", target_names,
+	                      TARGET_COUNT, target, err) &&
+	       options_duration(options, OPTION_MIN, &export->shortest_us, err) &&
+	       (!export->uses_begin_end || *target == TARGET_TRACE ||
+	        err_set(err, "--begin-end is only for `export trace`"));
+}
+
+static bool check(struct context *context, struct err *err)
+{
+	int target = TARGET_TRACE;
+	return read_request(context, &target, &(struct export){0}, err);
+}
+
+static bool choose_steps(struct context *context, struct id_map *only, struct err *err)
+{
+	unit_name_list units = {0};
+	id_list found = {0};
+	const char *source = NULL;
+	store_list_units(context->store, &context->arena, context->build->id, &units);
+	bool ok =
+	        scope_find_source(&units, context->options.values[OPTION_IN], &found, &source, err);
+	VEC_EACH(unit, &units)
+		if (text_equal(unit->source, source))
+			*id_map_at(only, unit->invocation_id) = 1;
+	free(units.items);
+	free(found.items);
+	return ok;
+}
+
+static bool write_out(struct context *context, int target, struct export *export, struct err *err)
+{
+	const char *path = context->options.values[OPTION_OUTPUT];
+	bool to_stdout = !path || !strcmp(path, "-");
+	if (!to_stdout && text_equal(path_real(&context->arena, path), context->location.database))
+		return err_set(err, "'%s' is the database itself", path);
+	if (!(export->out = to_stdout ? stdout : fopen(path, "we")))
+		return err_errno(err, "cannot write '%s'", path);
+	bool ok = writers[target](export, err);
+	bool written = !fflush(export->out) && !ferror(export->out);
+	if (!to_stdout)
+		written &= !fclose(export->out);
+	return ok && (written || err_errno(err, "cannot write '%s'", to_stdout ? "stdout" : path));
+}
+
+static bool run(struct context *context, struct err *err)
+{
+	struct id_map only = {0};
+	struct export export = {.store = context->store,
+	                        .arena = &context->arena,
+	                        .build = context->build,
+	                        .only = context->options.values[OPTION_IN] ? &only : NULL};
+	int target = TARGET_TRACE;
+	if (!read_request(context, &target, &export, err))
+		return false;
+	if (target == TARGET_COMPILE_COMMANDS && context->build->is_import)
+		return err_set(err, "build %" PRId64 " was imported, so its commands are not known",
+		               context->build->id);
+	if (export.shortest_us == UNKNOWN) {
+		bool is_huge = !export.only &&
+		               store_event_bytes(context->store, context->build->id,
+		                                 LOADABLE_EVENT_BYTES) > LOADABLE_EVENT_BYTES;
+		export.shortest_us = is_huge ? context->sums.work_us / EVENTS_ACROSS_A_BUILD : 0;
+	}
+	bool ok = (!export.only || choose_steps(context, &only, err)) &&
+	          write_out(context, target, &export, err);
+	if (ok && export.dropped)
+		cli_warn("left out %s shorter than %s, whose time stays with their parents; --min "
+		         "0 keeps all",
+		         format_count(&context->arena, export.dropped, "event"),
+		         format_time(&context->arena, export.shortest_us));
+	id_map_release(&only);
+	return ok;
+}
+
+const struct command export_command = {
+        .name = "export",
+        .usage = "FORMAT [-o FILE] [OPTIONS]",
+        .summary = "write the build in another tool's format",
+        .help = "FORMAT is one of:\n"
+                "  trace             the whole build, for Perfetto, speedscope or Chrome\n"
+                "  folded            stacks, for flame graphs\n"
+                "  callgrind         a call graph, for KCachegrind\n"
+                "  compile-commands  compile_commands.json, for clangd and clang-tidy\n",
+        .options = TAKES(DB) | TAKES(BUILD) | TAKES(OUTPUT) | TAKES(IN) | TAKES(MIN) |
+                   TAKES(BEGIN_END),
+        .fewest_operands = 1,
+        .most_operands = 1,
+        .needs = NEEDS_BUILD,
+        .check = check,
+        .run = run,
+};

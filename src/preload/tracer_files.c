@@ -1,0 +1,142 @@
+/* Hooks on opening and naming files. */
+
+/* Either would rename or inline the functions that are defined here. */
+#undef _FORTIFY_SOURCE
+#undef _FILE_OFFSET_BITS
+
+#include "preload/tracer.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
+
+static int note_open(int fd, int folder, const char *path, int flags)
+{
+	if (fd < 0 || flags & (O_DIRECTORY | O_PATH))
+		return fd;
+	if ((flags & O_ACCMODE) != O_WRONLY && !(flags & (O_TRUNC | O_EXCL)))
+		tracer_log_file(EVENT_READ, folder, path);
+	if ((flags & O_ACCMODE) != O_RDONLY)
+		tracer_log_file(EVENT_WRITE, folder, path);
+	return fd;
+}
+
+static FILE *note_stream(FILE *stream, const char *path, const char *mode)
+{
+	if (stream && *mode == 'r')
+		tracer_log_file(EVENT_READ, AT_FDCWD, path);
+	if (stream && (*mode != 'r' || strchr(mode, '+')))
+		tracer_log_file(EVENT_WRITE, AT_FDCWD, path);
+	return stream;
+}
+
+static int note_made(int result, int folder, const char *path)
+{
+	if (!result)
+		tracer_log_file(EVENT_WRITE, folder, path);
+	return result;
+}
+
+/* Declares `mode`, which is passed only with flags that create a file. */
+#define READ_MODE(flags)                                                                           \
+	va_list rest;                                                                              \
+	va_start(rest, flags);                                                                     \
+	mode_t mode =                                                                              \
+	        (flags)&O_CREAT || ((flags)&O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;    \
+	va_end(rest)
+
+/* glibc has each of these twice, the second time for large files. The __*_2 are for
+ * _FORTIFY_SOURCE. */
+#define OPEN_HOOKS(large)                                                                          \
+	EXPORTED int open##large(const char *path, int flags, ...)                                 \
+	{                                                                                          \
+		FIND_NEXT(open##large);                                                            \
+		READ_MODE(flags);                                                                  \
+		return note_open(next(path, flags, mode), AT_FDCWD, path, flags);                  \
+	}                                                                                          \
+	EXPORTED int openat##large(int folder, const char *path, int flags, ...)                   \
+	{                                                                                          \
+		FIND_NEXT(openat##large);                                                          \
+		READ_MODE(flags);                                                                  \
+		return note_open(next(folder, path, flags, mode), folder, path, flags);            \
+	}                                                                                          \
+	EXPORTED int __open##large##_2(const char *path, int flags);                               \
+	int __open##large##_2(const char *path, int flags)                                         \
+	{                                                                                          \
+		return open##large(path, flags, 0);                                                \
+	}                                                                                          \
+	EXPORTED int __openat##large##_2(int folder, const char *path, int flags);                 \
+	int __openat##large##_2(int folder, const char *path, int flags)                           \
+	{                                                                                          \
+		return openat##large(folder, path, flags, 0);                                      \
+	}                                                                                          \
+	EXPORTED int creat##large(const char *path, mode_t mode)                                   \
+	{                                                                                          \
+		return open##large(path, O_WRONLY | O_CREAT | O_TRUNC, mode);                      \
+	}                                                                                          \
+	EXPORTED FILE *fopen##large(const char *path, const char *mode)                            \
+	{                                                                                          \
+		FIND_NEXT(fopen##large);                                                           \
+		return note_stream(next(path, mode), path, mode);                                  \
+	}                                                                                          \
+	EXPORTED FILE *freopen##large(const char *path, const char *mode, FILE *stream)            \
+	{                                                                                          \
+		FIND_NEXT(freopen##large);                                                         \
+		return note_stream(next(path, mode, stream), path, mode);                          \
+	}
+
+OPEN_HOOKS()
+OPEN_HOOKS(64)
+
+/* Moving a file depends on whatever made it. */
+static int note_moved(int result, int from_folder, const char *from, int to_folder, const char *to)
+{
+	if (!result)
+		tracer_log_file(EVENT_READ, from_folder, from);
+	return note_made(result, to_folder, to);
+}
+
+EXPORTED int rename(const char *from, const char *to)
+{
+	FIND_NEXT(rename);
+	return note_moved(next(from, to), AT_FDCWD, from, AT_FDCWD, to);
+}
+
+EXPORTED int renameat(int from_folder, const char *from, int to_folder, const char *to)
+{
+	FIND_NEXT(renameat);
+	return note_moved(next(from_folder, from, to_folder, to), from_folder, from, to_folder, to);
+}
+
+EXPORTED int renameat2(int from_folder, const char *from, int to_folder, const char *to,
+                       unsigned flags)
+{
+	FIND_NEXT(renameat2);
+	return note_moved(next(from_folder, from, to_folder, to, flags), from_folder, from,
+	                  to_folder, to);
+}
+
+EXPORTED int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags)
+{
+	FIND_NEXT(linkat);
+	return note_moved(next(from_folder, from, to_folder, to, flags), from_folder, from,
+	                  to_folder, to);
+}
+
+EXPORTED int symlink(const char *target, const char *path)
+{
+	FIND_NEXT(symlink);
+	return note_made(next(target, path), AT_FDCWD, path);
+}
+
+EXPORTED int symlinkat(const char *target, int folder, const char *path)
+{
+	FIND_NEXT(symlinkat);
+	return note_made(next(target, folder, path), folder, path);
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

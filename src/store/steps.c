@@ -1,0 +1,135 @@
+#include "store/steps.h"
+
+#include "base/text.h"
+#include "profile/events.h"
+#include "store/builds.h"
+#include "store/db.h"
+
+void store_list_steps(struct store *store, struct arena *arena, int64_t build_id, step_list *steps)
+{
+	sqlite3_stmt *q = db_query(store,
+	                           "SELECT v.id, uid, v.kind, coalesce(source, output, tool), "
+	                           "tool, output, v.start_us, v.wall_us, cpu_us,"
+	                           " v.max_rss_kb, v.disk_read_bytes + v.disk_written_bytes, "
+	                           "opaque FROM invocations v JOIN invocation USING (id)"
+	                           " WHERE v.build_id = ? ORDER BY v.start_us, v.id",
+	                           "i", build_id);
+	while (db_step(store, q)) {
+		struct stored_step step = {.id = db_int(q, 0),
+		                           .uid = (uint64_t)db_int(q, 1),
+		                           .kind = STEP_OTHER,
+		                           .name = db_required_text(q, 3, arena),
+		                           .tool = db_required_text(q, 4, arena),
+		                           .output = db_copy_text(q, 5, arena),
+		                           .start_us = db_optional(q, 6),
+		                           .wall_us = db_int(q, 7),
+		                           .cpu_us = db_optional(q, 8),
+		                           .max_rss_kb = db_optional(q, 9),
+		                           .disk_bytes = db_optional(q, 10),
+		                           .is_opaque = db_int(q, 11)};
+		for (int kind = 0; kind < STEP_KIND_COUNT; kind++)
+			if (text_equal(db_text(q, 2), step_kind_names[kind]))
+				step.kind = (enum step_kind)kind;
+		VEC_ADD(steps, step);
+	}
+}
+
+void store_list_dependencies(struct store *store, int64_t build_id, dependency_list *dependencies)
+{
+	sqlite3_stmt *q = db_query(
+	        store, "SELECT producer_id, consumer_id FROM dependencies WHERE build_id = ?", "i",
+	        build_id);
+	while (db_step(store, q))
+		VEC_ADD(dependencies, (struct dependency){db_int(q, 0), db_int(q, 1)});
+}
+
+void store_list_orderings(struct store *store, int64_t build_id, ordering_list *orderings)
+{
+	sqlite3_stmt *q =
+	        db_query(store, "SELECT before_uid, after_uid FROM ordering WHERE build_id = ?",
+	                 "i", build_id);
+	while (db_step(store, q))
+		VEC_ADD(orderings,
+		        (struct ordering){(uint64_t)db_int(q, 0), (uint64_t)db_int(q, 1)});
+}
+
+void store_list_machine_samples(struct store *store, int64_t build_id, machine_sample_list *samples)
+{
+	sqlite3_stmt *q = db_query(store,
+	                           "SELECT time_us, busy, io_wait, used_kb FROM machine_sample "
+	                           "WHERE build_id = ? ORDER BY time_us",
+	                           "i", build_id);
+	while (db_step(store, q))
+		VEC_ADD(samples, (struct machine_sample){db_int(q, 0), db_int(q, 1), db_int(q, 2),
+		                                         db_optional(q, 3)});
+}
+
+bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile *profile,
+                            id_list *name_ids, struct err *err)
+{
+	sqlite3_stmt *query = db_query(
+	        store, "SELECT names, events FROM unit_data WHERE unit_id = ? AND length(events)",
+	        "i", unit_id);
+	if (!db_step(store, query))
+		return store_ok(store, err);
+	struct blob events = db_blob(query, 1);
+	db_name_ids(db_blob(query, 0), name_ids);
+	return events_unpack(profile, (uint32_t)name_ids->count, events.bytes, events.length, err);
+}
+
+static void fetch_name(struct store *store, struct profile *profile, const id_list *name_ids,
+                       uint32_t *name)
+{
+	if (*name)
+		*name = intern_text(&profile->names, store_name(store, name_ids->items[*name - 1]));
+}
+
+bool store_load_spans(struct store *store, int64_t invocation_id, struct profile *profile,
+                      struct err *err)
+{
+	sqlite3_stmt *query =
+	        db_query(store, "SELECT id FROM unit WHERE invocation_id = ? ORDER BY id", "i",
+	                 invocation_id);
+	bool ok = true;
+	while (ok && db_step(store, query)) {
+		struct profile unit = {0};
+		id_list name_ids = {0};
+		ok = store_load_unit_events(store, db_int(query, 0), &unit, &name_ids, err);
+		VEC_EACH(subject, &unit.subjects) {
+			fetch_name(store, &unit, &name_ids, &subject->name);
+			fetch_name(store, &unit, &name_ids, &subject->home);
+			fetch_name(store, &unit, &name_ids, &subject->site_file);
+		}
+		/* Units ran one after another, so joining them in order keeps the spans sorted. */
+		profile_absorb(profile, &unit, 0);
+		free(name_ids.items);
+	}
+	return ok && store_ok(store, err);
+}
+
+int64_t store_event_bytes(struct store *store, int64_t build_id, int64_t enough)
+{
+	int64_t bytes = 0;
+	sqlite3_stmt *query = db_query(
+	        store,
+	        "SELECT length(events) FROM unit JOIN unit_data ON unit_id = id WHERE build_id = ?",
+	        "i", build_id);
+	while (bytes <= enough && db_step(store, query))
+		bytes += db_int(query, 0);
+	return bytes;
+}
+
+const char *store_load_command(struct store *store, struct arena *arena, int64_t invocation_id,
+                               text_list *words)
+{
+	const char *folder = NULL;
+	sqlite3_stmt *q = db_query(
+	        store,
+	        "SELECT cwd, value FROM invocations i, json_each(argv) WHERE i.id = ? ORDER BY key",
+	        "i", invocation_id);
+	while (db_step(store, q)) {
+		folder = folder ? folder : db_required_text(q, 0, arena);
+		VEC_ADD(words, db_required_text(q, 1, arena));
+	}
+	return folder;
+}

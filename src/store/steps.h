@@ -1,0 +1,45 @@
+/* Reading a build's steps, what connects them, and what happened inside them. */
+#pragma once
+
+#include "store/store.h"
+
+struct stored_step {
+	int64_t id;
+	uint64_t uid;
+	enum step_kind kind;
+	const char *name; /* a compile's source; else its output, or failing that its tool */
+	const char *tool;
+	const char *output; /* may be NULL */
+	int64_t start_us, wall_us, cpu_us, max_rss_kb,
+	        disk_bytes; /* all but `wall_us` may be UNKNOWN */
+	bool is_opaque;
+};
+typedef VEC(struct stored_step) step_list;
+
+/* In order of start. */
+void store_list_steps(struct store *store, struct arena *arena, int64_t build_id, step_list *steps);
+
+struct dependency {
+	int64_t producer_id, consumer_id;
+};
+typedef VEC(struct dependency) dependency_list;
+
+void store_list_dependencies(struct store *store, int64_t build_id, dependency_list *dependencies);
+/* Both are empty unless the build was recorded by `btprof run`. */
+void store_list_orderings(struct store *store, int64_t build_id, ordering_list *orderings);
+void store_list_machine_samples(struct store *store, int64_t build_id,
+                                machine_sample_list *samples);
+
+/* Adds the spans of each of a step's units, sorted. The times count from the step's start. */
+bool store_load_spans(struct store *store, int64_t invocation_id, struct profile *profile,
+                      struct err *err);
+/* Quicker: one unit's, with no names. Name N of a subject is the one whose id is `name_ids[N - 1]`.
+ */
+bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile *profile,
+                            id_list *name_ids, struct err *err);
+/* The size of a build's packed events. Counting stops once it is past `enough`. */
+int64_t store_event_bytes(struct store *store, int64_t build_id, int64_t enough);
+
+/* Adds the words of a step's command, and returns its folder. */
+const char *store_load_command(struct store *store, struct arena *arena, int64_t invocation_id,
+                               text_list *words);

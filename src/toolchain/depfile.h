@@ -1,0 +1,10 @@
+/* The make rules that -MD and its like write. */
+#pragma once
+
+#include "toolchain/command_line.h"
+
+/* Where this command writes its rule for `source`, or NULL. */
+const char *depfile_path(const struct command_line *line, struct arena *arena,
+                         const struct source *source);
+/* Adds the prerequisites of the first rule. */
+void depfile_parse(struct arena *arena, const char *text, text_list *prerequisites);

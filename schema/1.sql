@@ -63,7 +63,8 @@ CREATE TABLE invocation (
 	exit_code INTEGER,             -- NULL if a signal ended it, or in an import
 	signal INTEGER,                -- NULL if none did
 	cached INTEGER,                -- 1: a ccache hit; 0: a miss; NULL: no ccache
-	opaque INTEGER NOT NULL        -- 1: it ran a static program, whose files could not be seen
+	opaque INTEGER NOT NULL,       -- 1: it ran a static program, whose files could not be seen
+	lead_us INTEGER                -- the wrapper's own time before start_us; NULL if there was none
 );
 CREATE INDEX invocation_by_build ON invocation (build_id);
 

@@ -118,7 +118,7 @@ static void trace_critical_path(struct graph *graph)
 			node = &nodes[*index];
 	while (node) {
 		const struct edge *next = NULL;
-		if (node->step || node->wall_us) {
+		if (node->step || (node->wall_us && node->before.count && node->after.count)) {
 			node->is_critical = true;
 			VEC_ADD(&graph->critical_path, (struct path_link){node, cause});
 			cause = EDGE_FILE;

@@ -33,7 +33,7 @@ struct path_link {
 struct graph {
 	VEC(struct node) nodes; /* the first ones are the occupancy's steps, in order */
 	VEC(size_t) order;      /* every node after all that it waits for */
-	VEC(struct path_link) critical_path; /* without meeting points */
+	VEC(struct path_link) critical_path; /* its steps, and any gaps between them */
 	int64_t critical_us;
 	int64_t unobserved_us;
 	int64_t dispatch_us; /* how long a free job slot typically took to be filled */

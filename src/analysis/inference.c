@@ -108,11 +108,16 @@ static void connect_steps(struct guesser *guesser)
 	size_t next_end = 0;
 	for (size_t i = 0; i < guesser->occupancy->steps.count; i++) {
 		struct node *node = &graph->nodes.items[i];
-		const struct moment *gate = latest_by(&guesser->gates, node->start_us);
-		const struct moment *last = latest_by(&guesser->ends, node->start_us);
+		int64_t dispatched_us = node->start_us - node->step->lead_us;
+		const struct moment *gate = latest_by(&guesser->gates, dispatched_us);
+		const struct moment *last = latest_by(&guesser->ends, dispatched_us);
 		bool knew_nothing = !node->before.count;
 		if (gate && gate->node != i && is_unexplained(guesser, node, gate)) {
-			graph_add_edge(graph, gate->node, i, EDGE_INFERRED);
+			/* That nothing starts before the build tool has, is no guess. */
+			bool is_start_up = !graph->nodes.items[gate->node].step &&
+			                   !graph->nodes.items[gate->node].start_us;
+			graph_add_edge(graph, gate->node, i,
+			               is_start_up ? EDGE_ORDER : EDGE_INFERRED);
 			if (knew_nothing && last && last->node == gate->node &&
 			    occupancy_at(guesser->occupancy, gate->time_us - 1)->running == 1)
 				join_loose_ends(guesser, i, &next_end);
@@ -147,8 +152,11 @@ static int64_t median_dispatch(const struct guesser *guesser)
 	return median_us;
 }
 
-void inference_add_edges(struct graph *graph, const struct occupancy *occupancy, int64_t jobs)
+void inference_add_edges(struct graph *graph, const struct occupancy *of_steps, int64_t jobs)
 {
+	struct occupancy slots;
+	const struct occupancy *occupancy = &slots;
+	occupancy_of_slots(&slots, of_steps);
 	struct guesser guesser = {
 	        .graph = graph,
 	        .occupancy = occupancy,
@@ -164,4 +172,5 @@ void inference_add_edges(struct graph *graph, const struct occupancy *occupancy,
 	graph->dispatch_us = median_dispatch(&guesser);
 	free(guesser.ends.items);
 	free(guesser.gates.items);
+	occupancy_release(&slots);
 }

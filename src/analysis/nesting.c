@@ -16,9 +16,15 @@ bool nesting_load(struct nesting *nesting, struct store *store, const struct sto
 	VEC_EACH(span, &profile->spans) {
 		const struct subject *subject = profile_subject_of(profile, *span);
 		int64_t start_us = max_i64(span_start(*span), latest_start_us);
+		const char *name = intern_key(&profile->names, subject->name);
 		while (open.count > 1 &&
-		       nesting->frames.items[open.items[open.count - 1]].end_us <= start_us)
-			open.count--;
+		       nesting->frames.items[open.items[open.count - 1]].end_us <= start_us) {
+			const struct frame *ended =
+			        &nesting->frames.items[open.items[--open.count]];
+			/* speedscope pairs an end with a start of the same name and time, wrongly.
+			 */
+			start_us += ended->name == name && ended->end_us == start_us;
+		}
 		/* A header may end inside a class that it opened, so a span can stick out of its
 		 * parent. */
 		struct frame *parent = &nesting->frames.items[open.items[open.count - 1]];
@@ -31,7 +37,7 @@ bool nesting_load(struct nesting *nesting, struct store *store, const struct sto
 		}
 		parent->self_us -= end_us - start_us;
 		latest_start_us = start_us;
-		struct frame frame = {intern_key(&profile->names, subject->name),
+		struct frame frame = {name,
 		                      kind_names[subject->kind],
 		                      intern_key(&profile->names, subject->home),
 		                      start_us,

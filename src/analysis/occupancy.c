@@ -97,6 +97,26 @@ bool occupancy_load(struct occupancy *occupancy, struct store *store, struct are
 	return true;
 }
 
+static int compare_starts(const void *a, const void *b)
+{
+	return compare_i64(((const struct stored_step *)a)->start_us,
+	                   ((const struct stored_step *)b)->start_us);
+}
+
+void occupancy_of_slots(struct occupancy *slots, const struct occupancy *occupancy)
+{
+	*slots = (struct occupancy){.origin_us = occupancy->origin_us,
+	                            .wall_us = occupancy->wall_us};
+	VEC_EACH(step, &occupancy->steps) {
+		struct stored_step held = *step;
+		held.start_us = max_i64(step->start_us - step->lead_us, occupancy->origin_us);
+		held.wall_us += step->start_us - held.start_us;
+		VEC_ADD(&slots->steps, held);
+	}
+	VEC_SORT(&slots->steps, compare_starts);
+	sweep_steps(slots);
+}
+
 void occupancy_release(struct occupancy *occupancy)
 {
 	free(occupancy->steps.items);

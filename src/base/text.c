@@ -11,11 +11,6 @@ bool text_equal(const char *a, const char *b)
 	return a && b ? !strcmp(a, b) : a == b;
 }
 
-bool text_starts(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 bool text_ends(const char *text, const char *suffix)
 {
 	size_t length = strlen(text);
@@ -38,13 +33,6 @@ bool text_among(const char *word, const char *words)
 		words += candidate + (words[candidate] == ' ');
 	}
 	return false;
-}
-
-bool text_is_identifier_char(char c)
-{
-	unsigned char byte = (unsigned char)c;
-	return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
-	       (byte >= '0' && byte <= '9') || byte == '_' || byte == '$' || byte >= 0x80;
 }
 
 bool text_to_count(const char *text, int64_t *value)
@@ -144,7 +132,7 @@ bool utf8_valid(const char *text)
 {
 	uint32_t code_point;
 	while (*text) {
-		size_t length = utf8_decode(text, &code_point);
+		size_t length = (unsigned char)*text < 0x80 ? 1 : utf8_decode(text, &code_point);
 		if (!length)
 			return false;
 		text += length;

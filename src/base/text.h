@@ -3,15 +3,28 @@
 
 #include "base/buf.h"
 
+#include <string.h>
+
+/* These two are inline because names are scanned with them a byte at a time. */
+static inline bool text_starts(const char *text, const char *prefix)
+{
+	return (*text == *prefix || !*prefix) && !strncmp(text, prefix, strlen(prefix));
+}
+
+static inline bool text_is_identifier_char(char c)
+{
+	unsigned char byte = (unsigned char)c;
+	return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
+	       (byte >= '0' && byte <= '9') || byte == '_' || byte == '$' || byte >= 0x80;
+}
+
 /* Two NULLs are equal. */
 bool text_equal(const char *a, const char *b);
-bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 /* What follows `prefix`, or NULL if `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 /* Is `word` one of the space-separated `words`? */
 bool text_among(const char *word, const char *words);
-bool text_is_identifier_char(char c);
 /* Accepts only a whole, non-negative decimal number. */
 bool text_to_count(const char *text, int64_t *value);
 /* "" or "s". */

@@ -376,6 +376,7 @@ struct step_figures step_figures_of(const struct outcome *o)
 	        .exit_code = WIFEXITED(o->status) ? WEXITSTATUS(o->status) : UNKNOWN,
 	        .signal = WIFSIGNALED(o->status) ? WTERMSIG(o->status) : UNKNOWN,
 	        .cached = UNKNOWN,
+	        .lead_us = UNKNOWN,
 	};
 }
 

@@ -101,6 +101,7 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	}
 	int status = step->outcome.status;
 	step->record.build = build.facts;
+	step->record.figures.lead_us = step->outcome.steady_start_us - wrapper->began_us;
 	if (!spool_submit(&ticket, &wrapper->arena, &step->record, &err))
 		trouble_log(location, "a step was not recorded: %s", err.text);
 	step_release(step);

@@ -57,6 +57,8 @@ static uint32_t entry_name(struct profile *profile, enum kind kind, const struct
 		return profile_name(profile, phase_names[subject->phase]);
 	if (!digest_counts_for(kind, subject))
 		return 0;
+	if (kind != KIND_TEMPLATE && kind != KIND_NAMESPACE)
+		return subject->name;
 	digest_entry_name(&derived, kind, intern_key(&profile->names, subject->name));
 	uint32_t name = profile_name(profile, buf_text(&derived));
 	buf_release(&derived);

@@ -142,7 +142,9 @@ static void add_readable(struct buf *out, const char *name)
 			buf_release(&owner);
 			c += strlen("::__ct ");
 		} else {
-			buf_add_char(out, *c++);
+			size_t plain = 1 + strcspn(c + 1, "{:");
+			buf_add(out, c, plain);
+			c += plain;
 		}
 	}
 }

@@ -19,6 +19,9 @@ enum {
 
 uint32_t profile_name(struct profile *profile, const char *text)
 {
+	uint32_t known = intern_find_text(&profile->names, text);
+	if (known)
+		return known;
 	if (!text || (strlen(text) <= NAME_LIMIT && utf8_valid(text)))
 		return intern_text(&profile->names, text);
 	struct buf valid = {0};

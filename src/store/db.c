@@ -73,7 +73,10 @@ sqlite3_stmt *db_query(struct store *store, const char *sql, const char *types, 
 	va_list args;
 	va_start(args, types);
 	for (int i = 0; query && types[i] && result == SQLITE_OK; i++) {
-		if (types[i] == 't')
+		if (types[i] == 'v')
+			result = sqlite3_bind_text(query, i + 1, va_arg(args, const char *), -1,
+			                           SQLITE_STATIC);
+		else if (types[i] == 't')
 			result = bind_text(query, i + 1, va_arg(args, const char *));
 		else if (types[i] == 'b')
 			result = bind_blob(query, i + 1, va_arg(args, struct blob));
@@ -182,9 +185,9 @@ int64_t db_name_id(struct store *store, const char *text)
 	}
 	int64_t hash = (int32_t)hash_text(text);
 	int64_t id =
-	        db_run(store, "SELECT id FROM name WHERE hash = ? AND text = ?", "it", hash, text);
+	        db_run(store, "SELECT id FROM name WHERE hash = ? AND text = ?", "iv", hash, text);
 	if (!id) {
-		db_run(store, "INSERT INTO name (hash, text) VALUES (?, ?)", "it", hash, text);
+		db_run(store, "INSERT INTO name (hash, text) VALUES (?, ?)", "iv", hash, text);
 		id = db_inserted_id(store);
 	}
 	VEC_ADD(&store->name_ids, id);

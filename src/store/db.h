@@ -37,8 +37,9 @@ struct blob {
 
 /*
  * Prepares `sql` once, which must be a string constant, and binds one argument for each letter of
- * `types`: i int64_t; u int64_t, negative for NULL; z int64_t, 0 for NULL; t text or NULL; b struct
- * blob. Text and blobs are borrowed until the last step. NULL after a failure.
+ * `types`: i int64_t; u int64_t, negative for NULL; z int64_t, 0 for NULL; t text or NULL; v text
+ * that is known to be valid UTF-8; b struct blob. Text and blobs are borrowed until the last step.
+ * NULL after a failure.
  */
 sqlite3_stmt *db_query(struct store *store, const char *sql, const char *types, ...);
 /* Steps to the next row. Accepts NULL. */

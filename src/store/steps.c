@@ -11,7 +11,7 @@ void store_list_steps(struct store *store, struct arena *arena, int64_t build_id
 	                           "SELECT v.id, uid, v.kind, coalesce(source, output, tool), "
 	                           "tool, output, v.start_us, v.wall_us, cpu_us,"
 	                           " v.max_rss_kb, v.disk_read_bytes + v.disk_written_bytes, "
-	                           "opaque FROM invocations v JOIN invocation USING (id)"
+	                           "opaque, lead_us FROM invocations v JOIN invocation USING (id)"
 	                           " WHERE v.build_id = ? ORDER BY v.start_us, v.id",
 	                           "i", build_id);
 	while (db_step(store, q)) {
@@ -26,7 +26,8 @@ void store_list_steps(struct store *store, struct arena *arena, int64_t build_id
 		                           .cpu_us = db_optional(q, 8),
 		                           .max_rss_kb = db_optional(q, 9),
 		                           .disk_bytes = db_optional(q, 10),
-		                           .is_opaque = db_int(q, 11)};
+		                           .is_opaque = db_int(q, 11),
+		                           .lead_us = db_int(q, 12)};
 		for (int kind = 0; kind < STEP_KIND_COUNT; kind++)
 			if (text_equal(db_text(q, 2), step_kind_names[kind]))
 				step.kind = (enum step_kind)kind;

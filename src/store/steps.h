@@ -12,6 +12,7 @@ struct stored_step {
 	const char *output; /* may be NULL */
 	int64_t start_us, wall_us, cpu_us, max_rss_kb,
 	        disk_bytes; /* all but `wall_us` may be UNKNOWN */
+	int64_t lead_us;    /* its wrapper held the job slot this long before the start */
 	bool is_opaque;
 };
 typedef VEC(struct stored_step) step_list;

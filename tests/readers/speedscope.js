@@ -21,7 +21,7 @@ const warnings = [];
 const page = {
   console: { log() {}, warn: (...words) => warnings.push(words.join(' ')) },
   TextDecoder, TextEncoder, URL, setTimeout,
-  window: anything, document: anything, navigator: anything, location: anything, matchMedia: anything,
+  self: anything, window: anything, document: anything, navigator: anything, location: anything, matchMedia: anything,
 };
 vm.runInNewContext(`${withoutInterface}globalThis.open = ${importer};})();`, page);
 

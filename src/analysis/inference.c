@@ -152,16 +152,15 @@ static int64_t median_dispatch(const struct guesser *guesser)
 	return median_us;
 }
 
-void inference_add_edges(struct graph *graph, const struct occupancy *of_steps, int64_t jobs)
+void inference_add_edges(struct graph *graph, const struct occupancy *occupancy, int64_t jobs)
 {
 	struct occupancy slots;
-	const struct occupancy *occupancy = &slots;
-	occupancy_of_slots(&slots, of_steps);
-	struct guesser guesser = {
-	        .graph = graph,
-	        .occupancy = occupancy,
-	        .slots = jobs ? max_i64(jobs, occupancy->most_running) : INT64_MAX,
-	        .tolerance_us = graph->saw_every_process ? RUN_TOLERANCE_US : WRAPPER_TOLERANCE_US};
+	occupancy_of_slots(&slots, occupancy);
+	struct guesser guesser = {.graph = graph,
+	                          .occupancy = &slots,
+	                          .slots = jobs ? max_i64(jobs, slots.most_running) : INT64_MAX,
+	                          .tolerance_us = graph->saw_every_process ? RUN_TOLERANCE_US
+	                                                                   : WRAPPER_TOLERANCE_US};
 	for (size_t i = 0; i < occupancy->steps.count; i++)
 		VEC_ADD(&guesser.ends,
 		        (struct moment){

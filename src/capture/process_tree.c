@@ -34,8 +34,8 @@ static struct process *find_or_add(struct process_tree *tree, int64_t pid, int64
 	struct process added = {.pid = pid,
 	                        .parent = index_of(tree, find(tree, parent_pid)),
 	                        .outcome = {.start_us = time_us, .user_us = -1}};
-	VEC_ADD(&tree->processes.items[added.parent].children, tree->processes.count);
 	VEC_ADD(&tree->processes, added);
+	VEC_ADD(&tree->processes.items[added.parent].children, tree->processes.count - 1);
 	*id_map_at(&tree->by_pid, pid) = (int64_t)tree->processes.count;
 	return &tree->processes.items[tree->processes.count - 1];
 }

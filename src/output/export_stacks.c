@@ -33,7 +33,7 @@ static void merge_frames(const struct nesting *nesting, const char *step_name, c
 		uint32_t parent = frame->depth && path.items ? path.items[frame->depth - 1] : 0;
 		const uintptr_t key[] = {parent, (uintptr_t)frame->name};
 		uint32_t place = intern_bytes(&places, key, sizeof(key));
-		if (place > tree->count)
+		if (!tree->items || place > tree->count)
 			VEC_ADD(tree, (struct call){.name = parent ? frame->name : step_name,
 			                            .home = frame->home,
 			                            .parent = parent});

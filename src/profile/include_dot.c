@@ -115,7 +115,7 @@ static void scan_file(struct reader *reader, const char *path)
 	for (uint32_t line = 1; text; line++) {
 		scan_line(reader, text, line);
 		text = strchr(text, '\n');
-		text += text != NULL;
+		text = text ? text + 1 : NULL;
 	}
 }
 

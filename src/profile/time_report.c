@@ -233,8 +233,10 @@ static size_t share_tables(const char *text, const struct recipients *to)
 		tables += line == REPORT_START;
 		if (line == REPORT_ROW && to) {
 			size_t owner = (tables - 1) / to->tables_each;
-			time_report_add_row(owner < to->count ? to->profiles[owner] : to->rest,
-			                    &row);
+			struct profile *profile =
+			        owner < to->count ? to->profiles[owner] : to->rest;
+			if (profile)
+				time_report_add_row(profile, &row);
 		}
 		text += length + (text[length] == '\n');
 	}

@@ -1,0 +1,25 @@
+#include "fuzz.h"
+
+#include "capture/jobs.h"
+
+static void on_step(void *context, struct record *record)
+{
+	(void)context;
+	if (record->figures.wall_us < 0)
+		abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const char *words[] = {"make"};
+	struct buf log = fuzz_text(data, size);
+	struct process_tree tree;
+	ordering_list orderings = {0};
+	process_tree_read(&tree, &log, &(struct command_seen){"/", words, 1},
+	                  &(struct outcome){.pid = 1});
+	jobs_divide(&tree, NULL, &(struct job_sink){.on_step = on_step, .orderings = &orderings});
+	free(orderings.items);
+	process_tree_release(&tree);
+	buf_release(&log);
+	return 0;
+}

@@ -64,7 +64,8 @@ CREATE TABLE invocation (
 	signal INTEGER,                -- NULL if none did
 	cached INTEGER,                -- 1: a ccache hit; 0: a miss; NULL: no ccache
 	opaque INTEGER NOT NULL,       -- 1: it ran a static program, whose files could not be seen
-	lead_us INTEGER                -- the wrapper's own time before start_us; NULL if there was none
+	lead_us INTEGER,               -- the wrapper's own time before start_us; NULL if there was none
+	instructions INTEGER           -- in user mode; NULL where the kernel does not count them
 );
 CREATE INDEX invocation_by_build ON invocation (build_id);
 
@@ -198,7 +199,7 @@ SELECT i.id, i.build_id, i.kind,
 	(SELECT max(detail) FROM unit WHERE invocation_id = i.id) AS detail,
 	(SELECT text FROM name WHERE id = i.compiler_name) AS compiler,
 	i.level, i.user_us, i.system_us, i.read_bytes, i.written_bytes, i.disk_read_bytes,
-	i.disk_written_bytes
+	i.disk_written_bytes, i.instructions
 FROM invocation i;
 
 CREATE VIEW files AS

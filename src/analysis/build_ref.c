@@ -80,3 +80,14 @@ bool build_ref_resolve(const build_list *builds, const char *ref, const char *cu
 			choice->build = build;
 	return choice->build || fail_to_find(builds, ref, err);
 }
+
+void build_ref_list_since(const build_list *builds, const struct build *latest, int64_t since_us,
+                          id_list *ids)
+{
+	VEC_EACH(build, builds)
+		if (build->has_units && build->recorded_us >= since_us &&
+		    build->recorded_us <= latest->recorded_us &&
+		    (!strcmp(build->directory, latest->directory) ||
+		     (!build->is_import && !strcmp(build->root, latest->root))))
+			VEC_ADD(ids, build->id);
+}

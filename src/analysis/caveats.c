@@ -79,6 +79,9 @@ const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kin
 	if (!sums->units)
 		return "This build compiled nothing through btprof. If its Makefile assigns CC "
 		       "itself, use `" WRAP_CXX "`.";
+	if (kind == KIND_TRIGGER)
+		return "No compile replaced an output that was older than its files, as one does "
+		       "after an edit. `--since 7d` takes in more builds.";
 	if (kind == KIND_LINK)
 		return "No link was recorded. `btprof run -- CMD` records them, as does wrapping "
 		       "the linker command.";

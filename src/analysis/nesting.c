@@ -1,17 +1,11 @@
 #include "analysis/nesting.h"
 
-bool nesting_load(struct nesting *nesting, struct store *store, const struct stored_step *step,
-                  int64_t shortest_us, struct err *err)
+static void nest(struct nesting *nesting, struct frame whole, int64_t shortest_us)
 {
 	const struct profile *profile = &nesting->profile;
 	VEC(size_t) open = {0};
-	*nesting = (struct nesting){0};
-	VEC_ADD(&nesting->frames, (struct frame){.name = step->name,
-	                                         .category = step_kind_names[step->kind],
-	                                         .end_us = step->wall_us,
-	                                         .self_us = step->wall_us});
+	VEC_ADD(&nesting->frames, whole);
 	VEC_ADD(&open, 0);
-	bool ok = store_load_spans(store, step->id, &nesting->profile, err);
 	int64_t latest_start_us = 0;
 	VEC_EACH(span, &profile->spans) {
 		const struct subject *subject = profile_subject_of(profile, *span);
@@ -37,17 +31,50 @@ bool nesting_load(struct nesting *nesting, struct store *store, const struct sto
 		}
 		parent->self_us -= end_us - start_us;
 		latest_start_us = start_us;
-		struct frame frame = {name,
-		                      kind_names[subject->kind],
-		                      intern_key(&profile->names, subject->home),
-		                      start_us,
-		                      end_us,
-		                      open.count,
-		                      end_us - start_us};
+		struct frame frame = {.name = name,
+		                      .category = kind_names[subject->kind],
+		                      .kind = (enum kind)subject->kind,
+		                      .home = intern_key(&profile->names, subject->home),
+		                      .site_file = intern_key(&profile->names, subject->site_file),
+		                      .site_line = subject->site_line,
+		                      .instance = subject->instance,
+		                      .start_us = start_us,
+		                      .end_us = end_us,
+		                      .depth = open.count,
+		                      .self_us = end_us - start_us};
 		VEC_ADD(&open, nesting->frames.count);
 		VEC_ADD(&nesting->frames, frame);
 	}
 	free(open.items);
+}
+
+bool nesting_load(struct nesting *nesting, struct store *store, const struct stored_step *step,
+                  int64_t shortest_us, struct err *err)
+{
+	*nesting = (struct nesting){0};
+	bool ok = store_load_spans(store, step->id, 0, &nesting->profile, err);
+	nest(nesting,
+	     (struct frame){.name = step->name,
+	                    .category = step_kind_names[step->kind],
+	                    .end_us = step->wall_us,
+	                    .self_us = step->wall_us},
+	     shortest_us);
+	return ok;
+}
+
+bool nesting_load_unit(struct nesting *nesting, struct store *store, const struct unit_facts *unit,
+                       struct err *err)
+{
+	*nesting = (struct nesting){0};
+	bool ok = store_load_spans(store, unit->invocation_id, unit->id, &nesting->profile, err);
+	/* Its spans count from the start of the invocation, which may have compiled others first.
+	 */
+	nest(nesting,
+	     (struct frame){.name = unit->source,
+	                    .category = kind_names[KIND_TU],
+	                    .end_us = SPAN_LATEST_US},
+	     0);
+	nesting->frames.items[0].end_us = unit->wall_us;
 	return ok;
 }
 

@@ -1,12 +1,15 @@
 /* A step's spans of every kind as one strictly nested tree, for flame charts and call graphs. */
 #pragma once
 
+#include "store/entries.h"
 #include "store/steps.h"
 
 struct frame {
 	const char *name;
-	const char *category;     /* a kind, or for the step itself, the step's kind */
-	const char *home;         /* may be NULL */
+	const char *category; /* a kind, or for the step itself, the step's kind */
+	enum kind kind;
+	const char *home, *site_file; /* each may be NULL */
+	uint32_t site_line, instance;
 	int64_t start_us, end_us; /* from the step's start */
 	size_t depth;             /* 0 is the step */
 	int64_t self_us;
@@ -21,4 +24,7 @@ struct nesting {
 /* Frames shorter than `shortest_us` are dropped, and their time stays with their parents. */
 bool nesting_load(struct nesting *nesting, struct store *store, const struct stored_step *step,
                   int64_t shortest_us, struct err *err);
+/* The same for one unit, which is then the outermost frame. */
+bool nesting_load_unit(struct nesting *nesting, struct store *store, const struct unit_facts *unit,
+                       struct err *err);
 void nesting_release(struct nesting *nesting);

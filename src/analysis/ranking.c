@@ -20,6 +20,7 @@ struct ranker {
 	const struct build *build;
 	const struct rank_query *query;
 	rank_row_list *rows;
+	id_list build_ids; /* borrowed */
 	bool has_chosen_units;
 	id_list unit_ids;
 	struct id_map wall_shares;     /* by invocation */
@@ -37,7 +38,7 @@ int64_t ranking_key(const struct total *figures, enum sort_key sort)
 bool ranking_is_of_paths(enum kind kind)
 {
 	return kind == KIND_TU || kind == KIND_HEADER || kind == KIND_DIRECTORY ||
-	       kind == KIND_LINK;
+	       kind == KIND_LINK || kind == KIND_TRIGGER;
 }
 
 bool ranking_count_is_lower_bound(const struct total *figures, enum kind kind)
@@ -59,16 +60,17 @@ static bool choose_units(struct ranker *ranker, const char **source, struct err 
 	const struct rank_query *query = ranker->query;
 	bool by_unit = query->root && is_filtered_by_unit(query->kind);
 	unit_name_list units = {0};
-	ranker->has_chosen_units = query->in || by_unit;
+	ranker->has_chosen_units = query->in || by_unit || query->build_ids;
 	if (!ranker->has_chosen_units)
 		return true;
-	store_list_units(ranker->store, ranker->arena, ranker->build->id, &units);
+	VEC_EACH(id, &ranker->build_ids)
+		store_list_units(ranker->store, ranker->arena, *id, &units);
 	bool ok =
 	        !query->in || scope_find_source(&units, query->in, &ranker->unit_ids, source, err);
 	if (query->in && ok && by_unit && !scope_is_project_file(query->root, *source))
 		ranker->unit_ids.count = 0;
 	VEC_EACH(unit, &units)
-		if (!query->in && scope_is_project_file(query->root, unit->source))
+		if (!query->in && (!by_unit || scope_is_project_file(query->root, unit->source)))
 			VEC_ADD(&ranker->unit_ids, unit->id);
 	free(units.items);
 	return ok;
@@ -89,7 +91,8 @@ static void add_link_rows(struct ranker *ranker)
 {
 	struct interner names = {0};
 	step_list steps = {0};
-	store_list_steps(ranker->store, ranker->arena, ranker->build->id, &steps);
+	VEC_EACH(id, &ranker->build_ids)
+		store_list_steps(ranker->store, ranker->arena, *id, &steps);
 	VEC_EACH(step, &steps) {
 		if (step->kind != STEP_LINK)
 			continue;
@@ -270,6 +273,10 @@ bool ranking_make(struct ranking *ranking, struct store *store, struct arena *ar
 	                        .query = query,
 	                        .rows = &ranking->rows};
 	*ranking = (struct ranking){0};
+	int64_t only_id = build->id;
+	ranker.build_ids = query->build_ids ? *query->build_ids : (id_list){&only_id, 1, 0};
+	if (query->build_ids && query->sort == SORT_WALL_SHARE)
+		return err_set(err, "wall share is of one build, so it cannot go with --since");
 	if (query->kind == KIND_LINK && query->in)
 		return err_set(err, "--in is for what happens inside a TU, and a link does not");
 	bool ok = choose_units(&ranker, &ranking->source, err) &&

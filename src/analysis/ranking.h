@@ -18,11 +18,12 @@ extern const char *const sort_key_names[SORT_KEY_COUNT];
 struct rank_query {
 	enum kind kind;
 	enum sort_key sort;
-	size_t limit;        /* 0: all */
-	const char *match;   /* a part of the name, in any letter case; or NULL */
-	const char *in;      /* a part of a TU's name; or NULL */
-	const char *root;    /* keep only the project under this folder; or NULL */
-	bool wants_coverage; /* it is worth reading events to make `covered_us` exact */
+	size_t limit;             /* 0: all */
+	const char *match;        /* a part of the name, in any letter case; or NULL */
+	const char *in;           /* a part of a TU's name; or NULL */
+	const char *root;         /* keep only the project under this folder; or NULL */
+	bool wants_coverage;      /* it is worth reading events to make `covered_us` exact */
+	const id_list *build_ids; /* several builds to rank together; or NULL */
 };
 
 struct rank_row {

@@ -54,6 +54,7 @@ static void adopt_detail(struct step *step, const struct buf *reply)
 	    inner.units.count >= step->record.units.count) {
 		discount(&step->record, own_wall_us, own_cpu_us);
 		step->record.figures.max_rss_kb = inner.figures.max_rss_kb;
+		step->record.figures.instructions = inner.figures.instructions;
 		step->record.compiler = arena_text(step->arena, inner.compiler);
 		for (size_t i = 0; i < step->record.units.count; i++) {
 			struct unit_record *unit = &step->record.units.items[i];

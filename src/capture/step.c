@@ -1,6 +1,7 @@
 #include "capture/step.h"
 
 #include "base/clock.h"
+#include "base/counter.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/git_tree.h"
@@ -185,6 +186,7 @@ struct run {
 	struct launch launch;
 	struct channel diagnostics; /* open only to copy the user's own -ftime-report */
 	struct profile link_profile;
+	int64_t instructions;
 	bool is_timed;
 	const char *gap;
 };
@@ -244,7 +246,10 @@ static bool execute(struct step *step, struct run *run, const text_list *variabl
 {
 	struct err err;
 	off_t stdin_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
-	if (!launch_run(&run->launch, &step->outcome, &err))
+	int counter = step->record.kind == STEP_COMPILE ? counter_open(COUNT_INSTRUCTIONS) : -1;
+	bool started = launch_run(&run->launch, &step->outcome, &err);
+	run->instructions = counter_finish(counter);
+	if (!started)
 		return false;
 	bool tries_again = run->is_timed && timing_crashed(&run->timing, step->outcome.status) &&
 	                   !step->outcome.received_signal && rewind_inputs(step, stdin_offset);
@@ -376,6 +381,7 @@ struct step_figures step_figures_of(const struct outcome *o)
 	        .exit_code = WIFEXITED(o->status) ? WEXITSTATUS(o->status) : UNKNOWN,
 	        .signal = WIFSIGNALED(o->status) ? WTERMSIG(o->status) : UNKNOWN,
 	        .cached = UNKNOWN,
+	        .instructions = UNKNOWN,
 	        .lead_us = UNKNOWN,
 	};
 }
@@ -395,6 +401,7 @@ static void describe(struct step *step, struct run *run)
 	record->level = level_names[step->level];
 	record->compiler = compiler_title(&step->compiler, step->arena);
 	record->figures = step_figures_of(&step->outcome);
+	record->figures.instructions = run->instructions;
 }
 
 void step_identify(struct step *step, const struct location *location)

@@ -24,6 +24,7 @@ struct step {
 
 	struct compiler compiler;
 	const char *probe_problem;
+	int64_t *previous_outputs_us; /* by source: when its output was last written; 0 if never */
 	struct outcome outcome;
 	struct record record;
 };

@@ -6,6 +6,7 @@
 #include "capture/ccache.h"
 #include "capture/guard.h"
 #include "capture/run.h"
+#include "capture/step_files.h"
 #include "preload/process_format.h"
 #include "store/spool.h"
 #include "store/trouble.h"
@@ -100,6 +101,7 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 		guard_exec_bare();
 	}
 	int status = step->outcome.status;
+	step_note_triggers(step);
 	step->record.build = build.facts;
 	step->record.figures.lead_us = step->outcome.steady_start_us - wrapper->began_us;
 	if (!spool_submit(&ticket, &wrapper->arena, &step->record, &err))

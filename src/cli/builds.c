@@ -24,6 +24,7 @@ static bool run(struct context *context, struct err *err)
 		store_sum_build(context->store, &context->arena, build->id, &sums);
 		rows_add_build(&table, &context->arena, build, &sums);
 	}
+	rows_draw_trend(&table);
 	page_table(page, "rows", &table);
 	if (!context->builds.count)
 		page_note(page, "No build is recorded. Record one with `make CC=\"btprof gcc\" "

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "output/rows.h"
 #include "store/trouble.h"
 
 #include <errno.h>
@@ -125,6 +126,35 @@ void context_add_notes(struct context *context, text_list *notes)
 		page_note(&context->page, *note);
 	free(notes->items);
 	*notes = (text_list){0};
+}
+
+/* People get one table, so that its columns line up; JSON gets a list for each kind. */
+bool context_add_sections(struct context *context, const struct section *sections, size_t count,
+                          struct rank_query query, struct err *err)
+{
+	struct table table = {.hides_headings = true};
+	size_t limit = query.limit;
+	bool ok = true;
+	for (size_t i = 0; ok && i < count; i++) {
+		struct ranking ranking;
+		query.kind = sections[i].kind;
+		query.limit = query.kind == KIND_PHASE ? 0 : limit;
+		ok = ranking_make(&ranking, context->store, &context->arena, context->build,
+		                  context->sums.work_us, &query, err);
+		rows_add_ranking(&table, &context->arena, &ranking,
+		                 &(struct rank_view){.kind = query.kind,
+		                                     .is_brief = true,
+		                                     .title = query.kind == KIND_TU
+		                                                      ? "TU"
+		                                                      : kind_names[query.kind]});
+		if (context->page.format == FORMAT_JSON || i + 1 == count) {
+			page_table(&context->page, sections[i].key, &table);
+			table_clear(&table);
+		}
+		ranking_release(&ranking);
+	}
+	table_release(&table);
+	return ok;
 }
 
 const char *context_suggest(struct context *context, const char *command)

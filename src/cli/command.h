@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/caveats.h"
+#include "analysis/ranking.h"
 #include "cli/options.h"
 #include "output/page.h"
 #include "store/builds.h"
@@ -57,7 +58,7 @@ struct command {
 
 extern const struct command summary_command, top_command, builds_command, sql_command,
         doctor_command, import_command, prune_command, run_command, timeline_command,
-        export_command;
+        export_command, show_command, diff_command;
 
 /* Parses `words`, sets up, runs, and prints. Returns the exit status. */
 int command_execute(const struct command *command, char *const *words);
@@ -70,6 +71,14 @@ bool context_choose_build(struct context *context, struct err *err);
 struct caveat_subject context_subject(struct context *context);
 /* Adds each of `notes` to the page, and frees the list. */
 void context_add_notes(struct context *context, text_list *notes);
+struct section {
+	enum kind kind;
+	const char *key; /* in JSON */
+};
+
+/* Adds a brief ranking of each kind: all the phases, and `query.limit` rows of the others. */
+bool context_add_sections(struct context *context, const struct section *sections, size_t count,
+                          struct rank_query query, struct err *err);
 /* A command that suits this context: with its --db and --build, if they were given. */
 const char *context_suggest(struct context *context, const char *command);
 

@@ -20,7 +20,7 @@ static const struct {
 } specs[OPTION_COUNT] = {
         [OPTION_BY] = {"--by", 0, "KIND",
                        "tu (default), header, instantiation, template, function, phase, pass, "
-                       "timevar, namespace, directory or link"},
+                       "timevar, namespace, directory, link or trigger"},
         [OPTION_SORT] = {"--sort", 0, "KEY",
                          "total (default), self, count, cpu, memory or wall-share"},
         [OPTION_LIMIT] = {"--limit", 'n', "N", "show N rows; 0 is all"},
@@ -29,6 +29,19 @@ static const struct {
                        "only inside this TU, given by any distinct part of its path"},
         [OPTION_PROJECT] = {"--project", 0, NULL, "leave out system headers and library code"},
         [OPTION_ROOT] = {"--root", 0, "DIR", "as --project, with DIR as the project's root"},
+        [OPTION_BY_SHOWN] =
+                {"--by", 0, "KIND",
+                 "look only among these: tu, header, template, instantiation or function"},
+        [OPTION_SINCE] = {"--since", 0, "AGE",
+                          "rank over all of this project's builds in the last AGE, such as 7d"},
+        [OPTION_DEPTH] = {"--depth", 0, "N", "levels of the tree: 3 by default, 0 for all"},
+        [OPTION_MIN_SHARE] =
+                {"--min", 0, "PCT",
+                 "leave out rows of the tree below PCT percent of the entry; 2 in text"},
+        [OPTION_OCCURRENCES] = {"--occurrences", 0, NULL, "list each occurrence, in order of time"},
+        [OPTION_FAIL_ABOVE] =
+                {"--fail-above", 0, "PCT",
+                 "exit with 1 if it is significantly slower, by more than PCT percent"},
         [OPTION_JOBS] = {"--jobs", 'j', "N", "predict the wall time with N jobs; 0 is no limit"},
         [OPTION_OUTPUT] = {"--output", 'o', "FILE", "write to FILE, not to stdout"},
         [OPTION_MIN] = {"--min", 0, "TIME",
@@ -145,6 +158,20 @@ bool options_count(const struct options *options, enum option option, int64_t *c
 	return !value || text_to_count(value, count) ||
 	       err_set(err, "%s needs a whole number, 0 or more, not '%s'",
 	               option == OPTION_LIMIT ? "-n" : specs[option].name, value);
+}
+
+bool options_percentage(const struct options *options, enum option option, double *percent,
+                        struct err *err)
+{
+	const char *value = options->values[option];
+	char *end = NULL;
+	if (!value)
+		return true;
+	*percent = strtod(value, &end);
+	bool is_plain = end > value && (size_t)(end - value) == strspn(value, "0123456789.");
+	return (is_plain && (!*end || !strcmp(end, "%"))) ||
+	       err_set(err, "%s needs a percentage, such as 5 or 2.5, not '%s'", specs[option].name,
+	               value);
 }
 
 bool options_duration(const struct options *options, enum option option, int64_t *duration_us,

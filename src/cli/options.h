@@ -6,12 +6,18 @@
 
 enum option {
 	OPTION_BY,
+	OPTION_BY_SHOWN,
 	OPTION_SORT,
 	OPTION_LIMIT,
 	OPTION_MATCH,
 	OPTION_IN,
 	OPTION_PROJECT,
 	OPTION_ROOT,
+	OPTION_SINCE,
+	OPTION_DEPTH,
+	OPTION_MIN_SHARE,
+	OPTION_OCCURRENCES,
+	OPTION_FAIL_ABOVE,
 	OPTION_JOBS,
 	OPTION_OUTPUT,
 	OPTION_MIN,
@@ -43,6 +49,9 @@ void options_describe(struct buf *out, uint64_t allowed);
 /* These leave the result alone if the option was not given. */
 bool options_count(const struct options *options, enum option option, int64_t *count,
                    struct err *err);
+/* As 5, 0.5 or 5%. */
+bool options_percentage(const struct options *options, enum option option, double *percent,
+                        struct err *err);
 /* As 500us, 90m, 12h, 30d or 2w. */
 bool options_duration(const struct options *options, enum option option, int64_t *duration_us,
                       struct err *err);

@@ -17,10 +17,7 @@ enum {
 };
 #define LARGE_DATABASE_BYTES (INT64_C(1) << 30)
 
-static const struct {
-	enum kind kind;
-	const char *key;
-} sections[] = {
+static const struct section sections[] = {
         {KIND_PHASE, "phases"},
         {KIND_TU, "slowest_tus"},
         {KIND_HEADER, "headers"},
@@ -176,32 +173,15 @@ static bool rank(struct context *context, enum kind kind, size_t limit, struct r
 	                    &(struct rank_query){.kind = kind, .limit = limit}, err);
 }
 
-/* People get one table, so that its columns line up; JSON gets a list for each kind. */
-static bool add_rankings(struct context *context, size_t rows, const char **next, struct err *err)
+static bool choose_next(struct context *context, const char **next, struct err *err)
 {
-	struct table table = {.hides_headings = true};
-	struct ranking ranking = {0};
-	bool ok = true;
-	for (size_t i = 0; ok && i < COUNT_OF(sections); i++) {
-		enum kind kind = sections[i].kind;
-		ok = rank(context, kind, kind == KIND_PHASE ? 0 : rows, &ranking, err);
-		rows_add_ranking(
-		        &table, &context->arena, &ranking,
-		        &(struct rank_view){.kind = kind,
-		                            .is_brief = true,
-		                            .title = kind == KIND_TU ? "TU" : kind_names[kind]});
-		if (kind == KIND_PHASE)
-			*next = next_step(&ranking);
-		if (context->page.format == FORMAT_JSON || i + 1 == COUNT_OF(sections)) {
-			page_table(&context->page, sections[i].key, &table);
-			table_clear(&table);
-		}
-		ranking_release(&ranking);
-	}
+	struct ranking ranking;
+	bool ok = rank(context, KIND_PHASE, 0, &ranking, err);
+	*next = next_step(&ranking);
+	ranking_release(&ranking);
 	if (ok && !*next && (ok = rank(context, KIND_TIMEVAR, 1, &ranking, err)))
 		*next = ranking.entries ? "top --by timevar" : "top";
 	ranking_release(&ranking);
-	table_release(&table);
 	return ok;
 }
 
@@ -215,7 +195,10 @@ static bool run(struct context *context, struct err *err)
 	describe_times(context);
 	describe_steps(context);
 	page_gap(page);
-	bool ok = add_rankings(context, rows_per_section(context, &notes), &next, err);
+	bool ok = context_add_sections(
+	                  context, sections, COUNT_OF(sections),
+	                  (struct rank_query){.limit = rows_per_section(context, &notes)}, err) &&
+	          choose_next(context, &next, err);
 	page_gap(page);
 	describe_failures(context);
 	context_add_notes(context, &notes);

@@ -1,4 +1,6 @@
+#include "analysis/build_ref.h"
 #include "analysis/coverage.h"
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -37,7 +39,8 @@ static bool read_query(struct context *context, struct rank_query *query, struct
 	                             options->values[OPTION_MATCH],
 	                             options->values[OPTION_IN],
 	                             NULL,
-	                             true};
+	                             true,
+	                             NULL};
 	if (root) {
 		/* The root of an import may exist only on another machine. */
 		const char *real = path_real(&context->arena, root);
@@ -92,11 +95,12 @@ static void describe_coverage(struct context *context, const struct rank_query *
 	page_field(page, "covered_is_lower_bound", value_boolean(ranking->covers_more));
 	if (!ranking->rows.count)
 		return;
-	page_line(page, STYLE_PLAIN, "%zu of %zu %s%s, covering %s%s%s: %s of the build's %s.",
+	page_line(page, STYLE_PLAIN, "%zu of %zu %s%s, covering %s%s%s: %s of the %s %s.",
 	          ranking->rows.count, ranking->matches, rows_kind_plural(arena, query->kind),
 	          describe_filters(arena, query, ranking), ranking->covers_more ? "at least " : "",
 	          format_time(arena, ranking->covered_us),
 	          query->sort == SORT_SELF ? " of self time" : "", format_share(arena, share),
+	          query->build_ids ? "builds'" : "build's",
 	          format_time(arena, context->sums.work_us));
 	bool has_overlap = false;
 	VEC_EACH(row, &ranking->rows)
@@ -116,7 +120,7 @@ static void describe_basis(struct context *context, const struct rank_query *que
 	if (has_basis[BASIS_SAMPLED])
 		page_line(&context->page, STYLE_FAINT, "GCC's times are sampled%s.",
 		          query->kind == KIND_PHASE ? "" : "; a count with + is a lower bound");
-	if (has_basis[BASIS_INFERRED])
+	if (has_basis[BASIS_INFERRED] && query->kind != KIND_TRIGGER)
 		page_line(&context->page, STYLE_FAINT,
 		          "Some times are inferred: one command compiled several TUs.");
 	if (ranking->rows.count && ranking_key(&ranking->rows.items[0].figures, query->sort) < 0)
@@ -126,21 +130,49 @@ static void describe_basis(struct context *context, const struct rank_query *que
 		                                       sort_key_names[query->sort]));
 }
 
+/* From here on, shares are of all those builds' time. */
+static bool widen_to_history(struct context *context, struct rank_query *query, id_list *ids,
+                             struct err *err)
+{
+	int64_t age_us = UNKNOWN;
+	if (!options_duration(&context->options, OPTION_SINCE, &age_us, err) || age_us == UNKNOWN)
+		return age_us == UNKNOWN && !context->options.values[OPTION_SINCE];
+	build_ref_list_since(&context->builds, context->build, clock_date_us() - age_us, ids);
+	if (!ids->count)
+		return err_set(err, "this project has no build in the last %s",
+		               context->options.values[OPTION_SINCE]);
+	query->build_ids = ids;
+	context->sums.work_us = 0;
+	VEC_EACH(id, ids) {
+		struct build_sums sums;
+		store_sum_build(context->store, &context->arena, *id, &sums);
+		context->sums.work_us += sums.work_us;
+	}
+	page_field(&context->page, "builds", value_integer((int64_t)ids->count));
+	page_line(&context->page, STYLE_BOLD, "Ranked over the %s of the last %s",
+	          format_count(&context->arena, (int64_t)ids->count, "build"),
+	          context->options.values[OPTION_SINCE]);
+	return true;
+}
+
 static bool run(struct context *context, struct err *err)
 {
+	id_list build_ids = {0};
 	struct rank_query query;
 	struct ranking ranking = {0};
 	struct table table = {0};
 	struct page *page = &context->page;
 	struct caveat_subject subject = context_subject(context);
 	text_list notes = {0};
+	rows_introduce_build(page, context->build, &context->sums);
 	if (!read_query(context, &query, err) ||
+	    !widen_to_history(context, &query, &build_ids, err) ||
 	    !ranking_make(&ranking, context->store, &context->arena, context->build,
 	                  context->sums.work_us, &query, err)) {
 		ranking_release(&ranking);
+		free(build_ids.items);
 		return false;
 	}
-	rows_introduce_build(page, context->build, &context->sums);
 	page_field(page, "kind", value_text(kind_names[query.kind]));
 	page_field(page, "sort", value_text(sort_key_names[query.sort]));
 	page_gap(page);
@@ -157,6 +189,7 @@ static bool run(struct context *context, struct err *err)
 		caveats_about_detail(&subject, &notes);
 	caveats_about_coverage(&subject, &notes);
 	context_add_notes(context, &notes);
+	free(build_ids.items);
 	table_release(&table);
 	ranking_release(&ranking);
 	return true;
@@ -175,7 +208,7 @@ const struct command top_command = {
                 "  btprof top --by header --sort self\n"
                 "  btprof top --by function --in parser.cpp --project\n",
         .options = QUERY_OPTIONS | TAKES(BY) | TAKES(SORT) | TAKES(LIMIT) | TAKES(MATCH) |
-                   TAKES(IN) | TAKES(PROJECT) | TAKES(ROOT),
+                   TAKES(IN) | TAKES(PROJECT) | TAKES(ROOT) | TAKES(SINCE),
         .most_operands = 1,
         .needs = NEEDS_BUILD,
         .check = check,

@@ -116,6 +116,8 @@ void rows_add_build(struct table *table, struct arena *arena, const struct build
 	          value_if_known(build->wall_us));
 	table_put(table, (struct column){"cpu_us", "CPU", COLUMN_TIME},
 	          value_if_known(sums->cpu_us));
+	table_put(table, (struct column){NULL, NULL, COLUMN_BAR},
+	          value_real((double)(sums->cpu_us >= 0 ? sums->cpu_us : sums->work_us)));
 	table_put(table, (struct column){"work_us", NULL, COLUMN_TIME},
 	          value_integer(sums->work_us));
 	table_put(table, (struct column){"invocations", NULL, COLUMN_COUNT},
@@ -142,6 +144,23 @@ void rows_add_build(struct table *table, struct arena *arena, const struct build
 	table_put(table, (struct column){"basis", NULL, COLUMN_PLAIN},
 	          value_text(basis_names[BASIS_MEASURED]));
 	table_end_row(table);
+}
+
+void rows_draw_trend(struct table *table)
+{
+	VEC_EACH(column, &table->columns) {
+		size_t first = (size_t)(column - table->columns.items);
+		double longest = 1;
+		if (column->type != COLUMN_BAR)
+			continue;
+		column->heading = "trend";
+		for (size_t i = first; i < table->cells.count; i += table->columns.count)
+			longest = table->cells.items[i].value.real > longest
+			                  ? table->cells.items[i].value.real
+			                  : longest;
+		for (size_t i = first; i < table->cells.count; i += table->columns.count)
+			table->cells.items[i].value.real /= longest;
+	}
 }
 
 void rows_introduce_build(struct page *page, const struct build *build,

@@ -16,6 +16,8 @@ void rows_add_ranking(struct table *table, struct arena *arena, const struct ran
                       const struct rank_view *view);
 void rows_add_build(struct table *table, struct arena *arena, const struct build *build,
                     const struct build_sums *sums);
+/* Scales the bars of a table of builds to its longest. */
+void rows_draw_trend(struct table *table);
 /* Names the build that a page is about. */
 void rows_introduce_build(struct page *page, const struct build *build,
                           const struct build_sums *sums);

@@ -253,6 +253,13 @@ void digest_profile(struct digest *digest, struct profile *profile, int64_t wall
 	profile_release(profile);
 }
 
+void digest_add_trigger(struct digest *digest, const char *path, int64_t wall_us, int64_t self_us)
+{
+	struct cost cost = whole_cost(KIND_TRIGGER, intern_text(&digest->names, path), wall_us);
+	cost.self_us = self_us;
+	VEC_ADD(&digest->costs, cost);
+}
+
 void digest_add_other(struct digest *digest, int64_t wall_us)
 {
 	uint32_t other = intern_find_text(&digest->names, phase_names[PHASE_OTHER]);

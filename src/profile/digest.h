@@ -21,6 +21,8 @@ struct digest {
 
 /* Releases `profile`. The part of `wall_us` that no span accounts for is the phase `other`. */
 void digest_profile(struct digest *digest, struct profile *profile, int64_t wall_us);
+/* A file whose edit caused the compile. Several such files share its time as their self time. */
+void digest_add_trigger(struct digest *digest, const char *path, int64_t wall_us, int64_t self_us);
 /* Charges more time to `other`, if there are phases. */
 void digest_add_other(struct digest *digest, int64_t wall_us);
 

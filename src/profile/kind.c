@@ -13,6 +13,7 @@ const char *const kind_names[KIND_COUNT] = {
         [KIND_DIRECTORY] = "directory",
         [KIND_CONSTEVAL] = "consteval",
         [KIND_LINK] = "link",
+        [KIND_TRIGGER] = "trigger",
 };
 
 const char *const phase_names[PHASE_COUNT] = {

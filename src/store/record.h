@@ -49,6 +49,7 @@ struct step_figures {
 	int64_t start_us, wall_us, user_us, system_us, max_rss_kb;
 	int64_t read_bytes, written_bytes, disk_read_bytes, disk_written_bytes;
 	int64_t exit_code, signal, cached;
+	int64_t instructions;
 	int64_t lead_us; /* how long the wrapper took before the start, as when it tests a compiler
 	                  */
 };

@@ -85,12 +85,12 @@ static void fetch_name(struct store *store, struct profile *profile, const id_li
 		*name = intern_text(&profile->names, store_name(store, name_ids->items[*name - 1]));
 }
 
-bool store_load_spans(struct store *store, int64_t invocation_id, struct profile *profile,
-                      struct err *err)
+bool store_load_spans(struct store *store, int64_t invocation_id, int64_t unit_id,
+                      struct profile *profile, struct err *err)
 {
-	sqlite3_stmt *query =
-	        db_query(store, "SELECT id FROM unit WHERE invocation_id = ? ORDER BY id", "i",
-	                 invocation_id);
+	sqlite3_stmt *query = db_query(
+	        store, "SELECT id FROM unit WHERE invocation_id = ? AND ? IN (0, id) ORDER BY id",
+	        "ii", invocation_id, unit_id);
 	bool ok = true;
 	while (ok && db_step(store, query)) {
 		struct profile unit = {0};

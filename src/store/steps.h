@@ -31,9 +31,10 @@ void store_list_orderings(struct store *store, int64_t build_id, ordering_list *
 void store_list_machine_samples(struct store *store, int64_t build_id,
                                 machine_sample_list *samples);
 
-/* Adds the spans of each of a step's units, sorted. The times count from the step's start. */
-bool store_load_spans(struct store *store, int64_t invocation_id, struct profile *profile,
-                      struct err *err);
+/* Adds the spans of each of a step's units, or only of `unit_id` if that is not 0, sorted. The
+ * times count from the step's start. */
+bool store_load_spans(struct store *store, int64_t invocation_id, int64_t unit_id,
+                      struct profile *profile, struct err *err);
 /* Quicker: one unit's, with no names. Name N of a subject is the one whose id is `name_ids[N - 1]`.
  */
 bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile *profile,

@@ -61,7 +61,9 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 	double share_per_wall = (double)id_map_get(adder->wall_shares, db_int(q, 5)) /
 	                        (double)max_i64(db_int(q, 6), 1);
 	enum basis basis = BASIS_MEASURED;
-	if (adder->kind == KIND_TU)
+	if (adder->kind == KIND_TRIGGER) /* from the files' times */
+		basis = BASIS_INFERRED;
+	else if (adder->kind == KIND_TU)
 		basis = db_int(q, 3) ? BASIS_INFERRED : BASIS_MEASURED;
 	else if (adder->kind != KIND_TIMEVAR &&
 	         text_equal(db_text(q, 4), detail_names[DETAIL_SAMPLED]))

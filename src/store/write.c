@@ -78,14 +78,15 @@ static int64_t add_invocation(struct store *store, const struct record *record, 
 	       "INSERT INTO invocation VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
 	       "?, "
 	       "?, "
+	       "?, "
 	       "?, ?, ?, ?, ?, ?)",
-	       "iitttizizuiuuuuuuuuuuiu", (int64_t)record->uid, build_id,
+	       "iitttizizuiuuuuuuuuuuiuu", (int64_t)record->uid, build_id,
 	       step_kind_names[record->kind], record->origin, record->level,
 	       db_name_id(store, record->tool), db_name_id(store, record->compiler),
 	       db_name_id(store, record->cwd), db_name_id(store, record->output), f->start_us,
 	       f->wall_us, f->user_us, f->system_us, f->max_rss_kb, f->read_bytes, f->written_bytes,
 	       f->disk_read_bytes, f->disk_written_bytes, f->exit_code, f->signal, f->cached,
-	       (int64_t)record->is_opaque, f->lead_us);
+	       (int64_t)record->is_opaque, f->lead_us, f->instructions);
 	int64_t id = db_inserted_id(store);
 	db_run(store, "INSERT INTO command VALUES (?, ?)", "it", id, record->argv_json);
 	VEC_EACH(file, &record->files)

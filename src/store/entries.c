@@ -1,0 +1,109 @@
+#include "store/entries.h"
+
+#include "base/text.h"
+#include "store/db.h"
+
+#define SELECT_UNITS(entry_us)                                                                     \
+	"SELECT u.id, i.id, u.build_id, (SELECT text FROM name WHERE id = source_name),"           \
+	" (SELECT text FROM name WHERE id = u.output_name), (SELECT text FROM name WHERE id = "    \
+	"compiler_name),"                                                                          \
+	" level, start_us, u.wall_us, u.cpu_us, max_rss_kb, CASE WHEN NOT is_share THEN "          \
+	"instructions END,"                                                                        \
+	" cached, exit_code != 0 OR signal IS NOT NULL, detail, " entry_us                         \
+	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id AND NOT is_link"
+
+static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q,
+                       unit_facts_list *units)
+{
+	while (db_step(store, q)) {
+		struct unit_facts unit = {.id = db_int(q, 0),
+		                          .invocation_id = db_int(q, 1),
+		                          .build_id = db_int(q, 2),
+		                          .source = db_required_text(q, 3, arena),
+		                          .output = db_copy_text(q, 4, arena),
+		                          .compiler = db_copy_text(q, 5, arena),
+		                          .level = db_copy_text(q, 6, arena),
+		                          .start_us = db_optional(q, 7),
+		                          .wall_us = db_int(q, 8),
+		                          .cpu_us = db_optional(q, 9),
+		                          .max_rss_kb = db_optional(q, 10),
+		                          .instructions = db_optional(q, 11),
+		                          .is_cached = db_int(q, 12),
+		                          .has_failed = db_int(q, 13),
+		                          .entry_us = db_int(q, 15)};
+		for (int detail = 0; detail < DETAIL_COUNT; detail++)
+			if (text_equal(db_text(q, 14), detail_names[detail]))
+				unit.detail = (enum detail)detail;
+		VEC_ADD(units, unit);
+	}
+}
+
+void store_units_of_build(struct store *store, struct arena *arena, int64_t build_id,
+                          unit_facts_list *units)
+{
+	read_units(store, arena,
+	           db_query(store, SELECT_UNITS("0") " WHERE u.build_id = ? ORDER BY u.id", "i",
+	                    build_id),
+	           units);
+}
+
+void store_units_with_entry(struct store *store, struct arena *arena, int64_t build_id,
+                            enum kind kind, int64_t name_id, unit_facts_list *units)
+{
+	sqlite3_stmt *query = db_query(
+	        store,
+	        SELECT_UNITS("total_us") " CROSS JOIN cost c ON unit_id = u.id AND c.kind = ?2 AND "
+	                                 "entry_name = ?3"
+	                                 " WHERE u.build_id = ?1 ORDER BY total_us DESC, u.id",
+	        "iii", build_id, (int64_t)kind, name_id);
+	read_units(store, arena, query, units);
+}
+
+void store_units_including(struct store *store, struct arena *arena, int64_t build_id,
+                           int64_t name_id, unit_facts_list *units)
+{
+	sqlite3_stmt *query = db_query(
+	        store,
+	        SELECT_UNITS(
+	                "0") " CROSS JOIN unit_data ON unit_id = u.id WHERE u.build_id = ?1"
+	                     " AND EXISTS (SELECT 1 FROM json_each(include_lists) WHERE +value IN"
+	                     " (SELECT list_id FROM include_edge WHERE included_name = ?2)) ORDER "
+	                     "BY u.wall_us DESC",
+	        "ii", build_id, name_id);
+	read_units(store, arena, query, units);
+}
+
+void store_units_of_source(struct store *store, struct arena *arena, int64_t name_id, int64_t limit,
+                           unit_facts_list *units)
+{
+	read_units(store, arena,
+	           db_query(store,
+	                    SELECT_UNITS("0") " WHERE source_name = ? ORDER BY u.id DESC LIMIT ?",
+	                    "ii", name_id, limit),
+	           units);
+}
+
+void store_list_included(struct store *store, int64_t build_id, id_list *name_ids)
+{
+	sqlite3_stmt *query = db_query(
+	        store,
+	        "SELECT DISTINCT included_name FROM include_edge WHERE list_id IN (SELECT value"
+	        " FROM unit u JOIN unit_data ON unit_id = u.id, json_each(include_lists) WHERE "
+	        "build_id = ?)",
+	        "i", build_id);
+	while (db_step(store, query))
+		VEC_ADD(name_ids, db_int(query, 0));
+}
+
+void store_list_includes(struct store *store, int64_t unit_id, stored_include_list *includes)
+{
+	sqlite3_stmt *q = db_query(store,
+	                           "SELECT includer_name, included_name, line FROM unit_data CROSS "
+	                           "JOIN json_each(include_lists) j"
+	                           " CROSS JOIN include_list l ON l.id = j.value CROSS JOIN "
+	                           "include_edge ON list_id = l.id WHERE unit_id = ?",
+	                           "i", unit_id);
+	while (db_step(store, q))
+		VEC_ADD(includes,
+		        (struct stored_include){db_int(q, 0), db_int(q, 1), db_int(q, 2)});
+}

@@ -1,0 +1,37 @@
+/* Reading about single units and entries. Strings live in the arena; numbers may be UNKNOWN. */
+#pragma once
+
+#include "store/store.h"
+
+struct unit_facts {
+	int64_t id, invocation_id, build_id;
+	const char *source;
+	const char *output, *compiler, *level; /* each may be NULL */
+	int64_t start_us, wall_us, cpu_us, max_rss_kb, instructions;
+	bool is_cached, has_failed;
+	enum detail detail;
+	int64_t entry_us; /* the total of the entry that was asked about, if one was */
+};
+typedef VEC(struct unit_facts) unit_facts_list;
+
+void store_units_of_build(struct store *store, struct arena *arena, int64_t build_id,
+                          unit_facts_list *units);
+/* The costliest first. */
+void store_units_with_entry(struct store *store, struct arena *arena, int64_t build_id,
+                            enum kind kind, int64_t name_id, unit_facts_list *units);
+/* Those whose include graph has the file. */
+void store_units_including(struct store *store, struct arena *arena, int64_t build_id,
+                           int64_t name_id, unit_facts_list *units);
+/* In every build, newest first. */
+void store_units_of_source(struct store *store, struct arena *arena, int64_t name_id, int64_t limit,
+                           unit_facts_list *units);
+
+/* Adds the name id of every file that the build included. */
+void store_list_included(struct store *store, int64_t build_id, id_list *name_ids);
+
+struct stored_include {
+	int64_t includer_id, included_id, line; /* line 0: unknown */
+};
+typedef VEC(struct stored_include) stored_include_list;
+
+void store_list_includes(struct store *store, int64_t unit_id, stored_include_list *includes);

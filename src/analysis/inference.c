@@ -6,6 +6,9 @@
 #define RUN_TOLERANCE_US (80 * MILLISECOND_US)
 #define WRAPPER_TOLERANCE_US (200 * MILLISECOND_US)
 
+/* A wrapper that took longer to start was testing its compiler, which happens once. */
+#define USUAL_LEAD_US (5 * MILLISECOND_US)
+
 struct moment {
 	int64_t time_us;
 	size_t node;
@@ -141,10 +144,12 @@ static int64_t median_dispatch(const struct guesser *guesser)
 {
 	id_list delays = {0};
 	for (size_t i = 0; i < guesser->occupancy->steps.count; i++) {
-		int64_t start_us = guesser->graph->nodes.items[i].start_us;
+		const struct node *node = &guesser->graph->nodes.items[i];
+		int64_t start_us = node->start_us - node->step->lead_us;
 		const struct moment *last = latest_by(&guesser->ends, start_us);
 		if (last && start_us - last->time_us < guesser->tolerance_us)
-			VEC_ADD(&delays, start_us - last->time_us);
+			VEC_ADD(&delays, start_us - last->time_us +
+			                         min_i64(node->step->lead_us, USUAL_LEAD_US));
 	}
 	VEC_SORT(&delays, compare_times);
 	int64_t median_us = delays.count ? delays.items[delays.count / 2] : 0;

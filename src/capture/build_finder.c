@@ -71,7 +71,10 @@ int64_t build_jobs_in_arguments(const text_list *words)
 	static const char *const names[] = {"-j", "--jobs", "--parallel", NULL};
 	int64_t jobs = UNKNOWN;
 	for (size_t at = 1; at < words->count; at++) {
+		const char *word = words->items[at];
 		const char *value = option_value(words, &at, names);
+		if (!value && *word == '-' && word[1 + strspn(word + 1, "Bkrsw")] == 'j') /* -sj8 */
+			value = strchr(word, 'j') + 1;
 		if (value)
 			text_to_count(value, &jobs);
 	}

@@ -34,6 +34,7 @@ static void discount(struct record *record, int64_t wall_us, int64_t cpu_us)
 	                  (double)max_i64(figures->user_us + figures->system_us, 1);
 	figures->user_us = (int64_t)((double)figures->user_us * cpu_kept);
 	figures->system_us = (int64_t)((double)figures->system_us * cpu_kept);
+	figures->start_us += min_i64(wall_us, figures->wall_us);
 	figures->wall_us = 0;
 	VEC_EACH(unit, &record->units) {
 		unit->wall_us = (int64_t)((double)unit->wall_us * wall_kept);

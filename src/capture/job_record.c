@@ -57,7 +57,7 @@ static bool takes_kind_from(struct record *record, struct arena *arena, struct p
 	if (!tool_is_archiver(tool) && !tool_is_linker(tool))
 		return false;
 	command_line_parse(&line, arena, command->words + 1, command->count - 1);
-	if (!tool_is_probing(&line, command->folder))
+	if (!tool_is_probing(&line, command->folder) && command_line_has_objects(&line))
 		output = tool_is_archiver(tool) ? tool_archive_of(&line)
 		                                : command_line_output_of(&line, arena, NULL);
 	command_line_release(&line);
@@ -91,20 +91,32 @@ static const struct process *choose_principal(struct record *record, struct aren
                                               struct process_tree *tree, const process_list *all)
 {
 	const struct process *longest = NULL;
+	const struct process *archiver = NULL;
+	bool is_probe = false;
 	record->kind = STEP_OTHER;
+	VEC_EACH(each, all)
+		for (size_t i = 0; i < (*each)->last.count; i++)
+			is_probe |= tool_is_probe_path((*each)->last.words[i]);
 	VEC_EACH(each, all) {
 		const struct process *process = *each;
 		if (!process->last.count)
 			continue;
-		if (takes_kind_from(record, arena, tree, &process->last))
-			return record->kind == STEP_LINK ? driver_of(tree, process, all) : process;
+		/* libtool archives and links in one job, and the link is what takes the time. */
+		bool may_decide =
+		        !is_probe &&
+		        !(archiver && tool_is_archiver(path_base(process->last.words[0])));
+		if (may_decide && takes_kind_from(record, arena, tree, &process->last)) {
+			if (record->kind == STEP_LINK)
+				return driver_of(tree, process, all);
+			archiver = process;
+		}
 		bool only_runs_commands = tool_is_shell(path_base(process->last.words[0])) &&
 		                          process->last.count > 1 && *process->last.words[1] == '-';
 		if (!only_runs_commands &&
 		    (!longest || process->outcome.wall_us > longest->outcome.wall_us))
 			longest = process;
 	}
-	return longest ? longest : all->items[0];
+	return archiver ? archiver : longest ? longest : all->items[0];
 }
 
 static int compare_uses(const void *left, const void *right)

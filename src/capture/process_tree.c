@@ -69,6 +69,7 @@ static void read_start(struct process_tree *tree, int64_t pid, enum process_even
 	if (is_late || !process->first.count)
 		process->first = command;
 	if (!is_late) {
+		process->early_children = process->children.count;
 		process->last = command;
 		process->is_opaque = event == EVENT_LAUNCH;
 	}

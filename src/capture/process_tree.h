@@ -21,6 +21,7 @@ struct process {
 	int64_t pid;
 	size_t parent;
 	VEC(size_t) children;
+	size_t early_children;           /* how many it started before its last exec */
 	struct command_seen first, last; /* they differ after an exec */
 	bool is_opaque;                  /* the tracer never ran in its last program */
 	bool has_ended, has_status;

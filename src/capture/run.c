@@ -60,7 +60,8 @@ void run_claim(uint64_t uid)
 
 /*
  * A file is best: a daemon that outlives the run, or a sandbox with a /proc of its own, can still
- * load it. But LD_PRELOAD is split at spaces and colons, and not every file system may hold code.
+ * load it. But LD_PRELOAD is split at spaces and colons, not every file system may hold code, and a
+ * build may clean its own tree.
  */
 static const char *place_library(struct recording *recording)
 {
@@ -71,7 +72,8 @@ static const char *place_library(struct recording *recording)
 	                                hash_bytes(tracer_library, size));
 	struct statvfs system;
 	struct stat status;
-	if (!strpbrk(path, " :$") && !statvfs(spool, &system) && !(system.f_flag & ST_NOEXEC) &&
+	if (!strpbrk(path, " :$") && !path_within(spool, recording->request->directory) &&
+	    !statvfs(spool, &system) && !(system.f_flag & ST_NOEXEC) &&
 	    ((!stat(path, &status) && (size_t)status.st_size == size) ||
 	     file_replace(path, tracer_library, size)))
 		return path;

@@ -103,7 +103,8 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	int status = step->outcome.status;
 	step_note_triggers(step);
 	step->record.build = build.facts;
-	step->record.figures.lead_us = step->outcome.steady_start_us - wrapper->began_us;
+	step->record.figures.lead_us = step->outcome.steady_start_us - wrapper->began_us +
+	                               step->record.figures.start_us - step->outcome.start_us;
 	if (!spool_submit(&ticket, &wrapper->arena, &step->record, &err))
 		trouble_log(location, "a step was not recorded: %s", err.text);
 	step_release(step);

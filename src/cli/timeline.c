@@ -292,6 +292,23 @@ static void add_caveats(const struct view *view)
 		          arena_format(arena, "%zu of %zu dependencies are inferred from timing.",
 		                       graph->inferred_edges,
 		                       graph->inferred_edges + graph->known_edges));
+	int64_t first_end_us = INT64_MAX;
+	int64_t unexplained = 0;
+	VEC_EACH(node, &graph->nodes) {
+		unexplained += node->step && node->step->kind == STEP_OTHER &&
+		               !node->before.count && node->start_us >= first_end_us &&
+		               node->wall_us * 50 >= timeline->occupancy.wall_us;
+		first_end_us = node->step ? min_i64(first_end_us, node->start_us + node->wall_us)
+		                          : first_end_us;
+	}
+	if (unexplained)
+		page_note(view->page,
+		          arena_format(arena,
+		                       "%s started late and read nothing that was built. If that "
+		                       "was for a prerequisite, such as a stamp file,"
+		                       " the critical path and the predictions are too short; a "
+		                       "run at a higher -j would show it.",
+		                       format_count(arena, unexplained, "step")));
 	if (timeline->occupancy.untimed)
 		page_note(view->page,
 		          arena_format(arena, "Left out for want of a start time: %s.",

@@ -10,7 +10,7 @@ enum {
 	PIPED_COLUMNS = 60,
 	WIDEST_CHART = 120,
 	WIDEST_LABEL = 28,
-	FIGURE_WIDTH = 8,
+	FIGURE_WIDTH = 9,
 	CURVE_ROWS = 3
 };
 
@@ -129,6 +129,14 @@ static void draw_curve(struct chart *chart, const char *label, const double *ave
 	}
 }
 
+static const char *average_of(const struct chart *chart, const double *fractions)
+{
+	double sum = 0;
+	for (size_t column = 0; column < chart->columns; column++)
+		sum += fractions[column];
+	return arena_format(&chart->page->arena, "avg %.0f%%", 100 * sum / (double)chart->columns);
+}
+
 static void draw_load(struct chart *chart)
 {
 	const struct timeline *timeline = chart->timeline;
@@ -157,8 +165,8 @@ static void draw_load(struct chart *chart)
 		draw_curve(chart, "their memory", memory, 1,
 		           format_memory(arena, timeline->peak_memory_kb));
 	if (timeline->samples.count) {
-		draw_curve(chart, "machine CPU", busy, 1, "100%");
-		draw_curve(chart, "I/O wait", io_wait, 1, "100%");
+		draw_curve(chart, "machine CPU", busy, 1, average_of(chart, busy));
+		draw_curve(chart, "I/O wait", io_wait, 1, average_of(chart, io_wait));
 	}
 }
 

@@ -63,6 +63,7 @@ bool tool_is_probe_path(const char *path)
 			return true;
 	const char *base = path_base(path);
 	return text_starts(base, "conftest.") || strstr(path, "/out/flag_check.") ||
+	       (strstr(path, "/cg") && text_equal(base, "dummy.c")) ||
 	       text_among(base, "conftest conftest1.c conftest2.c conftest.dir");
 }
 

@@ -173,3 +173,46 @@ def test_steps_and_edges_agree_with_ninjas_own(ws):
                                  ws.run("ninja", "-t", "query", output).stdout.split("outputs:")[0], re.M):
             assert (needed, output) in found
     assert ("made.h", "CMakeFiles/prog.dir/main.c.o") in found
+
+
+def path_names(ws):
+    return [os.path.basename(step["name"]) for step in ws.json("timeline")["critical_path"] if step["kind"]]
+
+
+@pytest.mark.parametrize("last, name", [("gcc -c a.c", "a.c"), ("make -s a.o", "a.c"), ("touch z", "z")])
+def test_a_shell_that_becomes_its_last_command_keeps_the_earlier_ones(ws, last, name):
+    ws.write({"a.c": TINY_C, "b.c": MAIN_C})
+    ws.btprof("run", "bash", "-c", f"touch x && gcc -c b.c && exec {last}")
+    assert path_names(ws) == ["x", "b.c", name] and len(steps(ws)) == 3
+
+
+def test_a_script_in_another_language_is_sequential_if_it_waits(ws):
+    ws.btprof("run", "/usr/bin/python3", "-c", "import subprocess\nfor n in 'abc':"
+              " subprocess.run(['sh', '-c', f'sleep 0.5; echo >{n}'])")
+    assert path_names(ws) == ["a", "b", "c"]
+
+
+def test_each_link_of_a_job_has_its_row_and_probes_have_none(ws):
+    ws.write({"a.c": "int main(void) { return 0; }\n", "conftest.c": "int main(void) { return 0; }\n",
+              "Makefile": "all: a.o both\n\tgcc a.o -o one\n\tgcc a.o -o two\n\tgcc conftest.c\n"
+                          "both: a.o\n\tar rc a.a a.o; gcc -shared a.o -o a.so\n"})
+    ws.btprof("run", "make", "-sj2")
+    assert sorted(map(os.path.basename, ws.rows("link"))) == ["a.so", "one", "two"]
+    assert ws.column("SELECT jobs FROM builds") == [2]
+
+
+def test_a_filter_on_the_builds_output_is_no_step(ws):
+    ws.write({"Makefile": "all:\n\tsleep 2\n"})
+    ws.btprof("run", "sh", "-c", "make | tee log")
+    assert steps(ws) == [("other", "sleep", None)]
+
+
+def test_a_build_that_deletes_the_database_is_unharmed(ws):
+    done = ws.btprof("run", "--db", "out/x.db", "sh", "-c", "rm -r out; /bin/echo fine")
+    assert done.stdout == "fine\n" and "ld.so" not in done.stderr
+
+
+def test_prerequisites_that_leave_no_trace_are_warned_of(ws):
+    ws.write({"Makefile": "b: a\na b:\n\tsleep 0.3; touch $@\n"})
+    ws.btprof("run", "make")
+    assert "too short" in " ".join(ws.json("timeline")["notes"])

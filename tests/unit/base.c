@@ -1,7 +1,9 @@
 #include "unit.h"
 
 #include "analysis/short_paths.h"
+#include "base/counter.h"
 #include "base/hash.h"
+#include "base/launch.h"
 #include "base/pack.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -109,6 +111,27 @@ TEST(times_read_well_at_every_scale)
 	arena_release(&arena);
 }
 
+static int64_t faults_of(const char *script)
+{
+	const char *const words[] = {"sh", "-c", script};
+	struct launch launch;
+	struct outcome outcome;
+	struct err err;
+	int counter = counter_open(COUNT_PAGE_FAULTS);
+	launch_init(&launch, "/bin/sh", words, COUNT_OF(words));
+	launch.is_side_job = true;
+	assert_true(launch_run(&launch, &outcome, &err));
+	launch_release(&launch);
+	return counter_finish(counter);
+}
+
+TEST(a_counter_takes_in_grandchildren_or_is_unknown)
+{
+	int64_t alone = faults_of("true");
+	int64_t with_children = faults_of("for i in 1 2 3 4 5 6 7 8; do /bin/true; done");
+	assert_true(alone < 0 ? with_children < 0 : with_children > 3 * alone);
+}
+
 int test_base(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -117,6 +140,7 @@ int test_base(void)
 	        cmocka_unit_test(short_paths_are_distinct_and_no_longer),
 	        cmocka_unit_test(packed_values_come_back_and_a_short_input_fails),
 	        cmocka_unit_test(the_stored_hash_never_changes),
+	        cmocka_unit_test(a_counter_takes_in_grandchildren_or_is_unknown),
 	        cmocka_unit_test(json_text_is_escaped_and_repaired),
 	        cmocka_unit_test(times_read_well_at_every_scale),
 	};

@@ -1,0 +1,112 @@
+import os
+
+import pytest
+
+import traces
+from harness import TINY_C, heavy_declarations, heavy_template
+
+
+@pytest.fixture
+def known(ws):
+    ws.write({"a.json": traces.text("/p/app/main.cpp", 1000, traces.EVENTS),
+              "b.json": traces.text("/p/lib/b.cpp", 1000, [
+                  traces.span("Source", 0, 150, "/usr/include/c++/vector")])})
+    ws.btprof("import", ".")
+    return ws
+
+
+def times(rows, *keys):
+    return [(row["name"], *(row[key] for key in keys)) for row in rows]
+
+
+def test_the_tree_of_a_tu(known):
+    answer = known.json("show", "main.cpp")
+    assert times(answer["children"], "total_us", "self_us", "share", "parent_share") == [
+        ("/p/app/util.h", 200000, 70000, 0.1, 0.2), ("app::run(int)", 190000, 190000, 0.095, 0.19),
+        ("app::walk<2>", 100000, 40000, 0.05, 0.1)]
+    assert times(answer["tree"], "depth", "parent_share")[:3] == [
+        ("/p/app/util.h", 1, 0.2), ("/usr/include/c++/vector", 2, 0.5), ("/p/lib/util.h", 2, 0.15)]
+    assert ("`main.cpp` is 50.0% of the build (1.00s); 20% of that is parsing `app/util.h`;"
+            " 50% of that is parsing `vector`.") in known.btprof("show", "main").stdout
+    assert len(known.json("show", "main", "--depth", "1", "--min", "15")["tree"]) == 2
+
+
+def test_callers_of_each_kind(known):
+    assert times(known.json("show", "vector", "--by", "header")["callers"], "total_us") == [
+        ("/p/lib/b.cpp", 150000), ("/p/app/util.h", 100000)]
+    answer = known.json("show", "std::vector<int>")
+    assert times(answer["callers"], "total_us") == times(answer["triggers"], "total_us") == [
+        ("app::walk<2>", 20000)]
+    assert times(known.json("show", "walk")["children"], "total_us") == [("app::walk<2>", 100000)]
+    assert times(known.json("show", "run")["children"], "total_us") == [
+        ("Greedy Register Allocator", 70000), ("GVNPass", 60000)]
+
+
+def test_occurrences_come_in_order_of_time(known):
+    listed = known.json("show", "app::run", "--occurrences")["occurrences"]
+    assert [(row["offset_us"], row["wall_us"]) for row in listed] == [(555000, 100000), (800000, 90000)]
+
+
+def test_an_ambiguous_or_unknown_name(known):
+    candidates = known.btprof("show", "util.h", status=2).stderr
+    assert "/p/app/util.h" in candidates and "/p/lib/util.h" in candidates
+    assert "nothing in this build matches" in known.btprof("show", "absent", status=2).stderr
+
+
+@pytest.fixture(scope="module", params=["g++", "clang++-19"])
+def built(request, module_ws):
+    ws = module_ws
+    ws.write({"big.h": heavy_declarations("s", 4000), "tiny.h": "", "c.cpp": "",
+              "common.h": '// shared\n#include "tiny.h"\n#include "big.h"\n#include <lib.h>\n',
+              "../vendor/lib.h": heavy_template("work", 10),
+              "a.cpp": '#include "common.h"\n\nint a() { return work<int>(); }\n',
+              "b.cpp": '\n#include "common.h"\nint b() { return work<int>(); }\n'})
+    ws.sh(f"for n in a b c; do btprof {request.param} -I../vendor -c $n.cpp; done; true")
+    ws.compiler = request.param
+    return ws
+
+
+def places(rows):
+    return sorted((os.path.basename(row["file"] or row["name"]), row["line"]) for row in rows)
+
+
+def test_a_header_has_chains_with_lines_and_a_cost_of_touching(built):
+    answer = built.json("show", "big.h")
+    assert places(answer["callers"]) == [("common.h", 3)]
+    assert sorted(row["name"] for row in answer["chains"]) == ["a.cpp:1 > common.h:3", "b.cpp:2 > common.h:3"]
+    rebuilt = [row for name, row in built.rows("tu").items() if not name.endswith("c.cpp")]
+    assert (answer["touch"]["tus"], answer["touch"]["cpu_us"]) == (2, sum(row["cpu_us"] for row in rebuilt))
+    assert answer["touch"]["predicted_wall_us"] >= sum(row["total_us"] for row in rebuilt)
+    assert places(built.json("show", "tiny.h")["callers"]) == [("common.h", 2)]
+
+
+def test_a_template_has_the_project_code_that_triggers_it(built):
+    answer = built.json("show", "work_tree", "--by", "template")
+    line = 3 if built.compiler == "g++" else None
+    assert places(answer["triggers"]) == [("a.cpp", line), ("b.cpp", line)]
+    assert len(answer["units"]) == 2
+
+
+def test_a_tu_has_its_command_phases_and_history(built):
+    answer = built.json("show", "a.cpp")
+    assert answer["command"] == f"{built.compiler} -I../vendor -c a.cpp"
+    assert sum(row["total_us"] for row in answer["phases"]) == answer["total_us"]
+    assert answer["history"][0]["wall_us"] == answer["total_us"]
+    for name in ("a.cpp", "big.h", "work"):
+        lines = built.on_terminal("btprof", "show", name, env={"NO_COLOR": "1"}).split("\r\n")
+        assert 8 < len(lines) and max(map(len, lines)) <= 80
+
+
+def test_edited_files_rank_by_the_rebuilds_that_they_caused(ws):
+    ws.write({"h.h": "", "a.c": '#include "h.h"\n' + TINY_C, "b.c": '#include "h.h"\n',
+              "Makefile": "all: a.o b.o\na.o b.o: h.h\n"})
+    for edited in ("Makefile", "h.h", "a.c", "h.h"):
+        ws.sh(f"touch -d '1 hour ago' *.[ch]; touch -cd '1 minute ago' *.o; touch {edited};"
+              "make CC='btprof gcc'")
+    rows = ws.rows("trigger", "--since", "1d")
+    assert {os.path.basename(name): row["count"] for name, row in rows.items()} == {"h.h": 4, "a.c": 1}
+    assert rows[f"{ws.dir}/h.h"]["total_us"] == ws.column(
+        "SELECT sum(wall_us) FROM units WHERE build_id IN (2, 4)")[0]
+    assert ws.rows("tu", "--since", "1d")[f"{ws.dir}/a.c"]["count"] == 4
+    ws.sql("UPDATE build SET recorded_us = recorded_us - 2 * 86400e6 WHERE id < 4")
+    assert ws.rows("tu", "--since", "1d")[f"{ws.dir}/a.c"]["count"] == 1

@@ -1,6 +1,7 @@
 #include "analysis/diff_verdict.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -13,6 +14,7 @@
 #define STANDARD_DEVIATIONS 3
 #define LEAST_ANCHOR_SHARE 0.2
 #define LEAST_ANCHOR_US (5.0 * MILLISECOND_US)
+#define LEAST_FRONT_END_US (500.0 * MILLISECOND_US)
 enum {
 	FEWEST_ANCHOR_UNITS = 3,
 	FEWEST_ANCHOR_HEADERS = 10
@@ -41,6 +43,42 @@ static bool drift_from_headers(struct diff *diff, const struct diff_findings *fi
 	return is_enough;
 }
 
+static bool differ_only_in_optimisation(const text_list *a, const text_list *b)
+{
+	for (size_t i = 0, j = 0;; i++, j++) {
+		while (i < a->count && text_starts(a->items[i], "-O"))
+			i++;
+		while (j < b->count && text_starts(b->items[j], "-O"))
+			j++;
+		if (i == a->count || j == b->count || strcmp(a->items[i], b->items[j]) != 0)
+			return i == a->count && j == b->count;
+	}
+}
+
+/* -O leaves the front end nearly alone, and that ran in the same process as what it does change. */
+static bool drift_from_front_end(struct diff *diff, const struct diff_findings *findings)
+{
+	double front_us[2] = {0};
+	double lone_us = 0;
+	VEC_EACH(pair, &diff->pairs)
+		if (pair->signs && (!(pair->signs & SIGN_FLAGS) || pair->signs & SIGN_TEMPLATES ||
+		                    !differ_only_in_optimisation(&pair->units[OLD]->flags,
+		                                                 &pair->units[NEW]->flags)))
+			return false;
+	VEC_EACH(entry, &findings->entries)
+		for (int side = OLD; side <= NEW && entry->kind == KIND_PHASE &&
+		                     text_among(entry->name, "parse instantiate");
+		     side++)
+			front_us[side] += entry->us[side];
+	VEC_EACH(change, &findings->includes)
+		lone_us += change->own_us;
+	if (fmin(front_us[OLD], front_us[NEW]) < LEAST_FRONT_END_US ||
+	    lone_us > ANCHORED_NOISE * front_us[OLD])
+		return false;
+	diff->drift = front_us[NEW] / front_us[OLD];
+	return true;
+}
+
 void diff_find_drift(struct diff *diff, const struct diff_findings *findings)
 {
 	double unchanged_us[2] = {0};
@@ -61,8 +99,11 @@ void diff_find_drift(struct diff *diff, const struct diff_findings *findings)
 	    unchanged_us[NEW] > 0) {
 		diff->drift = unchanged_us[NEW] / unchanged_us[OLD];
 		diff->drift_source = "the TUs that did not change";
-	} else if (same_compiler && !has_repeats &&
-	           drift_from_headers(diff, findings)) { /* entries are from one build a side */
+	} else if (!same_compiler || has_repeats) { /* entries are from one build a side */
+		return;
+	} else if (drift_from_front_end(diff, findings)) {
+		diff->drift_source = "the front end";
+	} else if (drift_from_headers(diff, findings)) {
 		diff->drift_source = "the headers that both parsed";
 	}
 }

@@ -33,7 +33,7 @@ def cpu_seconds(command: list[str], folder: str) -> float:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{command} failed")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def main(pairs: int) -> None:

@@ -1,7 +1,7 @@
 """Usage: python3 tests/bench/overhead.py [PAIRS]
 
-The CPU time of compiling GoogleTest's samples through btprof, as a ratio to the bare compiler.
-Bare and wrapped runs alternate, and the median ratio is printed with its range.
+The CPU time of building some of GoogleTest's samples through btprof, as a ratio to building them without.
+The two alternate. It prints the median ratio of a pair with its range, and the ratio of the best times.
 """
 
 import os
@@ -16,7 +16,7 @@ GOOGLETEST = "/usr/src/googletest/googletest"
 MAKEFILE = f"""
 VPATH = {GOOGLETEST}/samples
 CXXFLAGS = -I{GOOGLETEST}/include
-lib.a: sample1.o sample2.o sample1_unittest.o sample2_unittest.o
+lib.a: sample1.o sample2.o sample1_unittest.o
 \tar rc $@ $^
 """
 MAKE = ["make", "-sB"]
@@ -41,9 +41,12 @@ def main(pairs: int) -> None:
         Path(folder, "Makefile").write_text(MAKEFILE)
         for name, (base, profiled) in CASES.items():
             cpu_seconds(profiled, folder)  # the self-test happens once
-            ratios = sorted(cpu_seconds(profiled, folder) / cpu_seconds(base, folder) for _ in range(pairs))
-            print(f"{name}: {statistics.median(ratios):.3f} ({ratios[0]:.2f} to {ratios[-1]:.2f})")
+            times = [(cpu_seconds(profiled, folder), cpu_seconds(base, folder)) for _ in range(pairs)]
+            ratios = sorted(ours / theirs for ours, theirs in times)
+            best = min(ours for ours, _ in times) / min(theirs for _, theirs in times)
+            print(f"{name}: median {statistics.median(ratios):.3f} ({ratios[0]:.2f} to {ratios[-1]:.2f}),"
+                  f" best {best:.3f}", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 11)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 21)

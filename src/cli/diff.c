@@ -2,6 +2,7 @@
 #include "analysis/build_ref.h"
 #include "analysis/short_paths.h"
 #include "analysis/timeline.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "output/rows.h"
@@ -270,6 +271,16 @@ static void describe(struct context *context, const struct diff *diff, size_t li
 	}
 }
 
+/* Two artifacts can be compared on a machine that has recorded nothing. */
+static bool open_own_database(struct context *context, struct err *err)
+{
+	const text_list *refs = &context->options.operands;
+	bool names_two_files =
+	        refs->count == 2 && file_exists(refs->items[0]) && file_exists(refs->items[1]);
+	return (names_two_files && !file_exists(context->location.database)) ||
+	       context_open_store(context, err);
+}
+
 static bool run(struct context *context, struct err *err)
 {
 	const struct options *options = &context->options;
@@ -282,6 +293,7 @@ static bool run(struct context *context, struct err *err)
 	double gate_percent = -1;
 	bool ok = options_count(options, OPTION_LIMIT, &limit, err) &&
 	          options_percentage(options, OPTION_FAIL_ABOVE, &gate_percent, err) &&
+	          open_own_database(context, err) &&
 	          choose_side(context, refs->count ? refs->items[0] : "last~1", &diff.sides[OLD],
 	                      &others[OLD], err) &&
 	          choose_side(context, refs->count > 1 ? refs->items[1] : default_new,
@@ -309,6 +321,6 @@ const struct command diff_command = {
                 "  btprof diff main.db last --fail-above 5 --format markdown\n",
         .options = QUERY_OPTIONS | TAKES(LIMIT) | TAKES(FAIL_ABOVE),
         .most_operands = 2,
-        .needs = NEEDS_STORE,
+        .needs = NEEDS_LOCATION,
         .run = run,
 };

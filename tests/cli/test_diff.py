@@ -118,3 +118,11 @@ def test_bad_comparisons(ws):
     assert "no TU in common" in ws.btprof("diff", status=2).stderr
     assert "not a btprof database" in ws.btprof("diff", "junk", status=2).stderr
     assert "needs a percentage" in ws.btprof("diff", "--fail-above", "much", status=2).stderr
+
+
+def test_two_files_need_no_database_of_our_own(ws):
+    for name, duration in (("old", 100), ("new", 300)):
+        ws.write({"a.json": traces.text("a.cpp", duration)})
+        ws.btprof("import", "--db", f"{name}.db", "a.json")
+    answer = ws.json("diff", "old.db", "new.db")
+    assert (answer["old_cpu_us"], answer["new_cpu_us"]) == (100000, 300000)

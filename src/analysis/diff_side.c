@@ -44,7 +44,7 @@ static const char *without_generated_parts(struct arena *arena, const char *name
 	return stable;
 }
 
-const char *diff_side_portable(const struct diff_side *side, enum kind kind, const char *name)
+static const char *portable_name(const struct diff_side *side, enum kind kind, const char *name)
 {
 	return kind == KIND_TU || kind == KIND_HEADER
 	               ? portable_path(side->arena, side->builds.items[0], name)
@@ -56,10 +56,10 @@ uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, 
 {
 	int64_t *id = id_map_at(&side->portable_ids, name_id * KIND_COUNT + kind);
 	if (!*id)
-		*id = intern_text(shared,
-		                  diff_side_portable(side, kind,
-		                                     arena_text(side->arena,
-		                                                store_name(side->store, name_id))));
+		*id = intern_text(
+		        shared,
+		        portable_name(side, kind,
+		                      arena_text(side->arena, store_name(side->store, name_id))));
 	return (uint32_t)*id;
 }
 

@@ -30,9 +30,9 @@ struct diff_side {
 void diff_side_load(struct diff_side *side);
 void diff_side_release(struct diff_side *side);
 
-/* Paths lose the build's root and folder; other names lose generated numbers and lambdas' places.
+/*
+ * A stored name's id in `shared`. Paths lose the build's root and folder; other names lose
+ * generated numbers and lambdas' places.
  */
-const char *diff_side_portable(const struct diff_side *side, enum kind kind, const char *name);
-/* The same for a stored name, as an id in `shared`. */
 uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, enum kind kind,
                                int64_t name_id);

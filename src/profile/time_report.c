@@ -13,7 +13,8 @@ enum {
 #define LONGEST_SECONDS 1e7
 #define LARGEST_AMOUNT 1e12
 
-void time_report_clean_line(struct buf *out, const char *line, size_t length)
+/* Adds `line` without colour codes and line endings. */
+static void add_clean_line(struct buf *out, const char *line, size_t length)
 {
 	buf_reserve(out, length);
 	for (size_t at = 0; at < length; at++) {
@@ -185,7 +186,7 @@ enum report_line time_report_parse(struct report_parser *parser, const char *lin
                                    struct report_row *row)
 {
 	buf_truncate(&parser->line, 0);
-	time_report_clean_line(&parser->line, line, length);
+	add_clean_line(&parser->line, line, length);
 	char *text = parser->line.data;
 	*row = (struct report_row){.name = "", .cpu_us = -1, .memory_kb = -1};
 	if (strstr(text, "Time variable") && strstr(text, "wall") && strstr(text, "GGC")) {

@@ -43,5 +43,3 @@ void time_report_add_row(struct profile *profile, const struct report_row *row);
  */
 void time_report_read(const char *text, struct profile *const *profiles, size_t count,
                       struct profile *rest);
-/* Adds `line` without colour codes and line endings. */
-void time_report_clean_line(struct buf *out, const char *line, size_t length);

@@ -12,9 +12,10 @@ from harness import BTPROF, Workspace
 def pytest_configure(config):
     config.addinivalue_line("markers", "unsanitized: cannot run against a btprof built with ASan")
     config.addinivalue_line("markers", "slow: left out of the second, sanitized run")
-    # tests/run starts us as a background job, for which the shell ignores these.
+    # tests/run starts us as a background job, and nohup may have too; both ignore signals.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+    for number in (signal.SIGQUIT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
     if not BTPROF.exists():
         raise pytest.UsageError(f"{BTPROF} is missing; run make")
 

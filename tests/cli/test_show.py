@@ -66,14 +66,21 @@ def built(request, module_ws):
     return ws
 
 
+def main_rows(rows):
+    """A sample can catch GCC between two states, and so add a row of a millisecond."""
+    whole = sum(row["total_us"] for row in rows)
+    return [row for row in rows if row["total_us"] >= whole / 10]
+
+
 def places(rows):
-    return sorted((os.path.basename(row["file"] or row["name"]), row["line"]) for row in rows)
+    return sorted((os.path.basename(row["file"] or row["name"]), row["line"]) for row in main_rows(rows))
 
 
 def test_a_header_has_chains_with_lines_and_a_cost_of_touching(built):
     answer = built.json("show", "big.h")
     assert places(answer["callers"]) == [("common.h", 3)]
-    assert sorted(row["name"] for row in answer["chains"]) == ["a.cpp:1 > common.h:3", "b.cpp:2 > common.h:3"]
+    assert sorted(row["name"] for row in main_rows(answer["chains"])) == [
+        "a.cpp:1 > common.h:3", "b.cpp:2 > common.h:3"]
     rebuilt = [row for name, row in built.rows("tu").items() if not name.endswith("c.cpp")]
     assert (answer["touch"]["tus"], answer["touch"]["cpu_us"]) == (2, sum(row["cpu_us"] for row in rebuilt))
     assert answer["touch"]["predicted_wall_us"] >= sum(row["total_us"] for row in rebuilt)

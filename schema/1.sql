@@ -27,7 +27,8 @@ CREATE TABLE build (
 	start_us INTEGER,            -- of its first step; NULL if no step has a start
 	end_us INTEGER,
 	recorded_us INTEGER NOT NULL, -- when its latest step was recorded; orders builds
-	is_run INTEGER NOT NULL DEFAULT 0 -- 1: `btprof run` saw all its processes
+	is_run INTEGER NOT NULL DEFAULT 0, -- 1: `btprof run` saw all its processes
+	custody TEXT                 -- the user and the database file that recorded it; NULL if merged
 );
 CREATE INDEX build_by_key ON build (key);
 

@@ -86,17 +86,6 @@ static void add_entry_rows(struct diff *diff, const struct diff_findings *findin
 	}
 }
 
-/* As it would be written: <regex>, or "util.h". */
-static const char *spelling_of(const struct diff *diff, enum side side, const char *path)
-{
-	bool is_own = scope_is_project_file(diff->sides[side].builds.items[0]->root, path);
-	const char *shown = path_base(path);
-	const char *below_include = strstr(path, "/include/");
-	if (!is_own && below_include && !strstr(path, "/c++/"))
-		shown = below_include + strlen("/include/");
-	return arena_format(diff->arena, is_own ? "\"%s\"" : "<%s>", shown);
-}
-
 static void add_include_causes(struct diff *diff, const struct diff_findings *findings)
 {
 	VEC_EACH(change, &findings->includes) {
@@ -110,9 +99,11 @@ static void add_include_causes(struct diff *diff, const struct diff_findings *fi
 		        change->line ? arena_format(diff->arena, "%s:%" PRId64,
 		                                    path_base(change->includer), change->line)
 		                     : path_base(change->includer);
-		const char *text = arena_format(diff->arena, "%s %s includes %s", place,
-		                                change->side == NEW ? "now" : "no longer",
-		                                spelling_of(diff, change->side, change->included));
+		const char *text = arena_format(
+		        diff->arena, "%s %s includes %s", place,
+		        change->side == NEW ? "now" : "no longer",
+		        scope_spelling(diff->arena, diff->sides[change->side].builds.items[0]->root,
+		                       change->included));
 		VEC_ADD(&diff->causes,
 		        (struct diff_cause){"include", text, change->units,
 		                            (int64_t)(change->own_us * scale),

@@ -9,18 +9,22 @@ enum {
 	CANDIDATES_SHOWN = 8
 };
 
+bool scope_is_toolchain_file(const char *path)
+{
+	static const char *const marks[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/",
+	                                    "/usr/include/", "/usr/local/include/"};
+	for (size_t i = 0; i < COUNT_OF(marks); i++)
+		if (strstr(path, marks[i]))
+			return true;
+	return false;
+}
+
 bool scope_is_project_file(const char *root, const char *path)
 {
-	static const char *const toolchain_marks[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/",
-	                                              "/usr/include/", "/usr/local/include/"};
-	if (!path_within(path, root))
-		return false;
 	/* The last slash of the root is kept, and so is all of a root as wide as /usr. */
-	const char *inside = text_among(root, ". / /usr /usr/local") ? path : path + strlen(root);
-	for (size_t i = 0; i < COUNT_OF(toolchain_marks); i++)
-		if (strstr(inside, toolchain_marks[i]))
-			return false;
-	return true;
+	return path_within(path, root) &&
+	       !scope_is_toolchain_file(
+	               text_among(root, ". / /usr /usr/local") ? path : path + strlen(root));
 }
 
 static bool is_same(const char *source, const char *part)
@@ -72,4 +76,14 @@ bool scope_find_source(const unit_name_list *units, const char *part, id_list *f
 	free(sources.items);
 	arena_release(&arena);
 	return ok;
+}
+
+const char *scope_spelling(struct arena *arena, const char *root, const char *path)
+{
+	bool is_own = scope_is_project_file(root, path);
+	const char *shown = path_base(path);
+	const char *below_include = strstr(path, "/include/");
+	if (!is_own && below_include && !strstr(path, "/c++/"))
+		shown = below_include + strlen("/include/");
+	return arena_format(arena, is_own ? "\"%s\"" : "<%s>", shown);
 }

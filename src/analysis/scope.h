@@ -3,6 +3,7 @@
 
 #include "store/builds.h"
 
+bool scope_is_toolchain_file(const char *path);
 /* Is the file under `root`, and not part of a toolchain that happens to be there too? */
 bool scope_is_project_file(const char *root, const char *path);
 /*
@@ -11,3 +12,5 @@ bool scope_is_project_file(const char *root, const char *path);
  */
 bool scope_find_source(const unit_name_list *units, const char *part, id_list *found,
                        const char **source, struct err *err);
+/* As an #include would be likely to name it: <regex>, or "util.h". */
+const char *scope_spelling(struct arena *arena, const char *root, const char *path);

@@ -72,15 +72,25 @@ bool file_write_fd(int fd, const void *bytes, size_t length)
 	return true;
 }
 
-bool file_write(const char *path, const void *bytes, size_t length)
+static bool write_with_mode(const char *path, const void *bytes, size_t length, mode_t mode)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
 	if (fd < 0)
 		return false;
 	if (file_write_fd(fd, bytes, length))
 		return !close(fd);
 	file_close(&fd);
 	return false;
+}
+
+bool file_write(const char *path, const void *bytes, size_t length)
+{
+	return write_with_mode(path, bytes, length, 0600);
+}
+
+bool file_write_shared(const char *path, const void *bytes, size_t length)
+{
+	return write_with_mode(path, bytes, length, 0666);
 }
 
 bool file_replace(const char *path, const void *bytes, size_t length)
@@ -96,18 +106,39 @@ bool file_replace(const char *path, const void *bytes, size_t length)
 	return ok;
 }
 
-bool file_make_folders(const char *path)
+static bool make_folders(const char *path, mode_t mode)
 {
-	if (!mkdir(path, 0700) || errno == EEXIST)
+	if (!mkdir(path, mode) || errno == EEXIST)
 		return true;
 	const char *slash = strrchr(path, '/');
 	if (errno != ENOENT || !slash || slash == path)
 		return false;
 	struct buf parent = {0};
 	buf_add(&parent, path, (size_t)(slash - path));
-	bool ok = file_make_folders(parent.data) && (!mkdir(path, 0700) || errno == EEXIST);
+	bool ok = make_folders(parent.data, mode) && (!mkdir(path, mode) || errno == EEXIST);
 	buf_release(&parent);
 	return ok;
+}
+
+bool file_make_folders(const char *path)
+{
+	return make_folders(path, 0700);
+}
+
+bool file_make_shared_folders(const char *path)
+{
+	return make_folders(path, 0777);
+}
+
+const char *file_custody(struct arena *arena, const char *path)
+{
+	struct statx status = {0};
+	if (statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) ||
+	    status.stx_uid != geteuid() || status.stx_mode & (S_IWGRP | S_IWOTH))
+		return NULL;
+	return arena_format(arena, "%u %llu %lld.%u", status.stx_uid,
+	                    (unsigned long long)status.stx_ino, (long long)status.stx_btime.tv_sec,
+	                    status.stx_btime.tv_nsec);
 }
 
 bool file_list(struct arena *arena, const char *folder, text_list *names)

@@ -16,6 +16,9 @@ bool file_write(const char *path, const void *bytes, size_t length);
 bool file_replace(const char *path, const void *bytes, size_t length);
 /* Creates the missing folders of `path`, private to the user. */
 bool file_make_folders(const char *path);
+/* For what the user asked to have: as private as the umask says. */
+bool file_make_shared_folders(const char *path);
+bool file_write_shared(const char *path, const void *bytes, size_t length);
 /* Adds the sorted names in a folder, without "." and "..". */
 bool file_list(struct arena *arena, const char *folder, text_list *names);
 
@@ -27,3 +30,6 @@ void file_remove_tree(const char *path);
 /* Closes `*fd` if it is open, and sets it to -1. Keeps errno. */
 void file_close(int *fd);
 bool file_is_on_network(const char *path);
+/* The same for this user and this file, and for no copy of it. NULL if others may write to the
+ * file. */
+const char *file_custody(struct arena *arena, const char *path);

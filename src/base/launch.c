@@ -1,6 +1,7 @@
 #include "base/launch.h"
 
 #include "base/clock.h"
+#include "base/confine.h"
 #include "base/file.h"
 #include "base/procfs.h"
 
@@ -149,7 +150,8 @@ _Noreturn static void become_program(const struct plan *plan)
 	if (redirect(STDIN_FILENO, NULL, launch->is_side_job) &&
 	    redirect(STDOUT_FILENO, launch->out, launch->is_side_job) &&
 	    redirect(STDERR_FILENO, launch->errors, launch->is_side_job) &&
-	    (!launch->directory || !chdir(launch->directory)))
+	    (!launch->directory || !chdir(launch->directory)) &&
+	    (!launch->writable_folder || confine_writes_to(launch->writable_folder)))
 		execvpe(launch->program, (char *const *)plan->argv,
 		        (char *const *)plan->environment.items);
 	int cause = errno;
@@ -219,7 +221,8 @@ static void wait_for(const struct launch *launch, pid_t child, int signals, stru
 			ticked_us = outcome->wall_us;
 			launch->on_tick(launch->tick_context);
 		}
-		if (!ended && launch->is_side_job && outcome->wall_us > SIDE_JOB_LIMIT_US)
+		if (!ended && launch->is_side_job && !launch->may_take_long &&
+		    outcome->wall_us > SIDE_JOB_LIMIT_US)
 			kill(child, SIGKILL);
 	}
 	outcome->user_us = clock_timeval_us(usage.ru_utime);

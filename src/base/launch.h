@@ -15,7 +15,9 @@ struct launch {
 	const char *directory; /* NULL: the current one */
 	/* A side job reads /dev/null, writes only to `out` and `errors`, and has a time limit. */
 	bool is_side_job;
-	struct channel *out, *errors;            /* NULL: inherited, or discarded in a side job */
+	bool may_take_long;           /* lifts that limit */
+	const char *writable_folder;  /* if set, it can write nowhere else; see confine.h */
+	struct channel *out, *errors; /* NULL: inherited, or discarded in a side job */
 	struct channel *pumped[LAUNCH_CHANNELS]; /* other pipes to empty while it runs */
 	void (*on_tick)(void *context);          /* called while it runs; must not allocate */
 	void *tick_context;

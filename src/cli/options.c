@@ -42,6 +42,15 @@ static const struct {
         [OPTION_FAIL_ABOVE] =
                 {"--fail-above", 0, "PCT",
                  "exit with 1 if it is significantly slower, by more than PCT percent"},
+        [OPTION_ADVICE_KIND] = {"--kind", 0, "KIND",
+                                "only pch, include, extern-template, unity, split or schedule"},
+        [OPTION_VERIFY] =
+                {"--verify", 0, NULL,
+                 "measure each change, by compiling with and without it in a scratch folder"},
+        [OPTION_SAMPLE] = {"--sample", 0, "N", "verify on about N TUs: 8 by default, 0 for all"},
+        [OPTION_WRITE] =
+                {"--write", 0, "DIR",
+                 "write pch.h, unity sources, and their lines for CMake and make, into DIR"},
         [OPTION_JOBS] = {"--jobs", 'j', "N", "predict the wall time with N jobs; 0 is no limit"},
         [OPTION_OUTPUT] = {"--output", 'o', "FILE", "write to FILE, not to stdout"},
         [OPTION_MIN] = {"--min", 0, "TIME",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/format.h"
 #include "base/value.h"
 
 enum column_type {
@@ -51,10 +52,3 @@ void table_release(struct table *table);
 /* The cell as people read it. Not for bars. */
 const char *cell_format(struct arena *arena, const struct cell *cell, enum column_type type);
 bool table_column_is_numeric(const struct table *table, size_t column);
-
-const char *format_time(struct arena *arena, int64_t time_us);
-const char *format_memory(struct arena *arena, int64_t kb);
-const char *format_share(struct arena *arena, double share);
-const char *format_date(struct arena *arena, int64_t time_us);
-/* As "3 TUs". */
-const char *format_count(struct arena *arena, int64_t count, const char *noun);

@@ -344,3 +344,47 @@ void cxx_name_cap(struct buf *out, const char *name)
 	cxx_name_shorten(out, name, (NAME_LIMIT - HASH_SUFFIX_BYTES) / LONGEST_CHARACTER);
 	buf_format(out, " #%08x", (unsigned)hash_text(name));
 }
+
+static bool can_be_written(const char *name, size_t length)
+{
+	static const char *const marks[] = {"lambda", "anonymous", "unnamed", ELLIPSIS, ")::",
+	                                    "::_",    "__gnu_cxx", "[abi:",   "$_"};
+	struct buf part = {0};
+	bool can = *name != '_';
+	for (const char *c = name; c < name + length; c++) {
+		c += text_starts(c, "::__cxx11") ? strlen("::__cxx11") : 0;
+		buf_add_char(&part, *c);
+	}
+	/* The standard library has instantiated its strings and streams already. */
+	can &= !text_starts(buf_text(&part), "std::basic_");
+	for (size_t i = 0; i < COUNT_OF(marks); i++)
+		can &= !strstr(buf_text(&part), marks[i]);
+	buf_release(&part);
+	return can;
+}
+
+bool cxx_name_split(const char *name, struct instantiated *parts)
+{
+	uint32_t *depths = measure_depths(name, strlen(name));
+	size_t last = 0; /* where the last component starts */
+	size_t end = 0;
+	while (name[end] && (depths[end] || name[end] != '(')) {
+		size_t plain = plain_length(name + end);
+		if (!depths[end] && text_starts(name + end, "::"))
+			last = end + 2;
+		end += plain ? plain : 1;
+	}
+	free(depths);
+	*parts = (struct instantiated){.owner = name,
+	                               .function = name + last,
+	                               .is_member = last > 2 && name[last - 3] == '>'};
+	parts->function_length =
+	        plain_length(parts->function + (name[last] == '~')) + (name[last] == '~');
+	parts->owner_length = parts->is_member ? last - 2 : end;
+	bool has_arguments =
+	        end && name[end - 1] == '>' && parts->function[parts->function_length] == '<';
+	/* A member template is no part of its class's instantiation. */
+	return parts->is_member != has_arguments &&
+	       (parts->is_member || !cxx_name_is_reserved(name)) &&
+	       can_be_written(name, parts->owner_length);
+}

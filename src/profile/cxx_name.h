@@ -26,3 +26,14 @@ bool cxx_name_is_reserved(const char *name);
 void cxx_name_shorten(struct buf *out, const char *name, size_t width);
 /* In at most NAME_LIMIT bytes. A name that is cut ends in a hash, so that it stays distinct. */
 void cxx_name_cap(struct buf *out, const char *name);
+
+/* A function that an explicit instantiation can provide. The parts point into its name. */
+struct instantiated {
+	const char *owner; /* a class with its arguments; else the function with its own */
+	size_t owner_length;
+	const char *function; /* the bare identifier */
+	size_t function_length;
+	bool is_member;
+};
+/* False if it is no such function, or if its name cannot be written in a program. */
+bool cxx_name_split(const char *name, struct instantiated *parts);

@@ -19,7 +19,7 @@ static const struct {
 	enum phase work_phase; /* inside a function or pass */
 } stages[STAGE_COUNT] = {
         [STAGE_STARTUP] = {"start-up", PHASE_OTHER, PHASE_INHERITED},
-        [STAGE_PCH] = {"load precompiled header", PHASE_PARSE, PHASE_INHERITED},
+        [STAGE_PCH] = {GCC_PCH_STAGE, PHASE_PARSE, PHASE_INHERITED},
         [STAGE_PREPROCESS] = {"preprocess", PHASE_PARSE, PHASE_INHERITED},
         [STAGE_LEX] = {"lex", PHASE_PARSE, PHASE_INHERITED},
         [STAGE_PARSE] = {"parse", PHASE_PARSE, PHASE_INHERITED},

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
+#include "profile/source_text.h"
 
 #include <string.h>
 
@@ -12,89 +13,14 @@ struct search {
 	size_t missing;
 };
 
-/* Just enough of C++ to tell a declaration at namespace scope from a use. */
-struct scanner {
-	const char *at;
-	int depth;          /* braces of classes and functions; those of namespaces do not count */
-	bool opens_scope;   /* the next brace follows `namespace` or `extern` */
-	bool after_keyword; /* the last word was `class` or the like */
-};
-
-static const char *skip_line(const char *text)
-{
-	while (*text && *text != '\n')
-		text += text[0] == '\\' && text[1] ? 2 : 1;
-	return text;
-}
-
-static const char *skip_quoted(const char *text)
-{
-	char quote = *text++;
-	while (*text && *text != quote && *text != '\n')
-		text += text[0] == '\\' && text[1] ? 2 : 1;
-	return text + (*text == quote);
-}
-
-/* Moves to the next identifier and returns its length; 0 at the end. */
-static size_t next_word(struct scanner *scanner)
-{
-	const char *at = scanner->at;
-	while (*at && !text_is_identifier_char(*at)) {
-		if (*at == '#' || (at[0] == '/' && at[1] == '/')) {
-			at = skip_line(at);
-		} else if (at[0] == '/' && at[1] == '*') {
-			const char *end = strstr(at + 2, "*/");
-			at = end ? end + 2 : at + strlen(at);
-		} else if (*at == '"' || *at == '\'') {
-			at = skip_quoted(at);
-		} else {
-			scanner->depth += *at == '{' && !scanner->opens_scope;
-			scanner->depth -= *at == '}' && scanner->depth;
-			if (*at == '{' || *at == ';' || *at == '(')
-				scanner->opens_scope = scanner->after_keyword = false;
-			at++;
-		}
-	}
-	scanner->at = at;
-	while (text_is_identifier_char(*at))
-		at++;
-	return (size_t)(at - scanner->at);
-}
-
-static bool word_is(const char *word, size_t length, const char *text)
-{
-	return length == strlen(text) && !memcmp(word, text, length);
-}
-
-static bool declares(const struct scanner *scanner, const char *after)
-{
-	after += strspn(after, " \t\r\n");
-	if (scanner->opens_scope && (*after == '{' || *after == ':'))
-		return true;
-	if (scanner->after_keyword)
-		return *after == '{' || (after[0] == ':' && after[1] != ':') ||
-		       text_starts(after, "final");
-	return *after == '(';
-}
-
 static void scan(struct search *search, const char *path, const char *text)
 {
-	struct scanner scanner = {.at = text};
-	for (size_t length; search->missing && (length = next_word(&scanner));
-	     scanner.at += length) {
-		const char *word = scanner.at;
-		if (scanner.depth)
-			continue;
-		uint32_t id = intern_find(&search->wanted, word, length);
-		if (id && !search->found[id] && declares(&scanner, word + length)) {
+	for (struct source_word word = {.at = text}; search->missing && source_next_word(&word);) {
+		uint32_t id = word.depth ? 0 : intern_find(&search->wanted, word.at, word.length);
+		if (id && !search->found[id] && source_word_opens_entity(&word)) {
 			search->found[id] = path;
 			search->missing--;
 		}
-		scanner.opens_scope |=
-		        word_is(word, length, "namespace") || word_is(word, length, "extern");
-		scanner.after_keyword = word_is(word, length, "class") ||
-		                        word_is(word, length, "struct") ||
-		                        word_is(word, length, "union");
 	}
 }
 

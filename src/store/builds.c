@@ -1,16 +1,21 @@
 #include "store/builds.h"
 
+#include "base/file.h"
+#include "base/procfs.h"
+#include "base/text.h"
 #include "store/db.h"
 
 void store_list_builds(struct store *store, struct arena *arena, build_list *builds)
 {
+	const char *custody = file_custody(arena, store->path);
+	const char *host = machine_name(arena);
 	sqlite3_stmt *q = db_query(
 	        store,
 	        "SELECT id, v.uuid, root, v.directory, v.command, v.host, v.label, git_commit,"
 	        " v.jobs, v.cores, v.memory_kb, v.start_us, wall_us, v.recorded_us,"
 	        " EXISTS (SELECT 1 FROM units WHERE build_id = v.id),"
 	        " (SELECT origin = 'imported' FROM invocation WHERE build_id = v.id LIMIT 1),"
-	        " key, is_run FROM builds v JOIN build USING (id)"
+	        " key, is_run, custody FROM builds v JOIN build USING (id)"
 	        " ORDER BY v.recorded_us DESC, id DESC",
 	        "");
 	while (db_step(store, q)) {
@@ -32,6 +37,8 @@ void store_list_builds(struct store *store, struct arena *arena, build_list *bui
 		                      .is_import = db_int(q, 15),
 		                      .key = db_required_text(q, 16, arena),
 		                      .is_run = db_int(q, 17)};
+		build.is_own = custody && text_equal(db_text(q, 18), custody) &&
+		               text_equal(build.host, host) && !build.is_import;
 		VEC_ADD(builds, build);
 	}
 }

@@ -10,6 +10,7 @@
 	" level, start_us, u.wall_us, u.cpu_us, max_rss_kb, CASE WHEN NOT is_share THEN "          \
 	"instructions END,"                                                                        \
 	" cached, exit_code != 0 OR signal IS NOT NULL, detail, " entry_us                         \
+	", source_name, language, is_share, (SELECT text FROM name WHERE id = tool_name)"          \
 	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id AND NOT is_link"
 
 static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q,
@@ -30,7 +31,11 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 		                          .instructions = db_optional(q, 11),
 		                          .is_cached = db_int(q, 12),
 		                          .has_failed = db_int(q, 13),
-		                          .entry_us = db_int(q, 15)};
+		                          .entry_us = db_int(q, 15),
+		                          .source_id = db_int(q, 16),
+		                          .language = db_copy_text(q, 17, arena),
+		                          .is_share = db_int(q, 18),
+		                          .tool = db_required_text(q, 19, arena)};
 		for (int detail = 0; detail < DETAIL_COUNT; detail++)
 			if (text_equal(db_text(q, 14), detail_names[detail]))
 				unit.detail = (enum detail)detail;

@@ -4,11 +4,12 @@
 #include "store/store.h"
 
 struct unit_facts {
-	int64_t id, invocation_id, build_id;
-	const char *source;
-	const char *output, *compiler, *level; /* each may be NULL */
+	int64_t id, invocation_id, build_id, source_id;
+	const char *source, *tool;
+	const char *output, *compiler, *level, *language; /* each may be NULL */
 	int64_t start_us, wall_us, cpu_us, max_rss_kb, instructions;
 	bool is_cached, has_failed;
+	bool is_share; /* its command compiled others too */
 	enum detail detail;
 	int64_t entry_us; /* the total of the entry that was asked about, if one was */
 };

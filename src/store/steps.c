@@ -134,3 +134,29 @@ const char *store_load_command(struct store *store, struct arena *arena, int64_t
 	}
 	return folder;
 }
+
+void store_list_generated(struct store *store, struct arena *arena, int64_t build_id,
+                          text_list *paths)
+{
+	sqlite3_stmt *query = db_query(
+	        store,
+	        "SELECT text FROM invocation i CROSS JOIN file ON invocation_id = i.id AND "
+	        "is_output"
+	        " CROSS JOIN name n ON n.id = path_name WHERE i.build_id = ? AND kind = 'other'",
+	        "i", build_id);
+	while (db_step(store, query))
+		VEC_ADD(paths, db_required_text(query, 0, arena));
+}
+
+void store_list_inputs(struct store *store, struct arena *arena, int64_t invocation_id,
+                       file_record_list *files)
+{
+	sqlite3_stmt *q =
+	        db_query(store,
+	                 "SELECT text, size, mtime_us FROM file CROSS JOIN name ON id = path_name"
+	                 " WHERE invocation_id = ? AND NOT is_output",
+	                 "i", invocation_id);
+	while (db_step(store, q))
+		VEC_ADD(files, (struct file_record){db_required_text(q, 0, arena), false,
+		                                    db_optional(q, 1), db_optional(q, 2)});
+}

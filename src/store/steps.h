@@ -45,3 +45,11 @@ int64_t store_event_bytes(struct store *store, int64_t build_id, int64_t enough)
 /* Adds the words of a step's command, and returns its folder. */
 const char *store_load_command(struct store *store, struct arena *arena, int64_t invocation_id,
                                text_list *words);
+
+/* Adds the files that the build's steps wrote, apart from those of compiles and links. */
+void store_list_generated(struct store *store, struct arena *arena, int64_t build_id,
+                          text_list *paths);
+
+typedef VEC(struct file_record) file_record_list;
+void store_list_inputs(struct store *store, struct arena *arena, int64_t invocation_id,
+                       file_record_list *files);

@@ -1,4 +1,5 @@
 /* Turns a record into rows. It only appends, apart from the build's own row. */
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -19,16 +20,19 @@ static int64_t create_build(struct store *store, const struct record *record)
 	const struct build_facts *facts = &record->build;
 	uint64_t high = random_u64();
 	uint64_t low = random_u64();
+	struct arena arena = {0};
 	char uuid[40];
 	snprintf(uuid, sizeof(uuid), "%08x-%04x-4%03x-%04x-%012" PRIx64, (unsigned)(high >> 32),
 	         (unsigned)(high >> 16) & 0xffff, (unsigned)high & 0xfff,
 	         ((unsigned)(low >> 48) & 0x3fff) | 0x8000, low & UINT64_C(0xffffffffffff));
 	db_run(store,
 	       "INSERT INTO build (uuid, key, label, directory, command, jobs, host, cores, "
-	       "memory_kb, recorded_us)"
-	       " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	       "tttttutuui", uuid, facts->key, facts->label, facts->directory, facts->command,
-	       facts->jobs, facts->host, facts->cores, facts->memory_kb, record->recorded_us);
+	       "memory_kb, recorded_us, custody)"
+	       " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	       "tttttutuuit", uuid, facts->key, facts->label, facts->directory, facts->command,
+	       facts->jobs, facts->host, facts->cores, facts->memory_kb, record->recorded_us,
+	       file_custody(&arena, store->path));
+	arena_release(&arena);
 	return db_inserted_id(store);
 }
 

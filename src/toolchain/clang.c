@@ -433,7 +433,15 @@ static bool is_crash_code(int code)
 	return code == FATAL_ERROR_CODE || code == SUBPROCESS_CRASH_CODE;
 }
 
+static const struct habits habits = {.pch_building = 1.7,
+                                     .pch_loading = 0.05,
+                                     .pch_extension = ".pch",
+                                     .pch_flag = "-fpch-instantiate-templates",
+                                     .pch_instantiates = true,
+                                     .instantiates_extern_inline = true};
+
 const struct family clang_family = {
+        .habits = &habits,
         .name = "clang",
         .detail = DETAIL_TRACE,
         .routes = ROUTE_COUNT,

@@ -181,7 +181,7 @@ void command_line_release(struct command_line *line)
 	*line = (struct command_line){0};
 }
 
-static bool matches(const char *option, const char *patterns)
+bool command_line_matches(const char *option, const char *patterns)
 {
 	while (*patterns) {
 		size_t length = strcspn(patterns, " ");
@@ -197,7 +197,7 @@ static bool matches(const char *option, const char *patterns)
 const char *command_line_find(const struct command_line *line, const char *patterns)
 {
 	for (size_t i = line->options.count; i--;)
-		if (matches(line->options.items[i], patterns))
+		if (command_line_matches(line->options.items[i], patterns))
 			return line->options.items[i];
 	return NULL;
 }
@@ -242,4 +242,9 @@ static bool has_object(const text_list *paths)
 bool command_line_has_objects(const struct command_line *line)
 {
 	return has_object(&line->operands) || has_object(&line->option_inputs);
+}
+
+bool command_line_takes_value(const char *option)
+{
+	return text_among(option, takes_value);
 }

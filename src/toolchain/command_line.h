@@ -55,3 +55,7 @@ const char *command_line_output_of(const struct command_line *line, struct arena
 /* Is this the name of a C or C++ source file? */
 bool command_line_is_c_source(const char *path);
 bool command_line_has_objects(const struct command_line *line);
+/* Is the word after this option its value? */
+bool command_line_takes_value(const char *option);
+/* With patterns as for command_line_find(). */
+bool command_line_matches(const char *option, const char *patterns);

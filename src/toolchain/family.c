@@ -94,3 +94,12 @@ void timing_release(struct timing *timing)
 	for (size_t i = 0; timing->units && i < timing->line->sources.count; i++)
 		profile_release(&timing->units[i].profile);
 }
+
+const struct family *family_titled(const char *title)
+{
+	for (size_t i = 0; title && i < COUNT_OF(families); i++)
+		if (text_starts(title, families[i]->name) &&
+		    title[strlen(families[i]->name)] == ' ')
+			return families[i];
+	return NULL;
+}

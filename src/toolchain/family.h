@@ -63,9 +63,20 @@ struct timing {
 	int lock; /* a descriptor, if above 0 */
 };
 
+/* What advice needs to know of a C and C++ compiler. docs/advice.md says how the figures were
+ * fitted. */
+struct habits {
+	double pch_building, pch_loading; /* in parses of the same headers */
+	const char *pch_extension;        /* under which -include finds it */
+	const char *pch_flag;             /* for building it; may be empty */
+	bool pch_instantiates;            /* the function bodies that its headers need */
+	bool instantiates_extern_inline;  /* even when it does not optimise */
+};
+
 struct family {
 	const char *name;
 	enum detail detail;
+	const struct habits *habits; /* NULL: it gets no advice on its sources */
 	bool reports_at_link; /* an LTO link prints -ftime-report tables too, after one for each
 	                         source */
 	int routes;           /* the self-test tries each in turn */
@@ -83,6 +94,8 @@ struct family {
 extern const struct family gcc_family, clang_family;
 
 const struct family *family_named(const char *name);
+/* From what compiler_title() gave. */
+const struct family *family_titled(const char *title);
 void family_recognise(struct compiler *compiler, struct arena *arena, const char *macros,
                       const char *banner);
 /* The value of an integer macro in the output of -dM, or -1. */

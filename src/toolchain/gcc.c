@@ -187,7 +187,11 @@ static bool is_crash_code(int code)
 	return code == INTERNAL_ERROR_CODE;
 }
 
+static const struct habits habits = {
+        .pch_building = 3.6, .pch_loading = 0.2, .pch_extension = ".gch", .pch_flag = ""};
+
 const struct family gcc_family = {
+        .habits = &habits,
         .name = "gcc",
         .detail = DETAIL_SAMPLED,
         .reports_at_link = true,

@@ -19,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	cxx_name_template(&out, buf_text(&name));
 	cxx_name_scope(&out, buf_text(&name));
 	cxx_name_first_identifier(&out, buf_text(&name));
+	cxx_name_split(buf_text(&name), &(struct instantiated){0});
 	buf_release(&raw);
 	buf_release(&name);
 	buf_release(&out);

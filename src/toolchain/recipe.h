@@ -1,0 +1,25 @@
+/* A recorded compile without its own files: what it takes to compile any source the same way. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/mem.h"
+
+struct recipe {
+	text_list words; /* the compiler and its flags, with every path to an input absolute */
+	size_t flags_at;
+	const char *language; /* of -x, or NULL */
+	bool optimises;
+	bool has_pch;
+	const char *obstacle; /* a flag that rules out compiling it elsewhere, or NULL */
+};
+
+/*
+ * `command` ran in `folder`, and `tool` is its compiler's base name. Leaves out launchers, sources,
+ * what is for the linker, and every flag that is known to write a file. Strings live in `arena`.
+ */
+void recipe_read(struct recipe *recipe, struct arena *arena, const text_list *command,
+                 const char *folder, const char *tool);
+/* Adds the words, with each input's path changed to what `move` gives for it. */
+void recipe_add_words(const struct recipe *recipe, text_list *words,
+                      const char *(*move)(void *context, const char *path), void *context);
+void recipe_release(struct recipe *recipe);

@@ -70,6 +70,7 @@ $(BUILD)/sampler.so $(BUILD)/tracer.so:
 
 $(BUILD)/src/toolchain/gcc.o: $(BUILD)/sampler.so
 $(BUILD)/src/capture/run.o: $(BUILD)/tracer.so
+$(BUILD)/src/output/report.o: $(wildcard src/output/report/*)
 $(BUILD)/src/store/store.o: $(wildcard schema/*.sql)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)

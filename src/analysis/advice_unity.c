@@ -5,7 +5,6 @@
 #include "base/path.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,10 +26,13 @@ struct unity_state {
 	double repeated_us[REPEAT_COUNT];
 };
 
-/* The part of the tasks of one kind that the batch has done already. It stands for the unseen ones
- * too. */
-static double repeated_fraction(const struct unity_state *state, const struct unit_work *work,
-                                enum kind kind)
+struct task_time {
+	double all_us;      /* of the tasks of one kind that are reliably seen */
+	double repeated_us; /* the part of that which the batch has done already */
+};
+
+static struct task_time time_tasks(const struct unity_state *state, const struct unit_work *work,
+                                   enum kind kind)
 {
 	struct id_map lengths_us = {0};
 	double all_us = 0;
@@ -55,7 +57,7 @@ static double repeated_fraction(const struct unity_state *state, const struct un
 		}
 	}
 	id_map_release(&lengths_us);
-	return all_us > 0 ? fmin(repeated_us / all_us, 1) : 0;
+	return (struct task_time){all_us, repeated_us};
 }
 
 static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
@@ -76,19 +78,19 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		VEC_EACH(file, &work->files)
 			repeated_us[REPEATED_PARSING] +=
 			        id_map_get(&state->files, file->name_id) ? file->self_us : 0;
-		repeated_us[REPEATED_INSTANTIATION] =
-		        work->phase_us[PHASE_INSTANTIATE] *
-		        repeated_fraction(state, work, KIND_INSTANTIATION);
-		repeated_us[REPEATED_CODE] =
-		        (work->phase_us[PHASE_OPTIMIZE] + work->phase_us[PHASE_CODEGEN]) *
-		        repeated_fraction(state, work, KIND_FUNCTION);
+		struct task_time instantiating = time_tasks(state, work, KIND_INSTANTIATION);
+		struct task_time compiling = time_tasks(state, work, KIND_FUNCTION);
+		double fraction =
+		        fmin(instantiating.repeated_us / fmax(instantiating.all_us, 1), 1);
+		/* Small functions and debug information come mostly from templates, and repeat as
+		 * those do. */
+		double unnamed_us = fmax(work->phase_us[PHASE_OPTIMIZE] +
+		                                 work->phase_us[PHASE_CODEGEN] - compiling.all_us,
+		                         0);
+		repeated_us[REPEATED_INSTANTIATION] = fraction * work->phase_us[PHASE_INSTANTIATE];
+		repeated_us[REPEATED_CODE] = compiling.repeated_us + fraction * unnamed_us;
 		repeated_us[REPEATED_START] = fmin(work->start_up_us, work->phase_us[PHASE_OTHER]);
 	}
-	if (getenv("DBG"))
-		fprintf(stderr, "U %ld %.0f %.0f %.0f %.0f | %.0f %.0f %.0f %.0f %.0f\n",
-		        unit->cpu_us, repeated_us[0], repeated_us[1], repeated_us[2],
-		        repeated_us[3], work->phase_us[1], work->phase_us[2], work->phase_us[3],
-		        work->phase_us[4], work->phase_us[5]);
 	for (int repeat = 0; repeat < REPEAT_COUNT; repeat++) {
 		saving.us += repeated_us[repeat];
 		state->repeated_us[repeat] += repeated_us[repeat] * (double)survey->units.count /

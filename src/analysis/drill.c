@@ -1,6 +1,5 @@
 #include "analysis/drill.h"
 
-#include "analysis/nesting.h"
 #include "analysis/scope.h"
 #include "analysis/short_paths.h"
 #include "base/path.h"
@@ -30,10 +29,9 @@ struct driller {
 	struct interner keys[4]; /* of the tree, the callers, the chains and the triggers */
 
 	const struct unit_facts *unit;
+	struct opened_unit *opened;
 	VEC(struct level) stack;
 	struct interner counted; /* occurrences in this unit whose first piece has been seen */
-	struct interner edges;   /* "includer\nincluded" */
-	id_list edge_lines;
 	struct buf key, scratch;
 };
 
@@ -80,29 +78,6 @@ static size_t add_to(struct driller *driller, tally_list *list, struct interner 
 	return place;
 }
 
-static void load_include_lines(struct driller *driller)
-{
-	stored_include_list includes = {0};
-	store_list_includes(driller->store, driller->unit->id, &includes);
-	VEC_EACH(edge, &includes) {
-		buf_truncate(&driller->key, 0);
-		buf_format(&driller->key, "%s\n", store_name(driller->store, edge->includer_id));
-		buf_add_text(&driller->key, store_name(driller->store, edge->included_id));
-		/* Of several lines, the first is the one that was not skipped. */
-		if (intern_text(&driller->edges, driller->key.data) > driller->edge_lines.count)
-			VEC_ADD(&driller->edge_lines, edge->line);
-	}
-	free(includes.items);
-}
-
-static int64_t line_of_include(struct driller *driller, const char *includer, const char *included)
-{
-	buf_truncate(&driller->key, 0);
-	buf_format(&driller->key, "%s\n%s", includer, included);
-	uint32_t id = intern_find_text(&driller->edges, driller->key.data);
-	return id ? driller->edge_lines.items[id - 1] : 0;
-}
-
 static void note_inclusion(struct driller *driller, const struct frame *frame)
 {
 	struct tally caller = {.kind = KIND_TU, .name = driller->unit->source};
@@ -113,7 +88,7 @@ static void note_inclusion(struct driller *driller, const struct frame *frame)
 		if (next->kind != KIND_HEADER)
 			continue;
 		caller.file = caller.name;
-		caller.line = line_of_include(driller, caller.name, next->name);
+		caller.line = opened_unit_line(driller->opened, caller.name, next->name);
 		buf_format(&chain, "%s%s", chain.length ? " > " : "", path_base(caller.name));
 		if (caller.line)
 			buf_format(&chain, ":%" PRId64, caller.line);
@@ -232,25 +207,39 @@ static void read_frame(struct driller *driller, const struct frame *frame)
 	VEC_ADD(&driller->stack, level);
 }
 
-static bool read_unit(struct driller *driller, size_t *frames, struct err *err)
+/* Reads the frame, which is an occurrence, and all below it. Returns the index after those. */
+static size_t read_subtree(struct driller *driller, const struct opened_unit *opened, size_t top)
 {
-	const struct unit_facts *unit = driller->unit;
-	struct nesting nesting;
-	bool ok = nesting_load_unit(&nesting, driller->store, unit, err);
-	if (driller->entry->kind == KIND_HEADER)
-		load_include_lines(driller);
-	VEC_EACH(frame, &nesting.frames)
-		read_frame(driller, frame);
-	*frames += nesting.frames.count;
+	const struct frame *frames = opened->nesting.frames.items;
+	size_t end = top;
+	while (driller->stack.count < frames[top].depth)
+		VEC_ADD(&driller->stack, (struct level){0});
+	for (size_t outer = top; frames[outer].depth;) {
+		outer = frames[outer].parent;
+		driller->stack.items[frames[outer].depth] = (struct level){.frame = &frames[outer]};
+	}
+	do
+		read_frame(driller, &frames[end++]);
+	while (end < opened->nesting.frames.count && frames[end].depth > frames[top].depth);
+	return end;
+}
+
+static void read_unit(struct driller *driller, struct opened_unit *opened,
+                      const struct unit_facts *unit)
+{
+	const struct entry *entry = driller->entry;
+	size_t next = 0;
+	driller->opened = opened;
+	driller->unit = unit;
+	for (size_t at = opened_unit_first(opened, entry); at != NO_FRAME;
+	     at = opened_unit_next(opened, entry->kind, at))
+		next = at < next ? next : read_subtree(driller, opened, at);
+	driller->drill->units_read++;
 	driller->drill->read_us += unit->entry_us;
 	driller->drill->basis =
 	        basis_weaker(driller->drill->basis,
 	                     unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED : BASIS_MEASURED);
-	nesting_release(&nesting);
 	intern_release(&driller->counted);
-	intern_release(&driller->edges);
-	driller->edge_lines.count = 0;
-	return ok;
 }
 
 /* A header that was too quick to be seen still has its includers. */
@@ -315,6 +304,17 @@ static void finish(struct drill *drill)
 	short_paths_prepare(&drill->paths);
 }
 
+static void driller_finish(struct driller *driller)
+{
+	finish(driller->drill);
+	for (size_t i = 0; i < COUNT_OF(driller->keys); i++)
+		intern_release(&driller->keys[i]);
+	intern_release(&driller->counted);
+	free(driller->stack.items);
+	buf_release(&driller->key);
+	buf_release(&driller->scratch);
+}
+
 bool drill_make(struct drill *drill, struct store *store, struct arena *arena,
                 const struct build *build, const struct entry *entry, struct err *err)
 {
@@ -327,20 +327,46 @@ bool drill_make(struct drill *drill, struct store *store, struct arena *arena,
 	                       &drill->units);
 	while (ok && drill->units_read < drill->units.count && drill->units_read < MOST_UNITS &&
 	       frames < MOST_FRAMES) {
-		driller.unit = &drill->units.items[drill->units_read++];
-		ok = read_unit(&driller, &frames, err);
+		struct opened_unit opened;
+		const struct unit_facts *unit = &drill->units.items[drill->units_read];
+		ok = opened_unit_load(&opened, store, unit, err);
+		read_unit(&driller, &opened, unit);
+		frames += opened.nesting.frames.count;
+		opened_unit_release(&opened);
 	}
 	if (entry->kind == KIND_HEADER && !drill->units.count)
 		add_unseen_includers(&driller);
-	finish(drill);
-	for (size_t i = 0; i < COUNT_OF(driller.keys); i++)
-		intern_release(&driller.keys[i]);
-	intern_release(&driller.counted);
-	free(driller.stack.items);
-	free(driller.edge_lines.items);
-	buf_release(&driller.key);
-	buf_release(&driller.scratch);
+	driller_finish(&driller);
 	return ok;
+}
+
+static int compare_entry_times(const void *left, const void *right)
+{
+	const struct unit_facts *a = left;
+	const struct unit_facts *b = right;
+	return a->entry_us != b->entry_us ? compare_i64(b->entry_us, a->entry_us)
+	                                  : compare_i64(a->id, b->id);
+}
+
+void drill_make_from(struct drill *drill, struct opened_unit *units, size_t count,
+                     struct arena *arena, const struct build *build, const struct entry *entry)
+{
+	struct driller driller = {.drill = drill, .arena = arena, .build = build, .entry = entry};
+	struct id_map places = {0};
+	*drill = (struct drill){0};
+	for (size_t i = 0; i < count; i++) {
+		struct unit_facts unit = units[i].facts;
+		unit.entry_us = opened_unit_time_in(&units[i], entry);
+		*id_map_at(&places, unit.id) = (int64_t)i;
+		if (unit.entry_us)
+			VEC_ADD(&drill->units, unit);
+	}
+	VEC_SORT(&drill->units, compare_entry_times);
+	for (size_t i = 0; i < drill->units.count && i < MOST_UNITS; i++)
+		read_unit(&driller, &units[id_map_get(&places, drill->units.items[i].id)],
+		          &drill->units.items[i]);
+	driller_finish(&driller);
+	id_map_release(&places);
 }
 
 void drill_release(struct drill *drill)

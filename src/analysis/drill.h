@@ -1,7 +1,7 @@
 /* What is inside one entry, and what caused it, from the events of the units where it cost most. */
 #pragma once
 
-#include "analysis/lookup.h"
+#include "analysis/opened_unit.h"
 #include "store/entries.h"
 
 /* Occurrences that are alike, added up. */
@@ -41,4 +41,7 @@ struct drill {
 /* Strings live in `arena`. Release it even after a failure. */
 bool drill_make(struct drill *drill, struct store *store, struct arena *arena,
                 const struct build *build, const struct entry *entry, struct err *err);
+/* The same from units that are open already, for those who ask about many entries. */
+void drill_make_from(struct drill *drill, struct opened_unit *units, size_t count,
+                     struct arena *arena, const struct build *build, const struct entry *entry);
 void drill_release(struct drill *drill);

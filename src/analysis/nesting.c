@@ -17,7 +17,7 @@ static void nest(struct nesting *nesting, struct frame whole, int64_t shortest_u
 			        &nesting->frames.items[open.items[--open.count]];
 			/* speedscope pairs an end with a start of the same name and time, wrongly.
 			 */
-			start_us += ended->name == name && ended->end_us == start_us;
+			start_us += name && ended->name == name && ended->end_us == start_us;
 		}
 		/* A header may end inside a class that it opened, so a span can stick out of its
 		 * parent. */
@@ -41,6 +41,7 @@ static void nest(struct nesting *nesting, struct frame whole, int64_t shortest_u
 		                      .start_us = start_us,
 		                      .end_us = end_us,
 		                      .depth = open.count,
+		                      .parent = open.items[open.count - 1],
 		                      .self_us = end_us - start_us};
 		VEC_ADD(&open, nesting->frames.count);
 		VEC_ADD(&nesting->frames, frame);
@@ -52,7 +53,7 @@ bool nesting_load(struct nesting *nesting, struct store *store, const struct sto
                   int64_t shortest_us, struct err *err)
 {
 	*nesting = (struct nesting){0};
-	bool ok = store_load_spans(store, step->id, 0, &nesting->profile, err);
+	bool ok = store_load_spans(store, step->id, 0, shortest_us, &nesting->profile, err);
 	nest(nesting,
 	     (struct frame){.name = step->name,
 	                    .category = step_kind_names[step->kind],
@@ -66,7 +67,7 @@ bool nesting_load_unit(struct nesting *nesting, struct store *store, const struc
                        struct err *err)
 {
 	*nesting = (struct nesting){0};
-	bool ok = store_load_spans(store, unit->invocation_id, unit->id, &nesting->profile, err);
+	bool ok = store_load_spans(store, unit->invocation_id, unit->id, 0, &nesting->profile, err);
 	/* Its spans count from the start of the invocation, which may have compiled others first.
 	 */
 	nest(nesting,

@@ -12,6 +12,7 @@ struct frame {
 	uint32_t site_line, instance;
 	int64_t start_us, end_us; /* from the step's start */
 	size_t depth;             /* 0 is the step */
+	size_t parent;            /* its index */
 	int64_t self_us;
 };
 

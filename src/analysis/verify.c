@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -111,7 +112,7 @@ static int64_t run_without(struct bench *bench, const struct trial *trial, const
 /* Sums over the trials that still compile, in µs. */
 struct sums {
 	double without, with, recorded, predicted;
-	double recorded_of_broken;
+	double predicted_of_broken;
 };
 
 static void note_broken(struct measurement *result, const struct trial *trial,
@@ -146,7 +147,7 @@ static void run_trial(struct bench *bench, const struct trial *trial, struct sum
 			if (cpu_us < 0) {
 				note_broken(result, trial, complaint);
 				result->tried += trial->without.count;
-				sums->recorded_of_broken += trial->recorded_us;
+				sums->predicted_of_broken += trial->predicted_us;
 				return;
 			}
 			least_us[side] = min_i64(least_us[side], cpu_us);
@@ -163,16 +164,15 @@ static void run_trial(struct bench *bench, const struct trial *trial, struct sum
 
 /* Times are put on the scale of the recorded build, since the machine's speed differs from run to
  * run. */
-static void conclude(const struct survey *survey, struct advice *advice,
-                     const struct trials *trials, const struct sums *sums)
+static void conclude(struct advice *advice, const struct trials *trials, const struct sums *sums)
 {
 	struct measurement *result = &advice->measurement;
-	double affected_us = 0;
+	double predicted_us = 0;
 	result->state = result->tried ? VERIFIED : UNVERIFIABLE;
 	if (!result->measured)
 		return;
 	VEC_EACH(saving, &advice->savings)
-		affected_us += (double)survey->units.items[saving->unit].cpu_us;
+		predicted_us += saving->us;
 	double scale = sums->recorded / (sums->without + 1);
 	double saved_us = (sums->without - sums->with) * scale;
 	double one_off_us = trials->predicted_one_off_us > 0
@@ -181,9 +181,12 @@ static void conclude(const struct survey *survey, struct advice *advice,
 	                            : trials->one_off_us * scale;
 	result->sample_predicted_us = (int64_t)sums->predicted;
 	result->sample_measured_us = (int64_t)saved_us;
-	result->measured_us =
-	        (int64_t)(saved_us * affected_us / (sums->recorded + sums->recorded_of_broken + 1) -
-	                  one_off_us);
+	/* The predictions say only how much of the whole the sample is. */
+	double weight =
+	        result->tried == advice->savings.count
+	                ? 1
+	                : predicted_us / fmax(sums->predicted + sums->predicted_of_broken, 1);
+	result->measured_us = (int64_t)(saved_us * weight - one_off_us);
 }
 
 static bool verify_one(struct verifier *verifier, struct advice *advice, struct err *err)
@@ -199,7 +202,7 @@ static bool verify_one(struct verifier *verifier, struct advice *advice, struct 
 		verifier->done += 1 / (double)trials.list.count;
 	}
 	verifier->done = start + 1;
-	conclude(verifier->bench.survey, advice, &trials, &sums);
+	conclude(advice, &trials, &sums);
 	trials_release(&trials);
 	return ok;
 }

@@ -203,3 +203,11 @@ void text_add_shell(struct buf *out, const char *const *words, size_t count)
 		buf_add_char(out, '\'');
 	}
 }
+
+int text_index(const char *word, const char *const *words, int count, int otherwise)
+{
+	for (int i = 0; i < count; i++)
+		if (text_equal(word, words[i]))
+			return i;
+	return otherwise;
+}

@@ -25,6 +25,7 @@ bool text_ends(const char *text, const char *suffix);
 const char *text_after(const char *text, const char *prefix);
 /* Is `word` one of the space-separated `words`? */
 bool text_among(const char *word, const char *words);
+int text_index(const char *word, const char *const *words, int count, int otherwise);
 /* Accepts only a whole, non-negative decimal number. */
 bool text_to_count(const char *text, int64_t *value);
 /* "" or "s". */

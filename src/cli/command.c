@@ -157,6 +157,30 @@ bool context_add_sections(struct context *context, const struct section *section
 	return ok;
 }
 
+FILE *context_open_output(struct context *context, const char *usual, struct err *err)
+{
+	const char **path = &context->options.values[OPTION_OUTPUT];
+	FILE *out = NULL;
+	*path = *path ? *path : usual;
+	if (!strcmp(*path, "-"))
+		return stdout;
+	if (text_equal(path_real(&context->arena, *path), context->location.database))
+		err_write(err, "'%s' is the database itself", *path);
+	else if (!(out = fopen(*path, "we")))
+		err_write_errno(err, "cannot write '%s'", *path);
+	return out;
+}
+
+bool context_close_output(struct context *context, FILE *out, struct err *err)
+{
+	bool to_stdout = out == stdout;
+	bool written = !fflush(out) && !ferror(out);
+	if (!to_stdout)
+		written &= !fclose(out);
+	return written || err_errno(err, "cannot write '%s'",
+	                            to_stdout ? "stdout" : context->options.values[OPTION_OUTPUT]);
+}
+
 const char *context_suggest(struct context *context, const char *command)
 {
 	const char *const *values = context->options.values;

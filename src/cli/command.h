@@ -9,6 +9,8 @@
 #include "store/location.h"
 #include "store/spool.h"
 
+#include <stdio.h>
+
 enum {
 	EXIT_DONE = 0,
 	EXIT_ERROR = 2,
@@ -58,7 +60,7 @@ struct command {
 
 extern const struct command summary_command, top_command, builds_command, sql_command,
         doctor_command, import_command, prune_command, run_command, timeline_command,
-        export_command, show_command, diff_command, advise_command;
+        export_command, show_command, diff_command, advise_command, report_command;
 
 /* Parses `words`, sets up, runs, and prints. Returns the exit status. */
 int command_execute(const struct command *command, char *const *words);
@@ -79,6 +81,10 @@ struct section {
 /* Adds a brief ranking of each kind: all the phases, and `query.limit` rows of the others. */
 bool context_add_sections(struct context *context, const struct section *sections, size_t count,
                           struct rank_query query, struct err *err);
+/* Opens what -o names, or else `usual`; "-" is stdout. Refuses the database itself. */
+FILE *context_open_output(struct context *context, const char *usual, struct err *err);
+/* Says whether all was written. */
+bool context_close_output(struct context *context, FILE *out, struct err *err);
 /* A command that suits this context: with its --db and --build, if they were given. */
 const char *context_suggest(struct context *context, const char *command);
 

@@ -63,17 +63,11 @@ static bool choose_steps(struct context *context, struct id_map *only, struct er
 
 static bool write_out(struct context *context, int target, struct export *export, struct err *err)
 {
-	const char *path = context->options.values[OPTION_OUTPUT];
-	bool to_stdout = !path || !strcmp(path, "-");
-	if (!to_stdout && text_equal(path_real(&context->arena, path), context->location.database))
-		return err_set(err, "'%s' is the database itself", path);
-	if (!(export->out = to_stdout ? stdout : fopen(path, "we")))
-		return err_errno(err, "cannot write '%s'", path);
+	struct err ignored;
+	if (!(export->out = context_open_output(context, "-", err)))
+		return false;
 	bool ok = writers[target](export, err);
-	bool written = !fflush(export->out) && !ferror(export->out);
-	if (!to_stdout)
-		written &= !fclose(export->out);
-	return ok && (written || err_errno(err, "cannot write '%s'", to_stdout ? "stdout" : path));
+	return context_close_output(context, export->out, ok ? err : &ignored) && ok;
 }
 
 static bool run(struct context *context, struct err *err)

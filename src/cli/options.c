@@ -51,8 +51,9 @@ static const struct {
         [OPTION_WRITE] =
                 {"--write", 0, "DIR",
                  "write pch.h, unity sources, and their lines for CMake and make, into DIR"},
+        [OPTION_DIFF] = {"--diff", 0, "OLD", "add the comparison with OLD, a REF or a database"},
         [OPTION_JOBS] = {"--jobs", 'j', "N", "predict the wall time with N jobs; 0 is no limit"},
-        [OPTION_OUTPUT] = {"--output", 'o', "FILE", "write to FILE, not to stdout"},
+        [OPTION_OUTPUT] = {"--output", 'o', "FILE", "the file to write; - is stdout"},
         [OPTION_MIN] = {"--min", 0, "TIME",
                         "leave out events shorter than TIME, such as 500us or 2ms"},
         [OPTION_BEGIN_END] = {"--begin-end", 0, NULL,

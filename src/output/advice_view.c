@@ -243,9 +243,10 @@ void advice_view_add(const struct advice_view *view)
 	page_gap(view->page);
 	page_table(view->page, "rows", &table);
 	page_gap(view->page);
-	if (view->page->format == FORMAT_JSON)
+	if (view->page->format == FORMAT_JSON && !view->page->strings)
 		add_parts(view);
 	VEC_EACH(row, view->rows)
-		describe(view, *row);
+		if (!view->page->strings)
+			describe(view, *row);
 	table_release(&table);
 }

@@ -20,7 +20,7 @@ static double fraction(int64_t part, int64_t whole)
 
 static bool is_for_people(const struct drill_view *view)
 {
-	return view->page->format == FORMAT_TEXT || view->page->format == FORMAT_MARKDOWN;
+	return page_is_for_people(view->page);
 }
 
 static const char *label_of(const struct drill_view *view, const struct tally *row)
@@ -160,7 +160,7 @@ void drill_view_inside(const struct drill_view *view)
 	add_subtree(view, &table, &sorted, 0, view->drill->read_us);
 	page_table(view->page, "tree", &table);
 	page_gap(view->page);
-	if (view->page->format == FORMAT_JSON) {
+	if (view->page->format == FORMAT_JSON && !is_for_people(view)) {
 		direct.depth = 1;
 		table_clear(&table);
 		add_subtree(&direct, &table, &sorted, 0, view->drill->read_us);

@@ -5,6 +5,11 @@
 
 const char *const format_names[FORMAT_COUNT] = {"text", "json", "csv", "markdown"};
 
+bool page_is_for_people(const struct page *page)
+{
+	return page->format == FORMAT_TEXT || page->format == FORMAT_MARKDOWN || page->strings;
+}
+
 void page_line(struct page *page, enum style style, const char *format, ...)
 {
 	va_list args;
@@ -16,6 +21,8 @@ void page_line(struct page *page, enum style style, const char *format, ...)
 		terminal_add_wrapped(&page->terminal, &page->out, style, text, 0);
 	else if (page->format == FORMAT_MARKDOWN)
 		markdown_write_line(page, style, text);
+	else if (page->strings)
+		VEC_ADD(&page->lines, intern_text(page->strings, text));
 }
 
 void page_title(struct page *page, const char *text)
@@ -60,7 +67,10 @@ void page_table(struct page *page, const char *key, const struct table *table)
 {
 	if (page->format == FORMAT_JSON) {
 		json_write_key(page, key);
-		json_write_table(&page->out, table);
+		if (page->strings)
+			json_write_packed(page, table);
+		else
+			json_write_table(&page->out, table);
 	} else if (page->format == FORMAT_CSV) {
 		csv_write_table(page, table);
 	} else if (table_rows(table)) {
@@ -74,6 +84,12 @@ void page_finish(struct page *page)
 	if (page->format != FORMAT_JSON) {
 		if (text_ends(buf_text(&page->out), "\n\n"))
 			buf_truncate(&page->out, page->out.length - 1);
+		return;
+	}
+	if (page->strings) {
+		json_write_key(page, "lines");
+		json_write_numbers(&page->out, page->lines.items, page->lines.count);
+		buf_add_char(&page->out, '}');
 		return;
 	}
 	json_write_key(page, "notes");
@@ -91,6 +107,7 @@ void page_release(struct page *page)
 	buf_release(&page->out);
 	buf_release(&page->asides);
 	free(page->notes.items);
+	free(page->lines.items);
 }
 
 void page_figure(struct page *page, const char *lines)

@@ -2,6 +2,7 @@
  * it. */
 #pragma once
 
+#include "base/intern.h"
 #include "output/table.h"
 #include "output/terminal.h"
 
@@ -23,7 +24,14 @@ struct page {
 	struct buf asides; /* for stderr: notes that the format has no place for */
 	text_list notes;
 	const char *csv_header;
+	/* If set, JSON is packed for the report: see json_write_packed(). It then has `lines` too.
+	 */
+	struct interner *strings;
+	id_list lines;
 };
+
+/* Should it have the few rows that a person reads, rather than all? */
+bool page_is_for_people(const struct page *page);
 
 /* For people only. Backquotes mark a command. */
 void page_line(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3);

@@ -151,8 +151,10 @@ void source_declared_names(const char *text, struct interner *names)
 			intern_bytes(names, word.at, word.length);
 	for (const char *line = text; line; line = source_line(line, 2)) {
 		const char *macro = directive_value(line, "define");
-		if (macro && *macro != '_' && identifier_length(macro))
-			intern_bytes(names, macro, identifier_length(macro));
+		size_t length = macro ? identifier_length(macro) : 0;
+		/* One with no value is a guard or a switch, and may be defined twice. */
+		if (length && *macro != '_' && !strchr("\r\n", macro[length + strspn(macro + length, " \t")]))
+			intern_bytes(names, macro, length);
 	}
 }
 

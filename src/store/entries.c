@@ -36,9 +36,8 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 		                          .language = db_copy_text(q, 17, arena),
 		                          .is_share = db_int(q, 18),
 		                          .tool = db_required_text(q, 19, arena)};
-		for (int detail = 0; detail < DETAIL_COUNT; detail++)
-			if (text_equal(db_text(q, 14), detail_names[detail]))
-				unit.detail = (enum detail)detail;
+		unit.detail = (enum detail)text_index(db_text(q, 14), detail_names, DETAIL_COUNT,
+		                                      DETAIL_NONE);
 		VEC_ADD(units, unit);
 	}
 }

@@ -15,22 +15,22 @@ void store_list_steps(struct store *store, struct arena *arena, int64_t build_id
 	                           " WHERE v.build_id = ? ORDER BY v.start_us, v.id",
 	                           "i", build_id);
 	while (db_step(store, q)) {
-		struct stored_step step = {.id = db_int(q, 0),
-		                           .uid = (uint64_t)db_int(q, 1),
-		                           .kind = STEP_OTHER,
-		                           .name = db_required_text(q, 3, arena),
-		                           .tool = db_required_text(q, 4, arena),
-		                           .output = db_copy_text(q, 5, arena),
-		                           .start_us = db_optional(q, 6),
-		                           .wall_us = db_int(q, 7),
-		                           .cpu_us = db_optional(q, 8),
-		                           .max_rss_kb = db_optional(q, 9),
-		                           .disk_bytes = db_optional(q, 10),
-		                           .is_opaque = db_int(q, 11),
-		                           .lead_us = db_int(q, 12)};
-		for (int kind = 0; kind < STEP_KIND_COUNT; kind++)
-			if (text_equal(db_text(q, 2), step_kind_names[kind]))
-				step.kind = (enum step_kind)kind;
+		struct stored_step step = {
+		        .id = db_int(q, 0),
+		        .uid = (uint64_t)db_int(q, 1),
+		        .kind = (enum step_kind)text_index(db_text(q, 2), step_kind_names,
+		                                           STEP_KIND_COUNT, STEP_OTHER),
+		        .name = db_required_text(q, 3, arena),
+		        .tool = db_required_text(q, 4, arena),
+		        .output = db_copy_text(q, 5, arena),
+		        .start_us = db_optional(q, 6),
+		        .wall_us = db_int(q, 7),
+		        .cpu_us = db_optional(q, 8),
+		        .max_rss_kb = db_optional(q, 9),
+		        .disk_bytes = db_optional(q, 10),
+		        .is_opaque = db_int(q, 11),
+		        .lead_us = db_int(q, 12)};
+
 		VEC_ADD(steps, step);
 	}
 }
@@ -78,15 +78,33 @@ bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile
 	return events_unpack(profile, (uint32_t)name_ids->count, events.bytes, events.length, err);
 }
 
-static void fetch_name(struct store *store, struct profile *profile, const id_list *name_ids,
-                       uint32_t *name)
+static void fetch_names(struct store *store, struct profile *profile, const id_list *name_ids,
+                        int64_t named_from_us)
 {
-	if (*name)
-		*name = intern_text(&profile->names, store_name(store, name_ids->items[*name - 1]));
+	uint32_t *fetched = mem_alloc(name_ids->count + 1, sizeof(*fetched));
+	bool *is_wanted = mem_alloc(profile->subjects.count + 1, sizeof(*is_wanted));
+	VEC_EACH(span, &profile->spans)
+		is_wanted[span_subject(*span)] |= span_duration(*span) >= named_from_us;
+	for (size_t i = 0; i < profile->subjects.count; i++) {
+		struct subject *subject = &profile->subjects.items[i];
+		uint32_t *names[] = {&subject->name, &subject->home, &subject->site_file};
+		if (!is_wanted[i + 1])
+			*subject = (struct subject){.thread = subject->thread};
+		for (size_t n = 0; n < COUNT_OF(names); n++) {
+			uint32_t *known = &fetched[*names[n]];
+			if (*names[n] && !*known)
+				*known = intern_text(
+				        &profile->names,
+				        store_name(store, name_ids->items[*names[n] - 1]));
+			*names[n] = *known;
+		}
+	}
+	free(fetched);
+	free(is_wanted);
 }
 
 bool store_load_spans(struct store *store, int64_t invocation_id, int64_t unit_id,
-                      struct profile *profile, struct err *err)
+                      int64_t named_from_us, struct profile *profile, struct err *err)
 {
 	sqlite3_stmt *query = db_query(
 	        store, "SELECT id FROM unit WHERE invocation_id = ? AND ? IN (0, id) ORDER BY id",
@@ -96,11 +114,7 @@ bool store_load_spans(struct store *store, int64_t invocation_id, int64_t unit_i
 		struct profile unit = {0};
 		id_list name_ids = {0};
 		ok = store_load_unit_events(store, db_int(query, 0), &unit, &name_ids, err);
-		VEC_EACH(subject, &unit.subjects) {
-			fetch_name(store, &unit, &name_ids, &subject->name);
-			fetch_name(store, &unit, &name_ids, &subject->home);
-			fetch_name(store, &unit, &name_ids, &subject->site_file);
-		}
+		fetch_names(store, &unit, &name_ids, named_from_us);
 		/* Units ran one after another, so joining them in order keeps the spans sorted. */
 		profile_absorb(profile, &unit, 0);
 		free(name_ids.items);

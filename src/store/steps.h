@@ -32,9 +32,9 @@ void store_list_machine_samples(struct store *store, int64_t build_id,
                                 machine_sample_list *samples);
 
 /* Adds the spans of each of a step's units, or only of `unit_id` if that is not 0, sorted. The
- * times count from the step's start. */
+ * times count from the step's start. A subject with no span of `named_from_us` gets no names. */
 bool store_load_spans(struct store *store, int64_t invocation_id, int64_t unit_id,
-                      struct profile *profile, struct err *err);
+                      int64_t named_from_us, struct profile *profile, struct err *err);
 /* Quicker: one unit's, with no names. Name N of a subject is the one whose id is `name_ids[N - 1]`.
  */
 bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile *profile,

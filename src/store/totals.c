@@ -25,6 +25,8 @@ void total_add(struct total *sum, const struct total *part, enum kind kind)
 	sum->total_us += part->total_us;
 	sum->self_us += part->self_us;
 	sum->wall_share_us += part->wall_share_us;
+	sum->longest_unit_id =
+	        part->max_us > sum->max_us ? part->longest_unit_id : sum->longest_unit_id;
 	sum->max_us = max_i64(sum->max_us, part->max_us);
 	sum->cpu_us = sum->cpu_us < 0 || part->cpu_us < 0 ? UNKNOWN : sum->cpu_us + part->cpu_us;
 	if (kind == KIND_TIMEVAR && sum->memory_kb >= 0)
@@ -77,6 +79,7 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 	while (db_step(store, q)) {
 		struct total part = {db_int(q, 0),
 		                     db_int(q, 1),
+		                     unit_id,
 		                     db_int(q, 2),
 		                     1,
 		                     db_int(q, 3),
@@ -107,9 +110,9 @@ void store_totals_of_units(struct store *store, const id_list *unit_ids, enum ki
 
 static void pack_total(struct buf *out, const struct total *t)
 {
-	const int64_t fields[] = {t->name_id,       t->home_id, t->count,  t->units,
-	                          t->total_us,      t->self_us, t->max_us, t->cpu_us + 1,
-	                          t->memory_kb + 1, t->basis};
+	const int64_t fields[] = {t->name_id,       t->home_id,         t->count,  t->units,
+	                          t->total_us,      t->self_us,         t->max_us, t->cpu_us + 1,
+	                          t->memory_kb + 1, t->longest_unit_id, t->basis};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		pack_uint(out, (uint64_t)fields[i]);
 }
@@ -117,8 +120,8 @@ static void pack_total(struct buf *out, const struct total *t)
 static struct total unpack_total(struct unpacker *in)
 {
 	struct total t = {0};
-	int64_t *fields[] = {&t.name_id, &t.home_id, &t.count,  &t.units,    &t.total_us,
-	                     &t.self_us, &t.max_us,  &t.cpu_us, &t.memory_kb};
+	int64_t *fields[] = {&t.name_id, &t.home_id, &t.count,  &t.units,     &t.total_us,
+	                     &t.self_us, &t.max_us,  &t.cpu_us, &t.memory_kb, &t.longest_unit_id};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		*fields[i] = unpack_amount(in);
 	t.cpu_us--;
@@ -159,4 +162,16 @@ void store_totals(struct store *store, int64_t build_id, enum kind kind, total_l
 		pack_total(&pending.entries, total);
 	VEC_ADD(&store->pending_totals, pending);
 	free(new_units.items);
+}
+
+void store_sum_phases(struct store *store, int64_t invocation_id, int64_t *sums_us)
+{
+	sqlite3_stmt *query = db_query(
+	        store,
+	        "SELECT text, total_us FROM unit u CROSS JOIN cost ON unit_id = u.id AND kind = ?2"
+	        " CROSS JOIN name n ON n.id = entry_name WHERE invocation_id = ?1",
+	        "ii", invocation_id, (int64_t)KIND_PHASE);
+	while (db_step(store, query))
+		sums_us[text_index(db_text(query, 0), phase_names, PHASE_COUNT, PHASE_OTHER)] +=
+		        db_int(query, 1);
 }

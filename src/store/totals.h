@@ -5,6 +5,7 @@
 
 struct total {
 	int64_t name_id, home_id;
+	int64_t longest_unit_id; /* the unit that has its longest occurrence */
 	int64_t count, units, total_us, self_us, max_us;
 	/* The entry's own if it has one; else its part of its units' CPU time. May be UNKNOWN. */
 	int64_t cpu_us;
@@ -22,3 +23,5 @@ void store_totals_of_units(struct store *store, const id_list *unit_ids, enum ki
                            const struct id_map *wall_shares, total_list *totals);
 /* Adds the figures of `part` to `sum`. */
 void total_add(struct total *sum, const struct total *part, enum kind kind);
+/* Adds the time of a step's units to each of `sums_us`, which has a place for every phase. */
+void store_sum_phases(struct store *store, int64_t invocation_id, int64_t *sums_us);

@@ -1,0 +1,57 @@
+#include "cli/sides.h"
+
+#include "analysis/build_ref.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+enum {
+	READER_PATIENCE_MS = 5000
+};
+
+static void add_repeats(struct diff_side *side, const build_list *builds,
+                        const struct build *newest, bool with_its_label)
+{
+	VEC_ADD(&side->builds, newest);
+	VEC_EACH(build, builds)
+		if (with_its_label && build != newest && build->has_units && newest->label &&
+		    text_equal(build->label, newest->label))
+			VEC_ADD(&side->builds, build);
+}
+
+bool side_choose(struct context *context, const char *ref, struct diff_side *side,
+                 struct other_database *other, struct err *err)
+{
+	struct build_choice choice;
+	struct store_failure failure;
+	struct stat status;
+	*side = (struct diff_side){.store = context->store, .arena = &context->arena};
+	if (build_ref_resolve(&context->builds, ref, context->directory, &choice, err)) {
+		if (choice.is_elsewhere)
+			cli_warn("warning: no build was recorded in or around this folder; %s is "
+			         "build %" PRId64 ", from %s",
+			         ref, choice.build->id, choice.build->directory);
+		add_repeats(side, &context->builds, choice.build,
+		            text_equal(choice.build->label, ref));
+		return true;
+	}
+	if (stat(ref, &status) || !S_ISREG(status.st_mode))
+		return false;
+	if (!(side->store = other->store =
+	              store_open(ref, STORE_READ, READER_PATIENCE_MS, &failure)))
+		return err_set(err, "%s", failure.err.text);
+	store_list_builds(other->store, &context->arena, &other->builds);
+	if (!other->builds.count)
+		return store_ok(other->store, err) && err_set(err, "'%s' holds no build", ref);
+	if (!build_ref_resolve(&other->builds, NULL, "/", &choice, err))
+		return false;
+	add_repeats(side, &other->builds, choice.build, true);
+	return true;
+}
+
+void other_database_close(struct other_database *other)
+{
+	store_close(other->store);
+	free(other->builds.items);
+}

@@ -113,7 +113,7 @@ CREATE TABLE unit (
 	invocation_id INTEGER NOT NULL,
 	source_name INTEGER NOT NULL,
 	output_name INTEGER,
-	language TEXT,                -- c, c++, assembly or other; NULL in an import
+	language TEXT,                -- c, c++, d, fortran, rust, assembly or other; NULL in an import
 	wall_us INTEGER NOT NULL,
 	cpu_us INTEGER,               -- NULL if unknown
 	is_share INTEGER NOT NULL,    -- 1: those two are its part of an invocation with several sources

@@ -31,6 +31,7 @@ struct header {
 	const char *path;
 	double self_us;
 	int64_t units;
+	size_t leads; /* how many sources include it before anything else */
 	VEC(uint32_t) includes;
 	uint32_t includer; /* index + 1 of a file of the project's that includes it */
 	int64_t line;
@@ -52,6 +53,7 @@ struct user {
 
 struct pch_state {
 	struct advice advice;
+	struct id_map refusers; /* by name id; 1: no, 2: yes */
 	size_t group;
 	bool has_pch;
 	VEC(struct header) headers;
@@ -103,6 +105,22 @@ static double parse_once_us(const struct header *header)
 	return header->self_us / (double)max_i64(header->units, 1);
 }
 
+/* A header of the project's that has an #error may well insist on others before it. */
+static bool may_refuse(struct pch_state *state, struct adviser *adviser,
+                       const struct header *header)
+{
+	int64_t *known = id_map_at(&state->refusers, header->name_id);
+	if (!*known) {
+		struct arena scratch = {0};
+		const char *text = header->is_project
+		                           ? survey_read(&adviser->survey, &scratch, header->path)
+		                           : NULL;
+		*known = 1 + (text && source_has_error(text));
+		arena_release(&scratch);
+	}
+	return *known == 2;
+}
+
 static bool is_candidate(struct pch_state *state, struct adviser *adviser,
                          const struct header *header)
 {
@@ -117,9 +135,14 @@ static bool is_candidate(struct pch_state *state, struct adviser *adviser,
 	struct arena scratch = {0};
 	const char *text =
 	        header->is_in_source ? survey_read(&adviser->survey, &scratch, header->path) : NULL;
-	bool is_guarded = text && source_has_guard(text);
+	bool stands_alone = text && source_has_guard(text);
 	arena_release(&scratch);
-	return is_guarded;
+	if (stands_alone)
+		find_closure(state, (uint32_t)(header - state->headers.items));
+	for (size_t i = 0; stands_alone && i < state->closure.count; i++)
+		stands_alone =
+		        !may_refuse(state, adviser, &state->headers.items[state->closure.items[i]]);
+	return stands_alone;
 }
 
 /* Negative if it brings in a file that changes often. */
@@ -136,6 +159,21 @@ static double gain_of(struct pch_state *state, uint32_t candidate, double cost_p
 	return gain_us;
 }
 
+/* Such as config.h. What it defines may change how the other headers read, so it must stay in
+ * front. */
+static bool is_prologue(const struct pch_state *state, const struct header *header)
+{
+	return header->is_project && header->includer && header->leads == state->users.count;
+}
+
+static void choose(struct pch_state *state, uint32_t header)
+{
+	find_closure(state, header);
+	VEC_EACH(index, &state->closure)
+		state->headers.items[*index].is_covered = true;
+	state->headers.items[header].is_chosen = true;
+}
+
 static void choose_headers(struct pch_state *state, struct adviser *adviser,
                            const struct group *group)
 {
@@ -144,6 +182,7 @@ static void choose_headers(struct pch_state *state, struct adviser *adviser,
 	double cost_per_parse =
 	        habits->pch_building * examined + habits->pch_loading * (double)state->users.count;
 	VEC(uint32_t) candidates = {0};
+	bool has_chosen = false;
 	for (uint32_t i = 0; i < state->headers.count; i++) {
 		if (!is_candidate(state, adviser, &state->headers.items[i]))
 			continue;
@@ -163,11 +202,13 @@ static void choose_headers(struct pch_state *state, struct adviser *adviser,
 		}
 		if (!best)
 			break;
-		find_closure(state, *best);
-		VEC_EACH(index, &state->closure)
-			state->headers.items[*index].is_covered = true;
-		state->headers.items[*best].is_chosen = true;
+		choose(state, *best);
+		has_chosen = true;
 	}
+	VEC_EACH(candidate, &candidates)
+		if (has_chosen && is_prologue(state, &state->headers.items[*candidate]) &&
+		    gain_of(state, *candidate, 0) >= 0)
+			choose(state, *candidate);
 	free(candidates.items);
 }
 
@@ -207,9 +248,10 @@ static void predict(struct pch_state *state, struct adviser *adviser, const stru
 	struct id_map carried = {0};
 	double parse_us = 0;
 	double scale = (double)group->count / (double)state->users.count;
-	for (int own = 0; own < 2; own++)
+	for (int rank = 0; rank < 3; rank++)
 		VEC_EACH(header, &state->headers)
-			if (header->is_chosen && header->is_project == own)
+			if (header->is_chosen &&
+			    (is_prologue(state, header) ? 0 : 1 + header->is_project) == rank)
 				VEC_ADD(&precompiled.headers,
 				        name_for_including(state, adviser, header));
 	if (!precompiled.headers.count)
@@ -300,6 +342,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		                 ((int64_t)places[edge->from] << 32) + places[edge->to] + 1))++)
 			VEC_ADD(&from->includes, places[edge->to]);
 		to->is_in_source |= !edge->from;
+		to->leads += !edge->from && edge == work->edges.items;
 		if (!to->includer && (from->is_project || !edge->from) &&
 		    (edge->line || adviser->survey.build->is_import)) {
 			to->includer = places[edge->from] + 1;
@@ -362,6 +405,7 @@ static void conclude(void *context, struct adviser *adviser)
 	free(state->users.items);
 	free(state->closure.items);
 	free(state->left_out.items);
+	id_map_release(&state->refusers);
 }
 
 const struct model pch_model = {sizeof(struct pch_state), observe, conclude};

@@ -85,6 +85,9 @@ const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kin
 	if (kind == KIND_LINK)
 		return "No link was recorded. `btprof run -- CMD` records them, as does wrapping "
 		       "the linker command.";
+	if (kind == KIND_CONSTEVAL)
+		return "No constant evaluation was seen. Recent Clang, LDC and DMD report it; GCC, "
+		       "Clang 16 and LDC 1.30 do not.";
 	if (kind == KIND_TIMEVAR)
 		return "This build has no -ftime-report tables. Build again with "
 		       "`BTPROF_LEVEL=verbose` (GCC), or pass `-ftime-report`.";

@@ -27,7 +27,7 @@ static enum closeness closeness_of(const struct entry *entry, const char *part)
 	/* `run` is as good as `app::run(int)`. */
 	const char *found = strstr(name, part);
 	const char *after = found ? found + strlen(part) : "?";
-	bool starts_part = found == name || (found && found[-1] == ':' &&
+	bool starts_part = found == name || (found && strchr(":.", found[-1]) &&
 	                                     strcspn(name, "<(") >= (size_t)(found - name));
 	return starts_part && (!*after || (entry->kind == KIND_FUNCTION && *after == '('))
 	               ? LAST_PARTS
@@ -112,8 +112,9 @@ bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
                   const struct build *build, int64_t work_us, enum kind kind, const char *part,
                   struct err *err)
 {
-	static const enum kind kinds[] = {KIND_TU, KIND_HEADER, KIND_TEMPLATE, KIND_INSTANTIATION,
-	                                  KIND_FUNCTION};
+	static const enum kind kinds[] = {KIND_TU,       KIND_HEADER,
+	                                  KIND_TEMPLATE, KIND_INSTANTIATION,
+	                                  KIND_FUNCTION, KIND_CONSTEVAL};
 	entry_list found = {0};
 	bool ok = true;
 	/* A path typed from here, such as ../src/a.c. */

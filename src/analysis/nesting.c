@@ -63,11 +63,29 @@ bool nesting_load(struct nesting *nesting, struct store *store, const struct sto
 	return ok;
 }
 
+/* Puts each thread's spans after those of the one before, since frames can only nest. */
+static void line_up_threads(struct profile *profile)
+{
+	int64_t offset_us = 0;
+	int64_t end_us = 0;
+	uint16_t thread = 0;
+	VEC_EACH(span, &profile->spans) {
+		if (profile_subject_of(profile, *span)->thread != thread)
+			offset_us = end_us;
+		thread = profile_subject_of(profile, *span)->thread;
+		span->start_and_subject += (uint64_t)offset_us << SPAN_TAG_BITS;
+		end_us = max_i64(end_us, span_start(*span) + span_duration(*span));
+	}
+	VEC_EACH(subject, &profile->subjects)
+		subject->thread = 0;
+}
+
 bool nesting_load_unit(struct nesting *nesting, struct store *store, const struct unit_facts *unit,
                        struct err *err)
 {
 	*nesting = (struct nesting){0};
 	bool ok = store_load_spans(store, unit->invocation_id, unit->id, 0, &nesting->profile, err);
+	line_up_threads(&nesting->profile);
 	/* Its spans count from the start of the invocation, which may have compiled others first.
 	 */
 	nest(nesting,

@@ -147,7 +147,8 @@ static bool is_project(struct ranker *ranker, struct rank_row *row)
 	const struct rank_query *query = ranker->query;
 	if (is_filtered_by_unit(query->kind) || query->kind == KIND_LINK)
 		return true;
-	if (ranking_is_of_paths(query->kind))
+	/* A D module goes by its name, and has its file as its home. */
+	if (ranking_is_of_paths(query->kind) && !row->figures.home_id)
 		return scope_is_project_file(query->root, name_of(ranker, row));
 	/* One home cannot speak for a scope that both sides add to. */
 	if (query->kind == KIND_NAMESPACE &&

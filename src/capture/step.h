@@ -33,6 +33,9 @@ struct step {
 void step_init(struct step *step);
 /* Probes the compiler if need be, and sets the record's kind. */
 void step_identify(struct step *step, const struct location *location);
+/* For a program that btprof does not know: takes the first file on its command line for its source.
+ */
+void step_guess_source(struct step *step);
 /* What it builds, in a word. */
 const char *step_subject(const struct step *step);
 /*

@@ -86,7 +86,7 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 
 	step_identify(step, location);
 	if (wrapper->found &&
-	    (step->record.kind != STEP_COMPILE || (!step->compiler.family && !step->launcher))) {
+	    (step->record.kind > STEP_LINK || (!step->compiler.family && !step->launcher))) {
 		spool_cancel(&ticket);
 		guard_exec_bare();
 	}

@@ -139,31 +139,49 @@ static void check_level(struct exam *exam)
 		       level == LEVEL_OFF ? "nothing" : "no headers, templates or functions");
 }
 
+static void report_support(struct exam *exam, const char *name, const char *title,
+                           const struct compiler *compiler)
+{
+	static const char *const languages[LANGUAGE_OTHER] = {"C", "C++", "D", "Fortran", "LTO"};
+	text_list passed = {0};
+	text_list failed = {0};
+	const char *problem = NULL;
+	for (int language = LANGUAGE_OTHER; language--;)
+		problem = compiler->support[language].problem ? compiler->support[language].problem
+		                                              : problem;
+	for (int language = 0; language < LANGUAGE_OTHER; language++)
+		if (compiler->support[language].tested_us)
+			VEC_ADD(compiler->support[language].problem ? &failed : &passed,
+			        languages[language]);
+	if (problem)
+		report(exam, WARNING, name,
+		       "%s: no detail for %s: %s. Pass -ftime-report for the compiler's own table.",
+		       title, format_list(exam->arena, &failed, LANGUAGE_OTHER), problem);
+	else if (passed.count)
+		report(exam, FINE, name, "%s: full detail for %s (%s)", title,
+		       format_list(exam->arena, &passed, LANGUAGE_OTHER),
+		       detail_names[compiler->family->detail]);
+	else
+		report(exam, FINE, name, "%s: times and memory", title);
+	free(passed.items);
+	free(failed.items);
+}
+
 static void report_compiler(struct exam *exam, const char *name, const struct compiler *compiler)
 {
 	const char *title = compiler_title(compiler, exam->arena);
-	const char *c_problem = compiler->support[LANGUAGE_C].problem;
-	const char *cxx_problem = compiler->support[LANGUAGE_CXX].problem;
+	bool has_ccache =
+	        compiler->launcher && tool_launcher(compiler->launcher) == LAUNCHER_CCACHE;
 	if (!title)
 		report(exam, WARNING, name,
-		       "not GCC or Clang: it gets times and memory, but no detail");
+		       "no compiler that btprof knows: it gets times and memory, but no detail");
 	else if (compiler->launcher)
-		report(exam, tool_launcher(compiler->launcher) == LAUNCHER_CCACHE ? FINE : WARNING,
-		       name, "%s behind %s: %s", title, compiler->launcher,
-		       tool_launcher(compiler->launcher) == LAUNCHER_CCACHE
-		               ? "the real compiler is tested at the first miss"
-		               : "no local detail");
-	else if (!c_problem && !cxx_problem)
-		report(exam, FINE, name, "%s: full detail for C and C++ (%s)", title,
-		       detail_names[compiler->family->detail]);
+		report(exam, has_ccache ? FINE : WARNING, name, "%s behind %s: %s", title,
+		       compiler->launcher,
+		       has_ccache ? "the real compiler is tested at the first miss"
+		                  : "no local detail");
 	else
-		report(exam, WARNING, name,
-		       "%s: no detail for %s: %s. Pass -ftime-report for the compiler's own table.",
-		       title,
-		       !c_problem    ? "C++"
-		       : cxx_problem ? "C or C++"
-		                     : "C",
-		       c_problem ? c_problem : cxx_problem);
+		report_support(exam, name, title, compiler);
 }
 
 static void check_compiler(struct exam *exam, const char *name, const char *folder, bool was_named)
@@ -180,10 +198,15 @@ static void check_compiler(struct exam *exam, const char *name, const char *fold
 	uint32_t seen = intern_count(&exam->seen_compilers);
 	if (intern_text(&exam->seen_compilers, real) <= seen && !was_named)
 		return;
-	struct compiler_query query = {path_join(exam->arena, exam->context->directory, program),
-	                               folder,
-	                               {true, true},
-	                               true};
+	/* One GCC driver can compile several languages, and only its name says which it is for. */
+	bool is_fortran = strstr(path_base(name), "fortran");
+	bool is_d = strstr(path_base(name), "gdc");
+	struct compiler_query query = {
+	        .program = path_join(exam->arena, exam->context->directory, program),
+	        .cache_folder = folder,
+	        .languages = {!is_fortran && !is_d, !is_fortran && !is_d, is_d, is_fortran},
+	        .may_be_foreign = true,
+	        .ignores_cache = true};
 	if (compiler_look_up(&compiler, exam->arena, &query, &err))
 		report_compiler(exam, name, &compiler);
 	else

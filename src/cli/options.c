@@ -20,7 +20,7 @@ static const struct {
 } specs[OPTION_COUNT] = {
         [OPTION_BY] = {"--by", 0, "KIND",
                        "tu (default), header, instantiation, template, function, phase, pass, "
-                       "timevar, namespace, directory, link or trigger"},
+                       "timevar, consteval, namespace, directory, link or trigger"},
         [OPTION_SORT] = {"--sort", 0, "KEY",
                          "total (default), self, count, cpu, memory or wall-share"},
         [OPTION_LIMIT] = {"--limit", 'n', "N", "show N rows; 0 is all"},

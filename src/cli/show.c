@@ -44,6 +44,7 @@ static bool describe_parts(struct context *context, const struct entry *entry, s
 	static const struct section sections[] = {{KIND_PHASE, "phases"},
 	                                          {KIND_HEADER, "headers"},
 	                                          {KIND_TEMPLATE, "templates"},
+	                                          {KIND_CONSTEVAL, "constevals"},
 	                                          {KIND_FUNCTION, "functions"}};
 	struct rank_query query = {.limit = BRIEF_ROWS, .in = entry->row.name};
 	bool ok = context_add_sections(context, sections, COUNT_OF(sections), query, err);
@@ -192,6 +193,7 @@ static bool run(struct context *context, struct err *err)
 	struct entry entry;
 	struct drill drill;
 	memcpy(offered, kind_names, (KIND_FUNCTION + 1) * sizeof(*offered));
+	offered[KIND_CONSTEVAL] = kind_names[KIND_CONSTEVAL];
 	if (!options_choose(options->values[OPTION_BY_SHOWN], "KIND", offered, KIND_COUNT, &kind,
 	                    err) ||
 	    !options_count(options, OPTION_LIMIT, &limit, err) ||

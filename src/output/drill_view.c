@@ -118,11 +118,10 @@ static void add_name(struct buf *sentence, const char *name)
 
 static void tell_story(const struct drill_view *view, const tally_refs *sorted)
 {
-	static const char *const doings[KIND_COUNT] = {[KIND_HEADER] = "parsing",
-	                                               [KIND_INSTANTIATION] = "instantiating",
-	                                               [KIND_TEMPLATE] = "trying",
-	                                               [KIND_FUNCTION] = "compiling",
-	                                               [KIND_PASS] = "the pass"};
+	static const char *const doings[KIND_COUNT] = {
+	        [KIND_HEADER] = "parsing",       [KIND_INSTANTIATION] = "instantiating",
+	        [KIND_TEMPLATE] = "trying",      [KIND_FUNCTION] = "compiling",
+	        [KIND_CONSTEVAL] = "evaluating", [KIND_PASS] = "the pass"};
 	const struct rank_row *entry = &view->entry->row;
 	struct arena *arena = &view->page->arena;
 	struct buf sentence = {0};

@@ -6,6 +6,8 @@
 
 const char *rows_kind_plural(struct arena *arena, enum kind kind)
 {
+	if (kind == KIND_CONSTEVAL)
+		return "constant evaluations";
 	if (kind == KIND_TU || kind == KIND_DIRECTORY)
 		return kind == KIND_TU ? "TUs" : "directories";
 	return arena_format(arena, "%s%s", kind_names[kind], kind == KIND_PASS ? "es" : "s");

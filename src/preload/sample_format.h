@@ -13,6 +13,7 @@
 
 enum sampler_flag {
 	SAMPLER_TIMERS = 1,    /* switch on the timers behind -ftime-report */
+	SAMPLER_LTO = 4,       /* follow lto1 too */
 	SAMPLER_SELF_TEST = 2, /* also sample at fixed points, so that the result is certain */
 };
 

@@ -174,10 +174,17 @@ EVENT_HANDLER(on_finish)
 	timers_discard();
 }
 
+static bool is_link_optimiser(void)
+{
+	return !strncmp(program_invocation_short_name, "lto1", strlen("lto1"));
+}
+
 static void follow_compiler(long period_us)
 {
 	if (HAS_ARGUMENT("-E"))
 		activity.stage = STAGE_PREPROCESS;
+	if (is_link_optimiser()) /* it has no source to parse */
+		activity.stage = STAGE_IPA;
 	if (!samples_start(period_us < SHORTEST_PERIOD_US ? SHORTEST_PERIOD_US : period_us))
 		return;
 	self.role = COMPILER;
@@ -230,7 +237,7 @@ __attribute__((constructor)) static void on_load(int argc, char **argv)
 		self.start_us = clock_us(CLOCK_MONOTONIC) - clock_us(CLOCK_THREAD_CPUTIME_ID);
 		if (is_assembler(program_invocation_short_name))
 			self.role = ASSEMBLER;
-		else if (strcmp(program_invocation_short_name, "lto1") != 0 && gcc_bind())
+		else if ((self.flags & SAMPLER_LTO || !is_link_optimiser()) && gcc_bind())
 			follow_compiler(period_us);
 	}
 	errno = saved_errno;

@@ -25,10 +25,11 @@ static bool is_one_of(const char *word, const char *const *list)
 
 static bool is_source(const char *word, bool or_header)
 {
-	static const char *const sources[] = {".c",   ".cc",  ".cp", ".cxx", ".cpp", ".CPP",
-	                                      ".c++", ".C",   ".CC", ".i",   ".ii",  ".cppm",
-	                                      ".ixx", ".m",   ".mm", ".s",   ".S",   ".cu",
-	                                      ".f",   ".f90", ".F",  ".F90", NULL};
+	static const char *const sources[] = {
+	        ".c",   ".cc",  ".cp",  ".cxx",  ".cpp", ".CPP", ".c++", ".C",
+	        ".CC",  ".i",   ".ii",  ".cppm", ".ixx", ".m",   ".mm",  ".s",
+	        ".S",   ".cu",  ".f",   ".f90",  ".F",   ".F90", ".f95", ".f03",
+	        ".f08", ".for", ".F95", ".F03",  ".F08", ".rs",  NULL};
 	static const char *const headers[] = {".h", ".hh", ".hpp", ".hxx", NULL};
 	const char *extension = strrchr(word, '.');
 	return extension &&
@@ -39,8 +40,18 @@ static bool is_source(const char *word, bool or_header)
 static bool looks_like_compile(const char *name, char *const *argv)
 {
 	static const char *const actions[] = {"-c", "-S", "-o", "-fsyntax-only", NULL};
-	bool has_compiler_name = strstr(name, "cc") || strstr(name, "++") || strstr(name, "clang");
+	bool has_compiler_name = strstr(name, "cc") || strstr(name, "++") ||
+	                         strstr(name, "clang") || strstr(name, "fortran");
 	bool has_action = has_compiler_name;
+	/* Their flags are their own, and dub passes them in a file. */
+	if (argv[1] && (strstr(name, "ldc2") || strstr(name, "ldmd") || !strcmp(name, "dmd") ||
+	                strstr(name, "gdc") || !strcmp(name, "rustc")))
+		return true;
+	/* A link is worth wrapping only if there is something to see inside it. */
+	for (size_t i = 1; has_compiler_name && argv[i]; i++)
+		if (!strncmp(argv[i], "-flto", strlen("-flto")) ||
+		    !strncmp(argv[i], "-fuse-ld=lld", strlen("-fuse-ld=lld")))
+			return true;
 	for (size_t i = 1; argv[i]; i++)
 		has_action |= is_one_of(argv[i], actions);
 	for (size_t i = 1; has_action && argv[i]; i++)

@@ -23,6 +23,7 @@ struct reader {
 	struct json_stream *stream;
 	trace_visitor visit;
 	void *context;
+	double latest_us;
 	struct interner texts;
 	VEC(struct boundary) boundaries;
 };
@@ -40,10 +41,10 @@ static bool to_number(const cJSON *value, double most, int64_t *number)
 	return true;
 }
 
-static bool time_member(const cJSON *object, const char *key, int64_t *time_us)
+static bool time_member(const struct reader *reader, const cJSON *object, const char *key,
+                        int64_t *time_us)
 {
-	return to_number(cJSON_GetObjectItemCaseSensitive(object, key), (double)SPAN_LATEST_US,
-	                 time_us);
+	return to_number(cJSON_GetObjectItemCaseSensitive(object, key), reader->latest_us, time_us);
 }
 
 static bool keep_boundary(struct reader *reader, const struct trace_event *event, bool begins)
@@ -73,31 +74,35 @@ static bool read_event(struct reader *reader, const cJSON *json)
 	const char *detail = text_member(arguments, "detail");
 	struct trace_event event = {.name = name ? name : "",
 	                            .detail = detail ? detail : "",
-	                            .file = text_member(arguments, "file")};
+	                            .file = text_member(arguments, "file"),
+	                            .place = text_member(json, "loc")};
 	to_number(cJSON_GetObjectItemCaseSensitive(json, "tid"), LARGEST_EXACT_DOUBLE,
 	          &event.thread);
-	if (!time_member(json, "ts", &event.start_us))
+	if (!time_member(reader, json, "ts", &event.start_us))
 		return json_fail(reader->stream, "an event with no valid \"ts\", ending");
 	if (*type != 'X')
 		return keep_boundary(reader, &event, *type == 'B' || *type == 'b');
-	if (!time_member(json, "dur", &event.duration_us))
+	if (!time_member(reader, json, "dur", &event.duration_us))
 		return json_fail(reader->stream, "an event with no valid \"dur\", ending");
 	reader->visit(reader->context, &event);
 	return true;
 }
 
-static bool read_events(struct reader *reader)
+static bool read_events(struct reader *reader, bool is_bare)
 {
 	if (!json_expect(reader->stream, '['))
 		return false;
 	if (json_accept(reader->stream, ']'))
 		return true;
 	do {
+		/* The format lets a bare array stop after any comma. */
+		if (is_bare && json_peek(reader->stream) == EOF)
+			break;
 		const cJSON *json = json_next_value(reader->stream);
 		if (!json || !read_event(reader, json))
 			return false;
 	} while (json_accept(reader->stream, ','));
-	return json_expect(reader->stream, ']');
+	return (is_bare && json_peek(reader->stream) == EOF) || json_expect(reader->stream, ']');
 }
 
 static int compare_boundaries(const void *left, const void *right)
@@ -145,7 +150,7 @@ static bool read_member(struct reader *reader, struct trace_facts *facts)
 	if (!json_expect(reader->stream, ':'))
 		return false;
 	if (is_events)
-		return read_events(reader);
+		return read_events(reader, false);
 	if (!is_beginning)
 		return json_skip_value(reader->stream);
 	to_number(json_next_value(reader->stream), LARGEST_EXACT_DOUBLE / 2, &facts->beginning_us);
@@ -156,8 +161,11 @@ bool chrome_trace_read(struct json_stream *stream, trace_visitor visit, void *co
                        struct trace_facts *facts)
 {
 	struct reader reader = {.stream = stream, .visit = visit, .context = context};
-	*facts = (struct trace_facts){0};
-	if (json_expect(stream, '{') && !json_accept(stream, '}')) {
+	*facts = (struct trace_facts){.may_have_dates = facts->may_have_dates};
+	reader.latest_us = facts->may_have_dates ? LARGEST_EXACT_DOUBLE : (double)SPAN_LATEST_US;
+	if (facts->may_have_dates && json_peek(stream) == '[') {
+		facts->has_events = read_events(&reader, true);
+	} else if (json_expect(stream, '{') && !json_accept(stream, '}')) {
 		while (read_member(&reader, facts) && json_accept(stream, ','))
 			;
 		json_expect(stream, '}');

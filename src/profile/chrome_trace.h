@@ -9,6 +9,7 @@ struct trace_event {
 	const char *name;
 	const char *detail; /* "" if there is none */
 	const char *file;   /* NULL if there is none */
+	const char *place;  /* as D compilers give it, "file:line"; or NULL */
 	int64_t start_us, duration_us;
 	int64_t thread;
 };
@@ -16,7 +17,8 @@ struct trace_event {
 typedef void (*trace_visitor)(void *context, const struct trace_event *event);
 
 struct trace_facts {
-	bool has_events;      /* there is a "traceEvents" member: this is meant to be a trace */
+	bool may_have_dates; /* in: times may count from 1970, and the events may be a bare array */
+	bool has_events;     /* there is a "traceEvents" member: this is meant to be a trace */
 	int64_t beginning_us; /* when time 0 was, since 1970; 0 if not stated */
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "profile/d_name.h"
 
 #include <libiberty/demangle.h>
 #include <setjmp.h>
@@ -49,8 +50,14 @@ void cxx_name_demangle(struct buf *out, const char *symbol)
 	buf_add(&bare, symbol, length ? length : strlen(symbol));
 	/* Mach-O and 32-bit Windows put one more underscore in front. */
 	const char *mangled = bare.data + text_starts(bare.data, "__Z");
-	if (!text_starts(mangled, "_Z") || bare.length > LONGEST_SYMBOL ||
-	    !try_demangle(out, mangled)) {
+	const char *procedure = text_starts(bare.data, "__") ? strstr(bare.data, "_MOD_") : NULL;
+	if (procedure) /* of a Fortran module */
+		buf_format(out, "%.*s::%s", (int)(procedure - bare.data) - 2, bare.data + 2,
+		           procedure + strlen("_MOD_"));
+	else if (text_starts(bare.data, "_D"))
+		d_name_demangle(out, bare.data);
+	else if (!text_starts(mangled, "_Z") || bare.length > LONGEST_SYMBOL ||
+	         !try_demangle(out, mangled)) {
 		buf_truncate(out, start);
 		buf_add_text(out, bare.data);
 	}
@@ -137,6 +144,10 @@ static size_t length_without_hash(const char *name)
 
 void cxx_name_template(struct buf *out, const char *name)
 {
+	if (d_name_is_instance(name)) {
+		d_name_template(out, name);
+		return;
+	}
 	size_t length = length_without_hash(name);
 	size_t start = out->length;
 	uint32_t *depths = measure_depths(name, strlen(name));
@@ -183,6 +194,10 @@ static size_t find_first_identifier(const char **name)
 
 void cxx_name_scope(struct buf *out, const char *name)
 {
+	if (d_name_package_length(name)) {
+		buf_add(out, name, d_name_package_length(name));
+		return;
+	}
 	size_t length = find_first_identifier(&name);
 	if (text_starts(name, ANONYMOUS_SCOPE))
 		buf_add_text(out, ANONYMOUS_SCOPE);
@@ -203,7 +218,8 @@ void cxx_name_first_identifier(struct buf *out, const char *name)
 bool cxx_name_is_reserved(const char *name)
 {
 	size_t length = find_first_identifier(&name);
-	if (length == 3 && text_starts(name, "std"))
+	if ((length == 3 && text_starts(name, "std")) || text_starts(name, "core.") ||
+	    text_starts(name, "object."))
 		return true;
 	/* These run the project's own static initialisers. */
 	if (text_starts(name, "__static_init") || text_starts(name, "__cxx_global"))

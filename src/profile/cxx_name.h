@@ -1,4 +1,7 @@
-/* C++ names as GCC, Clang and the demangler print them. Each function appends to `out`. */
+/*
+ * C++ names as GCC, Clang and the demangler print them. Those of D are passed on to d_name.h. Each
+ * function appends to `out`.
+ */
 #pragma once
 
 #include "base/buf.h"

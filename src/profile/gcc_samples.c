@@ -224,6 +224,7 @@ static struct subject subject_named(struct reader *reader, enum kind kind, const
 	return (struct subject){.kind = (uint8_t)kind,
 	                        .name = profile_name(reader->profile, name),
 	                        .home = profile_name(reader->profile, home),
+	                        .thread = reader->target->thread,
 	                        .instance = 1};
 }
 

@@ -28,6 +28,7 @@ struct sample_target {
 	struct profile *profile;
 	struct path_resolver *paths;
 	const char *source;
+	uint16_t thread;    /* for processes that run side by side */
 	int64_t origin_us;  /* the invocation's start, on the monotonic clock */
 	int64_t unnamed_us; /* out: grows by the time whose samples were lost */
 };

@@ -6,6 +6,7 @@
 #include "base/err.h"
 
 #include <cjson/cJSON.h>
+#include <stdio.h> /* EOF */
 #include <sys/types.h>
 
 enum {

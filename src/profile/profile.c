@@ -78,7 +78,7 @@ static uint32_t copy_name(struct profile *into, const struct profile *from, uint
 	return intern_text(&into->names, intern_key(&from->names, id));
 }
 
-static uint32_t copy_subject(struct profile *into, const struct profile *from, struct span span)
+uint32_t profile_copy_subject(struct profile *into, const struct profile *from, struct span span)
 {
 	struct subject subject = *profile_subject_of(from, span);
 	subject.name = copy_name(into, from, subject.name);
@@ -105,7 +105,7 @@ void profile_absorb(struct profile *into, struct profile *from, int64_t offset_u
 			continue;
 		uint32_t *copy = &copies[span_subject(span)];
 		if (!*copy)
-			*copy = copy_subject(into, from, span);
+			*copy = profile_copy_subject(into, from, span);
 		profile_add_span(into, *copy, span_start(span) + offset_us, span_duration(span));
 	}
 	free(copies);
@@ -207,6 +207,13 @@ void profile_sort(struct profile *profile)
 		if (!kept || compare_edges(edge, &edges->items[kept - 1]))
 			edges->items[kept++] = *edge;
 	edges->count = kept;
+}
+
+void profile_sort_again(struct profile *profile)
+{
+	VEC_EACH(span, &profile->spans)
+		span->duration_and_order ^= SPAN_TAG_MASK;
+	profile_sort(profile);
 }
 
 void profile_release(struct profile *profile)

@@ -97,4 +97,9 @@ bool profile_stay_in_budget(struct profile *profile);
 void profile_absorb(struct profile *into, struct profile *from, int64_t offset_us);
 /* Orders spans by thread and start, outer before inner; and includes by includer, each once. */
 void profile_sort(struct profile *profile);
+/* The same for sorted profiles that were joined, in which the outer of two equal spans comes first.
+ */
+void profile_sort_again(struct profile *profile);
+/* The id in `into` of the subject of a span of `from`. */
+uint32_t profile_copy_subject(struct profile *into, const struct profile *from, struct span span);
 void profile_release(struct profile *profile);

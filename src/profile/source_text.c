@@ -153,7 +153,8 @@ void source_declared_names(const char *text, struct interner *names)
 		const char *macro = directive_value(line, "define");
 		size_t length = macro ? identifier_length(macro) : 0;
 		/* One with no value is a guard or a switch, and may be defined twice. */
-		if (length && *macro != '_' && !strchr("\r\n", macro[length + strspn(macro + length, " \t")]))
+		if (length && *macro != '_' &&
+		    !strchr("\r\n", macro[length + strspn(macro + length, " \t")]))
 			intern_bytes(names, macro, length);
 	}
 }
@@ -187,6 +188,14 @@ bool source_has_guard(const char *text)
 	}
 	const char *condition = directive_value(text, "if");
 	return directive_value(text, "ifndef") || (condition && *condition == '!');
+}
+
+bool source_has_error(const char *text)
+{
+	for (const char *line = text; line; line = source_line(line, 2))
+		if (directive_value(line, "error"))
+			return true;
+	return false;
 }
 
 const char *source_line(const char *text, int64_t line)

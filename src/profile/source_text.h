@@ -27,6 +27,8 @@ void source_declared_names(const char *text, struct interner *names);
 bool source_defines_out_of_line(const char *text, const char *function, bool is_member);
 /* Does it start with an include guard, or have `#pragma once`? */
 bool source_has_guard(const char *text);
+/* Has it an #error, as a header does that must not be included by itself? */
+bool source_has_error(const char *text);
 /* The start of a line, counting from 1; NULL if the text is shorter. */
 const char *source_line(const char *text, int64_t line);
 /* What the #include on this line names, with its quotes or brackets; else NULL. */

@@ -67,10 +67,11 @@ void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
 		                            .cpu_us = db_optional(q, 8),
 		                            .max_rss_kb = db_optional(q, 9),
 		                            .compilers = db_copy_text(q, 10, arena)};
-	q = db_query(store,
-	             "SELECT count(*), sum(language IS NULL OR language = 'c++'), sum(detail = "
-	             "'sampled'), sum(detail = 'trace') FROM units WHERE build_id = ?",
-	             "i", build_id);
+	q = db_query(
+	        store,
+	        "SELECT count(*), sum(language IS NULL OR language IN ('c++', 'd')), sum(detail = "
+	        "'sampled'), sum(detail = 'trace') FROM units WHERE build_id = ?",
+	        "i", build_id);
 	if (db_step(store, q)) {
 		sums->units = db_int(q, 0);
 		sums->cxx_units = db_int(q, 1);

@@ -11,7 +11,7 @@
 	"instructions END,"                                                                        \
 	" cached, exit_code != 0 OR signal IS NOT NULL, detail, " entry_us                         \
 	", source_name, language, is_share, (SELECT text FROM name WHERE id = tool_name)"          \
-	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id AND NOT is_link"
+	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id"
 
 static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q,
                        unit_facts_list *units)
@@ -46,8 +46,9 @@ void store_units_of_build(struct store *store, struct arena *arena, int64_t buil
                           unit_facts_list *units)
 {
 	read_units(store, arena,
-	           db_query(store, SELECT_UNITS("0") " WHERE u.build_id = ? ORDER BY u.id", "i",
-	                    build_id),
+	           db_query(store,
+	                    SELECT_UNITS("0") " WHERE u.build_id = ? AND NOT is_link ORDER BY u.id",
+	                    "i", build_id),
 	           units);
 }
 
@@ -82,7 +83,8 @@ void store_units_of_source(struct store *store, struct arena *arena, int64_t nam
 {
 	read_units(store, arena,
 	           db_query(store,
-	                    SELECT_UNITS("0") " WHERE source_name = ? ORDER BY u.id DESC LIMIT ?",
+	                    SELECT_UNITS("0") " WHERE source_name = ? AND NOT is_link ORDER BY "
+	                                      "u.id DESC LIMIT ?",
 	                    "ii", name_id, limit),
 	           units);
 }

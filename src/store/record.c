@@ -127,8 +127,8 @@ static void code_file(struct codec *codec, struct file_record *file)
 
 static void code_unit(struct codec *codec, struct unit_record *unit)
 {
-	const char **optional[] = {&unit->output, &unit->language, &unit->git_root,
-	                           &unit->git_commit, &unit->gap};
+	const char **optional[] = {&unit->path,     &unit->output,     &unit->language,
+	                           &unit->git_root, &unit->git_commit, &unit->gap};
 	code_text(codec, &unit->source);
 	for (size_t i = 0; i < COUNT_OF(optional); i++)
 		code_optional_text(codec, optional[i]);

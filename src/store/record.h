@@ -36,6 +36,7 @@ struct file_record {
 
 struct unit_record {
 	const char *source;
+	const char *path; /* where the source is, if `source` is a title such as a crate's name */
 	const char *output, *language, *git_root, *git_commit, *gap; /* each may be NULL */
 	int64_t wall_us, cpu_us;
 	bool is_share;

@@ -110,15 +110,18 @@ bool store_load_spans(struct store *store, int64_t invocation_id, int64_t unit_i
 	        store, "SELECT id FROM unit WHERE invocation_id = ? AND ? IN (0, id) ORDER BY id",
 	        "ii", invocation_id, unit_id);
 	bool ok = true;
-	while (ok && db_step(store, query)) {
+	int units = 0;
+	for (; ok && db_step(store, query); units++) {
 		struct profile unit = {0};
 		id_list name_ids = {0};
 		ok = store_load_unit_events(store, db_int(query, 0), &unit, &name_ids, err);
 		fetch_names(store, &unit, &name_ids, named_from_us);
-		/* Units ran one after another, so joining them in order keeps the spans sorted. */
+
 		profile_absorb(profile, &unit, 0);
 		free(name_ids.items);
 	}
+	if (units > 1)
+		profile_sort_again(profile);
 	return ok && store_ok(store, err);
 }
 

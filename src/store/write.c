@@ -64,7 +64,7 @@ static void widen_root(struct store *store, int64_t build_id, const struct unit_
 		       "INSERT INTO tree VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET units = "
 		       "units + 1",
 		       "itt", build_id, unit->git_root, unit->git_commit);
-	const char *folder = path_parent(&arena, unit->source);
+	const char *folder = path_parent(&arena, unit->path ? unit->path : unit->source);
 	sqlite3_stmt *query =
 	        db_query(store, "SELECT ancestor FROM build WHERE id = ?", "i", build_id);
 	const char *ancestor = db_step(store, query) ? db_copy_text(query, 0, &arena) : NULL;

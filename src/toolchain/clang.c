@@ -155,7 +155,7 @@ static bool prepare_beside_output(struct timing *timing, struct launch *launch, 
 		VEC_ADD(&launch->variables, arena_format(timing->arena, "TMPDIR=%s", folder));
 	}
 	VEC_EACH(source, &line->sources) {
-		if (source->language >= LANGUAGE_OTHER || (timing->scratch && source->is_header))
+		if (source->language > LANGUAGE_CXX || (timing->scratch && source->is_header))
 			return err_set(
 			        why_not,
 			        "this Clang would scatter several traces for such a command");
@@ -445,6 +445,9 @@ const struct family clang_family = {
         .name = "clang",
         .detail = DETAIL_TRACE,
         .routes = ROUTE_COUNT,
+        .languages = 1U << LANGUAGE_C | 1U << LANGUAGE_CXX,
+        .output_flag = "-o",
+        .read_command_line = command_line_parse,
         .recognise = recognise,
         .prepare = prepare,
         .collect = collect,

@@ -53,6 +53,7 @@ struct reader {
 	struct clang_trace *trace;
 	struct profile *profile;
 	struct path_resolver *paths;
+	bool is_link;
 	struct interner symbols;
 	VEC(uint32_t) symbol_names; /* by id in `symbols` */
 	struct id_map threads;
@@ -66,6 +67,8 @@ static void add_span(struct reader *reader, const struct trace_event *event, str
 	if (!*thread)
 		*thread = (int64_t)reader->threads.count;
 	subject.thread = (uint16_t)(*thread - 1);
+	if (reader->is_link && text_among(event->name, "RunPass OptFunction"))
+		subject.phase = PHASE_CODEGEN;
 	profile_add_span(reader->profile, profile_subject(reader->profile, subject),
 	                 event->start_us, event->duration_us);
 }
@@ -199,6 +202,36 @@ static void guess_module(struct reader *reader, const char *detail)
 		reader->trace->module = path_resolve(reader->paths, reader->scratch.data);
 }
 
+/* The detail is a variable's name, or a place: <file:line:column, ...>. */
+static void add_evaluation(struct reader *reader, const struct trace_event *event)
+{
+	struct trace_event placed = *event;
+	const char *name = event->detail;
+	struct buf *text = &reader->scratch;
+	size_t length = strcspn(name, ":>");
+	if (*name == '<' && name[length] == ':') {
+		buf_truncate(text, 0);
+		buf_add(text, name + 1, length - 1);
+		placed.file = path_resolve(reader->paths, buf_text(text));
+		buf_truncate(text, 0);
+		buf_format(text, "%s:%ld", placed.file, strtol(name + length + 1, NULL, 10));
+		name = text->data;
+	}
+	add_named(reader, &placed, KIND_CONSTEVAL, name, PHASE_INHERITED);
+}
+
+static void add_linker_event(struct reader *reader, const struct trace_event *event)
+{
+	if (text_among(event->name, "LTO ExecuteLinker Link opt codegen") ||
+	    text_starts(event->name, "Thin "))
+		add_named(reader, event, KIND_PHASE, event->name,
+		          text_equal(event->name, "codegen") ? PHASE_CODEGEN
+		          : strstr(event->name, "Link")      ? PHASE_OTHER
+		                                             : PHASE_OPTIMIZE);
+	else
+		add_named(reader, event, KIND_PASS, event->name, PHASE_INHERITED);
+}
+
 static void visit(void *context, const struct trace_event *event)
 {
 	struct reader *reader = context;
@@ -220,6 +253,10 @@ static void visit(void *context, const struct trace_event *event)
 	}
 	if (is_optimiser_event(event->name))
 		add_optimiser_event(reader, event);
+	else if (text_starts(event->name, "Evaluate") || text_ends(event->name, "ConstantExpr"))
+		add_evaluation(reader, event);
+	else if (reader->is_link)
+		add_linker_event(reader, event);
 	if (!reader->trace->module)
 		guess_module(reader, event->detail);
 }
@@ -243,11 +280,12 @@ static void correct_second_frontend(struct profile *profile)
 	}
 }
 
-bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
-                      struct path_resolver *paths)
+static bool read_trace(struct clang_trace *trace, struct json_stream *stream,
+                       struct path_resolver *paths, bool is_link)
 {
 	*trace = (struct clang_trace){.profile.detail = DETAIL_TRACE};
-	struct reader reader = {.trace = trace, .profile = &trace->profile, .paths = paths};
+	struct reader reader = {
+	        .trace = trace, .profile = &trace->profile, .paths = paths, .is_link = is_link};
 	bool ok = chrome_trace_read(stream, visit, &reader, &trace->facts);
 	correct_second_frontend(&trace->profile);
 	forget_symbols(&reader);
@@ -255,4 +293,16 @@ bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
 	id_map_release(&reader.threads);
 	buf_release(&reader.scratch);
 	return ok;
+}
+
+bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
+                      struct path_resolver *paths)
+{
+	return read_trace(trace, stream, paths, false);
+}
+
+bool clang_trace_read_link(struct clang_trace *trace, struct json_stream *stream,
+                           struct path_resolver *paths)
+{
+	return read_trace(trace, stream, paths, true);
 }

@@ -17,3 +17,6 @@ struct clang_trace {
 /* Reads one trace. On failure the reason is in `stream->err`. Release the profile either way. */
 bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
                       struct path_resolver *paths);
+/* The same for lld's trace. Its own stages count as passes. */
+bool clang_trace_read_link(struct clang_trace *trace, struct json_stream *stream,
+                           struct path_resolver *paths);

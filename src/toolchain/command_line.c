@@ -40,10 +40,12 @@ static const struct {
          "c++-module",
          {.language = LANGUAGE_CXX, .is_module = true}},
         {".s .S .sx .asm", "assembler assembler-with-cpp", {.language = LANGUAGE_ASSEMBLY}},
-        {".m .mm .M .cu .hip .cl .ll .pcm .f .for .f90 .f95 .f03 .f08 .F .F90 .F95 .F03 .F08 .d "
-         ".adb .go",
-         "",
-         {.language = LANGUAGE_OTHER}},
+        {".d", "d", {.language = LANGUAGE_D}},
+        {".f .for .ftn .f90 .f95 .f03 .f08 .F .FOR .F90 .F95 .F03 .F08 .fpp",
+         "f77 f95 f77-cpp-input f95-cpp-input",
+         {.language = LANGUAGE_FORTRAN}},
+        {".rs", "", {.language = LANGUAGE_RUST}},
+        {".m .mm .M .cu .hip .cl .ll .pcm .adb .go", "", {.language = LANGUAGE_OTHER}},
 };
 
 static const struct {
@@ -207,6 +209,8 @@ const char *command_line_output_of(const struct command_line *line, struct arena
 {
 	if (line->goal == GOAL_CHECK)
 		return NULL;
+	if (source && source->output)
+		return source->output;
 	if (line->output)
 		return strcmp(line->output, "-") ? line->output : NULL;
 	if (line->goal == GOAL_LINK)
@@ -225,7 +229,7 @@ bool command_line_is_c_source(const char *path)
 {
 	for (size_t i = 0; i < COUNT_OF(source_types); i++)
 		if (text_among(path_extension(path), source_types[i].extensions))
-			return source_types[i].source.language < LANGUAGE_OTHER &&
+			return source_types[i].source.language <= LANGUAGE_CXX &&
 			       !source_types[i].source.is_header;
 	return false;
 }

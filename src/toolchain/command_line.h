@@ -1,13 +1,18 @@
-/* What a GCC-style command line asks for. */
+/* What a compiler's command line asks for, and the reading of one in GCC's style. */
 #pragma once
 
 #include "base/arena.h"
 
-/* Those before LANGUAGE_OTHER can be timed. */
+/* Those before LANGUAGE_OTHER can be timed. LANGUAGE_LTO is what a link optimises, and no source's.
+ */
 enum language {
 	LANGUAGE_C,
 	LANGUAGE_CXX,
+	LANGUAGE_D,
+	LANGUAGE_FORTRAN,
+	LANGUAGE_LTO,
 	LANGUAGE_OTHER,
+	LANGUAGE_RUST,
 	LANGUAGE_ASSEMBLY
 };
 
@@ -24,6 +29,8 @@ struct source {
 	const char *spelling; /* "-" for stdin */
 	enum language language;
 	bool is_header, is_module;
+	const char *title;  /* what to call it in place of its path, or NULL */
+	const char *output; /* where it goes, if GCC's rules do not say; or NULL */
 };
 
 struct command_line {

@@ -28,7 +28,7 @@ bool program_is_script(const char *path)
 	return readable && memcmp(magic, "\177ELF", sizeof(magic)) != 0;
 }
 
-static void add_file_identity(struct buf *key, const char *path)
+void compiler_add_file_identity(struct buf *key, const char *path)
 {
 	struct stat status = {0};
 	stat(path, &status);
@@ -44,9 +44,9 @@ static const char *cache_path(struct arena *arena, const struct compiler_query *
 	        "GCC_EXEC_PREFIX", "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS", "PATH",
 	        "OMPI_CC",         "MPICH_CC"};
 	struct buf key = {0};
-	buf_format(&key, "%s\n", query->program);
-	add_file_identity(&key, query->program);
-	add_file_identity(&key, "/proc/self/exe");
+	buf_format(&key, "%s\n%d\n", query->program, query->may_be_foreign);
+	compiler_add_file_identity(&key, query->program);
+	compiler_add_file_identity(&key, "/proc/self/exe");
 	for (size_t i = 0; i < (is_script ? COUNT_OF(variables) : 3); i++)
 		buf_format(&key, "%s\n",
 		           text_from_env(variables[i]) ? text_from_env(variables[i]) : "");
@@ -92,7 +92,7 @@ static bool load(struct compiler *compiler, struct arena *arena, const char *pat
 	     support < cached.support + COUNT_OF(cached.support); support++) {
 		support->tested_us = unpack_amount(&in);
 		support->route = (int)unpack_at_most(
-		        &in, cached.family ? (uint32_t)cached.family->routes - 1 : 0);
+		        &in, cached.family ? (uint32_t)max_i64(cached.family->routes - 1, 0) : 0);
 		support->problem = unpack_text(&in);
 		if (support->problem && now_us - support->tested_us > FAILURE_LIFETIME_US)
 			*support = (struct support){0};
@@ -107,7 +107,12 @@ static bool load(struct compiler *compiler, struct arena *arena, const char *pat
 static bool needs_test(const struct compiler *compiler, const struct compiler_query *query,
                        size_t language)
 {
-	return compiler->family && !compiler->launcher && query->languages[language] &&
+	/* `doctor` asks about C, and a compiler of one other language is tested in that. */
+	bool is_asked =
+	        query->languages[language] || (query->ignores_cache && compiler->family &&
+	                                       compiler->family->languages == 1U << language);
+	return compiler->family && !compiler->launcher && is_asked &&
+	       compiler->family->languages >> language & 1 &&
 	       !compiler->support[language].tested_us;
 }
 
@@ -138,7 +143,8 @@ static bool probe(struct compiler *compiler, struct arena *arena,
 	if (!mkdtemp(scratch))
 		return err_errno(err, "cannot make a folder in '%s' to probe the compiler",
 		                 query->cache_folder);
-	identified = identified || self_test_identify(compiler, arena, scratch);
+	identified =
+	        identified || self_test_identify(compiler, arena, scratch, query->may_be_foreign);
 	for (size_t language = 0; language < LANGUAGE_OTHER; language++)
 		if (needs_test(compiler, query, language))
 			self_test_language(compiler, arena, scratch, (enum language)language);

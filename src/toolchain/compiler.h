@@ -7,6 +7,7 @@ struct compiler_query {
 	const char *program;            /* absolute */
 	const char *cache_folder;       /* must exist */
 	bool languages[LANGUAGE_OTHER]; /* which need a self-test result */
+	bool may_be_foreign;            /* it may be of a family that takes no GCC-style flags */
 	bool ignores_cache;
 };
 
@@ -17,4 +18,6 @@ bool compiler_look_up(struct compiler *compiler, struct arena *arena,
 void compiler_forget(const struct compiler *compiler);
 /* As "gcc 12.2.0"; NULL for an unknown program. */
 const char *compiler_title(const struct compiler *compiler, struct arena *arena);
+/* Adds what changes when the file is replaced. */
+void compiler_add_file_identity(struct buf *key, const char *path);
 bool program_is_script(const char *path);

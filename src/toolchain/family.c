@@ -22,7 +22,8 @@ bool level_named(const char *name, enum level *level)
 }
 
 /* Clang also defines GCC's macros, so it is asked first. */
-static const struct family *const families[] = {&clang_family, &gcc_family};
+static const struct family *const families[] = {&clang_family, &gcc_family, &ldc_family,
+                                                &dmd_family, &rustc_family};
 
 const struct family *family_named(const char *name)
 {
@@ -32,11 +33,24 @@ const struct family *family_named(const char *name)
 	return NULL;
 }
 
-void family_recognise(struct compiler *compiler, struct arena *arena, const char *macros,
-                      const char *banner)
+bool family_read_version(struct compiler *compiler, struct arena *arena, const char *answer,
+                         const char *mark)
+{
+	const char *found = strstr(answer, mark);
+	const char *number = found ? strpbrk(found + strlen(mark), "0123456789") : NULL;
+	if (!number)
+		return false;
+	compiler->version = arena_copy(arena, number, strspn(number, "0123456789."));
+	compiler->major = (int)strtol(number, NULL, 10);
+	return true;
+}
+
+void family_recognise(struct compiler *compiler, struct arena *arena, enum question question,
+                      const char *answer, const char *banner)
 {
 	for (size_t i = 0; i < COUNT_OF(families) && !compiler->family; i++)
-		if (families[i]->recognise(compiler, arena, macros, banner))
+		if (families[i]->question == question &&
+		    families[i]->recognise(compiler, arena, answer, banner))
 			compiler->family = families[i];
 }
 
@@ -68,13 +82,20 @@ static bool is_fault(int signal_number)
 	       signal_number == SIGSYS;
 }
 
-bool timing_crashed(const struct timing *timing, int status)
+bool timing_has_lto(const struct timing *timing)
 {
+	const struct support *support = &timing->compiler->support[LANGUAGE_LTO];
+	return timing->line->goal == GOAL_LINK && support->tested_us && !support->problem;
+}
+
+bool timing_crashed(const struct family *family, int status)
+{
+	if (!family->is_crash_code)
+		return false;
 	if (WIFSIGNALED(status))
 		return is_fault(WTERMSIG(status));
 	/* A shell script in front of the compiler reports a signal as 128 more. */
-	return is_fault(WEXITSTATUS(status) - 128) ||
-	       timing->compiler->family->is_crash_code(WEXITSTATUS(status));
+	return is_fault(WEXITSTATUS(status) - 128) || family->is_crash_code(WEXITSTATUS(status));
 }
 
 void timing_stop(struct timing *timing)
@@ -93,6 +114,8 @@ void timing_release(struct timing *timing)
 	timing_stop(timing);
 	for (size_t i = 0; timing->units && i < timing->line->sources.count; i++)
 		profile_release(&timing->units[i].profile);
+	profile_release(&timing->link.profile);
+	timing->link.active_us = 0;
 }
 
 const struct family *family_titled(const char *title)

@@ -53,9 +53,11 @@ struct timing {
 	size_t flags_at; /* where among the arguments flags can go */
 	bool is_self_test;
 	const char *scratch_parent; /* where a private folder may be made */
+	const char *cache_folder;   /* for the answers to probes */
 	struct arena *arena;
 	struct path_resolver *paths;
 	struct unit_timing *units; /* one for each of the line's sources */
+	struct unit_timing link;   /* for what belongs to no one of them */
 
 	/* The family's own. */
 	struct channel channels[2];
@@ -73,37 +75,71 @@ struct habits {
 	bool instantiates_extern_inline;  /* even when it does not optimise */
 };
 
+/* How a program is asked what it is. */
+enum question {
+	ASK_MACROS,  /* -v -E -dM: macros on stdout, and a banner on stderr */
+	ASK_VERSION, /* --version */
+};
+
 struct family {
 	const char *name;
 	enum detail detail;
 	const struct habits *habits; /* NULL: it gets no advice on its sources */
-	bool reports_at_link; /* an LTO link prints -ftime-report tables too, after one for each
-	                         source */
-	int routes;           /* the self-test tries each in turn */
-	/* From what `-v -E -dM` printed: `macros` on stdout, `banner` on stderr. */
-	bool (*recognise)(struct compiler *compiler, struct arena *arena, const char *macros,
+	bool reports_at_link;    /* an LTO link prints -ftime-report tables too, after one for each
+	                            source */
+	int routes;              /* the self-test tries each in turn */
+	unsigned languages;      /* that it can be timed in, as bits */
+	const char *output_flag; /* with the file's name joined to it */
+	enum question question;
+	void (*read_command_line)(struct command_line *line, struct arena *arena,
+	                          const char *const *words, size_t count);
+	/* From what it printed on stdout and on stderr when it was asked. */
+	bool (*recognise)(struct compiler *compiler, struct arena *arena, const char *answer,
 	                  const char *banner);
-	/* Changes `launch`, or says why timing cannot be added harmlessly. */
+	/* Changes `launch`, or says why timing cannot be added harmlessly. NULL if it never can. */
 	bool (*prepare)(struct timing *timing, struct launch *launch, struct err *why_not);
 	/* Fills the units. Called after every run, even a crash, so that it can tidy up. */
 	bool (*collect)(struct timing *timing, const struct outcome *outcome, struct err *err);
-	/* Does this exit code report a crash of the compiler proper? */
+	/* Does this exit code report a crash of the compiler proper? NULL: its timing can cause
+	 * none. */
 	bool (*is_crash_code)(int code);
 };
 
-extern const struct family gcc_family, clang_family;
+extern const struct family gcc_family, clang_family, ldc_family, dmd_family, rustc_family;
+/* These two are not recognised but tried: the linker behind a link, and any program that is
+ * unknown. */
+extern const struct family lld_family, other_family;
 
 const struct family *family_named(const char *name);
 /* From what compiler_title() gave. */
 const struct family *family_titled(const char *title);
-void family_recognise(struct compiler *compiler, struct arena *arena, const char *macros,
-                      const char *banner);
+/* Sets `version` and `major` from the first dotted number after `mark`. False if there is none. */
+bool family_read_version(struct compiler *compiler, struct arena *arena, const char *answer,
+                         const char *mark);
+void family_recognise(struct compiler *compiler, struct arena *arena, enum question question,
+                      const char *answer, const char *banner);
 /* The value of an integer macro in the output of -dM, or -1. */
 int family_macro(const char *macros, const char *name);
 
 /* Makes one unit for each source of `timing->line`. */
 void timing_init_units(struct timing *timing);
-bool timing_crashed(const struct timing *timing, int status);
+/* May the command run a link optimiser that the compiler's family can time? */
+bool timing_has_lto(const struct timing *timing);
+bool timing_crashed(const struct family *family, int status);
+
+/* A stretch of a process's time that went on one unit. */
+struct claim {
+	int64_t start_us, end_us;
+	size_t unit;
+};
+typedef VEC(struct claim) claim_list;
+
+/*
+ * Shares the profile of a process that compiled several sources out among their units, and releases
+ * it and `claims`. Of claims that overlap, the outer wins. Time that none claims is cut into equal
+ * parts.
+ */
+void timing_divide(struct timing *timing, struct profile *whole, claim_list *claims);
 /* Closes the channels, and removes the scratch folder. The units stay. */
 void timing_stop(struct timing *timing);
 void timing_release(struct timing *timing);

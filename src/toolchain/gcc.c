@@ -77,7 +77,8 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	              !command_line_find(timing->line,
 	                                 "-fdiagnostics-format=sarif* -fdiagnostics-add-output* "
 	                                 "-fdiagnostics-set-output*");
-	int flags = (timers ? SAMPLER_TIMERS : 0) | (timing->is_self_test ? SAMPLER_SELF_TEST : 0);
+	int flags = (timers ? SAMPLER_TIMERS : 0) | (timing->is_self_test ? SAMPLER_SELF_TEST : 0) |
+	            (timing->is_self_test || timing_has_lto(timing) ? SAMPLER_LTO : 0);
 	const char *theirs =
 	        text_from_env("LD_PRELOAD"); /* stays first: a sanitizer insists on it */
 	VEC_ADD(&launch->variables,
@@ -110,13 +111,14 @@ static size_t unit_of(const struct timing *timing, const struct sampled_process 
 
 static bool read_compiler(struct timing *timing, struct unit_timing *unit,
                           const struct sample_stream *stream, const struct sampled_process *process,
-                          int64_t origin_us, struct err *err)
+                          int64_t origin_us, uint16_t thread, struct err *err)
 {
 	struct sample_target target = {.profile = &unit->profile,
+	                               .thread = thread,
 	                               .paths = timing->paths,
-	                               .source = unit->path,
+	                               .source = unit->path ? unit->path : "",
 	                               .origin_us = origin_us};
-	unit->active_us += process->end_us - process->start_us;
+	unit->active_us += thread ? 0 : process->end_us - process->start_us;
 	if (!sample_stream_read(stream, process, &target, err))
 		return false;
 	if (unit->profile.spans.count)
@@ -146,19 +148,75 @@ static int compare_ends(const void *a, const void *b)
 	                   ((const struct sampled_process *)b)->end_us);
 }
 
+/* GDC compiles all its modules in one process. Only the time spent on a function shows whose it is.
+ */
+static bool read_modules(struct timing *timing, const struct sample_stream *stream,
+                         const struct sampled_process *process, int64_t origin_us, struct err *err)
+{
+	struct unit_timing whole = {0};
+	claim_list claims = {0};
+	bool ok = read_compiler(timing, &whole, stream, process, origin_us, 0, err);
+	VEC_EACH(span, &whole.profile.spans) {
+		const char *home = intern_key(&whole.profile.names,
+		                              profile_subject_of(&whole.profile, *span)->home);
+		for (size_t i = 0; home && i < timing->line->sources.count; i++)
+			if (!strcmp(home, timing->units[i].path))
+				VEC_ADD(&claims,
+				        (struct claim){span_start(*span),
+				                       span_start(*span) + span_duration(*span),
+				                       i});
+	}
+	timing_divide(timing, &whole.profile, &claims);
+	return ok;
+}
+
+static size_t count_sources(const struct timing *timing, const struct sampled_process *process)
+{
+	size_t count = 0;
+	VEC_EACH(source, &timing->line->sources) {
+		bool is_named = false;
+		VEC_EACH(argument, &process->arguments)
+			is_named |= source->language == LANGUAGE_D &&
+			            !strcmp(*argument, source->spelling);
+		count += is_named;
+	}
+	return count;
+}
+
+/* The partitions of an LTO link may be compiled side by side. Each takes the first free thread. */
+static uint16_t take_thread(id_list *busy_until_us, const struct sampled_process *process)
+{
+	size_t thread = 0;
+	while (thread < busy_until_us->count && busy_until_us->items[thread] > process->start_us)
+		thread++;
+	if (!busy_until_us->items || thread == busy_until_us->count)
+		VEC_ADD(busy_until_us, 0);
+	busy_until_us->items[thread] = process->end_us;
+	return (uint16_t)thread;
+}
+
 static bool read_processes(struct timing *timing, struct sample_stream *stream, int64_t origin_us,
                            struct err *err)
 {
 	size_t index = timing->line->sources.count - 1;
 	int64_t compiler_end_us = 0; /* 0 once its assembler has been seen */
+	id_list busy_until_us = {0};
+	bool ok = true;
 	VEC_SORT(&stream->processes, compare_ends);
-	VEC_EACH(process, &stream->processes) {
-		if (!process->is_assembler) {
+	for (size_t i = 0; ok && i < stream->processes.count; i++) {
+		const struct sampled_process *process = &stream->processes.items[i];
+		if (process->arguments.count &&
+		    text_starts(path_base(process->arguments.items[0]), "lto1")) {
+			compiler_end_us = 0;
+			ok = read_compiler(timing, &timing->link, stream, process, origin_us,
+			                   take_thread(&busy_until_us, process), err);
+		} else if (count_sources(timing, process) > 1) {
+			ok = read_modules(timing, stream, process, origin_us, err);
+		} else if (!process->is_assembler && timing->line->sources.count) {
 			index = unit_of(timing, process, index);
 			compiler_end_us = process->end_us;
-			if (!read_compiler(timing, &timing->units[index], stream, process,
-			                   origin_us, err))
-				return false;
+			ok = read_compiler(timing, &timing->units[index], stream, process,
+			                   origin_us, 0, err);
 		} else if (compiler_end_us) {
 			add_assembler(&timing->units[index],
 			              max_i64(process->start_us, compiler_end_us) - origin_us,
@@ -166,7 +224,8 @@ static bool read_processes(struct timing *timing, struct sample_stream *stream, 
 			compiler_end_us = 0;
 		}
 	}
-	return true;
+	free(busy_until_us.items);
+	return ok;
 }
 
 static bool collect(struct timing *timing, const struct outcome *outcome, struct err *err)
@@ -195,6 +254,9 @@ const struct family gcc_family = {
         .name = "gcc",
         .detail = DETAIL_SAMPLED,
         .reports_at_link = true,
+        .languages = (1U << LANGUAGE_OTHER) - 1,
+        .output_flag = "-o",
+        .read_command_line = command_line_parse,
         .routes = ROUTE_COUNT,
         .recognise = recognise,
         .prepare = prepare,

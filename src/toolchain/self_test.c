@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "preload/process_format.h"
 #include "toolchain/compiler.h"
+#include "toolchain/side_job.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -28,57 +28,18 @@ static const char test_source[] = "#include \"test.h\"\n"
                                   "#include \"test.h\"\n"
                                   "int btprof_test(int x) { return TWICE(x); }\n";
 
-/* What one side job printed and made. */
-struct product {
-	struct outcome outcome;
-	struct buf out, errors, object;
+static const struct {
+	const char *file, *text;
+	bool links; /* with LTO */
+} programs[LANGUAGE_OTHER] = {
+        [LANGUAGE_C] = {"test.c", test_source},
+        [LANGUAGE_CXX] = {"test.cpp", test_source},
+        [LANGUAGE_D] = {"test.d", "module test;\nint btprof_test(int x) { return x + x; }\n"},
+        [LANGUAGE_FORTRAN] =
+                {"test.f90",
+                 "integer function btprof_test(x)\ninteger :: x\nbtprof_test = x + x\nend\n"},
+        [LANGUAGE_LTO] = {"test.c", test_source, true},
 };
-
-static void product_release(struct product *product)
-{
-	buf_release(&product->out);
-	buf_release(&product->errors);
-	buf_release(&product->object);
-}
-
-static void side_job_init(struct launch *launch, struct arena *arena, const char *scratch,
-                          const char *const *words, size_t count)
-{
-	/* The last three would make the compiler write into the user's files. */
-	static const char *const variables[] = {"BTPROF_LEVEL=off", NESTED_VARIABLE "=1",
-	                                        "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES",
-	                                        "CC_PRINT_PROC_STAT"};
-	launch_init(launch, words[0], words, count);
-	launch->is_side_job = true;
-	launch->directory = scratch;
-	for (size_t i = 0; i < COUNT_OF(variables); i++)
-		VEC_ADD(&launch->variables, variables[i]);
-	VEC_ADD(&launch->variables, arena_format(arena, "TMPDIR=%s", scratch));
-	/* A ccache inside the program leaves the user's cache alone, and shows itself by its log.
-	 */
-	VEC_ADD(&launch->variables, arena_format(arena, "CCACHE_DIR=%s/cache", scratch));
-	VEC_ADD(&launch->variables, arena_format(arena, "CCACHE_LOGFILE=%s/ccache.log", scratch));
-}
-
-static bool run_side_job(struct launch *launch, struct arena *arena, struct product *product,
-                         struct err *err)
-{
-	struct channel out = {0};
-	struct channel errors = {0};
-	const char *object = path_join(arena, launch->directory, "test.o");
-	launch->out = &out;
-	launch->errors = &errors;
-	bool ok = channel_open_file(&out, arena, err) && channel_open_file(&errors, arena, err) &&
-	          launch_run(launch, &product->outcome, err);
-	channel_read(&out, &product->out);
-	channel_read(&errors, &product->errors);
-	file_read(object, &product->object);
-	unlink(object);
-	channel_close(&out);
-	channel_close(&errors);
-	launch->out = launch->errors = NULL;
-	return ok;
-}
 
 /* Flags added in front of a launcher would spoil its hash, or be sent to another machine. */
 static const char *hidden_launcher(const char *program, struct arena *arena, const char *scratch)
@@ -93,23 +54,35 @@ static const char *hidden_launcher(const char *program, struct arena *arena, con
 	return NULL;
 }
 
-bool self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch)
+static bool ask(struct compiler *compiler, struct arena *arena, const char *scratch,
+                enum question question)
 {
-	const char *const words[] = {compiler->program, "-E", "-dM", "-v", "-x", "c", "empty.c"};
+	const char *const macros[] = {compiler->program, "-E", "-dM", "-v", "-x", "c", "empty.c"};
+	const char *const version[] = {compiler->program, "--version"};
 	struct launch launch;
 	struct product product = {0};
 	struct err err;
-	side_job_init(&launch, arena, scratch, words, COUNT_OF(words));
+	side_job_init(&launch, arena, scratch, question == ASK_MACROS ? macros : version,
+	              question == ASK_MACROS ? COUNT_OF(macros) : COUNT_OF(version));
 	bool answered = file_write(path_join(arena, scratch, "empty.c"), "", 0) &&
-	                run_side_job(&launch, arena, &product, &err) &&
+	                side_job_run(&launch, arena, &product, &err) &&
 	                WIFEXITED(product.outcome.status);
 	if (answered && outcome_succeeded(&product.outcome))
-		family_recognise(compiler, arena, buf_text(&product.out),
+		family_recognise(compiler, arena, question, buf_text(&product.out),
 		                 buf_text(&product.errors));
-	if (compiler->family)
-		compiler->launcher = hidden_launcher(compiler->program, arena, scratch);
 	launch_release(&launch);
 	product_release(&product);
+	return answered;
+}
+
+bool self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch,
+                        bool may_be_foreign)
+{
+	bool answered = ask(compiler, arena, scratch, ASK_MACROS);
+	if (answered && !compiler->family && may_be_foreign)
+		answered = ask(compiler, arena, scratch, ASK_VERSION);
+	if (compiler->family)
+		compiler->launcher = hidden_launcher(compiler->program, arena, scratch);
 	return answered;
 }
 
@@ -138,7 +111,8 @@ static bool is_complete(const struct profile *profile, enum language language, s
 	if (profile->detail == DETAIL_NONE)
 		return err_set(err, "nothing was reported; the compiler may be statically linked, "
 		                    "or built without plugin support");
-	if (!has_span(profile, KIND_HEADER, "/test.h") || !has_skipped_include(profile))
+	if (language <= LANGUAGE_CXX &&
+	    (!has_span(profile, KIND_HEADER, "/test.h") || !has_skipped_include(profile)))
 		return err_set(err, "headers were not reported correctly");
 	if (language == LANGUAGE_CXX &&
 	    !has_span(profile, KIND_INSTANTIATION, "btprof_box<int>::twice"))
@@ -168,7 +142,7 @@ struct trial {
 	struct arena *arena;
 	const char *scratch;
 	enum language language;
-	const char *words[7];
+	text_list words;
 	struct product bare;
 };
 
@@ -188,14 +162,18 @@ static bool try_route(const struct trial *trial, int route, struct err *err)
 	                        .arena = trial->arena,
 	                        .paths = &paths};
 	const struct family *family = trial->compiler->family;
-	command_line_parse(&line, trial->arena, trial->words + 1, COUNT_OF(trial->words) - 1);
-	side_job_init(&launch, trial->arena, trial->scratch, trial->words, COUNT_OF(trial->words));
+	family->read_command_line(&line, trial->arena, trial->words.items + 1,
+	                          trial->words.count - 1);
+	side_job_init(&launch, trial->arena, trial->scratch, trial->words.items,
+	              trial->words.count);
 	timing_init_units(&timing);
 	bool ok = family->prepare(&timing, &launch, err) &&
-	          run_side_job(&launch, trial->arena, &timed, err) &&
+	          side_job_run(&launch, trial->arena, &timed, err) &&
 	          family->collect(&timing, &timed.outcome, err) &&
 	          is_unchanged(&trial->bare, &timed, err) &&
-	          is_complete(&timing.units[0].profile, trial->language, err);
+	          is_complete(trial->language == LANGUAGE_LTO ? &timing.link.profile
+	                                                      : &timing.units[0].profile,
+	                      trial->language, err);
 	timing_release(&timing);
 	launch_release(&launch);
 	product_release(&timed);
@@ -209,11 +187,12 @@ static bool compile_bare(struct trial *trial, const char *source, struct err *er
 	struct launch launch;
 	if (!file_write(path_join(trial->arena, trial->scratch, "test.h"), test_header,
 	                strlen(test_header)) ||
-	    !file_write(path_join(trial->arena, trial->scratch, source), test_source,
-	                strlen(test_source)))
+	    !file_write(path_join(trial->arena, trial->scratch, source),
+	                programs[trial->language].text, strlen(programs[trial->language].text)))
 		return err_errno(err, "cannot write the test program");
-	side_job_init(&launch, trial->arena, trial->scratch, trial->words, COUNT_OF(trial->words));
-	bool ran = run_side_job(&launch, trial->arena, &trial->bare, err);
+	side_job_init(&launch, trial->arena, trial->scratch, trial->words.items,
+	              trial->words.count);
+	bool ran = side_job_run(&launch, trial->arena, &trial->bare, err);
 	launch_release(&launch);
 	const char *said = buf_text(&trial->bare.errors);
 	return ran && (outcome_succeeded(&trial->bare.outcome) ||
@@ -224,13 +203,20 @@ static bool compile_bare(struct trial *trial, const char *source, struct err *er
 void self_test_language(struct compiler *compiler, struct arena *arena, const char *scratch,
                         enum language language)
 {
-	const char *source = language == LANGUAGE_CXX ? "test.cpp" : "test.c";
-	struct trial trial = {compiler,
-	                      arena,
-	                      scratch,
-	                      language,
-	                      {compiler->program, "-g", "-O1", "-c", source, "-o", "test.o"},
-	                      {.out = {0}}};
+	static const char *const compiling[] = {"-g", "-O1", "-c"};
+	static const char *const linking[] = {"-g",    "-O1",     "-flto",
+	                                      "-fPIC", "-shared", "-nostdlib"};
+	const char *source = programs[language].file;
+	struct trial trial = {
+	        .compiler = compiler, .arena = arena, .scratch = scratch, .language = language};
+	VEC_ADD(&trial.words, compiler->program);
+	for (size_t i = 0; i < (programs[language].links ? COUNT_OF(linking) : COUNT_OF(compiling));
+	     i++)
+		if (programs[language].links || compiler->family->habits ||
+		    !text_starts(compiling[i], "-O"))
+			VEC_ADD(&trial.words, programs[language].links ? linking[i] : compiling[i]);
+	VEC_ADD(&trial.words, source);
+	VEC_ADD(&trial.words, arena_format(arena, "%stest.o", compiler->family->output_flag));
 	struct support *support = &compiler->support[language];
 	struct err err;
 	bool passed = false;
@@ -243,4 +229,5 @@ void self_test_language(struct compiler *compiler, struct arena *arena, const ch
 		support->problem =
 		        arena_format(arena, "it failed btprof's self-test (%s)", err.text);
 	product_release(&trial.bare);
+	free(trial.words.items);
 }

@@ -57,7 +57,8 @@ bool tool_is_probe_path(const char *path)
 	                                    "/CompilerIdC",        "CMakeCCompiler",
 	                                    "CMakeCXXCompiler",    "cmTC_",
 	                                    "meson-private",       "/ffconf.",
-	                                    ".conf_check_",        ".sconf_temp"};
+	                                    ".conf_check_",        "dub_platform_probe",
+	                                    ".sconf_temp"};
 	for (size_t i = 0; i < COUNT_OF(marks); i++)
 		if (strstr(path, marks[i]))
 			return true;
@@ -82,6 +83,7 @@ bool tool_is_probing(const struct command_line *line, const char *directory)
 		return true;
 	VEC_EACH(source, &line->sources)
 		if (!strcmp(source->spelling, "/dev/null") ||
+		    (!strcmp(source->spelling, "-") && command_line_find(line, "--crate-name*")) ||
 		    tool_is_probe_path(source->spelling) ||
 		    (text_among(path_base(source->spelling), "- dummy.c") && discards_output(line)))
 			return true;

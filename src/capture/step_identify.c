@@ -1,0 +1,175 @@
+/* Working out what a wrapped command is. */
+#include "capture/step.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "toolchain/compiler.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* Passes over `nice -n 5` or `env A=1`, unless they could change which compiler runs, or how. */
+static size_t skip_prefixes(const struct step *step)
+{
+	size_t at = 0;
+	int64_t number;
+	while (at + 1 < step->word_count && tool_is_local_prefix(path_base(step->words[at]))) {
+		bool is_env = !strcmp(path_base(step->words[at]), "env");
+		for (at++; at + 1 < step->word_count; at++) {
+			const char *word = step->words[at];
+			if (is_env &&
+			    (*word == '-' || strstr(word, "PATH=") || text_starts(word, "LD_") ||
+			     text_starts(word, "CCACHE_PREFIX")))
+				return 0;
+			if (is_env ? !strchr(word, '=')
+			           : *word != '-' && !text_to_count(word, &number))
+				break;
+		}
+	}
+	return at;
+}
+
+/* A launcher is named first, as in `ccache gcc`, or reached through a link named like the compiler.
+ */
+static void find_tool(struct step *step)
+{
+	size_t at = skip_prefixes(step);
+	step->tool_program = at ? path_search(step->arena, step->words[at]) : NULL;
+	if (!step->tool_program) {
+		at = 0;
+		step->tool_program = step->program;
+	}
+	const char *real = path_real(step->arena, step->tool_program);
+	const char *name = path_base(step->words[at]);
+	step->launcher_name = tool_launcher(name) || !real ? name : path_base(real);
+	step->launcher = tool_launcher(step->launcher_name);
+	step->launcher_program = real;
+	for (size_t first = at; at + 1 < step->word_count && *step->words[at + 1] != '-' &&
+	                        (tool_launcher(path_base(step->words[at])) ||
+	                         (at > first && strchr(step->words[at], '=')));)
+		at++;
+	step->tool_at = at;
+	step->tool = path_base(step->words[at]);
+}
+
+void step_init(struct step *step)
+{
+	find_tool(step);
+	step->paths.directory = step->directory;
+	command_line_parse(&step->line, step->arena, step->words + step->tool_at + 1,
+	                   step->word_count - step->tool_at - 1);
+	record_init(&step->record, "recorded");
+}
+
+const char *step_subject(const struct step *step)
+{
+	if (step->line.sources.count)
+		return step->line.sources.items[0].spelling;
+	return step->line.output ? step->line.output : step->tool;
+}
+
+void step_release(struct step *step)
+{
+	record_release(&step->record);
+	command_line_release(&step->line);
+	path_resolver_release(&step->paths);
+}
+
+/* Probing runs the program an extra time, which only a likely compiler should have to put up with.
+ */
+static bool may_be_compiler(const struct step *step)
+{
+	const struct command_line *line = &step->line;
+	if (step->launcher || tool_is_linker(step->tool) || tool_is_archiver(step->tool))
+		return false;
+	if (!line->sources.count && !command_line_has_objects(line))
+		return false;
+	return line->output || line->goal != GOAL_LINK ||
+	       command_line_find(line, "--crate-name*") || !program_is_script(step->tool_program);
+}
+
+/* D's compilers link with -of, which looks to GCC's rules like an output that starts with f. */
+static bool may_be_foreign(const struct command_line *line)
+{
+	VEC_EACH(source, &line->sources)
+		if (source->language == LANGUAGE_D || source->language == LANGUAGE_RUST)
+			return true;
+	return command_line_find(line, "-of* --of* --crate-name*");
+}
+
+static void identify(struct step *step, const struct location *location)
+{
+	struct err err;
+	struct compiler_query query = {
+	        .program = path_join(step->arena, step->directory, step->tool_program),
+	        .cache_folder = location->compilers,
+	        .may_be_foreign = may_be_foreign(&step->line)};
+	/* Once a compiler has passed this test, its links are sampled even without the flag. */
+	query.languages[LANGUAGE_LTO] = step->level >= LEVEL_DETAILED &&
+	                                step->line.goal == GOAL_LINK &&
+	                                command_line_find(&step->line, "-flto*");
+	VEC_EACH(source, &step->line.sources)
+		if (source->language < LANGUAGE_OTHER && step->level >= LEVEL_DETAILED &&
+		    step->line.goal != GOAL_PREPROCESS)
+			query.languages[source->language] = true;
+	step->compiler.program = query.program;
+	if (!may_be_compiler(step))
+		return;
+	if (!compiler_look_up(&step->compiler, step->arena, &query, &err))
+		step->probe_problem = arena_text(step->arena, err.text);
+	if (step->compiler.family &&
+	    step->compiler.family->read_command_line != command_line_parse) {
+		command_line_release(&step->line);
+		step->compiler.family->read_command_line(&step->line, step->arena,
+		                                         step->words + step->tool_at + 1,
+		                                         step->word_count - step->tool_at - 1);
+	}
+	if (step->compiler.launcher) {
+		step->launcher_name = step->compiler.launcher;
+		step->launcher = tool_launcher(step->launcher_name);
+		step->launcher_program = path_search(step->arena, step->launcher_name);
+	}
+}
+
+static enum step_kind classify(const struct step *step)
+{
+	const struct command_line *line = &step->line;
+	bool drives_compiler = step->compiler.family || step->launcher;
+	if (tool_is_archiver(step->tool))
+		return STEP_ARCHIVE;
+	if (tool_is_linker(step->tool))
+		return STEP_LINK;
+	if (line->goal == GOAL_PREPROCESS)
+		return STEP_OTHER;
+	if (!line->sources.count)
+		return line->goal == GOAL_LINK && (drives_compiler || line->output) &&
+		                       command_line_has_objects(line)
+		               ? STEP_LINK
+		               : STEP_OTHER;
+	/* An unknown program counts as a compiler if it is called like one. */
+	bool looks_the_part = (line->goal != GOAL_LINK || line->output) &&
+	                      file_exists(line->sources.items[0].spelling);
+	return drives_compiler || looks_the_part ? STEP_COMPILE : STEP_OTHER;
+}
+
+void step_identify(struct step *step, const struct location *location)
+{
+	const struct command_line *line = &step->line;
+	identify(step, location);
+	bool makes_object = line->goal == GOAL_OBJECT ||
+	                    (line->output && text_among(path_extension(line->output), ".o .obj"));
+	if (!step->compiler.family && !step->launcher && makes_object &&
+	    !tool_is_linker(step->tool) && !tool_is_shell(step->tool))
+		step_guess_source(step);
+	step->record.kind = classify(step);
+}
+
+void step_guess_source(struct step *step)
+{
+	struct stat status;
+	VEC_EACH(operand, &step->line.operands)
+		if (!step->line.sources.count && !command_line_has_objects(&step->line) &&
+		    !stat(*operand, &status) && S_ISREG(status.st_mode))
+			VEC_ADD(&step->line.sources,
+			        (struct source){.spelling = *operand, .language = LANGUAGE_OTHER});
+}

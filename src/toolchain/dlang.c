@@ -1,0 +1,162 @@
+#include "toolchain/dlang.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "toolchain/response_file.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	VERBOSE_GRANULARITY_US = 50
+};
+
+/* LDC takes one dash or two. */
+static const char *with_one_dash(const char *word)
+{
+	return word + text_starts(word, "--");
+}
+
+/* Of `-ofFILE`, `-of=FILE` or, for LDC, `-of FILE`. Moves `*at` past a value that is a word of its
+ * own. */
+static const char *value_of(const text_list *words, size_t *at, const char *option)
+{
+	const char *rest = text_after(with_one_dash(words->items[*at]), option);
+	if (rest && !*rest)
+		return *at + 1 < words->count ? words->items[++*at] : NULL;
+	return rest ? rest + (*rest == '=') : NULL;
+}
+
+static void add_operand(struct command_line *line, struct arena *arena, const char *word)
+{
+	const char *extension = path_extension(word);
+	const char *completed = *extension ? word : arena_format(arena, "%s.d", word);
+	if (text_among(extension, ".d .c") || !strcmp(word, "-") ||
+	    (!*extension && file_exists(completed)))
+		VEC_ADD(&line->sources, (struct source){.spelling = *word == '-' ? word : completed,
+		                                        .language = LANGUAGE_D});
+	else
+		VEC_ADD(&line->operands, word);
+}
+
+static void name_outputs(struct command_line *line, struct arena *arena, const char *folder)
+{
+	bool is_library = command_line_find(line, "-lib --lib");
+	bool keeps_paths = command_line_find(line, "-op --op");
+	line->goal = command_line_find(line, "-o- --o-")               ? GOAL_CHECK
+	             : is_library || command_line_find(line, "-c --c") ? GOAL_OBJECT
+	                                                               : GOAL_LINK;
+	if (!line->output && line->sources.count && (line->goal == GOAL_LINK || is_library))
+		line->output = path_with_extension(
+		        arena, path_base(line->sources.items[0].spelling), is_library ? ".a" : "");
+	VEC_EACH(source, &line->sources)
+		if (!line->output)
+			source->output = path_join(
+			        arena, folder,
+			        path_with_extension(arena,
+			                            keeps_paths ? source->spelling
+			                                        : path_base(source->spelling),
+			                            ".o"));
+}
+
+void dlang_read_command_line(struct command_line *line, struct arena *arena,
+                             const char *const *words, size_t count)
+{
+	const char *folder = ".";
+	*line = (struct command_line){0};
+	for (size_t i = 0; i < count; i++)
+		line->is_incomplete |= !response_file_expand(arena, words[i], &line->words);
+	for (size_t i = 0; i < line->words.count; i++) {
+		const char *word = line->words.items[i];
+		const char *value;
+		if (*word != '-' || !word[1]) {
+			add_operand(line, arena, word);
+			/* What follows the source that -run names is for the program. */
+			i = command_line_find(line, "-run --run") ? line->words.count : i;
+			continue;
+		}
+		VEC_ADD(&line->options, word);
+		if ((value = value_of(&line->words, &i, "-of")))
+			line->output = value;
+		else if ((value = value_of(&line->words, &i, "-od")))
+			folder = value;
+		else if ((value = value_of(&line->words, &i, "-L")) && *value != '-')
+			VEC_ADD(&line->option_inputs, value);
+		else if (text_among(word, "-I -J"))
+			i++;
+	}
+	name_outputs(line, arena, folder);
+}
+
+#define OWN_TRACE "-ftime-trace* --ftime-trace*"
+
+bool dlang_prepare(struct timing *timing, struct launch *launch, struct err *why_not)
+{
+	struct channel *trace = &timing->channels[0];
+	text_list flags = {0};
+	if (command_line_find(timing->line, "-run --run"))
+		return err_set(why_not,
+		               "with -run, a second try after a crash would run the program again");
+	if (command_line_find(timing->line, "-vdmd -cache* --cache*"))
+		return err_set(why_not, "-vdmd would show the flags that tracing adds, and LDC's "
+		                        "cache would hash them");
+	/* A second trace file is an error. */
+	if (command_line_find(timing->line, OWN_TRACE))
+		return true;
+	if (!channel_open_pipe(trace, timing->arena, why_not))
+		return false;
+	launch_pump(launch, trace);
+	VEC_ADD(&flags, "-ftime-trace");
+	VEC_ADD(&flags, arena_format(timing->arena, "-ftime-trace-file=%s", trace->path));
+	if (timing->level == LEVEL_VERBOSE)
+		VEC_ADD(&flags, arena_format(timing->arena, "-ftime-trace-granularity=%d",
+		                             timing->is_self_test ? 0 : VERBOSE_GRANULARITY_US));
+	launch_insert_arguments(launch, timing->flags_at, &flags);
+	free(flags.items);
+	return true;
+}
+
+/* -1 if this run did not write it. */
+static int open_own_trace(const struct timing *timing, const struct outcome *outcome)
+{
+	struct stat status;
+	const char *given =
+	        command_line_find(timing->line, "-ftime-trace-file=* --ftime-trace-file=*");
+	const char *output =
+	        command_line_output_of(timing->line, timing->arena, timing->line->sources.items);
+	const char *path =
+	        given ? strchr(given, '=') + 1
+	              : arena_format(timing->arena, "%s.time-trace",
+	                             output && timing->line->goal == GOAL_LINK
+	                                     ? path_with_extension(timing->arena, output, ".o")
+	                             : output ? output
+	                                      : "out");
+	bool is_new = !stat(path, &status) && S_ISREG(status.st_mode) &&
+	              file_mtime_us(&status) >= outcome->start_us;
+	return is_new ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+bool dlang_collect(struct timing *timing, const struct outcome *outcome, struct err *err)
+{
+	bool is_private = timing->channels[0].path;
+	int fd =
+	        is_private ? channel_rewind(&timing->channels[0]) : open_own_trace(timing, outcome);
+	struct json_stream stream = {.read = json_read_fd, .source = &fd};
+	if (fd < 0)
+		return err_set(
+		        err, "the command has its own -ftime-trace, and that trace was not found");
+	bool ok = json_peek(&stream) == EOF || dlang_read_trace(timing, &stream) ||
+	          err_set(err, "the compiler's trace is unreadable: %s", stream.err.text);
+	json_stream_release(&stream);
+	if (!is_private)
+		file_close(&fd);
+	return ok;
+}
+
+/* They crash by a signal. */
+bool dlang_is_crash_code(int code)
+{
+	(void)code;
+	return false;
+}

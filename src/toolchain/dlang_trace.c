@@ -1,0 +1,232 @@
+/* What the events of LDC and DMD mean. The symbol is part of an event's name. */
+#include "toolchain/dlang.h"
+
+#include "base/text.h"
+#include "profile/chrome_trace.h"
+#include "profile/d_name.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum meaning {
+	MEANS_NOTHING,
+	MEANS_STAGE,
+	MEANS_MODULE,
+	MEANS_ANALYSIS,
+	MEANS_EXPRESSION,
+	MEANS_CALL,
+	MEANS_OUTPUT,
+	MEANS_FUNCTION
+};
+
+/* The first whose start matches applies. */
+static const struct {
+	const char *start;
+	enum meaning meaning;
+	enum phase phase;
+} meanings[] = {
+        {"Parse: Module ", MEANS_MODULE, PHASE_INHERITED},
+        {"Sema1: Module ", MEANS_MODULE, PHASE_INHERITED},
+        {"Sema2: Module ", MEANS_MODULE, PHASE_INHERITED},
+        {"Sema3: Module ", MEANS_MODULE, PHASE_INHERITED},
+        {"Sema1: Template Instance", MEANS_ANALYSIS, PHASE_INSTANTIATE},
+        {"Sema1: Func", MEANS_ANALYSIS, PHASE_INSTANTIATE},
+        {"Sema1: ", MEANS_NOTHING, PHASE_INHERITED},
+        {"Sema2: Import ", MEANS_NOTHING, PHASE_INHERITED},
+        {"Sema2: ", MEANS_ANALYSIS, PHASE_INSTANTIATE},
+        {"Sema3: ", MEANS_ANALYSIS, PHASE_INSTANTIATE},
+        {"Ctfe: call ", MEANS_CALL, PHASE_INHERITED},
+        {"Ctfe: ", MEANS_EXPRESSION, PHASE_INHERITED},
+        {"CTFE func: ", MEANS_CALL, PHASE_INHERITED},
+        {"CTFE start: ", MEANS_EXPRESSION, PHASE_INHERITED},
+        {"Codegen: module ", MEANS_OUTPUT, PHASE_CODEGEN},
+        {"Codegen module ", MEANS_OUTPUT, PHASE_CODEGEN},
+        {"Codegen: function ", MEANS_FUNCTION, PHASE_CODEGEN},
+        {"Codegen func ", MEANS_FUNCTION, PHASE_CODEGEN},
+        {"Inline: ", MEANS_FUNCTION, PHASE_OPTIMIZE},
+        {"Inlining", MEANS_STAGE, PHASE_OPTIMIZE},
+        {"Optimize", MEANS_STAGE, PHASE_OPTIMIZE},
+        {"Code generation", MEANS_STAGE, PHASE_CODEGEN},
+        {"Codegen all modules", MEANS_STAGE, PHASE_CODEGEN},
+        {"Write file", MEANS_STAGE, PHASE_CODEGEN},
+        {"Link", MEANS_STAGE, PHASE_OTHER},
+};
+
+struct reader {
+	struct timing *timing;
+	struct profile profile;
+	claim_list claims;
+	int64_t first_us, front_end_us, last_us;
+	struct buf name, file;
+	uint32_t line;
+};
+
+/* Returns the absolute path of the event's file, or NULL, and sets `line`. */
+static const char *read_place(struct reader *reader, const struct trace_event *event)
+{
+	const char *colon = event->place ? strrchr(event->place, ':') : NULL;
+	if (!event->place || !*event->place || *event->place == '<')
+		return NULL;
+	buf_truncate(&reader->file, 0);
+	buf_add(&reader->file, event->place,
+	        colon ? (size_t)(colon - event->place) : strlen(event->place));
+	/* Code from a string mixin has a name like a.d-mixin-12. */
+	if (strstr(buf_text(&reader->file), "-mixin-"))
+		buf_truncate(&reader->file,
+		             (size_t)(strstr(reader->file.data, "-mixin-") - reader->file.data));
+	reader->line = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
+	return path_resolve(reader->timing->paths, buf_text(&reader->file));
+}
+
+static bool holds_module(struct reader *reader, const char *path, const char *module)
+{
+	buf_truncate(&reader->name, 0);
+	for (const char *c = module; *c; c++)
+		buf_add_char(&reader->name, (char)(*c == '.' ? '/' : *c));
+	size_t length = reader->name.length;
+	buf_add_text(&reader->name, ".d");
+	bool holds = path_ends(path, reader->name.data);
+	buf_truncate(&reader->name, length);
+	buf_add_text(&reader->name, "/package.d");
+	return holds || path_ends(path, reader->name.data);
+}
+
+/* Gives the event's time to the source that is `module`, or else that is `path`. Either may be
+ * NULL. */
+static bool claim(struct reader *reader, const struct trace_event *event, const char *module,
+                  const char *path)
+{
+	const struct timing *timing = reader->timing;
+	for (size_t i = 0; i < timing->line->sources.count; i++) {
+		if (module ? holds_module(reader, timing->units[i].path, module)
+		           : text_equal(timing->units[i].path, path)) {
+			VEC_ADD(&reader->claims,
+			        (struct claim){event->start_us,
+			                       event->start_us + event->duration_us, i});
+			return true;
+		}
+	}
+	return false;
+}
+
+static void add_span(struct reader *reader, const struct trace_event *event, struct subject subject,
+                     const char *name, const char *home)
+{
+	if (!*name)
+		return;
+	subject.name = profile_name(&reader->profile, name);
+	subject.home = profile_name(&reader->profile, home);
+	profile_add_span(&reader->profile, profile_subject(&reader->profile, subject),
+	                 event->start_us, event->duration_us);
+}
+
+/* The place of an imported module is that of the import, and its own file is never named. */
+static void add_module(struct reader *reader, const struct trace_event *event, const char *module,
+                       const char *file)
+{
+	uint32_t line = reader->line;
+	if (claim(reader, event, module, NULL))
+		return;
+	bool is_own_place = file && !line && strcmp(module, "object") != 0;
+	if (file && claim(reader, event, NULL, file) && is_own_place)
+		return;
+	if (file && line)
+		profile_add_include(&reader->profile, file, module, line);
+	bool is_library = text_among(module, "object") || text_starts(module, "std.") ||
+	                  text_starts(module, "core.") || text_starts(module, "ldc.") ||
+	                  text_starts(module, "etc.");
+	add_span(reader, event, (struct subject){.kind = KIND_HEADER, .instance = 1}, module,
+	         is_library ? NULL : file);
+}
+
+/* `app.fib(n - 1)` is a call of `app.fib`. */
+static size_t length_without_arguments(const char *call)
+{
+	size_t end = strlen(call);
+	for (size_t at = end, depth = 0; at-- && call[end - 1] == ')';) {
+		depth += call[at] == ')';
+		if (call[at] == '(' && !--depth)
+			return at && call[at - 1] != '!' ? at : end;
+	}
+	return end;
+}
+
+static void add_symbol(struct reader *reader, const struct trace_event *event,
+                       struct subject subject, const char *symbol, const char *file)
+{
+	struct buf called = {0};
+	claim(reader, event, NULL, file);
+	buf_add(&called, symbol,
+	        subject.kind == KIND_CONSTEVAL ? length_without_arguments(symbol) : strlen(symbol));
+	buf_truncate(&reader->name, 0);
+	d_name_plain(&reader->name, buf_text(&called));
+	if (subject.kind != KIND_INSTANTIATION || d_name_is_instance(symbol))
+		add_span(reader, event, subject, buf_text(&reader->name), file);
+	buf_release(&called);
+}
+
+static void add_event(struct reader *reader, const struct trace_event *event, enum meaning meaning,
+                      enum phase phase, const char *symbol)
+{
+	const char *file = read_place(reader, event);
+	struct subject subject = {.kind = KIND_PHASE, .phase = (uint8_t)phase};
+	if (meaning == MEANS_MODULE) {
+		add_module(reader, event, symbol, file);
+	} else if (meaning == MEANS_STAGE || meaning == MEANS_OUTPUT) {
+		if (meaning == MEANS_OUTPUT && !claim(reader, event, NULL, file))
+			claim(reader, event, symbol, NULL);
+		add_span(reader, event, subject, meaning == MEANS_STAGE ? event->name : "Codegen",
+		         NULL);
+		reader->front_end_us = min_i64(reader->front_end_us, event->start_us);
+	} else if (meaning == MEANS_EXPRESSION) {
+		claim(reader, event, NULL, file);
+		subject = (struct subject){.kind = KIND_CONSTEVAL,
+		                           .site_file = profile_name(&reader->profile, file),
+		                           .site_line = file ? reader->line : 0};
+		add_span(reader, event, subject, symbol, file);
+	} else if (meaning != MEANS_NOTHING) {
+		subject.kind = meaning == MEANS_CALL       ? KIND_CONSTEVAL
+		               : meaning == MEANS_FUNCTION ? KIND_FUNCTION
+		                                           : KIND_INSTANTIATION;
+		/* The three passes over an instance are one occurrence of it. */
+		subject.instance = meaning != MEANS_CALL;
+		add_symbol(reader, event, subject, symbol, file);
+	}
+}
+
+static void visit(void *context, const struct trace_event *event)
+{
+	struct reader *reader = context;
+	profile_stay_in_budget(&reader->profile);
+	reader->first_us = min_i64(reader->first_us, event->start_us);
+	reader->last_us = max_i64(reader->last_us, event->start_us + event->duration_us);
+	for (size_t i = 0; i < COUNT_OF(meanings); i++) {
+		const char *rest = text_after(event->name, meanings[i].start);
+		if (rest) {
+			add_event(reader, event, meanings[i].meaning, meanings[i].phase,
+			          *event->detail ? event->detail : rest);
+			return;
+		}
+	}
+}
+
+bool dlang_read_trace(struct timing *timing, struct json_stream *stream)
+{
+	struct reader reader = {.timing = timing,
+	                        .profile.detail = DETAIL_TRACE,
+	                        .first_us = INT64_MAX,
+	                        .front_end_us = INT64_MAX};
+	bool ok = chrome_trace_read(stream, visit, &reader, &(struct trace_facts){0});
+	/* No event covers the loading of imports, so all before the back end counts as parsing. */
+	struct trace_event front_end = {
+	        .start_us = reader.first_us,
+	        .duration_us = min_i64(reader.front_end_us, reader.last_us) - reader.first_us};
+	if (reader.last_us)
+		add_span(&reader, &front_end,
+		         (struct subject){.kind = KIND_PHASE, .phase = PHASE_PARSE}, "Frontend",
+		         NULL);
+	timing_divide(timing, &reader.profile, &reader.claims);
+	buf_release(&reader.name);
+	buf_release(&reader.file);
+	return ok;
+}

@@ -1,0 +1,27 @@
+/* DMD. It has had -ftime-trace since 2.111; an older one fails the self-test, and gets times and
+ * memory. */
+#include "toolchain/dlang.h"
+
+#include "base/text.h"
+
+static bool recognise(struct compiler *compiler, struct arena *arena, const char *answer,
+                      const char *banner)
+{
+	(void)banner;
+	return text_starts(answer, "DMD") &&
+	       family_read_version(compiler, arena, answer, "D Compiler v");
+}
+
+const struct family dmd_family = {
+        .name = "dmd",
+        .detail = DETAIL_TRACE,
+        .routes = 1,
+        .languages = 1U << LANGUAGE_D,
+        .output_flag = "-of",
+        .question = ASK_VERSION,
+        .read_command_line = dlang_read_command_line,
+        .recognise = recognise,
+        .prepare = dlang_prepare,
+        .collect = dlang_collect,
+        .is_crash_code = dlang_is_crash_code,
+};

@@ -1,0 +1,176 @@
+/* lld, run by itself or by a compiler. Its trace has its own stages, and all that LTO does. */
+#include "toolchain/family.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "toolchain/clang_trace.h"
+#include "toolchain/compiler.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The wrong spelling fails the link, and no key can cover every way to a new linker. */
+#define ANSWER_LIFETIME_US (10 * MINUTE_US)
+
+/* Each is a list of flags for the linker, with the file to follow. lld 15 changed it. */
+#define OLD_SPELLING "--time-trace,--time-trace-file="
+#define NEW_SPELLING "--time-trace="
+
+static bool is_direct(const struct timing *timing)
+{
+	return !timing->compiler->family;
+}
+
+static void add_question(const struct timing *timing, text_list *words)
+{
+	const text_list *given = &timing->line->words;
+	VEC_ADD(words, timing->compiler->program);
+	for (size_t i = 0; !is_direct(timing) && i < given->count; i++) {
+		const char *word = given->items[i];
+		bool has_value = i + 1 < given->count && text_among(word, "-B -target");
+		if (has_value ||
+		    command_line_matches(word,
+		                         "-fuse-ld=* --ld-path=* -B* --target=* --gcc-toolchain=*"))
+			VEC_ADD(words, word);
+		if (has_value)
+			VEC_ADD(words, given->items[++i]);
+	}
+	VEC_ADD(words, is_direct(timing) ? "--help" : "-Wl,--help");
+}
+
+static const char *answer_path(const struct timing *timing, const text_list *words)
+{
+	struct arena *arena = timing->arena;
+	const char *chosen = command_line_find(timing->line, "-fuse-ld=* --ld-path=*");
+	const char *choice = chosen ? strchr(chosen, '=') + 1 : "lld";
+	const char *name = *choice == '/' || text_starts(choice, "ld.")
+	                           ? choice
+	                           : arena_format(arena, "ld.%s", choice);
+	const char *real = path_real(arena, timing->compiler->program);
+	const char *const files[] = {real, path_search(arena, name),
+	                             real ? path_join(arena, path_parent(arena, real), name)
+	                                  : NULL};
+	struct buf key = {0};
+	text_add_shell(&key, words->items, words->count);
+	/* A relative -B leads elsewhere from each folder. */
+	buf_add_text(&key, command_line_find(timing->line, "-B* --ld-path=*")
+	                           ? timing->paths->directory
+	                           : "");
+	for (size_t i = 0; i < COUNT_OF(files); i++)
+		compiler_add_file_identity(&key, files[i] ? files[i] : "");
+	uint64_t hash = hash_text(key.data);
+	buf_release(&key);
+	return arena_format(arena, "%s/lld-%016" PRIx64, timing->cache_folder, hash);
+}
+
+static const char *ask_linker(const struct timing *timing, const text_list *words)
+{
+	struct launch launch;
+	struct channel out = {0};
+	struct outcome outcome;
+	struct buf help = {0};
+	struct err err;
+	launch_init(&launch, words->items[0], words->items, words->count);
+	launch.is_side_job = true;
+	launch.out = &out;
+	VEC_ADD(&launch.variables, "BTPROF_LEVEL=off");
+	if (channel_open_file(&out, timing->arena, &err) && launch_run(&launch, &outcome, &err))
+		channel_read(&out, &help);
+	const char *spelling = !text_starts(buf_text(&help), "OVERVIEW: lld") ? ""
+	                       : strstr(help.data, "--time-trace-file")       ? OLD_SPELLING
+	                       : strstr(help.data, NEW_SPELLING)              ? NEW_SPELLING
+	                                                                      : "";
+	channel_close(&out);
+	launch_release(&launch);
+	buf_release(&help);
+	return spelling;
+}
+
+/* "" if it has no trace. */
+static const char *find_spelling(const struct timing *timing)
+{
+	text_list words = {0};
+	struct stat status;
+	add_question(timing, &words);
+	const char *path = answer_path(timing, &words);
+	const char *spelling = !stat(path, &status) && clock_date_us() - file_mtime_us(&status) <
+	                                                       ANSWER_LIFETIME_US
+	                               ? file_text(timing->arena, path)
+	                               : NULL;
+	if (!spelling) {
+		spelling = ask_linker(timing, &words);
+		file_replace(path, spelling, strlen(spelling));
+	}
+	free(words.items);
+	return spelling;
+}
+
+static bool is_wanted(const struct timing *timing)
+{
+	const struct command_line *line = timing->line;
+	const char *chosen = is_direct(timing) ? path_base(timing->compiler->program)
+	                                       : command_line_find(line, "-fuse-ld=* --ld-path=*");
+	if (!chosen || !strstr(chosen, "lld") ||
+	    (!is_direct(timing) && !timing->compiler->family->habits))
+		return false;
+	/* These would show the added flags, or clash with them. */
+	VEC_EACH(word, &line->words)
+		if (strstr(*word, "-time-trace") || strstr(*word, "-reproduce") ||
+		    text_among(*word, "-v --verbose -Wl,-v -flavor"))
+			return false;
+	return !text_from_env("LLD_REPRODUCE");
+}
+
+static bool prepare(struct timing *timing, struct launch *launch, struct err *why_not)
+{
+	struct channel *trace = &timing->channels[0];
+	text_list flags = {0};
+	const char *spelling = is_wanted(timing) ? find_spelling(timing) : "";
+	if (!*spelling)
+		return err_set(why_not, "the linker has no trace that can be added harmlessly");
+	if (!channel_open_pipe(trace, timing->arena, why_not))
+		return false;
+	launch_pump(launch, trace);
+	char *list = arena_format(timing->arena, "%s%s%s", is_direct(timing) ? "" : "-Wl,",
+	                          spelling, trace->path);
+	for (const char *flag; (flag = strsep(&list, is_direct(timing) ? "," : ""));)
+		VEC_ADD(&flags, flag);
+	launch_insert_arguments(launch, timing->flags_at, &flags);
+	free(flags.items);
+	return true;
+}
+
+static bool collect(struct timing *timing, const struct outcome *outcome, struct err *err)
+{
+	int fd = channel_rewind(&timing->channels[0]);
+	struct json_stream stream = {.read = json_read_fd, .source = &fd};
+	struct clang_trace trace;
+	bool ok = clang_trace_read_link(&trace, &stream, timing->paths) ||
+	          err_set(err, "lld's trace is unreadable: %s", stream.err.text);
+	if (ok) {
+		timing->link.active_us = min_i64(trace.duration_us, outcome->wall_us);
+		profile_absorb(&timing->link.profile, &trace.profile,
+		               min_i64(max_i64(trace.facts.beginning_us - outcome->start_us, 0),
+		                       outcome->wall_us));
+	}
+	profile_release(&trace.profile);
+	json_stream_release(&stream);
+	return ok;
+}
+
+/* What Clang's driver ends with when the linker dies of a signal. */
+static bool is_crash_code(int code)
+{
+	return code == 254;
+}
+
+const struct family lld_family = {
+        .name = "lld",
+        .detail = DETAIL_TRACE,
+        .prepare = prepare,
+        .collect = collect,
+        .is_crash_code = is_crash_code,
+};

@@ -1,19 +1,27 @@
-# Builds build/btprof, and writes nowhere else. `contrib/bootstrap` installs what this needs.
+# Builds build/btprof and build/libbtprof.so. Only `install` writes anywhere else.
+# `contrib/bootstrap` installs what this needs.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+DATADIR ?= $(PREFIX)/share
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+VERSION := $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' src/base/version.h)
+SONAME := libbtprof.so.0
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wno-format-nonliteral -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wwrite-strings $(if $(WERROR),-Werror)
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -Iinclude
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 
 # pkg-config name : Debian package
 PACKAGES := sqlite3:libsqlite3-dev libcjson:libcjson-dev libzstd:libzstd-dev zlib:zlib1g-dev
 MODULES := $(foreach package,$(PACKAGES),$(firstword $(subst :, ,$(package))))
 
-ifneq ($(filter-out clean format,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out clean format dist uninstall,$(or $(MAKECMDGOALS),all)),)
 ifeq ($(shell command -v $(PKG_CONFIG)),)
 $(error pkg-config is missing. On Debian: apt-get install pkg-config, or run contrib/bootstrap)
 endif
@@ -31,28 +39,50 @@ link_flags = $(or $(call library,$(1),a),$(shell $(PKG_CONFIG) --libs $(1)) -Xli
 LIBRARIES := $(foreach module,$(MODULES),$(call link_flags,$(module))) -liberty -lm -pthread -ldl -lrt \
 	-Wl,--disable-new-dtags
 INCLUDES := $(shell $(PKG_CONFIG) --cflags $(MODULES) | sed 's/-I/-isystem /g')
+# libcurl is optional, and only its headers are needed here. CURL=no leaves it out.
+CURL ?= $(shell $(PKG_CONFIG) --atleast-version=7.66 libcurl && echo yes)
+CURL_FLAGS := $(if $(filter yes,$(CURL)),-DHAVE_CURL $(shell $(PKG_CONFIG) --cflags libcurl | sed 's/-I/-isystem /g'))
 endif
 
-COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -Wl,--as-needed
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -fno-semantic-interposition \
+	-ffunction-sections -fdata-sections -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -Wl,--as-needed,--gc-sections
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 SAMPLER_OBJECTS := $(call objects,$(filter-out src/preload/tracer%,$(wildcard src/preload/*.c)))
 TRACER_OBJECTS := $(call objects,$(wildcard src/preload/tracer*.c) src/preload/chunk.c)
 CLI_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
-CORE_OBJECTS := $(call objects,$(filter-out src/cli/% src/preload/%,$(wildcard src/*/*.c)))
+API_OBJECTS := $(call objects,$(wildcard src/api/*.c))
+CORE_OBJECTS := $(call objects,$(filter-out src/cli/% src/api/% src/preload/%,$(wildcard src/*/*.c)))
 UNIT_OBJECTS := $(call objects,$(wildcard tests/unit/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
-C_FILES := $(wildcard src/*/*.[ch] tests/*/*.[ch])
+C_FILES := $(wildcard src/*/*.[ch] tests/*/*.[ch] include/*.h contrib/*/*.c)
 
-.PHONY: all test fuzzers format clean print-compile-flags
+.PHONY: all install uninstall dist deb bench test fuzzers format clean print-compile-flags FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/btprof
+all: $(BUILD)/btprof $(BUILD)/$(SONAME)
 
 $(BUILD)/btprof: $(CLI_OBJECTS) $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/core.a: $(CORE_OBJECTS)
+	rm -f $@
+	$(AR) rcsT $@ $^
+
+# It takes from the archive only what it needs, and shares the system's libraries with its host.
+$(BUILD)/$(SONAME): $(API_OBJECTS) $(BUILD)/core.a src/api/exports.map
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=src/api/exports.map -o $@ $(filter-out %.map,$^) \
+		$(shell $(PKG_CONFIG) --libs $(MODULES)) -liberty -lm -pthread
+	ln -sf $(SONAME) $(BUILD)/libbtprof.so
+
+# So that installing libcurl's headers is noticed.
+$(BUILD)/curl-flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(CURL_FLAGS)' | cmp -s - $@ || echo '$(CURL_FLAGS)' >$@
+$(call objects,src/base/http.c src/base/curl_library.c): $(BUILD)/curl-flags
+$(call objects,src/base/http.c src/base/curl_library.c): INCLUDES += $(CURL_FLAGS)
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -61,17 +91,17 @@ $(BUILD)/%.o: %.c Makefile
 # These run inside other programs, so they take no sanitizer and export only their hooks.
 $(BUILD)/src/preload/%.o: src/preload/%.c Makefile
 	@mkdir -p $(@D)
-	$(COMPILE) -fno-sanitize=all -fPIC -fvisibility=hidden -c -o $@ $<
+	$(COMPILE) -fno-sanitize=all -fvisibility=hidden -c -o $@ $<
 
 $(BUILD)/sampler.so: $(SAMPLER_OBJECTS)
 $(BUILD)/tracer.so: $(TRACER_OBJECTS)
 $(BUILD)/sampler.so $(BUILD)/tracer.so:
-	$(CC) -shared -s -Wl,-z,now,-z,defs,--as-needed -o $@ $^ -pthread -ldl -lrt
+	$(CC) $(filter-out -fsanitize% -static% -pie,$(LDFLAGS)) -shared -s -Wl,-z,now,-z,defs,--as-needed -o $@ $^ -pthread -ldl -lrt
 
 $(BUILD)/src/toolchain/gcc.o: $(BUILD)/sampler.so
 $(BUILD)/src/capture/run.o: $(BUILD)/tracer.so
 $(BUILD)/src/output/report.o: $(wildcard src/output/report/*)
-$(BUILD)/src/store/store.o: $(wildcard schema/*.sql)
+$(BUILD)/src/store/store.o $(BUILD)/src/output/clickhouse.o: $(wildcard schema/*.sql)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
@@ -82,8 +112,50 @@ $(BUILD)/fuzz/%: $(BUILD)/tests/fuzz/%.o $(CORE_OBJECTS)
 
 fuzzers: $(FUZZERS)
 
+# Nothing that is installed knows where it is, so the tree can be moved.
+# Usage: $(call each_file,ACTION), where ACTION takes a mode, a source and a destination.
+define each_file
+$(call $(1),755,$(BUILD)/btprof,$(BINDIR)/btprof)
+$(call $(1),644,$(BUILD)/$(SONAME),$(LIBDIR)/$(SONAME))
+$(call $(1),644,$(BUILD)/btprof.pc,$(LIBDIR)/pkgconfig/btprof.pc)
+$(call $(1),644,include/btprof.h,$(PREFIX)/include/btprof.h)
+$(call $(1),644,docs/btprof.1,$(DATADIR)/man/man1/btprof.1)
+$(call $(1),644,contrib/completions/btprof.bash,$(DATADIR)/bash-completion/completions/btprof)
+$(call $(1),644,contrib/completions/_btprof,$(ZSHDIR)/_btprof)
+$(call $(1),644,contrib/completions/btprof.fish,$(DATADIR)/fish/vendor_completions.d/btprof.fish)
+$(foreach file,$(wildcard contrib/cmake/* contrib/queries/* contrib/fleet/* contrib/api/*),
+$(call $(1),644,$(file),$(DATADIR)/btprof/$(file:contrib/%=%)))
+$(foreach file,README.md LICENSE $(wildcard docs/*.md docs/*.png),
+$(call $(1),644,$(file),$(DATADIR)/doc/btprof/$(file)))
+endef
+install_file = @install -D -m $(1) $(2) '$(DESTDIR)$(3)'
+remove_file = @rm -f '$(DESTDIR)$(3)'
+
+install: all
+	@sed -e "s|@UP@|$$(realpath -sm --relative-to='$(LIBDIR)/pkgconfig' '$(PREFIX)')|" -e 's/@VERSION@/$(VERSION)/' \
+		contrib/packaging/btprof.pc.in | install -m 644 /dev/stdin $(BUILD)/btprof.pc
+	$(call each_file,install_file)
+	@ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libbtprof.so'
+
+uninstall:
+	$(call each_file,remove_file)
+	@rm -f '$(DESTDIR)$(LIBDIR)/libbtprof.so'
+	@find '$(DESTDIR)$(DATADIR)/btprof' '$(DESTDIR)$(DATADIR)/doc/btprof' -depth -type d -empty -delete 2>/dev/null || true
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/btprof-$(VERSION).tar.gz --transform 's|^|btprof-$(VERSION)/|' --sort=name --owner=0 --group=0 \
+		--numeric-owner --exclude=__pycache__ Makefile README.md LICENSE contrib docs include schema src tests \
+		.ci .clang-format .clang-tidy .gitignore
+
+deb: all
+	+contrib/packaging/make-deb $(BUILD) $(VERSION)
+
 test:
 	tests/run
+
+bench: all
+	python3 tests/bench/bench.py --btprof $(BUILD)/btprof $(BENCH)
 
 format:
 	@clang-format -i $(C_FILES)
@@ -92,6 +164,6 @@ clean:
 	rm -rf $(BUILD)
 
 print-compile-flags:
-	@echo $(LANGUAGE) $(INCLUDES) $(WARNINGS)
+	@echo $(LANGUAGE) $(INCLUDES) $(CURL_FLAGS) $(WARNINGS)
 
 -include $(wildcard $(BUILD)/*/*/*.d)

@@ -89,3 +89,16 @@ void buf_release(struct buf *buf)
 	free(buf->data);
 	*buf = (struct buf){0};
 }
+
+void buf_add_number(struct buf *buf, int64_t number)
+{
+	char digits[24];
+	char *start = digits + sizeof(digits);
+	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+	do
+		*--start = (char)('0' + rest % 10);
+	while (rest /= 10);
+	if (number < 0)
+		*--start = '-';
+	buf_add(buf, start, (size_t)(digits + sizeof(digits) - start));
+}

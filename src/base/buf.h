@@ -15,6 +15,7 @@ void buf_grew(struct buf *buf, size_t length);
 void buf_add(struct buf *buf, const void *bytes, size_t length);
 void buf_add_text(struct buf *buf, const char *text);
 void buf_add_char(struct buf *buf, char c);
+void buf_add_number(struct buf *buf, int64_t number);
 void buf_repeat(struct buf *buf, const char *text, size_t times);
 void buf_format(struct buf *buf, const char *format, ...) PRINTF_LIKE(2);
 

@@ -1,14 +1,22 @@
 #include "base/mem.h"
 
 static void (*exhaustion_handler)(void) = abort;
+static _Thread_local jmp_buf *thread_escape;
 
 void mem_on_exhaustion(void (*handler)(void))
 {
 	exhaustion_handler = handler;
 }
 
+void mem_escape_to(jmp_buf *escape)
+{
+	thread_escape = escape;
+}
+
 void mem_exhausted(void)
 {
+	if (thread_escape)
+		longjmp(*thread_escape, 1);
 	exhaustion_handler();
 	abort();
 }

@@ -1,6 +1,7 @@
 /* Allocation that never returns NULL, and a growable array. */
 #pragma once
 
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -14,6 +15,8 @@
  * exits, while the wrapper gives up the record and keeps the build going.
  */
 void mem_on_exhaustion(void (*handler)(void));
+/* In this thread, jump there instead; NULL ends that. */
+void mem_escape_to(jmp_buf *escape);
 _Noreturn void mem_exhausted(void);
 
 /* Zero-filled. The caller frees. */

@@ -28,8 +28,8 @@ static bool read_request(struct context *context, struct request *request, struc
 	bool is_data = context->page.format == FORMAT_JSON || context->page.format == FORMAT_CSV;
 	*request = (struct request){ADVICE_KIND_COUNT, is_data && !verifies ? 0 : ROWS_FOR_PEOPLE,
 	                            DEFAULT_SAMPLE, verifies};
-	return options_choose(options->values[OPTION_ADVICE_KIND], "kind of advice",
-	                      advice_kind_names, ADVICE_KIND_COUNT, &request->kind, err) &&
+	return choice_read(options->values[OPTION_ADVICE_KIND], "kind of advice", advice_kind_names,
+	                   ADVICE_KIND_COUNT, &request->kind, err) &&
 	       options_count(options, OPTION_LIMIT, &request->limit, err) &&
 	       options_count(options, OPTION_SAMPLE, &request->sample, err) &&
 	       (verifies || !options->values[OPTION_SAMPLE] ||

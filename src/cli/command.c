@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 enum {
-	READER_PATIENCE_MS = 5000,
 	TROUBLES_SHOWN = 3
 };
 
@@ -74,22 +73,17 @@ bool context_locate(struct context *context, struct err *err)
 bool context_open_store(struct context *context, struct err *err)
 {
 	const char *path = context->location.database;
-	struct store_failure failure;
-	struct stat status;
-	if (stat(path, &status)) {
-		if (errno != ENOENT)
-			return err_errno(err, "cannot open the database '%s'", path);
-		if (context->spool.running)
-			return err_set(
-			        err, "no database at '%s' yet: the first compile is still running",
-			        path);
-		return err_set(err, "no database at '%s': nothing has been recorded there.\n%s",
-		               path, caveat_how_to_record);
-	}
-	if (!S_ISREG(status.st_mode))
-		return err_set(err, "'%s' is not a file, so it cannot be the database", path);
-	if (!(context->store = store_open(path, STORE_READ, READER_PATIENCE_MS, &failure)))
-		return err_set(err, "%s", failure.err.text);
+	if (access(path, F_OK) && errno == ENOENT)
+		return context->spool.running ? err_set(err,
+		                                        "no database at '%s' yet: the first "
+		                                        "compile is still running",
+		                                        path)
+		                              : err_set(err,
+		                                        "no database at '%s': nothing has been "
+		                                        "recorded there.\n%s",
+		                                        path, caveat_how_to_record);
+	if (!(context->store = store_open_to_read(path, err)))
+		return false;
 	store_list_builds(context->store, &context->arena, &context->builds);
 	return store_ok(context->store, err);
 }
@@ -215,8 +209,8 @@ static bool set_up_and_run(const struct command *command, struct context *contex
 	const char *format_name = context->options.values[OPTION_FORMAT];
 	int format = FORMAT_TEXT;
 	if (!check_operands(command, &context->options.operands, err) ||
-	    !options_choose(text_equal(format_name, "md") ? "markdown" : format_name, "format",
-	                    format_names, FORMAT_COUNT, &format, err))
+	    !choice_read(text_equal(format_name, "md") ? "markdown" : format_name, "format",
+	                 format_names, FORMAT_COUNT, &format, err))
 		return false;
 	context->page = (struct page){.format = (enum format)format,
 	                              .terminal = terminal_of(STDOUT_FILENO)};

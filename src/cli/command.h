@@ -60,7 +60,13 @@ struct command {
 
 extern const struct command summary_command, top_command, builds_command, sql_command,
         doctor_command, import_command, prune_command, run_command, timeline_command,
-        export_command, show_command, diff_command, advise_command, report_command;
+        export_command, show_command, diff_command, advise_command, report_command, merge_command,
+        upload_command;
+
+enum {
+	EXPORT_TARGET_COUNT = 5
+};
+extern const char *const export_target_names[EXPORT_TARGET_COUNT];
 
 /* Parses `words`, sets up, runs, and prints. Returns the exit status. */
 int command_execute(const struct command *command, char *const *words);

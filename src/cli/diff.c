@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/http.h"
 #include "cli/sides.h"
 #include "output/diff_view.h"
 
@@ -24,8 +25,9 @@ static void describe(struct context *context, const struct diff *diff, size_t li
 static bool open_own_database(struct context *context, struct err *err)
 {
 	const text_list *refs = &context->options.operands;
-	bool names_two_files =
-	        refs->count == 2 && file_exists(refs->items[0]) && file_exists(refs->items[1]);
+	bool names_two_files = refs->count == 2;
+	VEC_EACH(ref, refs)
+		names_two_files &= http_is_url(*ref) || file_exists(*ref);
 	return (names_two_files && !file_exists(context->location.database)) ||
 	       context_open_store(context, err);
 }
@@ -62,11 +64,12 @@ const struct command diff_command = {
         .summary = "what changed between two builds, beyond noise, and why",
         .help = "Compares the CPU time of the TUs that both builds compiled, and names the cause\n"
                 "of a change. OLD and NEW are REFs, by default last~1 and last. A label means all\n"
-                "the builds that have it, as repeats. Either may also be a database file.\n\n"
+                "the builds that have it, as repeats. Either may be a database file or URL.\n\n"
                 "Examples:\n"
                 "  btprof diff\n"
                 "  btprof diff main.db last --fail-above 5 --format markdown\n",
-        .options = QUERY_OPTIONS | TAKES(LIMIT) | TAKES(FAIL_ABOVE),
+        .options =
+                QUERY_OPTIONS | TAKES(LIMIT) | TAKES(FAIL_ABOVE) | TAKES(TIMEOUT) | TAKES(RETRIES),
         .most_operands = 2,
         .needs = NEEDS_LOCATION,
         .run = run,

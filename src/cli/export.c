@@ -1,8 +1,9 @@
 #include "output/export.h"
 #include "analysis/scope.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/remote.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,12 +19,12 @@ enum target {
 	TARGET_FOLDED,
 	TARGET_CALLGRIND,
 	TARGET_COMPILE_COMMANDS,
-	TARGET_COUNT
+	TARGET_DB
 };
 
-static const char *const target_names[TARGET_COUNT] = {"trace", "folded", "callgrind",
-                                                       "compile-commands"};
-static bool (*const writers[TARGET_COUNT])(struct export *, struct err *) = {
+const char *const export_target_names[EXPORT_TARGET_COUNT] = {"trace", "folded", "callgrind",
+                                                              "compile-commands", "db"};
+static bool (*const writers[TARGET_DB])(struct export *, struct err *) = {
         export_trace, export_folded, export_callgrind, export_compile_commands};
 
 static bool read_request(struct context *context, int *target, struct export *export,
@@ -32,9 +33,18 @@ static bool read_request(struct context *context, int *target, struct export *ex
 	const struct options *options = &context->options;
 	export->shortest_us = UNKNOWN;
 	export->uses_begin_end = options->values[OPTION_BEGIN_END];
-	return options_choose(options->operands.items[0], "export format", target_names,
-	                      TARGET_COUNT, target, err) &&
-	       options_duration(options, OPTION_MIN, &export->shortest_us, err) &&
+	if (!choice_read(options->operands.items[0], "export format", export_target_names,
+	                 EXPORT_TARGET_COUNT, target, err))
+		return false;
+	if (*target == TARGET_DB && (options->values[OPTION_IN] || options->values[OPTION_MIN]))
+		return err_set(err,
+		               "`export db` writes the whole build, so it takes no --in or --min");
+	if (*target == TARGET_DB &&
+	    (!options->values[OPTION_OUTPUT] || !strcmp(options->values[OPTION_OUTPUT], "-")))
+		return err_set(err, "`export db` needs a file: -o FILE");
+	if (*target != TARGET_DB && options->values[OPTION_REDACT])
+		return err_set(err, "--redact is only for `export db`");
+	return options_duration(options, OPTION_MIN, &export->shortest_us, err) &&
 	       (!export->uses_begin_end || *target == TARGET_TRACE ||
 	        err_set(err, "--begin-end is only for `export trace`"));
 }
@@ -70,6 +80,21 @@ static bool write_out(struct context *context, int target, struct export *export
 	return context_close_output(context, export->out, ok ? err : &ignored) && ok;
 }
 
+static bool write_database(struct context *context, struct err *err)
+{
+	const char *path = context->options.values[OPTION_OUTPUT];
+	struct stat status;
+	if (text_equal(path_real(&context->arena, path), context->location.database))
+		return err_set(err, "'%s' is the database itself", path);
+	if ((!stat(path, &status) && !S_ISREG(status.st_mode)) ||
+	    file_exists(arena_format(&context->arena, "%s-wal", path)))
+		return err_set(
+		        err,
+		        "'%s' cannot be replaced: it is no plain file, or is a database in use",
+		        path);
+	return remote_pack_build(context, path, err);
+}
+
 static bool run(struct context *context, struct err *err)
 {
 	struct id_map only = {0};
@@ -80,6 +105,8 @@ static bool run(struct context *context, struct err *err)
 	int target = TARGET_TRACE;
 	if (!read_request(context, &target, &export, err))
 		return false;
+	if (target == TARGET_DB)
+		return write_database(context, err);
 	if (target == TARGET_COMPILE_COMMANDS && context->build->is_import)
 		return err_set(err, "build %" PRId64 " was imported, so its commands are not known",
 		               context->build->id);
@@ -108,9 +135,10 @@ const struct command export_command = {
                 "  trace             the whole build, for Perfetto, speedscope or Chrome\n"
                 "  folded            stacks, for flame graphs\n"
                 "  callgrind         a call graph, for KCachegrind\n"
-                "  compile-commands  compile_commands.json, for clangd and clang-tidy\n",
+                "  compile-commands  compile_commands.json, for clangd and clang-tidy\n"
+                "  db                the build alone, as a database for `merge` and `diff`\n",
         .options = TAKES(DB) | TAKES(BUILD) | TAKES(OUTPUT) | TAKES(IN) | TAKES(MIN) |
-                   TAKES(BEGIN_END),
+                   TAKES(BEGIN_END) | TAKES(REDACT),
         .fewest_operands = 1,
         .most_operands = 1,
         .needs = NEEDS_BUILD,

@@ -1,8 +1,9 @@
 /* Decides between running a command of btprof's and wrapping someone else's. */
 #include "base/path.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "capture/wrapper.h"
-#include "cli/command.h"
+#include "cli/complete.h"
 #include "preload/process_format.h"
 
 #include <errno.h>
@@ -11,12 +12,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define VERSION "0.1.0"
-
 static const struct command *const commands[] = {
-        &summary_command, &top_command,    &show_command,   &timeline_command, &diff_command,
-        &advise_command,  &report_command, &export_command, &run_command,      &builds_command,
-        &sql_command,     &import_command, &prune_command,  &doctor_command,
+        &summary_command, &top_command,    &show_command,   &timeline_command,
+        &diff_command,    &advise_command, &report_command, &export_command,
+        &run_command,     &builds_command, &sql_command,    &import_command,
+        &merge_command,   &upload_command, &prune_command,  &doctor_command,
 };
 
 static const struct command *find_command(const char *name)
@@ -60,6 +60,15 @@ static int print_about(const char *word)
 		status = cli_print(&text, EXIT_DONE);
 	else
 		fputs(text.data, stderr);
+	buf_release(&text);
+	return status;
+}
+
+static int print_completions(char *const *words)
+{
+	struct buf text = {0};
+	complete_words(&text, commands, COUNT_OF(commands), words);
+	int status = cli_print(&text, EXIT_DONE);
 	buf_release(&text);
 	return status;
 }
@@ -115,6 +124,8 @@ int main(int argc, char **argv)
 	if (!words[0] || text_among(words[0], "--help -h --version") ||
 	    (!strcmp(words[0], "help") && !words[1]))
 		return print_about(words[0]);
+	if (!strcmp(words[0], "--complete"))
+		return print_completions(words + 1);
 	if (!strcmp(words[0], RUN_FOUND_OPTION) && words[1] && words[2])
 		wrapper_run(words[1], words + 2);
 	if (!strcmp(words[0], "help") && words[1]) {

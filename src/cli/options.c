@@ -5,7 +5,6 @@
 #include "output/terminal.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum {
 	HELP_WIDTH = 80,
@@ -62,6 +61,15 @@ static const struct {
                                "builds older than AGE, such as 12h, 30d or 8w"},
         [OPTION_KEEP] = {"--keep", 0, "N", "all but the newest N builds"},
         [OPTION_LABEL] = {"--label", 0, "LABEL", "the build's label"},
+        [OPTION_CLICKHOUSE] =
+                {"--clickhouse", 0, NULL,
+                 "insert the build into ClickHouse, and create its tables if need be"},
+        [OPTION_REDACT] =
+                {"--redact", 0, NULL,
+                 "leave out the values of arguments, the host's name and the home folder"},
+        [OPTION_TIMEOUT] = {"--timeout", 0, "TIME",
+                            "give up on a server that is silent for TIME: 60s by default"},
+        [OPTION_RETRIES] = {"--retries", 0, "N", "try a request again N times: 4 by default"},
         [OPTION_DRY_RUN] = {"--dry-run", 0, NULL, "say what would be done, and change nothing"},
         [OPTION_BUILD] = {"--build", 0, "REF", "an id, a label, last or last~N"},
         [OPTION_DB] = {"--db", 0, "FILE", "the database, in place of BTPROF_DB or the default"},
@@ -208,35 +216,9 @@ bool options_duration(const struct options *options, enum option option, int64_t
 	               specs[option].name, value);
 }
 
-static bool is_form_of(const char *word, const char *name)
+void options_list(uint64_t allowed, text_list *names)
 {
-	size_t stem = strlen(name) - text_ends(name, "y");
-	if (strncasecmp(word, name, stem) != 0)
-		return false;
-	const char *plural = text_ends(name, "y") ? "ies" : text_ends(name, "s") ? "es" : "s";
-	return !strcasecmp(word + stem, name + stem) || !strcasecmp(word + stem, plural);
-}
-
-bool options_choose(const char *word, const char *what, const char *const *names, size_t count,
-                    int *choice, struct err *err)
-{
-	text_list offered = {0};
-	struct buf list = {0};
-	for (size_t i = 0; word && i < count; i++) {
-		if (names[i] && is_form_of(word, names[i])) {
-			*choice = (int)i;
-			word = NULL;
-		} else if (names[i]) {
-			buf_format(&list, "%s%s", offered.count ? ", " : "", names[i]);
-			VEC_ADD(&offered, names[i]);
-		}
-	}
-	const char *near = word ? text_nearest(word, offered.items, offered.count) : NULL;
-	if (near)
-		err_write(err, "there is no %s '%s'; did you mean '%s'?", what, word, near);
-	else if (word)
-		err_write(err, "there is no %s '%s'; choose from %s", what, word, buf_text(&list));
-	free(offered.items);
-	buf_release(&list);
-	return !word;
+	for (int option = 0; option < OPTION_COUNT; option++)
+		if (is_allowed(allowed, option))
+			VEC_ADD(names, specs[option].name);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/err.h"
+#include "base/choice.h"
 
 enum option {
 	OPTION_BY,
@@ -30,6 +30,10 @@ enum option {
 	OPTION_OLDER_THAN,
 	OPTION_KEEP,
 	OPTION_LABEL,
+	OPTION_CLICKHOUSE,
+	OPTION_REDACT,
+	OPTION_TIMEOUT,
+	OPTION_RETRIES,
 	OPTION_DRY_RUN,
 	OPTION_BUILD,
 	OPTION_DB,
@@ -60,7 +64,5 @@ bool options_percentage(const struct options *options, enum option option, doubl
 /* As 500us, 90m, 12h, 30d or 2w. */
 bool options_duration(const struct options *options, enum option option, int64_t *duration_us,
                       struct err *err);
-/* The index of `word` among `names`, in any letter case and in the plural too. NULL names are
- * skipped. */
-bool options_choose(const char *word, const char *what, const char *const *names, size_t count,
-                    int *choice, struct err *err);
+/* Adds the long name of each. */
+void options_list(uint64_t allowed, text_list *names);

@@ -194,8 +194,8 @@ static bool run(struct context *context, struct err *err)
 	struct drill drill;
 	memcpy(offered, kind_names, (KIND_FUNCTION + 1) * sizeof(*offered));
 	offered[KIND_CONSTEVAL] = kind_names[KIND_CONSTEVAL];
-	if (!options_choose(options->values[OPTION_BY_SHOWN], "KIND", offered, KIND_COUNT, &kind,
-	                    err) ||
+	if (!choice_read(options->values[OPTION_BY_SHOWN], "KIND", offered, KIND_COUNT, &kind,
+	                 err) ||
 	    !options_count(options, OPTION_LIMIT, &limit, err) ||
 	    !options_count(options, OPTION_DEPTH, &depth, err) ||
 	    !options_percentage(options, OPTION_MIN_SHARE, &least_percent, err) ||

@@ -2,13 +2,10 @@
 
 #include "analysis/build_ref.h"
 #include "base/text.h"
+#include "cli/remote.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
-
-enum {
-	READER_PATIENCE_MS = 5000
-};
 
 static void add_repeats(struct diff_side *side, const build_list *builds,
                         const struct build *newest, bool with_its_label)
@@ -24,7 +21,6 @@ bool side_choose(struct context *context, const char *ref, struct diff_side *sid
                  struct other_database *other, struct err *err)
 {
 	struct build_choice choice;
-	struct store_failure failure;
 	struct stat status;
 	*side = (struct diff_side){.store = context->store, .arena = &context->arena};
 	if (build_ref_resolve(&context->builds, ref, context->directory, &choice, err)) {
@@ -36,14 +32,15 @@ bool side_choose(struct context *context, const char *ref, struct diff_side *sid
 		            text_equal(choice.build->label, ref));
 		return true;
 	}
-	if (stat(ref, &status) || !S_ISREG(status.st_mode))
+	if (!http_is_url(ref) && (stat(ref, &status) || !S_ISREG(status.st_mode)))
 		return false;
-	if (!(side->store = other->store =
-	              store_open(ref, STORE_READ, READER_PATIENCE_MS, &failure)))
-		return err_set(err, "%s", failure.err.text);
+	if (!(side->store = other->store = remote_open_database(context, ref, err)))
+		return false;
 	store_list_builds(other->store, &context->arena, &other->builds);
 	if (!other->builds.count)
-		return store_ok(other->store, err) && err_set(err, "'%s' holds no build", ref);
+		return store_ok(other->store, err) &&
+		       err_set(err, "'%s' holds no build",
+		               http_is_url(ref) ? http_shown_url(&context->arena, ref) : ref);
 	if (!build_ref_resolve(&other->builds, NULL, "/", &choice, err))
 		return false;
 	add_repeats(side, &other->builds, choice.build, true);

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "cli/command.h"
-#include "store/user_sql.h"
+#include "output/rows.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -17,13 +17,10 @@ static const char *read_query(struct context *context, struct err *err)
 	return query;
 }
 
-static void show_result(struct context *context, const struct sql_result *result)
+static void show_result(struct context *context, struct sql_result *result)
 {
 	struct table table = {0};
-	VEC_EACH(name, &result->columns)
-		VEC_ADD(&table.columns, (struct column){*name, *name, COLUMN_PLAIN});
-	VEC_EACH(value, &result->values)
-		VEC_ADD(&table.cells, (struct cell){.value = *value});
+	rows_take_result(&table, result);
 	page_table(&context->page, "rows", &table);
 	if (!table_rows(&table))
 		page_line(&context->page, STYLE_FAINT, "No rows.");

@@ -25,9 +25,9 @@ static bool read_query(struct context *context, struct rank_query *query, struct
 	if (options->operands.count && options->values[OPTION_BY])
 		return err_set(err, "unexpected argument '%s'; to filter by name, use --match",
 		               kind_word);
-	if (!options_choose(kind_word, "KIND", kind_names, KIND_COUNT, &kind, err) ||
-	    !options_choose(options->values[OPTION_SORT], "sort KEY", sort_key_names,
-	                    SORT_KEY_COUNT, &sort, err) ||
+	if (!choice_read(kind_word, "KIND", kind_names, KIND_COUNT, &kind, err) ||
+	    !choice_read(options->values[OPTION_SORT], "sort KEY", sort_key_names, SORT_KEY_COUNT,
+	                 &sort, err) ||
 	    !options_count(options, OPTION_LIMIT, &limit, err))
 		return false;
 	*query = (struct rank_query){(enum kind)kind,

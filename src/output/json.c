@@ -24,7 +24,7 @@ void json_write_value(struct buf *out, struct value value)
 	if (value.type == VALUE_TEXT)
 		text_add_json(out, value.text);
 	else if (value.type == VALUE_INTEGER)
-		buf_format(out, "%" PRId64, value.integer);
+		buf_add_number(out, value.integer);
 	else if (value.type == VALUE_BOOLEAN)
 		buf_add_text(out, value.integer ? "true" : "false");
 	else if (value.type == VALUE_REAL && isfinite(value.real))

@@ -179,3 +179,14 @@ void rows_introduce_build(struct page *page, const struct build *build,
 	        format_date(arena, build->is_import ? build->recorded_us : build->start_us));
 	page_title(page, arena_format(arena, "%s%s", start, build->command));
 }
+
+void rows_take_result(struct table *table, struct sql_result *result)
+{
+	VEC_EACH(name, &result->columns)
+		VEC_ADD(&table->columns, (struct column){*name, *name, COLUMN_PLAIN});
+	VEC_EACH(value, &result->values)
+		VEC_ADD(&table->cells, (struct cell){.value = *value});
+	free(result->columns.items);
+	free(result->values.items);
+	*result = (struct sql_result){0};
+}

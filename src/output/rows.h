@@ -3,6 +3,7 @@
 
 #include "analysis/ranking.h"
 #include "output/page.h"
+#include "store/user_sql.h"
 
 struct rank_view {
 	enum kind kind;
@@ -23,3 +24,5 @@ void rows_introduce_build(struct page *page, const struct build *build,
                           const struct build_sums *sums);
 /* What to call several of a kind: "TUs", "directories". */
 const char *rows_kind_plural(struct arena *arena, enum kind kind);
+/* Empties `result`. */
+void rows_take_result(struct table *table, struct sql_result *result);

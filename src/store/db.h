@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "store/entries.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
@@ -19,13 +20,18 @@ struct pending_total {
 
 struct store {
 	sqlite3 *db;
-	char *path;
+	char *path; /* as messages give it */
+	enum store_mode mode;
 	bool failed, busy;
 	struct err err;
 	VEC(struct prepared) prepared;
 	/* The ids of names that were met in this transaction. */
 	struct interner names;
 	id_list name_ids;
+	/* The include lists that have been read: by id, where their edges start and how many they
+	 * are. */
+	struct id_map cached_lists;
+	stored_include_list cached_edges;
 	/* Written at close, so that a query never holds the write lock while it works. */
 	VEC(struct pending_total) pending_totals;
 };
@@ -68,3 +74,9 @@ int64_t db_name_id(struct store *store, const char *text);
 void db_forget_names(struct store *store);
 /* Adds the ids in a unit_data.names. */
 void db_name_ids(struct blob names, id_list *ids);
+/* Adds the list if it is new. The edges all have the same includer. */
+int64_t db_include_list_id(struct store *store, const stored_include_list *edges);
+/* Adds the ids of a unit's include lists. */
+void db_include_list_ids(struct store *store, int64_t unit_id, id_list *ids);
+/* Valid until the next call. */
+const struct stored_include *db_include_list(struct store *store, int64_t list_id, size_t *count);

@@ -100,16 +100,3 @@ void store_list_included(struct store *store, int64_t build_id, id_list *name_id
 	while (db_step(store, query))
 		VEC_ADD(name_ids, db_int(query, 0));
 }
-
-void store_list_includes(struct store *store, int64_t unit_id, stored_include_list *includes)
-{
-	sqlite3_stmt *q = db_query(store,
-	                           "SELECT includer_name, included_name, line FROM unit_data CROSS "
-	                           "JOIN json_each(include_lists) j"
-	                           " CROSS JOIN include_list l ON l.id = j.value CROSS JOIN "
-	                           "include_edge ON list_id = l.id WHERE unit_id = ?",
-	                           "i", unit_id);
-	while (db_step(store, q))
-		VEC_ADD(includes,
-		        (struct stored_include){db_int(q, 0), db_int(q, 1), db_int(q, 2)});
-}

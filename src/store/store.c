@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 EMBED_FILE(schema_sql, "schema/1.sql");
@@ -17,6 +18,15 @@ EMBED_FILE(schema_sql, "schema/1.sql");
 #define FORMAT 1
 #define SPELLED(number) #number
 #define PRAGMA_SET(name, number) "PRAGMA " name " = " SPELLED(number) ";"
+
+enum {
+	READER_PATIENCE_MS = 5000
+};
+
+static bool writes(enum store_mode mode)
+{
+	return mode == STORE_WRITE || mode == STORE_DRAFT;
+}
 
 static void create_schema(struct store *store)
 {
@@ -56,7 +66,7 @@ static void check_format(struct store *store, enum store_mode mode)
 	        !application && !format && !db_run(store, "SELECT count(*) FROM sqlite_master", "");
 	if (store->failed)
 		return;
-	if (is_empty && mode == STORE_WRITE)
+	if (is_empty && writes(mode))
 		create_schema(store);
 	else if (is_empty)
 		refuse(store, "is empty: nothing has been recorded in it");
@@ -66,45 +76,54 @@ static void check_format(struct store *store, enum store_mode mode)
 		refuse(store, "was written by a newer btprof; upgrade to read it");
 }
 
+static bool has_journal(struct arena *arena, const char *path)
+{
+	return file_exists(arena_format(arena, "%s-wal", path));
+}
+
 /* SQLite cannot read a WAL database in a read-only folder, unless told that it will not change. */
 static bool is_sealed(struct arena *arena, const char *path)
 {
 	return (access(path_parent(arena, path), W_OK) || access(path, W_OK)) &&
-	       !file_exists(arena_format(arena, "%s-wal", path));
+	       !has_journal(arena, path);
 }
 
-static void open_connection(struct store *store, enum store_mode mode)
+static void open_connection(struct store *store, const char *path, enum store_mode mode)
 {
 	struct arena arena = {0};
 	struct buf uri = {0};
-	buf_add_text(&uri, *store->path == '/' ? "file://" : "file:./");
-	for (const char *c = store->path; *c; c++)
+	buf_add_text(&uri, *path == '/' ? "file://" : "file:./");
+	for (const char *c = path; *c; c++)
 		buf_format(&uri, strchr("%?#", *c) ? "%%%02x" : "%c", *c);
-	if (mode == STORE_READ && is_sealed(&arena, store->path))
+	/* SQLite would leave helper files beside a database that it may only read. */
+	if (mode == STORE_FOREIGN ? !has_journal(&arena, path)
+	                          : mode == STORE_READ && is_sealed(&arena, path))
 		buf_add_text(&uri, "?immutable=1");
 	if (sqlite3_open_v2(uri.data, &store->db,
-	                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+	                    (mode == STORE_FOREIGN ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+	                            SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
 	                    NULL) != SQLITE_OK)
 		db_fail(store);
 	buf_release(&uri);
 	arena_release(&arena);
 }
 
-struct store *store_open(const char *path, enum store_mode mode, int patience_ms,
-                         struct store_failure *failure)
+static struct store *open_titled(const char *path, const char *title, enum store_mode mode,
+                                 int patience_ms, struct store_failure *failure)
 {
 	struct store *store = mem_alloc(1, sizeof(*store));
-	store->path = memcpy(mem_alloc(strlen(path) + 1, 1), path, strlen(path));
-	if (mode == STORE_WRITE) { /* SQLite would make it readable by all, and command lines hold
+	store->path = memcpy(mem_alloc(strlen(title) + 1, 1), title, strlen(title));
+	store->mode = mode;
+	if (writes(mode)) { /* SQLite would make it readable by all, and command lines hold
 		                      secrets */
 		int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 		file_close(&fd);
 	}
 	/* SQLite would leave read-only helper files, which block writing for good. */
-	if (mode == STORE_WRITE && access(path, W_OK))
+	if (writes(mode) && access(path, W_OK))
 		store->failed = !err_errno(&store->err, "cannot write the database '%s'", path);
 	else
-		open_connection(store, mode);
+		open_connection(store, path, mode);
 	if (!store->failed) {
 		sqlite3_busy_timeout(store->db, patience_ms);
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
@@ -113,11 +132,67 @@ struct store *store_open(const char *path, enum store_mode mode, int patience_ms
 	if (!store->failed && mode == STORE_WRITE)
 		choose_journal(store);
 	db_script(store, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000");
-	if (mode == STORE_READ)
+	if (mode == STORE_DRAFT)
+		db_script(store, "PRAGMA journal_mode = OFF");
+	if (!writes(mode))
 		db_script(store, "BEGIN");
 	if (!store->failed)
 		return store;
 	*failure = (struct store_failure){store->err, store->busy};
+	store_close(store);
+	return NULL;
+}
+
+struct store *store_open(const char *path, enum store_mode mode, int patience_ms,
+                         struct store_failure *failure)
+{
+	return open_titled(path, path, mode, patience_ms, failure);
+}
+
+static struct store *open_existing(const char *path, const char *title, enum store_mode mode,
+                                   struct err *err)
+{
+	struct store_failure failure;
+	struct stat status;
+	struct store *store = NULL;
+	if (stat(path, &status))
+		err_write_errno(err, "cannot open the database '%s'", title);
+	else if (!S_ISREG(status.st_mode))
+		err_write(err, "'%s' is not a file, so it cannot be the database", title);
+	else if (!(store = open_titled(path, title, mode, READER_PATIENCE_MS, &failure)))
+		*err = failure.err;
+	return store;
+}
+
+struct store *store_open_to_read(const char *path, struct err *err)
+{
+	return open_existing(path, path, STORE_READ, err);
+}
+
+/* A view in the place of a table could run without end. Statistics and indexes of the user's own do
+ * no harm. */
+static bool has_our_schema(struct store *store)
+{
+	int64_t missing = 0;
+	for (const char *at = schema_sql; (at = strstr(at, "\nCREATE ")); at++)
+		missing++;
+	sqlite3_stmt *query =
+	        db_query(store, "SELECT DISTINCT sql FROM sqlite_master WHERE sql IS NOT NULL", "");
+	while (db_step(store, query)) {
+		const char *found = strstr(schema_sql, db_text(query, 0));
+		missing -= found && found > schema_sql && found[-1] == '\n' &&
+		           found[strlen(db_text(query, 0))] == ';';
+	}
+	return !missing;
+}
+
+struct store *store_open_foreign(const char *path, const char *title, struct err *err)
+{
+	struct store *store = open_existing(path, title, STORE_FOREIGN, err);
+	if (!store || has_our_schema(store))
+		return store;
+	if (store_ok(store, err))
+		err_write(err, "'%s' is damaged: its tables are not those of btprof", title);
 	store_close(store);
 	return NULL;
 }
@@ -143,7 +218,7 @@ void store_close(struct store *store)
 {
 	if (!store)
 		return;
-	if (store->pending_totals.count && !store->failed)
+	if (store->pending_totals.count && !store->failed && store->mode == STORE_READ)
 		save_totals(store);
 	VEC_EACH(total, &store->pending_totals)
 		buf_release(&total->entries);
@@ -152,6 +227,8 @@ void store_close(struct store *store)
 	sqlite3_close(store->db);
 	db_forget_names(store);
 	free(store->name_ids.items);
+	free(store->cached_edges.items);
+	id_map_release(&store->cached_lists);
 	free(store->pending_totals.items);
 	free(store->prepared.items);
 	free(store->path);
@@ -205,4 +282,15 @@ void store_check(struct store *store, struct arena *arena, struct store_health *
 	health->damage = store->failed               ? arena_text(arena, store->err.text)
 	                 : text_equal(verdict, "ok") ? NULL
 	                                             : verdict;
+}
+
+bool store_verify(struct store *store, struct err *err)
+{
+	struct arena arena = {0};
+	const char *verdict = first_text(store, &arena, "PRAGMA integrity_check(1)");
+	bool ok =
+	        store_ok(store, err) && (text_equal(verdict, "ok") ||
+	                                 err_set(err, "'%s' is damaged: %s", store->path, verdict));
+	arena_release(&arena);
+	return ok;
 }

@@ -6,8 +6,10 @@
 struct store;
 
 enum store_mode {
-	STORE_READ,  /* sees one snapshot from open to close */
-	STORE_WRITE, /* creates the file if it is missing */
+	STORE_READ,    /* sees one snapshot from open to close */
+	STORE_WRITE,   /* creates the file if it is missing */
+	STORE_DRAFT,   /* a new file with no journal, to be thrown away after any failure */
+	STORE_FOREIGN, /* as STORE_READ, but nothing is ever written */
 };
 
 struct store_failure {
@@ -18,7 +20,12 @@ struct store_failure {
 /* Waits at most `patience_ms` for any one lock. NULL on failure. */
 struct store *store_open(const char *path, enum store_mode mode, int patience_ms,
                          struct store_failure *failure);
-/* Accepts NULL. */
+struct store *store_open_to_read(const char *path, struct err *err);
+/* For a file from elsewhere, which messages call `title`. Its schema must be exactly ours. */
+struct store *store_open_foreign(const char *path, const char *title, struct err *err);
+/* Reads the whole file, and says whether SQLite finds it whole. */
+bool store_verify(struct store *store, struct err *err);
+/* Accepts NULL. Drops a transaction that is open. */
 void store_close(struct store *store);
 bool store_ok(const struct store *store, struct err *err);
 bool store_is_busy(const struct store *store);

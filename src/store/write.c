@@ -136,41 +136,24 @@ static void add_costs(struct store *store, int64_t unit_id, const struct digest 
 	free(rows.items);
 }
 
-/* The `count` edges all have the same includer. */
-static int64_t include_list_id(struct store *store, const struct include_edge *edges, size_t count,
-                               const int64_t *name_ids)
-{
-	int64_t includer = name_ids[edges->includer];
-	uint64_t sum = 0; /* so that the order of the edges does not matter */
-	for (size_t i = 0; i < count; i++) {
-		const int64_t fields[] = {includer, edges[i].line, name_ids[edges[i].included]};
-		sum += hash_bytes(fields, sizeof(fields));
-	}
-	int64_t id = db_run(store, "SELECT id FROM include_list WHERE hash = ?", "i", (int64_t)sum);
-	if (id)
-		return id;
-	db_run(store, "INSERT INTO include_list VALUES (NULL, ?, ?)", "ii", (int64_t)sum, includer);
-	id = db_inserted_id(store);
-	for (size_t i = 0; i < count; i++)
-		db_run(store, "INSERT OR IGNORE INTO include_edge VALUES (?, ?, ?)", "iii", id,
-		       (int64_t)edges[i].line, name_ids[edges[i].included]);
-	return id;
-}
-
 static void add_unit_data(struct store *store, int64_t unit_id, const struct digest *digest,
                           const int64_t *name_ids)
 {
 	struct buf lists = {0};
+	stored_include_list list = {0};
 	struct buf names = {0};
 	const struct include_edge *edges = digest->includes.items;
 	buf_add_char(&lists, '[');
-	for (size_t first = 0, end; first < digest->includes.count; first = end) {
-		for (end = first;
-		     end < digest->includes.count && edges[end].includer == edges[first].includer;)
-			end++;
-		buf_format(&lists, "%s%" PRId64, first ? "," : "",
-		           include_list_id(store, edges + first, end - first, name_ids));
+	for (size_t i = 0; i < digest->includes.count; i++) {
+		VEC_ADD(&list, (struct stored_include){name_ids[edges[i].includer],
+		                                       name_ids[edges[i].included], edges[i].line});
+		if (i + 1 < digest->includes.count && edges[i + 1].includer == edges[i].includer)
+			continue;
+		buf_add_text(&lists, lists.length > 1 ? "," : "");
+		buf_add_number(&lists, db_include_list_id(store, &list));
+		list.count = 0;
 	}
+	free(list.items);
 	buf_add_char(&lists, ']');
 	for (uint32_t id = 1; digest->events.length && id <= intern_count(&digest->names); id++)
 		pack_int(&names, name_ids[id] - name_ids[id - 1]);

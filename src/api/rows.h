@@ -1,0 +1,10 @@
+#pragma once
+
+#include "btprof.h"
+#include "output/table.h"
+
+struct btprof_rows {
+	struct arena arena;
+	struct table table;
+	size_t passed; /* the current row is the one before this */
+};

@@ -1,0 +1,21 @@
+/* Copies whole builds between databases. Nothing in the source is trusted. */
+#pragma once
+
+#include "store/builds.h"
+#include "store/redact.h"
+
+struct copy {
+	struct store *from, *into;
+	bool is_merge;                     /* then what was recorded becomes `merged` */
+	const struct redaction *redaction; /* may be NULL */
+	void (*on_progress)(void *watcher, double fraction);
+	void *watcher;
+	int64_t build_id, added; /* out: in `into`; and how many steps it lacked */
+};
+
+/* Inside a transaction of `into`. A build that is there already gets only the steps that it lacks.
+ */
+bool copy_build(struct copy *copy, const struct build *build, struct err *err);
+/* Makes a small file with only this build, which replaces `path` once it is whole. Leave `into`
+ * out. */
+bool copy_to_file(struct copy *copy, const struct build *build, const char *path, struct err *err);

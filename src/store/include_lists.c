@@ -1,0 +1,79 @@
+/* What each file includes. Units that see the same list share it, so a reader keeps those that it
+ * has met. */
+#include "base/hash.h"
+#include "store/db.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	MOST_CACHED_EDGES = 1 << 21,
+	COUNT_BITS = 24
+};
+
+int64_t db_include_list_id(struct store *store, const stored_include_list *edges)
+{
+	uint64_t sum = 0; /* so that the order of the edges does not matter */
+	VEC_EACH(edge, edges)
+		sum += hash_bytes(edge, sizeof(*edge));
+	int64_t id = db_run(store, "SELECT id FROM include_list WHERE hash = ?", "i", (int64_t)sum);
+	if (id || !edges->items)
+		return id;
+	db_run(store, "INSERT INTO include_list VALUES (NULL, ?, ?)", "ii", (int64_t)sum,
+	       edges->items[0].includer_id);
+	id = db_inserted_id(store);
+	VEC_EACH(edge, edges)
+		db_run(store, "INSERT OR IGNORE INTO include_edge VALUES (?, ?, ?)", "iii", id,
+		       edge->line, edge->included_id);
+	return id;
+}
+
+void db_include_list_ids(struct store *store, int64_t unit_id, id_list *ids)
+{
+	sqlite3_stmt *query = db_query(
+	        store, "SELECT include_lists FROM unit_data WHERE unit_id = ?", "i", unit_id);
+	const char *at = db_step(store, query) ? db_text(query, 0) : NULL;
+	while (at && *at) {
+		int64_t id = 0;
+		for (at++; *at >= '0' && *at <= '9' && id < INT32_MAX; at++)
+			id = id * 10 + *at - '0';
+		if (id)
+			VEC_ADD(ids, id);
+	}
+}
+
+const struct stored_include *db_include_list(struct store *store, int64_t list_id, size_t *count)
+{
+	if (store->cached_edges.count > MOST_CACHED_EDGES) {
+		store->cached_edges.count = 0;
+		id_map_release(&store->cached_lists);
+	}
+	int64_t *place = id_map_at(&store->cached_lists, list_id);
+	if (!*place) {
+		size_t first = store->cached_edges.count;
+		sqlite3_stmt *q = db_query(store,
+		                           "SELECT includer_name, included_name, line FROM "
+		                           "include_list CROSS JOIN include_edge ON list_id = id"
+		                           " WHERE id = ? LIMIT 1000000",
+		                           "i", list_id);
+		while (db_step(store, q))
+			VEC_ADD(&store->cached_edges,
+			        (struct stored_include){db_int(q, 0), db_int(q, 1), db_int(q, 2)});
+		*place = (int64_t)((first + 1) << COUNT_BITS | (store->cached_edges.count - first));
+	}
+	*count = (size_t)*place & ((1U << COUNT_BITS) - 1);
+	return *count ? store->cached_edges.items + (*place >> COUNT_BITS) - 1 : NULL;
+}
+
+void store_list_includes(struct store *store, int64_t unit_id, stored_include_list *includes)
+{
+	id_list ids = {0};
+	db_include_list_ids(store, unit_id, &ids);
+	VEC_EACH(id, &ids) {
+		size_t count;
+		const struct stored_include *edges = db_include_list(store, *id, &count);
+		for (size_t i = 0; i < count; i++)
+			VEC_ADD(includes, edges[i]);
+	}
+	free(ids.items);
+}

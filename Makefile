@@ -146,7 +146,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/btprof-$(VERSION).tar.gz --transform 's|^|btprof-$(VERSION)/|' --sort=name --owner=0 --group=0 \
 		--numeric-owner --exclude=__pycache__ Makefile README.md LICENSE contrib docs include schema src tests \
-		.ci .clang-format .clang-tidy .gitignore
+		$(wildcard .ci .clang-* .gitignore .*.json)
 
 deb: all
 	+contrib/packaging/make-deb $(BUILD) $(VERSION)
@@ -154,8 +154,11 @@ deb: all
 test:
 	tests/run
 
-bench: all
-	python3 tests/bench/bench.py --btprof $(BUILD)/btprof $(BENCH)
+$(BUILD)/multiply: $(BUILD)/tests/bench/multiply.o $(CORE_OBJECTS)
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+bench: all $(BUILD)/multiply
+	python3 -B tests/bench/bench.py --btprof $(BUILD)/btprof $(BENCH)
 
 format:
 	@clang-format -i $(C_FILES)
@@ -166,4 +169,4 @@ clean:
 print-compile-flags:
 	@echo $(LANGUAGE) $(INCLUDES) $(CURL_FLAGS) $(WARNINGS)
 
--include $(wildcard $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)

@@ -119,9 +119,11 @@ CREATE TABLE unit (
 	is_share INTEGER NOT NULL,    -- 1: those two are its part of an invocation with several sources
 	detail TEXT,                  -- trace, sampled or report; NULL: none
 	gap_name INTEGER,             -- why detail is missing or partial; NULL if it is not
-	is_link INTEGER NOT NULL      -- 1: no TU, and source_name is the output
+	is_link INTEGER NOT NULL,     -- 1: no TU, and source_name is the output
+	include_shape INTEGER         -- a hash of the included files' base names; NULL with no include graph
 );
 CREATE INDEX unit_by_build ON unit (build_id);
+CREATE INDEX unit_by_source ON unit (source_name);
 CREATE INDEX unit_by_invocation ON unit (invocation_id);
 
 -- The bulky parts of a unit.
@@ -166,6 +168,15 @@ CREATE TABLE total (
 	last_unit_id INTEGER NOT NULL, -- later units are not in it yet
 	entries BLOB NOT NULL,         -- see src/store/totals.c
 	PRIMARY KEY (build_id, kind)
+);
+
+-- A cache of what the usual queries print; see src/store/cache.h.
+CREATE TABLE answer (
+	build_id INTEGER NOT NULL,
+	key INTEGER NOT NULL,
+	last_step INTEGER NOT NULL, -- the build's highest invocation.id when it was worked out
+	bytes BLOB NOT NULL,
+	PRIMARY KEY (build_id, key)
 );
 
 -- A build's root is the work tree with the most sources; those of submodules count for it too.

@@ -5,6 +5,13 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+enum {
+	ALL_EXAMINED_UP_TO = 500,
+	SAMPLE = 100
+};
+#define GOLDEN_RATIO 1.618033988749895
 
 static bool is_usable(const struct side_unit *unit)
 {
@@ -112,6 +119,31 @@ static int compare_causes(const void *a, const void *b)
 	                   llabs(((const struct diff_cause *)a)->delta_us));
 }
 
+/* In a large build, an evenly spaced part of the changed pairs, and of the others, stands for the rest. */
+static void examine_pairs(struct diff *diff, struct diff_findings *findings)
+{
+	size_t counts[2] = {0};
+	size_t seen[2] = {0};
+	size_t examined = 0;
+	VEC_EACH(pair, &diff->pairs) {
+		diff_glance_at_pair(pair);
+		counts[pair->signs != 0]++;
+	}
+	VEC_EACH(pair, &diff->pairs) {
+		bool has_changed = pair->signs;
+		size_t count = counts[has_changed];
+		size_t wanted = diff->pairs.count <= ALL_EXAMINED_UP_TO || count < SAMPLE ? count : SAMPLE;
+		/* The golden ratio's multiples keep in step with no pattern in the order of the units. */
+		if (wanted == count || fmod((double)seen[has_changed]++ * GOLDEN_RATIO, 1) * (double)count < (double)wanted) {
+			diff_examine_pair(diff, pair, (double)count / (double)wanted, findings);
+			examined++;
+		}
+		diff->changed += pair->signs != 0;
+	}
+	if (examined < diff->pairs.count)
+		warn(diff, "The verdict is from all %zu TUs. The figures of headers, templates, functions and causes are scaled up from %zu of them.", diff->pairs.count, examined);
+}
+
 bool diff_make(struct diff *diff, struct err *err)
 {
 	struct diff_findings findings = {0};
@@ -123,8 +155,7 @@ bool diff_make(struct diff *diff, struct err *err)
 	if (!diff->pairs.count)
 		return err_set(err, "the builds have no TU in common that both really compiled, so "
 		                    "there is nothing to compare");
-	VEC_EACH(pair, &diff->pairs)
-		diff_examine_pair(diff, pair, &findings);
+	examine_pairs(diff, &findings);
 	diff_find_drift(diff, &findings);
 	diff_judge(diff);
 	diff_explain(diff, &findings);

@@ -105,7 +105,7 @@ static void add_include_causes(struct diff *diff, const struct diff_findings *fi
 		        scope_spelling(diff->arena, diff->sides[change->side].builds.items[0]->root,
 		                       change->included));
 		VEC_ADD(&diff->causes,
-		        (struct diff_cause){"include", text, change->units,
+		        (struct diff_cause){"include", text, llround(change->units),
 		                            (int64_t)(change->own_us * scale),
 		                            (int64_t)(change->moved_us * fabs(scale))});
 	}
@@ -137,7 +137,7 @@ static void add_template_causes(struct diff *diff, const struct diff_findings *f
 		VEC_ADD(&diff->causes,
 		        (struct diff_cause){
 		                "template", arena_format(diff->arena, "%s %s", entry->name, what),
-		                entry->changed_units, (int64_t)entry_delta(diff, entry), 0});
+		                llround(entry->changed_units), (int64_t)entry_delta(diff, entry), 0});
 	}
 	free(templates.items);
 }

@@ -9,7 +9,7 @@ struct entry_change {
 	const char *name;
 	double us[2];
 	double changed_us[2]; /* the part of that in changed units */
-	int64_t changed_units;
+	double changed_units;
 	bool came_or_went; /* a header that some unit gained or lost */
 	enum basis basis;
 };
@@ -17,7 +17,8 @@ struct entry_change {
 /* An #include that brought files in, or whose going took them out. */
 struct include_change {
 	const char *includer, *included;
-	int64_t line, units;
+	int64_t line;
+	double units;
 	enum side side; /* the one that has it */
 	double own_us, moved_us;
 };
@@ -30,8 +31,10 @@ struct diff_findings {
 	VEC(struct include_change) includes;
 };
 
-/* Sets the pair's signs and evidence. */
-void diff_examine_pair(struct diff *diff, struct unit_pair *pair, struct diff_findings *findings);
+/* Sets the signs and the evidence that need no look inside. */
+void diff_glance_at_pair(struct unit_pair *pair);
+/* Completes the signs. What it finds counts `weight` times. */
+void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight, struct diff_findings *findings);
 /* Adds rows and causes, once the verdict is in. */
 void diff_explain(struct diff *diff, const struct diff_findings *findings);
 void diff_findings_release(struct diff_findings *findings);

@@ -23,7 +23,7 @@ static const enum kind compared_kinds[] = {KIND_HEADER, KIND_TEMPLATE, KIND_FUNC
 struct half {
 	struct diff_side *side;
 	const struct unit_facts *unit;
-	double cpu_per_wall;
+	double cpu_per_wall, weight;
 	stored_include_list includes;
 	struct id_map files; /* 1 for each file in the include graph */
 	total_list totals[COUNT_OF(compared_kinds)];
@@ -135,11 +135,10 @@ static double find_lone_includes(struct diff *diff, struct diff_findings *findin
 		double own_us = claim_lone_files(diff, half, other, edge->included_id, &claimed);
 		struct include_change *change =
 		        include_change_for(diff, findings, half, side, edge);
-		change->units++;
-		change->own_us += own_us * half->cpu_per_wall;
+		change->units += half->weight;
+		change->own_us += own_us * half->cpu_per_wall * half->weight;
 		change->moved_us +=
-		        fmax((double)figures_of(half, 0, included).total_us - own_us, 0) *
-		        half->cpu_per_wall;
+		        fmax((double)figures_of(half, 0, included).total_us - own_us, 0) * half->cpu_per_wall * half->weight;
 		lone_us = fmax(lone_us, 0) + own_us;
 	}
 	id_map_release(&claimed);
@@ -181,11 +180,10 @@ static int direction(int64_t old, int64_t new, double tolerance, int64_t least)
 	return moved ? compare_i64(new, old) : 0;
 }
 
-static void find_signs(struct diff *diff, struct unit_pair *pair, struct diff_findings *findings,
-                       const struct half *halves)
+void diff_glance_at_pair(struct unit_pair *pair)
 {
-	const struct unit_facts *old = halves[OLD].unit;
-	const struct unit_facts *new = halves[NEW].unit;
+	const struct unit_facts *old = &pair->units[OLD]->facts;
+	const struct unit_facts *new = &pair->units[NEW]->facts;
 	bool same_level = text_equal(old->level, new->level);
 	bool same_compiler = text_equal(old->compiler, new->compiler);
 	int memory = same_level ? direction(old->max_rss_kb, new->max_rss_kb, MEMORY_TOLERANCE,
@@ -200,6 +198,16 @@ static void find_signs(struct diff *diff, struct unit_pair *pair, struct diff_fi
 	        (same_flags(&pair->units[OLD]->flags, &pair->units[NEW]->flags) ? 0 : SIGN_FLAGS);
 	/* Another compiler has other headers and needs other memory, whatever its speed. */
 	pair->evidence = !same_compiler ? 0 : instructions ? instructions : memory;
+	if (same_compiler && old->include_shape && new->include_shape && old->include_shape != new->include_shape)
+		pair->signs |= SIGN_INCLUDES;
+}
+
+static void find_signs(struct diff *diff, struct unit_pair *pair, struct diff_findings *findings, const struct half *halves)
+{
+	const struct unit_facts *old = halves[OLD].unit;
+	const struct unit_facts *new = halves[NEW].unit;
+	bool same_level = text_equal(old->level, new->level);
+	bool same_compiler = !(pair->signs & SIGN_COMPILER);
 	if (same_compiler && halves[OLD].includes.count && halves[NEW].includes.count) {
 		double gained_us = find_lone_includes(diff, findings, halves, NEW);
 		double lost_us = find_lone_includes(diff, findings, halves, OLD);
@@ -233,13 +241,11 @@ static void add_entries(struct diff *diff, const struct unit_pair *pair,
 			}
 			struct entry_change *entry = &findings->entries.items[*place - 1];
 			double us =
-			        (double)(kind == KIND_HEADER ? total->self_us : total->total_us) *
-			        half->cpu_per_wall;
+			        (double)(kind == KIND_HEADER ? total->self_us : total->total_us) * half->cpu_per_wall * half->weight;
 			entry->us[side] += us;
 			entry->changed_us[side] += pair->signs ? us : 0;
-			entry->changed_units +=
-			        pair->signs &&
-			        (side == NEW || !figures_of(&halves[NEW], k, id).units);
+			if (pair->signs && (side == NEW || !figures_of(&halves[NEW], k, id).units))
+				entry->changed_units += half->weight;
 			entry->came_or_went |= kind == KIND_HEADER && pair->signs & SIGN_INCLUDES &&
 			                       !id_map_get(&halves[!side].files, id);
 			entry->basis = basis_weaker(entry->basis, total->basis);
@@ -247,14 +253,13 @@ static void add_entries(struct diff *diff, const struct unit_pair *pair,
 	}
 }
 
-void diff_examine_pair(struct diff *diff, struct unit_pair *pair, struct diff_findings *findings)
+void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight, struct diff_findings *findings)
 {
-	struct half halves[2] = {{.side = &diff->sides[OLD], .unit = &pair->units[OLD]->facts},
-	                         {.side = &diff->sides[NEW], .unit = &pair->units[NEW]->facts}};
+	struct half halves[2] = {{.weight = weight, .side = &diff->sides[OLD], .unit = &pair->units[OLD]->facts},
+	                         {.weight = weight, .side = &diff->sides[NEW], .unit = &pair->units[NEW]->facts}};
 	load_half(diff, &halves[OLD]);
 	load_half(diff, &halves[NEW]);
 	find_signs(diff, pair, findings, halves);
-	diff->changed += pair->signs != 0;
 	/* With detail on one side only, every entry would look new. */
 	if (halves[OLD].unit->detail > DETAIL_REPORT && halves[NEW].unit->detail > DETAIL_REPORT) {
 		add_entries(diff, pair, findings, halves, NEW);

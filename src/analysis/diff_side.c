@@ -63,21 +63,31 @@ uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, 
 	return (uint32_t)*id;
 }
 
+/* Each is worked out and kept once, however many units have it. */
+static const char *portable_flag(struct diff_side *side, const char *word)
+{
+	uint32_t id = intern_text(&side->words, word);
+	if (!side->portable_words.items || id > side->portable_words.count)
+		VEC_ADD(&side->portable_words, portable_path(side->arena, side->builds.items[0], intern_key(&side->words, id)));
+	return side->portable_words.items[id - 1];
+}
+
 /* Leaves out what names this one compile's files, or only says how to run the compiler. */
 static void read_flags(struct diff_side *side, struct side_unit *unit)
 {
 	text_list words = {0};
 	bool past_compiler = false;
-	store_load_command(side->store, side->arena, unit->facts.invocation_id, &words);
+	struct arena scratch = {0};
+	store_load_command(side->store, &scratch, unit->facts.invocation_id, &words);
 	for (size_t i = 0; i < words.count; i++) {
 		const char *word = words.items[i];
 		past_compiler |= *word == '-';
 		if (text_among(word, "-o -MF -MT -MQ"))
 			i++;
-		else if (past_compiler && !command_line_is_c_source(word))
-			VEC_ADD(&unit->flags,
-			        portable_path(side->arena, side->builds.items[0], word));
+		else if (past_compiler && (*word == '-' || !command_line_is_c_source(word)))
+			VEC_ADD(&unit->flags, portable_flag(side, word));
 	}
+	arena_release(&scratch);
 	free(words.items);
 }
 
@@ -146,5 +156,7 @@ void diff_side_release(struct diff_side *side)
 	free(side->units.items);
 	free(side->builds.items);
 	intern_release(&side->keys);
+	intern_release(&side->words);
+	free(side->portable_words.items);
 	id_map_release(&side->portable_ids);
 }

@@ -23,6 +23,8 @@ struct diff_side {
 	struct interner keys; /* an id is the unit's index + 1 */
 	size_t unusable;      /* compiles in the newest build that failed, or were cache hits */
 
+	struct interner words; /* of its commands */
+	text_list portable_words;
 	struct id_map portable_ids; /* name id and kind to an id in the shared interner */
 };
 

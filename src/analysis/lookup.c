@@ -2,10 +2,12 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "base/text.h"
 #include "profile/cxx_name.h"
 #include "store/entries.h"
 
 enum {
+	MOST_MATCHES = 100000,
 	CANDIDATES_SHOWN = 10,
 	CANDIDATE_WIDTH = 100
 };
@@ -44,7 +46,7 @@ static void add_unseen_headers(entry_list *found, struct store *store, struct ar
 			*id_map_at(&seen, entry->row.figures.name_id) = 1;
 	store_list_included(store, build_id, &included);
 	VEC_EACH(id, &included) {
-		if (id_map_get(&seen, *id) || !strcasestr(store_name(store, *id), part))
+		if (id_map_get(&seen, *id) || !text_contains(store_name(store, *id), part))
 			continue;
 		const char *name = arena_text(arena, store_name(store, *id));
 		VEC_ADD(found, (struct entry){KIND_HEADER,
@@ -108,6 +110,16 @@ static void list_candidates(entry_list *found, const char *part, struct err *err
 	buf_release(&list);
 }
 
+/* Searching the names of code is slow in a large build, and cannot beat a whole name, or a file's. */
+static bool is_settled(const entry_list *found, enum kind next, const char *part)
+{
+	VEC_EACH(entry, found)
+		if (closeness_of(entry, part) == WHOLE_NAME ||
+		    (!ranking_is_of_paths(next) && ranking_is_of_paths(entry->kind) && closeness_of(entry, part) == LAST_PARTS && strpbrk(part, "./")))
+			return true;
+	return false;
+}
+
 bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
                   const struct build *build, int64_t work_us, enum kind kind, const char *part,
                   struct err *err)
@@ -122,10 +134,10 @@ bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
 	part = real ? real : part;
 	for (size_t i = 0; ok && i < COUNT_OF(kinds); i++) {
 		struct ranking ranking = {0};
-		if (kind != KIND_COUNT && kind != kinds[i])
+		if ((kind != KIND_COUNT && kind != kinds[i]) || is_settled(&found, kinds[i], part))
 			continue;
 		ok = ranking_make(&ranking, store, arena, build, work_us,
-		                  &(struct rank_query){.kind = kinds[i], .match = part}, err);
+		                  &(struct rank_query){.kind = kinds[i], .match = part, .limit = ranking_is_of_paths(kinds[i]) ? 0 : MOST_MATCHES}, err);
 		VEC_EACH(row, &ranking.rows)
 			VEC_ADD(&found, (struct entry){kinds[i], *row});
 		ranking_release(&ranking);

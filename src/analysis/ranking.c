@@ -2,10 +2,12 @@
 
 #include "analysis/coverage.h"
 #include "analysis/directories.h"
+#include "analysis/leaders.h"
 #include "analysis/occupancy.h"
 #include "analysis/scope.h"
 #include "analysis/short_paths.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
 
@@ -19,7 +21,10 @@ struct ranker {
 	struct arena *arena;
 	const struct build *build;
 	const struct rank_query *query;
-	rank_row_list *rows;
+	struct ranking *ranking;
+	rank_row_list *rows; /* the ranking's */
+	struct contest contests[SORT_WALL_SHARE];
+	size_t contest_count;
 	id_list build_ids; /* borrowed */
 	bool has_chosen_units;
 	id_list unit_ids;
@@ -113,26 +118,6 @@ static void add_link_rows(struct ranker *ranker)
 	intern_release(&names);
 }
 
-static void add_rows(struct ranker *ranker)
-{
-	const struct rank_query *query = ranker->query;
-	enum kind kind = query->kind == KIND_DIRECTORY ? KIND_TU : query->kind;
-	total_list totals = {0};
-	if (kind == KIND_LINK) {
-		add_link_rows(ranker);
-	} else if (ranker->has_chosen_units || query->sort == SORT_WALL_SHARE) {
-		if (!ranker->has_chosen_units)
-			store_list_unit_ids(ranker->store, ranker->build->id, 0, &ranker->unit_ids);
-		store_totals_of_units(ranker->store, &ranker->unit_ids, kind, &ranker->wall_shares,
-		                      &totals);
-	} else {
-		store_totals(ranker->store, ranker->build->id, kind, &totals);
-	}
-	VEC_EACH(total, &totals)
-		VEC_ADD(ranker->rows, (struct rank_row){.figures = *total});
-	free(totals.items);
-}
-
 /* Names are fetched only when needed: there may be millions, and twenty are shown. */
 static const char *name_of(struct ranker *ranker, struct rank_row *row)
 {
@@ -163,105 +148,139 @@ static bool is_project(struct ranker *ranker, struct rank_row *row)
 	return *known == 2;
 }
 
-static void filter(struct ranker *ranker)
+static void visit_row(struct ranker *ranker, struct rank_row *row)
 {
 	const struct rank_query *query = ranker->query;
-	size_t kept = 0;
-	VEC_EACH(row, ranker->rows) {
-		if (query->root && !is_project(ranker, row))
-			continue;
-		if (!query->match ||
-		    strcasestr(row->name ? row->name
-		                         : store_name(ranker->store, row->figures.name_id),
-		               query->match))
-			ranker->rows->items[kept++] = *row;
+	ranker->ranking->entries++;
+	if ((query->root && !is_project(ranker, row)) ||
+	    (query->match && !text_contains(row->name ? row->name : store_name(ranker->store, row->figures.name_id), query->match)))
+		return;
+	ranker->ranking->matches++;
+	for (size_t i = 0; i < ranker->contest_count; i++)
+		contest_enter(&ranker->contests[i], row);
+}
+
+static void visit_total(void *ranker, const struct total *total)
+{
+	visit_row(ranker, &(struct rank_row){.figures = *total});
+}
+
+static void collect_row(void *ranker, const struct total *total)
+{
+	VEC_ADD(((struct ranker *)ranker)->rows, (struct rank_row){.figures = *total});
+}
+
+static void visit_totals(struct ranker *ranker, enum kind kind, void (*visit)(void *ranker, const struct total *total))
+{
+	total_list totals = {0};
+	if (!ranker->has_chosen_units && ranker->query->sort != SORT_WALL_SHARE) {
+		store_visit_totals(ranker->store, ranker->build->id, kind, visit, ranker);
+		return;
 	}
-	ranker->rows->count = kept;
+	if (!ranker->has_chosen_units)
+		store_list_unit_ids(ranker->store, ranker->build->id, 0, &ranker->unit_ids);
+	store_totals_of_units(ranker->store, &ranker->unit_ids, kind, &ranker->wall_shares, &totals);
+	VEC_EACH(total, &totals)
+		visit(ranker, total);
+	free(totals.items);
 }
 
-static int compare_figures(const void *left, const void *right, void *sort)
+/* A path's short form depends on all the others, so these rows are all named first. */
+static void visit_paths(struct ranker *ranker)
 {
-	const struct total *a = &((const struct rank_row *)left)->figures;
-	const struct total *b = &((const struct rank_row *)right)->figures;
-	int order = compare_i64(ranking_key(b, *(enum sort_key *)sort),
-	                        ranking_key(a, *(enum sort_key *)sort));
-	return order ? order : compare_i64(b->total_us, a->total_us);
-}
-
-static int compare_rows(const void *a, const void *b, void *sort)
-{
-	int order = compare_figures(a, b, sort);
-	return order ? order
-	             : strcmp(((const struct rank_row *)a)->name,
-	                      ((const struct rank_row *)b)->name);
-}
-
-/* Keeps the first `limit` rows and those that tie with the last of them, in no order. */
-static void keep_leaders(rank_row_list *rows, size_t limit, enum sort_key sort)
-{
-	size_t kept = 0;
-	size_t trim_at = 2 * limit + 1024;
-	struct rank_row last = {0};
-	bool has_last = false;
-	for (size_t i = 0; i < rows->count; i++) {
-		if (!has_last || compare_figures(&rows->items[i], &last, &sort) <= 0)
-			rows->items[kept++] = rows->items[i];
-		if (kept <= limit || (kept < trim_at && i + 1 < rows->count))
-			continue;
-		qsort_r(rows->items, kept, sizeof(last), compare_figures, &sort);
-		last = rows->items[limit - 1];
-		has_last = true;
-		while (compare_figures(&rows->items[kept - 1], &last, &sort))
-			kept--;
-		trim_at = 2 * kept + 1024;
-	}
-	rows->count = kept;
-}
-
-static void order_and_cut(struct ranker *ranker)
-{
-	rank_row_list *rows = ranker->rows;
-	enum sort_key sort = ranker->query->sort;
-	size_t limit = ranker->query->limit;
-	if (limit && limit < rows->count)
-		keep_leaders(rows, limit, sort);
-	VEC_EACH(row, rows)
+	enum kind kind = ranker->query->kind;
+	text_list paths = {0};
+	if (kind == KIND_LINK)
+		add_link_rows(ranker);
+	else
+		visit_totals(ranker, kind == KIND_DIRECTORY ? KIND_TU : kind, collect_row);
+	VEC_EACH(row, ranker->rows)
 		name_of(ranker, row);
-	if (rows->count)
-		qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows, &sort);
-	if (limit && limit < rows->count)
-		rows->count = limit;
+	if (kind == KIND_DIRECTORY)
+		directories_from_units(ranker->rows, ranker->arena);
+	VEC_EACH(row, ranker->rows) {
+		VEC_ADD(&paths, row->name);
+		visit_row(ranker, row);
+	}
+	/* Only a path with the base name of one that is kept can make that one longer. */
+	struct interner bases = {0};
+	size_t kept = 0;
+	for (size_t i = 0; i < ranker->contest_count; i++) {
+		contest_finish(&ranker->contests[i]);
+		VEC_EACH(row, &ranker->contests[i].rows)
+			intern_text(&bases, path_base(row->name));
+	}
+	VEC_EACH(path, &paths)
+		if (intern_find_text(&bases, path_base(*path)))
+			paths.items[kept++] = *path;
+	paths.count = kept;
+	short_paths_prepare(&paths);
+	for (size_t i = 0; i < ranker->contest_count; i++)
+		VEC_EACH(row, &ranker->contests[i].rows)
+			row->short_name = short_path(&paths, row->name);
+	intern_release(&bases);
+	free(paths.items);
+}
+
+/* The plain question is answered for every order at once, and kept. */
+static void find_rows(struct ranker *ranker)
+{
+	const struct rank_query *query = ranker->query;
+	struct ranking *ranking = ranker->ranking;
+	bool is_plain = !ranker->has_chosen_units && !query->match && !query->root && query->sort != SORT_WALL_SHARE &&
+	                (query->limit ? query->limit <= LEADERS : query->kind == KIND_PHASE);
+	if (is_plain && leaders_recall(ranking, ranker->store, ranker->arena, ranker->build->id, query->kind, query->sort)) {
+		ranking->matches = ranking->entries;
+		return;
+	}
+	ranking->entries = 0;
+	ranker->contest_count = is_plain ? SORT_WALL_SHARE : 1;
+	for (size_t i = 0; i < ranker->contest_count; i++)
+		ranker->contests[i] = (struct contest){.limit = is_plain ? LEADERS : query->limit, .sort = is_plain ? (enum sort_key)i : query->sort};
+	if (ranking_is_of_paths(query->kind))
+		visit_paths(ranker);
+	else
+		visit_totals(ranker, query->kind, visit_total);
+	for (size_t i = 0; i < ranker->contest_count; i++)
+		contest_finish(&ranker->contests[i]);
+	if (is_plain)
+		leaders_keep(ranker->contests, ranking->entries, ranker->store, ranker->build->id, query->kind);
+	free(ranking->rows.items);
+	for (size_t i = 0; i < ranker->contest_count; i++) {
+		if (ranker->contests[i].sort == query->sort)
+			ranking->rows = ranker->contests[i].rows;
+		else
+			free(ranker->contests[i].rows.items);
+	}
+}
+
+static int compare_rows(const void *left, const void *right, void *sort)
+{
+	const struct rank_row *a = left;
+	const struct rank_row *b = right;
+	int order = ranking_compare_figures(&a->figures, &b->figures, *(enum sort_key *)sort);
+	return order ? order : strcmp(a->name, b->name);
 }
 
 static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us)
 {
 	const struct rank_query *query = ranker->query;
-	text_list paths = {0};
-	add_rows(ranker);
-	if (ranking_is_of_paths(query->kind)) {
-		VEC_EACH(row, &ranking->rows)
-			name_of(ranker, row);
-		if (query->kind == KIND_DIRECTORY)
-			directories_from_units(&ranking->rows, ranker->arena);
-		VEC_EACH(row, &ranking->rows)
-			VEC_ADD(&paths, row->name);
-		short_paths_prepare(&paths);
-	}
-	ranking->entries = ranking->rows.count;
-	filter(ranker);
-	ranking->matches = ranking->rows.count;
-	order_and_cut(ranker);
+	find_rows(ranker);
+	struct contest shown = {.limit = query->limit, .sort = query->sort, .rows = ranking->rows};
+	contest_finish(&shown);
+	ranking->rows = shown.rows;
+	VEC_EACH(row, &ranking->rows)
+		name_of(ranker, row);
+	if (ranking->rows.count)
+		qsort_r(ranking->rows.items, ranking->rows.count, sizeof(struct rank_row), compare_rows, &shown.sort);
+	if (query->limit && query->limit < ranking->rows.count)
+		ranking->rows.count = query->limit;
 	VEC_EACH(row, &ranking->rows) {
-		row->short_name = paths.count ? short_path(&paths, row->name) : row->name;
-		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us
-		                                               : row->figures.total_us) /
-		             (double)max_i64(work_us, 1);
-		row->wall_share = (double)row->figures.wall_share_us /
-		                  (double)max_i64(ranker->build->wall_us, 1);
+		row->short_name = row->short_name ? row->short_name : row->name;
+		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us : row->figures.total_us) / (double)max_i64(work_us, 1);
+		row->wall_share = (double)row->figures.wall_share_us / (double)max_i64(ranker->build->wall_us, 1);
 	}
-	coverage_measure(ranking, ranker->store, ranker->build->id,
-	                 ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
-	free(paths.items);
+	coverage_measure(ranking, ranker->store, ranker->build->id, ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
 }
 
 bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
@@ -272,7 +291,7 @@ bool ranking_make(struct ranking *ranking, struct store *store, struct arena *ar
 	                        .arena = arena,
 	                        .build = build,
 	                        .query = query,
-	                        .rows = &ranking->rows};
+	                        .ranking = ranking, .rows = &ranking->rows};
 	*ranking = (struct ranking){0};
 	int64_t only_id = build->id;
 	ranker.build_ids = query->build_ids ? *query->build_ids : (id_list){&only_id, 1, 0};

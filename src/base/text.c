@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
@@ -131,6 +132,12 @@ size_t utf8_decode(const char *text, uint32_t *code_point)
 bool utf8_valid(const char *text)
 {
 	uint32_t code_point;
+	uint64_t word;
+	for (const char *end = text + strlen(text); end - text >= (ptrdiff_t)sizeof(word); text += sizeof(word)) {
+		memcpy(&word, text, sizeof(word));
+		if (word & UINT64_C(0x8080808080808080))
+			break;
+	}
 	while (*text) {
 		size_t length = (unsigned char)*text < 0x80 ? 1 : utf8_decode(text, &code_point);
 		if (!length)
@@ -210,4 +217,23 @@ int text_index(const char *word, const char *const *words, int count, int otherw
 		if (text_equal(word, words[i]))
 			return i;
 	return otherwise;
+}
+
+/* strcasestr() goes a byte at a time. This skips to the rarest character of `part` with strchr(). */
+bool text_contains(const char *text, const char *part)
+{
+	static const char commonest_first[] = "et:sarin_ocld <>,pu/mhg";
+	size_t length = strlen(part);
+	size_t anchor = 0;
+	for (size_t i = 0, rarest = 0; i < length; i++) {
+		size_t rarity = (size_t)(strchrnul(commonest_first, part[i] | 0x20) - commonest_first);
+		anchor = rarity > rarest ? i : anchor;
+		rarest = rarity > rarest ? rarity : rarest;
+	}
+	const int forms[] = {tolower((unsigned char)part[anchor]), toupper((unsigned char)part[anchor])};
+	for (size_t form = 0; length && form <= (forms[0] != forms[1]); form++)
+		for (const char *at = text; (at = strchr(at, forms[form])); at++)
+			if ((size_t)(at - text) >= anchor && !strncasecmp(at - anchor, part, length))
+				return true;
+	return !length;
 }

@@ -21,6 +21,8 @@ static inline bool text_is_identifier_char(char c)
 /* Two NULLs are equal. */
 bool text_equal(const char *a, const char *b);
 bool text_ends(const char *text, const char *suffix);
+/* In any letter case. */
+bool text_contains(const char *text, const char *part);
 /* What follows `prefix`, or NULL if `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 /* Is `word` one of the space-separated `words`? */

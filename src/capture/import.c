@@ -1,6 +1,7 @@
 #include "capture/import.h"
 
 #include "base/clock.h"
+#include "base/crew.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -14,6 +15,11 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Larger files are read one at a time, to bound memory. A gzipped one may be 50 times its size. */
+enum {
+	LARGEST_READ_AHEAD = 8 << 20,
+	GZIP_FACTOR = 50
+};
 /* An earlier "beginningOfTime" is from a clock that does not count from 1970. */
 #define EARLIEST_DATE_US (INT64_C(1000000000) * SECOND_US)
 
@@ -88,6 +94,9 @@ struct reading {
 	struct path_resolver paths;
 	struct input input;
 	struct json_stream stream;
+	bool is_ahead; /* on another thread, so that what it finds has to wait here */
+	VEC(struct record) records;
+	text_list problems;
 	bool had_content; /* something was imported from it, or reported about it */
 };
 
@@ -95,17 +104,27 @@ static ssize_t read_with_progress(void *source, void *bytes, size_t size, struct
 {
 	struct reading *reading = source;
 	const struct import *import = reading->import;
-	int64_t done =
-	        import->done_bytes + min_i64(input_offset(&reading->input), reading->file->size);
-	import->on_progress(import->watcher,
-	                    (double)done / (double)max_i64(import->total_bytes, 1));
+	if (!reading->is_ahead)
+		import->on_progress(import->watcher, (double)(import->done_bytes + min_i64(input_offset(&reading->input), reading->file->size)) / (double)max_i64(import->total_bytes, 1));
 	return input_read(&reading->input, bytes, size, err);
 }
 
 static void complain(struct reading *reading, const char *problem)
 {
-	reading->import->on_problem(reading->import->watcher, reading->file->path, problem);
+	VEC_ADD(&reading->problems, arena_text(&reading->arena, problem));
 	reading->had_content = true;
+}
+
+static void store_records(struct reading *reading)
+{
+	struct import *import = reading->import;
+	VEC_EACH(record, &reading->records) {
+		import->build_id = store_add(import->store, record);
+		import->timed += record->figures.start_us >= 0;
+		++*(record->units.items[0].detail == DETAIL_TRACE ? &import->traces : &import->reports);
+		record_release(record);
+	}
+	reading->records.count = 0;
 }
 
 /* Takes over `profile`. */
@@ -132,10 +151,10 @@ static void store_unit(struct reading *reading, struct unit_record unit, struct 
 		unit.gap = PROFILE_THINNED;
 	digest_profile(&unit.digest, profile, unit.wall_us);
 	VEC_ADD(&record.units, unit);
-	import->build_id = store_add(import->store, &record);
-	import->timed += start_us >= 0;
+	VEC_ADD(&reading->records, record);
 	reading->had_content = true;
-	record_release(&record);
+	if (!reading->is_ahead)
+		store_records(reading);
 }
 
 /* Where a trace does not name its source, its own name is the nearest thing: CMake's is a.cpp.json.
@@ -166,7 +185,6 @@ static void read_traces(struct reading *reading)
 			                           .wall_us = trace.duration_us,
 			                           .cpu_us = UNKNOWN};
 			store_unit(reading, unit, &trace.profile, start_us);
-			reading->import->traces++;
 		}
 		profile_release(&trace.profile);
 	} while (is_trace && json_peek(stream) != EOF);
@@ -187,7 +205,6 @@ static void on_logged_unit(void *context, struct logged_unit *logged)
 	        .cpu_us = logged->cpu_us};
 	logged->profile.detail = DETAIL_REPORT;
 	store_unit(reading, unit, &logged->profile, UNKNOWN);
-	reading->import->reports++;
 }
 
 static void on_cut_table(void *context, int64_t line)
@@ -238,16 +255,58 @@ static void read_file(struct reading *reading)
 	input_close(&reading->input);
 }
 
+struct readings {
+	struct import *import;
+	const char *key;
+	struct reading **ahead; /* by file; NULL for one that was left to its turn */
+};
+
+static struct reading *start_reading(const struct readings *readings, size_t index, bool is_ahead)
+{
+	struct reading *reading = mem_alloc(1, sizeof(*reading));
+	*reading = (struct reading){.import = readings->import, .file = &readings->import->files.items[index], .key = readings->key, .is_ahead = is_ahead};
+	read_file(reading);
+	return reading;
+}
+
+static void read_ahead(void *context, size_t index)
+{
+	const struct readings *readings = context;
+	const struct import_file *file = &readings->import->files.items[index];
+	/* A pipe has no size. */
+	if (file->size && file->size * (text_ends(file->path, ".json") ? 1 : GZIP_FACTOR) <= LARGEST_READ_AHEAD)
+		readings->ahead[index] = start_reading(readings, index, true);
+}
+
+static void finish_reading(struct reading *reading)
+{
+	struct import *import = reading->import;
+	store_records(reading);
+	VEC_EACH(problem, &reading->problems)
+		import->on_problem(import->watcher, reading->file->path, *problem);
+	import->done_bytes += reading->file->size;
+	import->on_progress(import->watcher, (double)import->done_bytes / (double)max_i64(import->total_bytes, 1));
+	free(reading->records.items);
+	free(reading->problems.items);
+	path_resolver_release(&reading->paths);
+	arena_release(&reading->arena);
+	free(reading);
+}
+
 void import_read_files(struct import *import)
 {
-	const char *key = arena_format(import->arena, "import %016" PRIx64, random_u64());
+	struct readings readings = {import, arena_format(import->arena, "import %016" PRIx64, random_u64()), mem_alloc(import->files.count, sizeof(void *))};
+	struct crew crew = {.work = read_ahead, .context = &readings, .tasks = import->files.count};
 	struct err err;
-	for (size_t i = 0; i < import->files.count && store_ok(import->store, &err); i++) {
-		struct reading reading = {
-		        .import = import, .file = &import->files.items[i], .key = key};
-		read_file(&reading);
-		import->done_bytes += reading.file->size;
-		path_resolver_release(&reading.paths);
-		arena_release(&reading.arena);
+	size_t next = 0;
+	crew_start(&crew);
+	for (; next < import->files.count && store_ok(import->store, &err); next++) {
+		crew_await(&crew, next);
+		finish_reading(readings.ahead[next] ? readings.ahead[next] : start_reading(&readings, next, false));
 	}
+	crew_stop(&crew);
+	for (; next < import->files.count; next++)
+		if (readings.ahead[next])
+			finish_reading(readings.ahead[next]);
+	free(readings.ahead);
 }

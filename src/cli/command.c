@@ -70,6 +70,14 @@ bool context_locate(struct context *context, struct err *err)
 	return found;
 }
 
+static void show_progress(void *progress, double fraction)
+{
+	if (fraction < 1)
+		progress_show(progress, fraction, "");
+	else
+		progress_clear(progress);
+}
+
 bool context_open_store(struct context *context, struct err *err)
 {
 	const char *path = context->location.database;
@@ -84,6 +92,8 @@ bool context_open_store(struct context *context, struct err *err)
 		                                        path, caveat_how_to_record);
 	if (!(context->store = store_open_to_read(path, err)))
 		return false;
+	context->progress = progress_start("Adding up the build");
+	store_watch(context->store, show_progress, &context->progress);
 	store_list_builds(context->store, &context->arena, &context->builds);
 	return store_ok(context->store, err);
 }

@@ -5,6 +5,7 @@
 #include "analysis/ranking.h"
 #include "cli/options.h"
 #include "output/page.h"
+#include "output/progress.h"
 #include "store/builds.h"
 #include "store/location.h"
 #include "store/spool.h"
@@ -29,6 +30,7 @@ struct context {
 	struct options options;
 	struct arena arena;
 	struct page page;
+	struct progress progress; /* of the store */
 	int exit_status; /* for a command that has an answer to print and still must fail */
 	const char *directory;
 

@@ -46,7 +46,7 @@ static bool merge_builds(struct merger *merger, struct store *from, const char *
 	struct merger before = *merger;
 	store_list_builds(from, &context->arena, &builds);
 	bool ok = store_ok(from, err) && location_create(&context->location, err) &&
-	          ((copy.into = store_open(context->location.database, STORE_WRITE,
+	          ((copy.into = store_open(context->location.database, STORE_BULK,
 	                                   WRITER_PATIENCE_MS, &failure)) ||
 	           err_set(err, "%s", failure.err.text));
 	if (ok)

@@ -29,20 +29,12 @@ struct library {
 	VEC(struct opened_unit) opened;
 };
 
-static int compare_wall_times(const void *left, const void *right)
-{
-	const struct unit_facts *a = left;
-	const struct unit_facts *b = right;
-	return a->wall_us != b->wall_us ? compare_i64(b->wall_us, a->wall_us)
-	                                : compare_i64(a->id, b->id);
-}
-
 static bool open_library(struct library *library, struct report *report, struct err *err)
 {
 	size_t frames = 0;
 	bool ok = true;
 	store_units_of_build(report->store, report->arena, report->build->id, &library->units);
-	VEC_SORT(&library->units, compare_wall_times);
+	VEC_SORT(&library->units, unit_facts_compare_times);
 	VEC_EACH(unit, &library->units) {
 		struct opened_unit opened;
 		*id_map_at(&library->places, unit->id) = unit - library->units.items + 1;

@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "profile/plain_event.h"
 #include "profile/profile.h"
 
 #include <string.h>
@@ -23,7 +24,8 @@ struct reader {
 	struct json_stream *stream;
 	trace_visitor visit;
 	void *context;
-	double latest_us;
+	int64_t latest_us;
+	struct buf scratch;
 	struct interner texts;
 	VEC(struct boundary) boundaries;
 };
@@ -41,10 +43,11 @@ static bool to_number(const cJSON *value, double most, int64_t *number)
 	return true;
 }
 
-static bool time_member(const struct reader *reader, const cJSON *object, const char *key,
-                        int64_t *time_us)
+static int64_t number_member(const cJSON *object, const char *key)
 {
-	return to_number(cJSON_GetObjectItemCaseSensitive(object, key), reader->latest_us, time_us);
+	int64_t number = -1;
+	to_number(cJSON_GetObjectItemCaseSensitive(object, key), LARGEST_EXACT_DOUBLE, &number);
+	return number;
 }
 
 static bool keep_boundary(struct reader *reader, const struct trace_event *event, bool begins)
@@ -62,27 +65,33 @@ static bool keep_boundary(struct reader *reader, const struct trace_event *event
 	return true;
 }
 
-static bool read_event(struct reader *reader, const cJSON *json)
+static bool read_fields(struct reader *reader, struct event_fields *fields)
 {
-	if (!cJSON_IsObject(json))
-		return json_fail(reader->stream, "an event that is not an object, ending");
-	const char *type = text_member(json, "ph");
-	if (!type || !text_among(type, "X B E b e"))
+	struct json_stream *stream = reader->stream;
+	size_t length = json_peek(stream) == '{' ? plain_event_read(stream->window.data + stream->at, fields, &reader->scratch) : 0;
+	stream->at += length;
+	if (length)
 		return true;
+	const cJSON *json = json_next_value(stream);
 	const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(json, "args");
-	const char *name = text_member(json, "name");
-	const char *detail = text_member(arguments, "detail");
-	struct trace_event event = {.name = name ? name : "",
-	                            .detail = detail ? detail : "",
-	                            .file = text_member(arguments, "file"),
-	                            .place = text_member(json, "loc")};
-	to_number(cJSON_GetObjectItemCaseSensitive(json, "tid"), LARGEST_EXACT_DOUBLE,
-	          &event.thread);
-	if (!time_member(reader, json, "ts", &event.start_us))
+	*fields = (struct event_fields){text_member(json, "ph"), text_member(json, "name"), text_member(arguments, "detail"), text_member(arguments, "file"),
+	                                text_member(json, "loc"), number_member(json, "ts"), number_member(json, "dur"), number_member(json, "tid")};
+	return cJSON_IsObject(json) || json_fail(stream, "an event that is not an object, ending");
+}
+
+static bool read_event(struct reader *reader)
+{
+	struct event_fields f;
+	if (!read_fields(reader, &f))
+		return false;
+	if (!f.type || !*f.type || f.type[1] || !strchr("XBEbe", *f.type))
+		return true;
+	struct trace_event event = {f.name ? f.name : "", f.detail ? f.detail : "", f.file, f.place, f.start_us, f.duration_us, max_i64(f.thread, 0)};
+	if (f.start_us < 0 || f.start_us > reader->latest_us)
 		return json_fail(reader->stream, "an event with no valid \"ts\", ending");
-	if (*type != 'X')
-		return keep_boundary(reader, &event, *type == 'B' || *type == 'b');
-	if (!time_member(reader, json, "dur", &event.duration_us))
+	if (*f.type != 'X')
+		return keep_boundary(reader, &event, *f.type == 'B' || *f.type == 'b');
+	if (f.duration_us < 0 || f.duration_us > reader->latest_us)
 		return json_fail(reader->stream, "an event with no valid \"dur\", ending");
 	reader->visit(reader->context, &event);
 	return true;
@@ -98,8 +107,7 @@ static bool read_events(struct reader *reader, bool is_bare)
 		/* The format lets a bare array stop after any comma. */
 		if (is_bare && json_peek(reader->stream) == EOF)
 			break;
-		const cJSON *json = json_next_value(reader->stream);
-		if (!json || !read_event(reader, json))
+		if (!read_event(reader))
 			return false;
 	} while (json_accept(reader->stream, ','));
 	return (is_bare && json_peek(reader->stream) == EOF) || json_expect(reader->stream, ']');
@@ -162,7 +170,7 @@ bool chrome_trace_read(struct json_stream *stream, trace_visitor visit, void *co
 {
 	struct reader reader = {.stream = stream, .visit = visit, .context = context};
 	*facts = (struct trace_facts){.may_have_dates = facts->may_have_dates};
-	reader.latest_us = facts->may_have_dates ? LARGEST_EXACT_DOUBLE : (double)SPAN_LATEST_US;
+	reader.latest_us = facts->may_have_dates ? INT64_MAX : SPAN_LATEST_US;
 	if (facts->may_have_dates && json_peek(stream) == '[') {
 		facts->has_events = read_events(&reader, true);
 	} else if (json_expect(stream, '{') && !json_accept(stream, '}')) {
@@ -172,6 +180,7 @@ bool chrome_trace_read(struct json_stream *stream, trace_visitor visit, void *co
 	}
 	if (!stream->failed)
 		join_boundaries(&reader);
+	buf_release(&reader.scratch);
 	intern_release(&reader.texts);
 	free(reader.boundaries.items);
 	return !stream->failed;

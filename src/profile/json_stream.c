@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -164,9 +165,9 @@ bool json_skip_value(struct json_stream *stream)
 	return true;
 }
 
-/* cJSON's allocation hooks take no context. */
-static struct arena *tree_arena;
-static size_t tree_bytes;
+/* cJSON's allocation hooks take no context, and are the whole program's. Nothing else uses cJSON. */
+static _Thread_local struct arena *tree_arena;
+static _Thread_local size_t tree_bytes;
 
 static void *take_for_tree(size_t size)
 {
@@ -179,8 +180,14 @@ static void leave_to_arena(void *memory)
 	(void)memory;
 }
 
+static void set_hooks(void)
+{
+	cJSON_InitHooks(&(cJSON_Hooks){take_for_tree, leave_to_arena});
+}
+
 const cJSON *json_next_value(struct json_stream *stream)
 {
+	static pthread_once_t hooks_are_set = PTHREAD_ONCE_INIT;
 	size_t length = 0;
 	if (!measure_value(stream, true, &length))
 		return NULL;
@@ -189,9 +196,8 @@ const cJSON *json_next_value(struct json_stream *stream)
 	arena_reset(&stream->arena);
 	tree_arena = &stream->arena;
 	tree_bytes = 0;
-	cJSON_InitHooks(&(cJSON_Hooks){take_for_tree, leave_to_arena});
+	pthread_once(&hooks_are_set, set_hooks);
 	const cJSON *value = cJSON_ParseWithLengthOpts(text, length, &end, false);
-	cJSON_InitHooks(NULL);
 	stream->at += (size_t)(end - text);
 	if (value && end == text + length)
 		return value;

@@ -12,10 +12,10 @@ struct prepared {
 	sqlite3_stmt *statement;
 };
 
-struct pending_total {
-	int64_t build_id, last_unit_id;
-	enum kind kind;
-	struct buf entries;
+/* A row of `total` or of `answer` that is yet to be written. */
+struct pending {
+	int64_t build_id, key, last_id;
+	struct buf bytes;
 };
 
 struct store {
@@ -32,8 +32,9 @@ struct store {
 	 * are. */
 	struct id_map cached_lists;
 	stored_include_list cached_edges;
-	/* Written at close, so that a query never holds the write lock while it works. */
-	VEC(struct pending_total) pending_totals;
+	VEC(struct pending) pending_totals, pending_answers;
+	void (*on_progress)(void *watcher, double fraction); /* may be NULL */
+	void *watcher;
 };
 
 struct blob {
@@ -80,3 +81,13 @@ int64_t db_include_list_id(struct store *store, const stored_include_list *edges
 void db_include_list_ids(struct store *store, int64_t unit_id, id_list *ids);
 /* Valid until the next call. */
 const struct stored_include *db_include_list(struct store *store, int64_t list_id, size_t *count);
+
+void db_save_cache(struct store *store);
+void db_release_cache(struct store *store);
+
+struct inclusion {
+	int64_t unit_id, invocation_id, name_id;
+};
+typedef VEC(struct inclusion) inclusion_list;
+/* Adds each unit of the build once for each of the `wanted` files, by name id, that it includes. */
+void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted, inclusion_list *inclusions);

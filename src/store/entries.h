@@ -8,12 +8,16 @@ struct unit_facts {
 	const char *source, *tool;
 	const char *output, *compiler, *level, *language; /* each may be NULL */
 	int64_t start_us, wall_us, cpu_us, max_rss_kb, instructions;
+	int64_t include_shape; /* equal if the same files are included; 0 if that is not known */
 	bool is_cached, has_failed;
 	bool is_share; /* its command compiled others too */
 	enum detail detail;
 	int64_t entry_us; /* the total of the entry that was asked about, if one was */
 };
 typedef VEC(struct unit_facts) unit_facts_list;
+
+/* The longest first. */
+int unit_facts_compare_times(const void *left, const void *right);
 
 void store_units_of_build(struct store *store, struct arena *arena, int64_t build_id,
                           unit_facts_list *units);

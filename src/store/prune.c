@@ -16,6 +16,7 @@ static void remove_build(struct store *store, int64_t id)
 	        "DELETE FROM ordering WHERE build_id = ?",
 	        "DELETE FROM machine_sample WHERE build_id = ?",
 	        "DELETE FROM total WHERE build_id = ?",
+	        "DELETE FROM answer WHERE build_id = ?",
 	        "DELETE FROM tree WHERE build_id = ?",
 	        "DELETE FROM build WHERE id = ?",
 	};

@@ -25,7 +25,7 @@ enum {
 
 static bool writes(enum store_mode mode)
 {
-	return mode == STORE_WRITE || mode == STORE_DRAFT;
+	return mode == STORE_WRITE || mode == STORE_BULK || mode == STORE_DRAFT;
 }
 
 static void create_schema(struct store *store)
@@ -129,7 +129,7 @@ static struct store *open_titled(const char *path, const char *title, enum store
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 		check_format(store, mode);
 	}
-	if (!store->failed && mode == STORE_WRITE)
+	if (!store->failed && writes(mode) && mode != STORE_DRAFT)
 		choose_journal(store);
 	db_script(store, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000");
 	if (mode == STORE_DRAFT)
@@ -197,31 +197,12 @@ struct store *store_open_foreign(const char *path, const char *title, struct err
 	return NULL;
 }
 
-/* The cache is only a convenience: a busy or read-only database goes without. */
-static void save_totals(struct store *store)
-{
-	struct err ignored;
-	db_reset_queries(store);
-	db_script(store, "COMMIT; PRAGMA query_only = OFF");
-	sqlite3_busy_timeout(store->db, 0);
-	store_begin(store);
-	VEC_EACH(total, &store->pending_totals)
-		db_run(store,
-		       "INSERT OR REPLACE INTO total SELECT id, ?2, ?3, ?4 FROM build WHERE id = "
-		       "?1",
-		       "iiib", total->build_id, (int64_t)total->kind, total->last_unit_id,
-		       (struct blob){total->entries.data, total->entries.length});
-	store_commit(store, &ignored);
-}
-
 void store_close(struct store *store)
 {
 	if (!store)
 		return;
-	if (store->pending_totals.count && !store->failed && store->mode == STORE_READ)
-		save_totals(store);
-	VEC_EACH(total, &store->pending_totals)
-		buf_release(&total->entries);
+	db_save_cache(store);
+	db_release_cache(store);
 	VEC_EACH(prepared, &store->prepared)
 		sqlite3_finalize(prepared->statement);
 	sqlite3_close(store->db);
@@ -229,10 +210,15 @@ void store_close(struct store *store)
 	free(store->name_ids.items);
 	free(store->cached_edges.items);
 	id_map_release(&store->cached_lists);
-	free(store->pending_totals.items);
 	free(store->prepared.items);
 	free(store->path);
 	free(store);
+}
+
+void store_watch(struct store *store, void (*on_progress)(void *watcher, double fraction), void *watcher)
+{
+	store->on_progress = on_progress;
+	store->watcher = watcher;
 }
 
 bool store_ok(const struct store *store, struct err *err)

@@ -8,6 +8,7 @@ struct store;
 enum store_mode {
 	STORE_READ,    /* sees one snapshot from open to close */
 	STORE_WRITE,   /* creates the file if it is missing */
+	STORE_BULK, /* the same, with a larger cache */
 	STORE_DRAFT,   /* a new file with no journal, to be thrown away after any failure */
 	STORE_FOREIGN, /* as STORE_READ, but nothing is ever written */
 };
@@ -27,6 +28,8 @@ struct store *store_open_foreign(const char *path, const char *title, struct err
 bool store_verify(struct store *store, struct err *err);
 /* Accepts NULL. Drops a transaction that is open. */
 void store_close(struct store *store);
+/* Reports on adding up a large build's totals; 1 ends each such spell. */
+void store_watch(struct store *store, void (*on_progress)(void *watcher, double fraction), void *watcher);
 bool store_ok(const struct store *store, struct err *err);
 bool store_is_busy(const struct store *store);
 

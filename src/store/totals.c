@@ -1,9 +1,13 @@
-/* The cache holds each entry as the LEB128 numbers that pack_total() lists. */
+/* The cache holds each entry as the LEB128 numbers that total_pack() lists, in order of name id. */
 #include "store/totals.h"
 
 #include "base/text.h"
 #include "store/builds.h"
 #include "store/db.h"
+
+enum {
+	UNITS_WORTH_PROGRESS = 1000
+};
 
 struct adder {
 	struct store *store;
@@ -103,12 +107,15 @@ void store_totals_of_units(struct store *store, const id_list *unit_ids, enum ki
 	struct adder adder = {store, kind, wall_shares, totals, {0}};
 	for (size_t i = 0; unit_ids->count && i < totals->count; i++)
 		*id_map_at(&adder.places, totals->items[i].name_id) = (int64_t)i + 1;
-	VEC_EACH(id, unit_ids)
-		add_unit(&adder, *id);
+	for (size_t i = 0; i < unit_ids->count; i++) {
+		add_unit(&adder, unit_ids->items[i]);
+		if (store->on_progress && unit_ids->count >= UNITS_WORTH_PROGRESS)
+			store->on_progress(store->watcher, (double)(i + 1) / (double)unit_ids->count);
+	}
 	id_map_release(&adder.places);
 }
 
-static void pack_total(struct buf *out, const struct total *t)
+void total_pack(struct buf *out, const struct total *t)
 {
 	const int64_t fields[] = {t->name_id,       t->home_id,         t->count,  t->units,
 	                          t->total_us,      t->self_us,         t->max_us, t->cpu_us + 1,
@@ -117,7 +124,7 @@ static void pack_total(struct buf *out, const struct total *t)
 		pack_uint(out, (uint64_t)fields[i]);
 }
 
-static struct total unpack_total(struct unpacker *in)
+struct total total_unpack(struct unpacker *in)
 {
 	struct total t = {0};
 	int64_t *fields[] = {&t.name_id, &t.home_id, &t.count,  &t.units,     &t.total_us,
@@ -130,38 +137,74 @@ static struct total unpack_total(struct unpacker *in)
 	return t;
 }
 
-/* Returns the last unit that the cache covers, or 0. */
-static int64_t read_cache(struct store *store, int64_t build_id, enum kind kind, total_list *totals)
+/* Returns the last unit that the cache covers, or 0. `*in` is valid until the next call. */
+static int64_t find_cache(struct store *store, int64_t build_id, enum kind kind, struct unpacker *in)
 {
-	sqlite3_stmt *query = db_query(
-	        store, "SELECT last_unit_id, entries FROM total WHERE build_id = ? AND kind = ?",
-	        "ii", build_id, (int64_t)kind);
+	*in = unpacker_of(NULL, 0);
+	VEC_EACH(pending, &store->pending_totals) {
+		if (pending->build_id == build_id && pending->key == kind) {
+			*in = unpacker_of(pending->bytes.data, pending->bytes.length);
+			return pending->last_id;
+		}
+	}
+	sqlite3_stmt *query = db_query(store, "SELECT last_unit_id, entries FROM total WHERE build_id = ? AND kind = ?", "ii", build_id, (int64_t)kind);
 	if (!db_step(store, query))
 		return 0;
 	struct blob entries = db_blob(query, 1);
-	struct unpacker in = unpacker_of(entries.bytes, entries.length);
-	while (unpack_has_more(&in))
-		VEC_ADD(totals, unpack_total(&in));
-	if (!in.failed)
-		return db_int(query, 0);
-	totals->count = 0;
-	return 0;
+	*in = unpacker_of(entries.bytes, entries.length);
+	return db_int(query, 0);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return compare_i64(**(const int64_t *const *)a, **(const int64_t *const *)b);
+}
+
+static void extend_cache(struct store *store, int64_t build_id, enum kind kind, struct unpacker *in, const id_list *new_units)
+{
+	total_list totals = {0};
+	VEC(const int64_t *) order = {0};
+	struct pending pending = {.build_id = build_id, .key = kind, .last_id = new_units->items[new_units->count - 1]};
+	while (unpack_has_more(in))
+		VEC_ADD(&totals, total_unpack(in));
+	store_totals_of_units(store, new_units, kind, &(struct id_map){0}, &totals);
+	/* In this order, looking up the names reads each page once. */
+	VEC_EACH(total, &totals)
+		VEC_ADD(&order, &total->name_id);
+	VEC_SORT(&order, compare_names);
+	VEC_EACH(name_id, &order)
+		total_pack(&pending.bytes, (const struct total *)*name_id);
+	VEC_ADD(&store->pending_totals, pending);
+	*in = unpacker_of(pending.bytes.data, pending.bytes.length);
+	free(totals.items);
+	free(order.items);
+}
+
+void store_visit_totals(struct store *store, int64_t build_id, enum kind kind, void (*visit)(void *context, const struct total *total), void *context)
+{
+	struct unpacker in;
+	id_list new_units = {0};
+	store_list_unit_ids(store, build_id, find_cache(store, build_id, kind, &in), &new_units);
+	if (new_units.items)
+		extend_cache(store, build_id, kind, &in, &new_units);
+	while (unpack_has_more(&in)) {
+		struct total total = total_unpack(&in);
+		if (!in.failed)
+			visit(context, &total);
+	}
+	if (in.failed && !store->failed)
+		store->failed = !err_set(&store->err, "'%s' is damaged: a build's totals cannot be read", store->path);
+	free(new_units.items);
+}
+
+static void collect_total(void *totals, const struct total *total)
+{
+	VEC_ADD((total_list *)totals, *total);
 }
 
 void store_totals(struct store *store, int64_t build_id, enum kind kind, total_list *totals)
 {
-	id_list new_units = {0};
-	store_list_unit_ids(store, build_id, read_cache(store, build_id, kind, totals), &new_units);
-	if (!new_units.count)
-		return;
-	store_totals_of_units(store, &new_units, kind, &(struct id_map){0}, totals);
-	struct pending_total pending = {.build_id = build_id,
-	                                .kind = kind,
-	                                .last_unit_id = new_units.items[new_units.count - 1]};
-	VEC_EACH(total, totals)
-		pack_total(&pending.entries, total);
-	VEC_ADD(&store->pending_totals, pending);
-	free(new_units.items);
+	store_visit_totals(store, build_id, kind, collect_total, totals);
 }
 
 void store_sum_phases(struct store *store, int64_t invocation_id, int64_t *sums_us)

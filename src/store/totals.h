@@ -17,10 +17,14 @@ struct total {
 typedef VEC(struct total) total_list;
 
 /* Over the whole build, through the cache. */
+void store_visit_totals(struct store *store, int64_t build_id, enum kind kind, void (*visit)(void *context, const struct total *total), void *context);
 void store_totals(struct store *store, int64_t build_id, enum kind kind, total_list *totals);
 /* `wall_shares` has each invocation's part of the build's wall time, by id, or is empty. */
 void store_totals_of_units(struct store *store, const id_list *unit_ids, enum kind kind,
                            const struct id_map *wall_shares, total_list *totals);
+/* Without the wall share. */
+void total_pack(struct buf *out, const struct total *t);
+struct total total_unpack(struct unpacker *in);
 /* Adds the figures of `part` to `sum`. */
 void total_add(struct total *sum, const struct total *part, enum kind kind);
 /* Adds the time of a step's units to each of `sums_us`, which has a place for every phase. */

@@ -176,14 +176,27 @@ static void add_digest(struct store *store, int64_t unit_id, const struct digest
 	free(name_ids);
 }
 
+/* Equal for units that include the same files, wherever they were checked out. */
+static int64_t include_shape(const struct digest *digest)
+{
+	bool *is_counted = mem_alloc(intern_count(&digest->names) + 1, sizeof(*is_counted));
+	uint64_t sum = 0;
+	VEC_EACH(edge, &digest->includes) {
+		sum += is_counted[edge->included] ? 0 : (uint32_t)hash_text(path_base(intern_key(&digest->names, edge->included)));
+		is_counted[edge->included] = true;
+	}
+	free(is_counted);
+	return (int64_t)sum;
+}
+
 static void add_unit(struct store *store, const struct record *record,
                      const struct unit_record *unit, int64_t build_id, int64_t invocation_id)
 {
 	int64_t source_id = db_name_id(store, unit->source);
-	db_run(store, "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	       "iiiztiuitzi", build_id, invocation_id, source_id, db_name_id(store, unit->output),
+	db_run(store, "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	       "iiiztiuitziz", build_id, invocation_id, source_id, db_name_id(store, unit->output),
 	       unit->language, unit->wall_us, unit->cpu_us, (int64_t)unit->is_share,
-	       detail_names[unit->detail], db_name_id(store, unit->gap), (int64_t)unit->is_link);
+	       detail_names[unit->detail], db_name_id(store, unit->gap), (int64_t)unit->is_link, include_shape(&unit->digest));
 	int64_t unit_id = db_inserted_id(store);
 	struct cost whole = {.kind = KIND_TU,
 	                     .count = 1,

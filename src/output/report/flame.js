@@ -85,6 +85,16 @@ function costliestCard(step) {
   return rows.length && card("Costliest in the chart", [], table(columns, rows));
 }
 
+/**
+ * @param {Bar} frame an instantiation
+ * @returns {Bar} its template
+ */
+function generalised(frame) {
+  let name = frame.name;
+  for (let before = ""; name !== before;) [before, name] = [name, name.replace(/(?<!operator<?)<[^<>]*>/g, "")];
+  return { ...frame, kind: "template", name, label: name };
+}
+
 /** @typedef {{frame: Bar, length: number, children: Map<string, Merged>}} Merged */
 
 /** Frames with the same names all the way up become one, and the widest comes first. */
@@ -99,8 +109,9 @@ function mergeFlames() {
     root.length += step.wall_us;
     for (const frame of frames.length ? frames : [opaque]) {
       const siblings = stack[frame.row - 1].children;
-      const merged = siblings.get(frame.name) ?? { frame, length: 0, children: new Map() };
-      siblings.set(frame.name, merged);
+      const general = frame.kind === "instantiation" ? generalised(frame) : frame;
+      const merged = siblings.get(general.name) ?? { frame: general, length: 0, children: new Map() };
+      siblings.set(general.name, merged);
       merged.length += frame.length;
       stack[frame.row] = merged;
     }

@@ -1,0 +1,39 @@
+"""btprof's benchmarks. `make bench BENCH="peer --pairs 9"` runs one part; docs/performance.md explains them."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import peer
+import recording
+import scale
+from measure import Bench
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="overhead, run, call, wait, peer, scale or history; by default all")
+    parser.add_argument("--btprof", type=Path, default=Path("build/btprof"))
+    parser.add_argument("--pairs", type=int, default=5)
+    parser.add_argument("--folder", type=Path, help="work here and keep the files; `scale` needs about 10 GB")
+    parser.add_argument("--traces", type=Path, help="a folder of real traces to multiply, in place of GoogleTest's")
+    parser.add_argument("--megabytes", type=int, default=300, help="of traces")
+    parser.add_argument("--tus", type=int, default=30000)
+    parser.add_argument("--builds", type=int, default=200)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="btprof-bench.") as scratch:
+        bench = Bench(options.btprof.resolve(), (options.folder or Path(scratch)).resolve(), options.pairs)
+        bench.folder.mkdir(exist_ok=True)
+        parts = {"overhead": lambda: recording.overhead(bench), "run": lambda: recording.whole_run(bench),
+                 "call": lambda: recording.one_call(bench), "wait": lambda: recording.contention(bench),
+                 "peer": lambda: peer.compare(bench, options.traces, options.megabytes),
+                 "scale": lambda: scale.large_build(bench, options.tus),
+                 "history": lambda: scale.long_history(bench, options.builds)}
+        for name in options.parts or parts:
+            if name not in parts:
+                parser.error(f"there is no part '{name}'")
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -20,6 +20,7 @@ enum {
 };
 /* Reordering moves this much by chance. */
 #define LEAST_WALL_SHARE 0.03
+#define LEAST_EMPTY_SLOTS 0.3
 /* What is left of GNU ld's time with lld, and of a serial LTO link for each further job. */
 #define FAST_LINKER_TIME 0.5
 #define PARALLEL_PART_OF_LTO 0.8
@@ -271,9 +272,11 @@ static void advise_on_long_steps(struct adviser *adviser)
 		const struct stored_step *step = &timeline->occupancy.steps.items[node];
 		if (step->kind == STEP_LINK)
 			advise_on_link(adviser, node, step);
+		bool leaves_slots_empty = occupancy_company(&timeline->occupancy, step).running <
+		                          (double)adviser->survey.slots - LEAST_EMPTY_SLOTS;
 		VEC_EACH(unit, &adviser->survey.units)
 			if (unit->facts.invocation_id == step->id && !unit->facts.is_share &&
-			    adviser->survey.slots > 1)
+			    leaves_slots_empty)
 				advise_splitting(adviser, node, &unit->facts);
 	}
 	free(longest.items);

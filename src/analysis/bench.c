@@ -6,9 +6,15 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <errno.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum {
 	LONGEST_COMPLAINT = 300
@@ -81,24 +87,23 @@ static void prepare(struct bench *bench, const struct compile *compile, struct l
 	        "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CC_PRINT_PROC_STAT"};
 	struct arena *arena = bench->survey->arena;
 	const struct group *group = &bench->survey->groups.items[compile->unit->group];
-	text_list command = {0};
 	text_list first = {0};
-	const char *folder = store_load_command(bench->survey->store, arena,
-	                                        compile->unit->facts.invocation_id, &command);
 	const char *language = compile->language        ? compile->language
 	                       : group->recipe.language ? group->recipe.language
 	                       : group->is_cxx          ? "c++"
 	                                                : "c";
-	const char *const last[] = {"-fdiagnostics-color=never",
-	                            "-c",
-	                            "-x",
-	                            language,
-	                            move_into_mirror(compile->mirror, compile->source),
-	                            "-o",
-	                            compile->output ? compile->output
-	                                            : path_join(arena, bench->folder, "out.o")};
+	const char *const last[] = {
+	        "-fdiagnostics-color=never",
+	        "-c",
+	        "-x",
+	        language,
+	        move_into_mirror(compile->mirror, compile->source),
+	        "-o",
+	        compile->output ? compile->output
+	                        : arena_format(arena, "%s/%d.o", bench->folder, getpid())};
 	*launch = (struct launch){.program = group->recipe.words.items[0],
-	                          .directory = move_into_mirror(compile->mirror, folder),
+	                          .directory =
+	                                  move_into_mirror(compile->mirror, compile->unit->folder),
 	                          .is_side_job = true,
 	                          .may_take_long = true,
 	                          .writable_folder = confine_is_available() ? bench->folder : NULL};
@@ -112,7 +117,6 @@ static void prepare(struct bench *bench, const struct compile *compile, struct l
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		VEC_ADD(&launch->variables, variables[i]);
 	VEC_ADD(&launch->variables, arena_format(arena, "TMPDIR=%s", bench->folder));
-	free(command.items);
 	free(first.items);
 }
 
@@ -137,7 +141,6 @@ int64_t bench_run(struct bench *bench, const struct compile *compile, const char
 	struct outcome outcome;
 	struct buf said = {0};
 	struct err err = {"it was interrupted"};
-	bench->on_compile(bench->watcher, compile->unit->facts.source);
 	prepare(bench, compile, &launch);
 	launch.errors = &errors;
 	bool ran = !stop_signal && channel_open_file(&errors, bench->survey->arena, &err) &&
@@ -151,4 +154,61 @@ int64_t bench_run(struct bench *bench, const struct compile *compile, const char
 	launch_release(&launch);
 	buf_release(&said);
 	return ok ? outcome.user_us + outcome.system_us : UNKNOWN;
+}
+
+static struct lap run_in_turn(struct bench *bench, const struct compile *compiles, size_t count)
+{
+	struct lap lap = {0};
+	for (size_t i = 0; i < count && lap.cpu_us >= 0; i++) {
+		int64_t cpu_us = bench_run(bench, &compiles[i], &lap.complaint);
+		lap.cpu_us = cpu_us < 0 ? UNKNOWN : lap.cpu_us + cpu_us;
+	}
+	return lap;
+}
+
+/* What the helper leaves in memory that it shares with us. */
+struct shared_lap {
+	int64_t cpu_us;
+	char complaint[LONGEST_COMPLAINT + 1];
+};
+
+static pid_t start_helper(struct bench *bench, const struct compile *compile,
+                          struct shared_lap *shared)
+{
+	*shared = (struct shared_lap){UNKNOWN, "it was interrupted"};
+	pid_t helper = fork();
+	if (helper)
+		return helper;
+	struct lap lap = run_in_turn(bench, compile, 1);
+	snprintf(shared->complaint, sizeof(shared->complaint), "%s",
+	         lap.complaint ? lap.complaint : "");
+	shared->cpu_us = lap.cpu_us;
+	_exit(0);
+}
+
+void bench_race(struct bench *bench, const struct compile *one, const struct compile *others,
+                size_t count, struct lap laps[2])
+{
+	cpu_set_t given;
+	cpu_set_t single;
+	int core = sched_getcpu();
+	CPU_ZERO(&single);
+	CPU_SET((size_t)max_i64(core, 0), &single);
+	bool is_pinned = !sched_getaffinity(0, sizeof(given), &given) &&
+	                 !sched_setaffinity(0, sizeof(single), &single);
+	struct shared_lap *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+	                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (shared == MAP_FAILED)
+		mem_exhausted();
+	pid_t helper = start_helper(bench, one, shared);
+	laps[1] = run_in_turn(bench, others, count);
+	while (helper > 0 && (!stop_signal || !kill(helper, stop_signal)) &&
+	       waitpid(helper, NULL, 0) < 0 && errno == EINTR)
+		;
+	laps[0] = helper < 0 ? run_in_turn(bench, one, 1)
+	                     : (struct lap){shared->cpu_us,
+	                                    arena_text(bench->survey->arena, shared->complaint)};
+	munmap(shared, sizeof(*shared));
+	if (is_pinned)
+		sched_setaffinity(0, sizeof(given), &given);
 }

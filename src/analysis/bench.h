@@ -4,11 +4,9 @@
 #include "analysis/survey.h"
 #include "base/mirror.h"
 
-/* Set the first three, and zero the rest. */
+/* Set `survey`, and zero the rest. */
 struct bench {
 	const struct survey *survey;
-	void (*on_compile)(void *watcher, const char *source);
-	void *watcher;
 	const char *folder;
 	size_t names; /* given out so far */
 };
@@ -33,3 +31,16 @@ const char *bench_write(struct bench *bench, const char *name, const char *conte
                         struct err *err);
 /* Returns its CPU time; or UNKNOWN, with the compiler's first error in `*complaint`. */
 int64_t bench_run(struct bench *bench, const struct compile *compile, const char **complaint);
+
+struct lap {
+	int64_t cpu_us; /* UNKNOWN if a compile failed */
+	const char *complaint;
+};
+
+/*
+ * Runs `one` while `others` run in turn, all on one core. The kernel then switches between the two
+ * sides every few milliseconds, so both meet the same machine: equal work agrees to 1%, where runs
+ * in turn can differ by a third.
+ */
+void bench_race(struct bench *bench, const struct compile *one, const struct compile *others,
+                size_t count, struct lap laps[2]);

@@ -119,7 +119,8 @@ static int compare_causes(const void *a, const void *b)
 	                   llabs(((const struct diff_cause *)a)->delta_us));
 }
 
-/* In a large build, an evenly spaced part of the changed pairs, and of the others, stands for the rest. */
+/* In a large build, an evenly spaced part of the changed pairs, and of the others, stands for the
+ * rest. */
 static void examine_pairs(struct diff *diff, struct diff_findings *findings)
 {
 	size_t counts[2] = {0};
@@ -132,16 +133,23 @@ static void examine_pairs(struct diff *diff, struct diff_findings *findings)
 	VEC_EACH(pair, &diff->pairs) {
 		bool has_changed = pair->signs;
 		size_t count = counts[has_changed];
-		size_t wanted = diff->pairs.count <= ALL_EXAMINED_UP_TO || count < SAMPLE ? count : SAMPLE;
-		/* The golden ratio's multiples keep in step with no pattern in the order of the units. */
-		if (wanted == count || fmod((double)seen[has_changed]++ * GOLDEN_RATIO, 1) * (double)count < (double)wanted) {
+		size_t wanted =
+		        diff->pairs.count <= ALL_EXAMINED_UP_TO || count < SAMPLE ? count : SAMPLE;
+		/* The golden ratio's multiples keep in step with no pattern in the order of the
+		 * units. */
+		if (wanted == count ||
+		    fmod((double)seen[has_changed]++ * GOLDEN_RATIO, 1) * (double)count <
+		            (double)wanted) {
 			diff_examine_pair(diff, pair, (double)count / (double)wanted, findings);
 			examined++;
 		}
 		diff->changed += pair->signs != 0;
 	}
 	if (examined < diff->pairs.count)
-		warn(diff, "The verdict is from all %zu TUs. The figures of headers, templates, functions and causes are scaled up from %zu of them.", diff->pairs.count, examined);
+		warn(diff,
+		     "The verdict is from all %zu TUs. The figures of headers, templates, "
+		     "functions and causes are scaled up from %zu of them.",
+		     diff->pairs.count, examined);
 }
 
 bool diff_make(struct diff *diff, struct err *err)

@@ -135,9 +135,10 @@ static void add_template_causes(struct diff *diff, const struct diff_findings *f
 		                   : entry_delta(diff, entry) > 0 ? "costs more"
 		                                                  : "costs less";
 		VEC_ADD(&diff->causes,
-		        (struct diff_cause){
-		                "template", arena_format(diff->arena, "%s %s", entry->name, what),
-		                llround(entry->changed_units), (int64_t)entry_delta(diff, entry), 0});
+		        (struct diff_cause){"template",
+		                            arena_format(diff->arena, "%s %s", entry->name, what),
+		                            llround(entry->changed_units),
+		                            (int64_t)entry_delta(diff, entry), 0});
 	}
 	free(templates.items);
 }

@@ -34,7 +34,8 @@ struct diff_findings {
 /* Sets the signs and the evidence that need no look inside. */
 void diff_glance_at_pair(struct unit_pair *pair);
 /* Completes the signs. What it finds counts `weight` times. */
-void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight, struct diff_findings *findings);
+void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight,
+                       struct diff_findings *findings);
 /* Adds rows and causes, once the verdict is in. */
 void diff_explain(struct diff *diff, const struct diff_findings *findings);
 void diff_findings_release(struct diff_findings *findings);

@@ -138,7 +138,8 @@ static double find_lone_includes(struct diff *diff, struct diff_findings *findin
 		change->units += half->weight;
 		change->own_us += own_us * half->cpu_per_wall * half->weight;
 		change->moved_us +=
-		        fmax((double)figures_of(half, 0, included).total_us - own_us, 0) * half->cpu_per_wall * half->weight;
+		        fmax((double)figures_of(half, 0, included).total_us - own_us, 0) *
+		        half->cpu_per_wall * half->weight;
 		lone_us = fmax(lone_us, 0) + own_us;
 	}
 	id_map_release(&claimed);
@@ -198,11 +199,13 @@ void diff_glance_at_pair(struct unit_pair *pair)
 	        (same_flags(&pair->units[OLD]->flags, &pair->units[NEW]->flags) ? 0 : SIGN_FLAGS);
 	/* Another compiler has other headers and needs other memory, whatever its speed. */
 	pair->evidence = !same_compiler ? 0 : instructions ? instructions : memory;
-	if (same_compiler && old->include_shape && new->include_shape && old->include_shape != new->include_shape)
+	if (same_compiler && old->include_shape && new->include_shape &&
+	    old->include_shape != new->include_shape)
 		pair->signs |= SIGN_INCLUDES;
 }
 
-static void find_signs(struct diff *diff, struct unit_pair *pair, struct diff_findings *findings, const struct half *halves)
+static void find_signs(struct diff *diff, struct unit_pair *pair, struct diff_findings *findings,
+                       const struct half *halves)
 {
 	const struct unit_facts *old = halves[OLD].unit;
 	const struct unit_facts *new = halves[NEW].unit;
@@ -241,7 +244,8 @@ static void add_entries(struct diff *diff, const struct unit_pair *pair,
 			}
 			struct entry_change *entry = &findings->entries.items[*place - 1];
 			double us =
-			        (double)(kind == KIND_HEADER ? total->self_us : total->total_us) * half->cpu_per_wall * half->weight;
+			        (double)(kind == KIND_HEADER ? total->self_us : total->total_us) *
+			        half->cpu_per_wall * half->weight;
 			entry->us[side] += us;
 			entry->changed_us[side] += pair->signs ? us : 0;
 			if (pair->signs && (side == NEW || !figures_of(&halves[NEW], k, id).units))
@@ -253,10 +257,12 @@ static void add_entries(struct diff *diff, const struct unit_pair *pair,
 	}
 }
 
-void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight, struct diff_findings *findings)
+void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight,
+                       struct diff_findings *findings)
 {
-	struct half halves[2] = {{.weight = weight, .side = &diff->sides[OLD], .unit = &pair->units[OLD]->facts},
-	                         {.weight = weight, .side = &diff->sides[NEW], .unit = &pair->units[NEW]->facts}};
+	struct half halves[2] = {
+	        {.weight = weight, .side = &diff->sides[OLD], .unit = &pair->units[OLD]->facts},
+	        {.weight = weight, .side = &diff->sides[NEW], .unit = &pair->units[NEW]->facts}};
 	load_half(diff, &halves[OLD]);
 	load_half(diff, &halves[NEW]);
 	find_signs(diff, pair, findings, halves);

@@ -68,7 +68,8 @@ static const char *portable_flag(struct diff_side *side, const char *word)
 {
 	uint32_t id = intern_text(&side->words, word);
 	if (!side->portable_words.items || id > side->portable_words.count)
-		VEC_ADD(&side->portable_words, portable_path(side->arena, side->builds.items[0], intern_key(&side->words, id)));
+		VEC_ADD(&side->portable_words, portable_path(side->arena, side->builds.items[0],
+		                                             intern_key(&side->words, id)));
 	return side->portable_words.items[id - 1];
 }
 

@@ -13,7 +13,9 @@ int ranking_compare_figures(const struct total *a, const struct total *b, enum s
 
 static int compare_rows(const void *a, const void *b, void *sort)
 {
-	return ranking_compare_figures(&((const struct rank_row *)a)->figures, &((const struct rank_row *)b)->figures, *(enum sort_key *)sort);
+	return ranking_compare_figures(&((const struct rank_row *)a)->figures,
+	                               &((const struct rank_row *)b)->figures,
+	                               *(enum sort_key *)sort);
 }
 
 void contest_finish(struct contest *contest)
@@ -23,21 +25,24 @@ void contest_finish(struct contest *contest)
 		return;
 	qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows, &contest->sort);
 	contest->last = rows->items[contest->limit - 1].figures;
-	while (ranking_compare_figures(&rows->items[rows->count - 1].figures, &contest->last, contest->sort))
+	while (ranking_compare_figures(&rows->items[rows->count - 1].figures, &contest->last,
+	                               contest->sort))
 		rows->count--;
 	contest->trim_at = 2 * rows->count + 64;
 }
 
 void contest_enter(struct contest *contest, const struct rank_row *row)
 {
-	if (contest->trim_at && ranking_compare_figures(&row->figures, &contest->last, contest->sort) > 0)
+	if (contest->trim_at &&
+	    ranking_compare_figures(&row->figures, &contest->last, contest->sort) > 0)
 		return;
 	VEC_ADD(&contest->rows, *row);
 	if (contest->rows.count >= contest->trim_at)
 		contest_finish(contest);
 }
 
-bool leaders_recall(struct ranking *ranking, struct store *store, struct arena *arena, int64_t build_id, enum kind kind, enum sort_key sort)
+bool leaders_recall(struct ranking *ranking, struct store *store, struct arena *arena,
+                    int64_t build_id, enum kind kind, enum sort_key sort)
 {
 	struct unpacker all;
 	size_t length = 0;
@@ -60,7 +65,8 @@ bool leaders_recall(struct ranking *ranking, struct store *store, struct arena *
 	return !all.failed && !in.failed;
 }
 
-void leaders_keep(const struct contest *contests, size_t entries, struct store *store, int64_t build_id, enum kind kind)
+void leaders_keep(const struct contest *contests, size_t entries, struct store *store,
+                  int64_t build_id, enum kind kind)
 {
 	struct buf all = {0};
 	struct buf rows = {0};

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "base/text.h"
 #include "profile/cxx_name.h"
 #include "store/entries.h"
 
@@ -110,12 +109,14 @@ static void list_candidates(entry_list *found, const char *part, struct err *err
 	buf_release(&list);
 }
 
-/* Searching the names of code is slow in a large build, and cannot beat a whole name, or a file's. */
+/* Searching the names of code is slow in a large build, and cannot beat a whole name, or a file's.
+ */
 static bool is_settled(const entry_list *found, enum kind next, const char *part)
 {
 	VEC_EACH(entry, found)
 		if (closeness_of(entry, part) == WHOLE_NAME ||
-		    (!ranking_is_of_paths(next) && ranking_is_of_paths(entry->kind) && closeness_of(entry, part) == LAST_PARTS && strpbrk(part, "./")))
+		    (!ranking_is_of_paths(next) && ranking_is_of_paths(entry->kind) &&
+		     closeness_of(entry, part) == LAST_PARTS && strpbrk(part, "./")))
 			return true;
 	return false;
 }
@@ -137,7 +138,12 @@ bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
 		if ((kind != KIND_COUNT && kind != kinds[i]) || is_settled(&found, kinds[i], part))
 			continue;
 		ok = ranking_make(&ranking, store, arena, build, work_us,
-		                  &(struct rank_query){.kind = kinds[i], .match = part, .limit = ranking_is_of_paths(kinds[i]) ? 0 : MOST_MATCHES}, err);
+		                  &(struct rank_query){.kind = kinds[i],
+		                                       .match = part,
+		                                       .limit = ranking_is_of_paths(kinds[i])
+		                                                        ? 0
+		                                                        : MOST_MATCHES},
+		                  err);
 		VEC_EACH(row, &ranking.rows)
 			VEC_ADD(&found, (struct entry){kinds[i], *row});
 		ranking_release(&ranking);

@@ -153,7 +153,9 @@ static void visit_row(struct ranker *ranker, struct rank_row *row)
 	const struct rank_query *query = ranker->query;
 	ranker->ranking->entries++;
 	if ((query->root && !is_project(ranker, row)) ||
-	    (query->match && !text_contains(row->name ? row->name : store_name(ranker->store, row->figures.name_id), query->match)))
+	    (query->match &&
+	     !text_contains(row->name ? row->name : store_name(ranker->store, row->figures.name_id),
+	                    query->match)))
 		return;
 	ranker->ranking->matches++;
 	for (size_t i = 0; i < ranker->contest_count; i++)
@@ -170,7 +172,8 @@ static void collect_row(void *ranker, const struct total *total)
 	VEC_ADD(((struct ranker *)ranker)->rows, (struct rank_row){.figures = *total});
 }
 
-static void visit_totals(struct ranker *ranker, enum kind kind, void (*visit)(void *ranker, const struct total *total))
+static void visit_totals(struct ranker *ranker, enum kind kind,
+                         void (*visit)(void *ranker, const struct total *total))
 {
 	total_list totals = {0};
 	if (!ranker->has_chosen_units && ranker->query->sort != SORT_WALL_SHARE) {
@@ -179,7 +182,8 @@ static void visit_totals(struct ranker *ranker, enum kind kind, void (*visit)(vo
 	}
 	if (!ranker->has_chosen_units)
 		store_list_unit_ids(ranker->store, ranker->build->id, 0, &ranker->unit_ids);
-	store_totals_of_units(ranker->store, &ranker->unit_ids, kind, &ranker->wall_shares, &totals);
+	store_totals_of_units(ranker->store, &ranker->unit_ids, kind, &ranker->wall_shares,
+	                      &totals);
 	VEC_EACH(total, &totals)
 		visit(ranker, total);
 	free(totals.items);
@@ -227,16 +231,20 @@ static void find_rows(struct ranker *ranker)
 {
 	const struct rank_query *query = ranker->query;
 	struct ranking *ranking = ranker->ranking;
-	bool is_plain = !ranker->has_chosen_units && !query->match && !query->root && query->sort != SORT_WALL_SHARE &&
+	bool is_plain = !ranker->has_chosen_units && !query->match && !query->root &&
+	                query->sort != SORT_WALL_SHARE &&
 	                (query->limit ? query->limit <= LEADERS : query->kind == KIND_PHASE);
-	if (is_plain && leaders_recall(ranking, ranker->store, ranker->arena, ranker->build->id, query->kind, query->sort)) {
+	if (is_plain && leaders_recall(ranking, ranker->store, ranker->arena, ranker->build->id,
+	                               query->kind, query->sort)) {
 		ranking->matches = ranking->entries;
 		return;
 	}
 	ranking->entries = 0;
 	ranker->contest_count = is_plain ? SORT_WALL_SHARE : 1;
 	for (size_t i = 0; i < ranker->contest_count; i++)
-		ranker->contests[i] = (struct contest){.limit = is_plain ? LEADERS : query->limit, .sort = is_plain ? (enum sort_key)i : query->sort};
+		ranker->contests[i] =
+		        (struct contest){.limit = is_plain ? LEADERS : query->limit,
+		                         .sort = is_plain ? (enum sort_key)i : query->sort};
 	if (ranking_is_of_paths(query->kind))
 		visit_paths(ranker);
 	else
@@ -244,7 +252,8 @@ static void find_rows(struct ranker *ranker)
 	for (size_t i = 0; i < ranker->contest_count; i++)
 		contest_finish(&ranker->contests[i]);
 	if (is_plain)
-		leaders_keep(ranker->contests, ranking->entries, ranker->store, ranker->build->id, query->kind);
+		leaders_keep(ranker->contests, ranking->entries, ranker->store, ranker->build->id,
+		             query->kind);
 	free(ranking->rows.items);
 	for (size_t i = 0; i < ranker->contest_count; i++) {
 		if (ranker->contests[i].sort == query->sort)
@@ -272,15 +281,20 @@ static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us
 	VEC_EACH(row, &ranking->rows)
 		name_of(ranker, row);
 	if (ranking->rows.count)
-		qsort_r(ranking->rows.items, ranking->rows.count, sizeof(struct rank_row), compare_rows, &shown.sort);
+		qsort_r(ranking->rows.items, ranking->rows.count, sizeof(struct rank_row),
+		        compare_rows, &shown.sort);
 	if (query->limit && query->limit < ranking->rows.count)
 		ranking->rows.count = query->limit;
 	VEC_EACH(row, &ranking->rows) {
 		row->short_name = row->short_name ? row->short_name : row->name;
-		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us : row->figures.total_us) / (double)max_i64(work_us, 1);
-		row->wall_share = (double)row->figures.wall_share_us / (double)max_i64(ranker->build->wall_us, 1);
+		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us
+		                                               : row->figures.total_us) /
+		             (double)max_i64(work_us, 1);
+		row->wall_share = (double)row->figures.wall_share_us /
+		                  (double)max_i64(ranker->build->wall_us, 1);
 	}
-	coverage_measure(ranking, ranker->store, ranker->build->id, ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
+	coverage_measure(ranking, ranker->store, ranker->build->id,
+	                 ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
 }
 
 bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
@@ -291,7 +305,8 @@ bool ranking_make(struct ranking *ranking, struct store *store, struct arena *ar
 	                        .arena = arena,
 	                        .build = build,
 	                        .query = query,
-	                        .ranking = ranking, .rows = &ranking->rows};
+	                        .ranking = ranking,
+	                        .rows = &ranking->rows};
 	*ranking = (struct ranking){0};
 	int64_t only_id = build->id;
 	ranker.build_ids = query->build_ids ? *query->build_ids : (id_list){&only_id, 1, 0};

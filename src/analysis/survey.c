@@ -61,6 +61,7 @@ static void add_unit(struct survey *survey, struct interner *keys, struct arena 
 	if (!group.family || !group.family->habits)
 		return;
 	struct surveyed_unit unit = {.facts = *facts,
+	                             .folder = arena_text(survey->arena, group.folder),
 	                             .cpu_us = facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us,
 	                             .group = intern_bytes(keys, key, sizeof(key)) - 1};
 	if (!survey->groups.items || unit.group == survey->groups.count)

@@ -9,7 +9,8 @@
 
 struct surveyed_unit {
 	struct unit_facts facts;
-	int64_t cpu_us; /* its wall time in an import */
+	int64_t cpu_us;     /* its wall time in an import */
+	const char *folder; /* where it was compiled */
 	size_t group;
 	uint64_t destination; /* equal for objects that go into the same programs and libraries */
 	size_t batch;

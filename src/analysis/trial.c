@@ -109,14 +109,12 @@ static bool apply_pch(struct trials *trials, struct err *err)
 }
 
 static void choose_folders(struct mirror *mirror, const struct survey *survey,
-                           const struct unit_facts *unit, struct id_map *seen)
+                           const struct surveyed_unit *unit, struct id_map *seen)
 {
 	stored_include_list includes = {0};
-	text_list command = {0};
-	mirror_choose(mirror, store_load_command(survey->store, survey->arena, unit->invocation_id,
-	                                         &command));
-	mirror_choose(mirror, path_parent(survey->arena, unit->source));
-	store_list_includes(survey->store, unit->id, &includes);
+	mirror_choose(mirror, unit->folder);
+	mirror_choose(mirror, path_parent(survey->arena, unit->facts.source));
+	store_list_includes(survey->store, unit->facts.id, &includes);
 	VEC_EACH(include, &includes) {
 		if ((*id_map_at(seen, include->included_id))++)
 			continue;
@@ -126,7 +124,6 @@ static void choose_folders(struct mirror *mirror, const struct survey *survey,
 			mirror_choose(mirror, path_parent(survey->arena, path));
 	}
 	free(includes.items);
-	free(command.items);
 }
 
 /* Both sides go through a mirror, so that they differ in the edit alone. */
@@ -148,7 +145,7 @@ static bool apply_edit(struct trials *trials, struct err *err)
 		                          .top = bench_path(trials->bench, "mirror")};
 		mirror_choose(mirror, path_parent(survey->arena, advice->file));
 		VEC_EACH(trial, &trials->list) {
-			choose_folders(mirror, survey, &trial->with.unit->facts, &seen);
+			choose_folders(mirror, survey, trial->with.unit, &seen);
 			(side ? &trial->with : trial->without.items)->mirror = mirror;
 		}
 		id_map_release(&seen);
@@ -165,7 +162,7 @@ static bool apply_extern_template(struct trials *trials, struct err *err)
 	const struct survey *survey = trials->bench->survey;
 	const struct advice *advice = trials->advice;
 	const struct surveyed_unit *keeper = &survey->units.items[advice->keeper];
-	const char *complaint = NULL;
+	struct lap laps[2];
 	VEC_EACH(trial, &trials->list)
 		if (!(trial->with.source =
 		              bench_write(trials->bench, "extern.cpp",
@@ -180,16 +177,14 @@ static bool apply_extern_template(struct trials *trials, struct err *err)
 	                    err);
 	if (!definition || !trials->list.count)
 		return definition;
-	int64_t before_us = bench_run(
-	        trials->bench, &(struct compile){.unit = keeper, .source = keeper->facts.source},
-	        &complaint);
-	int64_t after_us = bench_run(
-	        trials->bench, &(struct compile){.unit = keeper, .source = definition}, &complaint);
-	if (before_us >= 0 && after_us < 0) {
+	bench_race(trials->bench, &(struct compile){.unit = keeper, .source = definition},
+	           &(struct compile){.unit = keeper, .source = keeper->facts.source}, 1, laps);
+	if (laps[1].cpu_us >= 0 && laps[0].cpu_us < 0) {
 		VEC_ADD(&trials->advice->measurement.broken, keeper->facts.source);
-		VEC_ADD(&trials->advice->measurement.errors, complaint);
+		VEC_ADD(&trials->advice->measurement.errors, laps[0].complaint);
 	}
-	trials->one_off_us = complaint ? 0 : (double)max_i64(after_us - before_us, 0);
+	trials->one_off_us =
+	        laps[1].cpu_us < 0 ? 0 : (double)max_i64(laps[0].cpu_us - laps[1].cpu_us, 0);
 	return true;
 }
 

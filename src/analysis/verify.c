@@ -13,12 +13,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Noise only ever adds, and comes in bursts. So the sides take turns, and the least time counts. */
+/* A short compile is tried again, up to this often. */
 enum {
-	FEWEST_ROUNDS = 2,
-	MOST_ROUNDS = 4
+	MOST_ROUNDS = 3
 };
-#define ENOUGH_US SECOND_US
+#define ENOUGH_US (0.5 * SECOND_US)
 
 struct verifier {
 	struct bench bench;
@@ -92,23 +91,6 @@ static bool check_sources(const struct survey *survey, struct err *err)
 	return ok;
 }
 
-static void show_compile(void *watcher, const char *source)
-{
-	struct verifier *verifier = watcher;
-	verifier->request->on_progress(verifier->request->watcher, verifier->done / verifier->all,
-	                               source);
-}
-
-static int64_t run_without(struct bench *bench, const struct trial *trial, const char **complaint)
-{
-	int64_t sum_us = 0;
-	for (size_t i = 0; i < trial->without.count && sum_us >= 0; i++) {
-		int64_t cpu_us = bench_run(bench, &trial->without.items[i], complaint);
-		sum_us = cpu_us < 0 ? UNKNOWN : sum_us + cpu_us;
-	}
-	return sum_us;
-}
-
 /* Sums over the trials that still compile, in µs. */
 struct sums {
 	double without, with, recorded, predicted;
@@ -129,33 +111,28 @@ static void note_broken(struct measurement *result, const struct trial *trial,
 static void run_trial(struct bench *bench, const struct trial *trial, struct sums *sums,
                       struct measurement *result)
 {
-	const char *complaint = NULL;
-	int64_t least_us[2] = {INT64_MAX, INT64_MAX}; /* with, and without */
-	int64_t spent_us = 0;
-	for (int round = 0; round < MOST_ROUNDS && (round < FEWEST_ROUNDS || spent_us < ENOUGH_US);
-	     round++) {
-		for (int turn = 0; turn < 2; turn++) {
-			int side = (round + turn + 1) % 2;
-			int64_t cpu_us = side ? run_without(bench, trial, &complaint)
-			                      : bench_run(bench, &trial->with, &complaint);
-			if (cpu_us < 0 && side) {
-				result->why_not = arena_format(
-				        bench->survey->arena,
-				        "a TU does not compile here even unchanged: %s", complaint);
-				return;
-			}
-			if (cpu_us < 0) {
-				note_broken(result, trial, complaint);
-				result->tried += trial->without.count;
-				sums->predicted_of_broken += trial->predicted_us;
-				return;
-			}
-			least_us[side] = min_i64(least_us[side], cpu_us);
-			spent_us += cpu_us;
+	double spent_us[2] = {0}; /* with, and without */
+	int rounds = 0;
+	for (; rounds < MOST_ROUNDS && spent_us[1] < ENOUGH_US; rounds++) {
+		struct lap laps[2];
+		bench_race(bench, &trial->with, trial->without.items, trial->without.count, laps);
+		if (laps[1].cpu_us < 0) {
+			result->why_not = arena_format(
+			        bench->survey->arena,
+			        "a TU does not compile here even unchanged: %s", laps[1].complaint);
+			return;
 		}
+		if (laps[0].cpu_us < 0) {
+			note_broken(result, trial, laps[0].complaint);
+			result->tried += trial->without.count;
+			sums->predicted_of_broken += trial->predicted_us;
+			return;
+		}
+		spent_us[0] += (double)laps[0].cpu_us;
+		spent_us[1] += (double)laps[1].cpu_us;
 	}
-	sums->with += (double)least_us[0];
-	sums->without += (double)least_us[1];
+	sums->with += spent_us[0] / rounds;
+	sums->without += spent_us[1] / rounds;
 	sums->recorded += trial->recorded_us;
 	sums->predicted += trial->predicted_us;
 	result->tried += trial->without.count;
@@ -197,6 +174,9 @@ static bool verify_one(struct verifier *verifier, struct advice *advice, struct 
 	double start = verifier->done;
 	bool ok = trials_prepare(&trials, err);
 	VEC_EACH(trial, &trials.list) {
+		verifier->request->on_progress(verifier->request->watcher,
+		                               verifier->done / verifier->all,
+		                               trial->with.unit->facts.source);
 		if (ok && !bench_is_interrupted())
 			run_trial(&verifier->bench, trial, &sums, &advice->measurement);
 		verifier->done += 1 / (double)trials.list.count;
@@ -212,9 +192,7 @@ bool verify_advice(struct adviser *adviser, const advice_refs *rows,
 {
 	const struct survey *survey = &adviser->survey;
 	struct verifier verifier = {
-	        .bench = {.survey = survey, .on_compile = show_compile, .watcher = &verifier},
-	        .request = request,
-	        .all = (double)rows->count};
+	        .bench = {.survey = survey}, .request = request, .all = (double)rows->count};
 	if (!check_origin(survey->build, survey->arena, err) || !check_sources(survey, err))
 		return false;
 	bool ok = bench_open(&verifier.bench, err);

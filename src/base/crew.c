@@ -5,7 +5,10 @@
 #include <stdlib.h>
 
 /* One caller cannot take results faster than this many make them. */
-enum { MOST_THREADS = 3, MOST_AHEAD = 16 };
+enum {
+	MOST_THREADS = 3,
+	MOST_AHEAD = 16
+};
 
 /* With the lock held. False if no task may begin now. */
 static bool do_next(struct crew *crew)
@@ -38,7 +41,8 @@ void crew_start(struct crew *crew)
 	pthread_mutex_init(&crew->lock, NULL);
 	pthread_cond_init(&crew->changed, NULL);
 	crew->is_done = mem_alloc(crew->tasks, sizeof(*crew->is_done));
-	for (int64_t i = 1; i < machine_cores() && i <= MOST_THREADS && (size_t)i < crew->tasks; i++)
+	for (int64_t i = 1; i < machine_cores() && i <= MOST_THREADS && (size_t)i < crew->tasks;
+	     i++)
 		if (!pthread_create(&thread, NULL, serve, crew))
 			VEC_ADD(&crew->threads, thread);
 }

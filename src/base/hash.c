@@ -15,19 +15,29 @@ static uint64_t mix(uint64_t state, uint64_t word)
 	return state ^ (state >> 29);
 }
 
+static uint64_t load(const char *bytes)
+{
+	uint64_t word;
+	memcpy(&word, bytes, sizeof(word));
+	return le64toh(word);
+}
+
 uint64_t hash_bytes(const void *bytes, size_t length)
 {
 	const char *next = bytes;
-	uint64_t state = mix(1, length);
-	uint64_t word;
-	for (; length >= sizeof(word); length -= sizeof(word), next += sizeof(word)) {
-		memcpy(&word, next, sizeof(word));
-		state = mix(state, le64toh(word));
+	/* Two chains, which the processor works on at once. */
+	uint64_t first = length;
+	uint64_t second = 0x2545f4914f6cdd1dU;
+	uint64_t rest = 0;
+	for (; length >= 2 * sizeof(rest); length -= 2 * sizeof(rest), next += 2 * sizeof(rest)) {
+		first = mix(first, load(next));
+		second = mix(second, load(next + sizeof(rest)));
 	}
-	word = 0;
-	if (length)
-		memcpy(&word, next, length);
-	return mix(state, le64toh(word));
+	if (length >= sizeof(rest))
+		first = mix(first, load(next));
+	for (size_t at = length & sizeof(rest); at < length; at++)
+		rest = rest << 8 | (unsigned char)next[at];
+	return mix(mix(second, rest), first + 1);
 }
 
 uint64_t hash_text(const char *text)

@@ -230,6 +230,14 @@ static CURLcode perform(struct http *http, struct http_request *request, const c
 	return result;
 }
 
+/* libcurl writes the credentials from .netrc into the target of a relative redirect. */
+static const char *without_user(const struct http *http, const char *url)
+{
+	const char *host = strstr(url, "://") ? strstr(url, "://") + strlen("://") : url;
+	const char *at = memrchr(host, '@', strcspn(host, "/?#"));
+	return arena_format(http->arena, "%.*s%s", (int)(host - url), url, at ? at + 1 : host);
+}
+
 /* Redirects are followed here, since libcurl has more than once let credentials through one. */
 static CURLcode follow(struct http *http, struct http_request *request, const char *url,
                        const char **refusal)
@@ -242,7 +250,8 @@ static CURLcode follow(struct http *http, struct http_request *request, const ch
 		if (result || !next ||
 		    (status_of(session) == 303 && (request->source || request->body)))
 			return result;
-		const char *origin = origin_of(http, next);
+		const char *target = without_user(http, next);
+		const char *origin = origin_of(http, target);
 		*refusal = hops == MOST_REDIRECTS ? "it redirects without end"
 		           : !origin ? "it redirects to something other than a plain HTTP URL"
 		           : text_starts(origin_of(http, url), "https") &&
@@ -251,7 +260,7 @@ static CURLcode follow(struct http *http, struct http_request *request, const ch
 		                   : NULL;
 		if (*refusal)
 			return result;
-		url = arena_text(http->arena, next);
+		url = target;
 	}
 }
 

@@ -133,7 +133,8 @@ bool utf8_valid(const char *text)
 {
 	uint32_t code_point;
 	uint64_t word;
-	for (const char *end = text + strlen(text); end - text >= (ptrdiff_t)sizeof(word); text += sizeof(word)) {
+	for (const char *end = text + strlen(text); end - text >= (ptrdiff_t)sizeof(word);
+	     text += sizeof(word)) {
 		memcpy(&word, text, sizeof(word));
 		if (word & UINT64_C(0x8080808080808080))
 			break;
@@ -219,21 +220,25 @@ int text_index(const char *word, const char *const *words, int count, int otherw
 	return otherwise;
 }
 
-/* strcasestr() goes a byte at a time. This skips to the rarest character of `part` with strchr(). */
+/* strcasestr() goes a byte at a time. This skips to the rarest character of `part` with strchr().
+ */
 bool text_contains(const char *text, const char *part)
 {
 	static const char commonest_first[] = "et:sarin_ocld <>,pu/mhg";
 	size_t length = strlen(part);
 	size_t anchor = 0;
 	for (size_t i = 0, rarest = 0; i < length; i++) {
-		size_t rarity = (size_t)(strchrnul(commonest_first, part[i] | 0x20) - commonest_first);
+		size_t rarity =
+		        (size_t)(strchrnul(commonest_first, part[i] | 0x20) - commonest_first);
 		anchor = rarity > rarest ? i : anchor;
 		rarest = rarity > rarest ? rarity : rarest;
 	}
-	const int forms[] = {tolower((unsigned char)part[anchor]), toupper((unsigned char)part[anchor])};
+	const int forms[] = {tolower((unsigned char)part[anchor]),
+	                     toupper((unsigned char)part[anchor])};
 	for (size_t form = 0; length && form <= (forms[0] != forms[1]); form++)
 		for (const char *at = text; (at = strchr(at, forms[form])); at++)
-			if ((size_t)(at - text) >= anchor && !strncasecmp(at - anchor, part, length))
+			if ((size_t)(at - text) >= anchor &&
+			    !strncasecmp(at - anchor, part, length))
 				return true;
 	return !length;
 }

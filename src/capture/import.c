@@ -105,7 +105,11 @@ static ssize_t read_with_progress(void *source, void *bytes, size_t size, struct
 	struct reading *reading = source;
 	const struct import *import = reading->import;
 	if (!reading->is_ahead)
-		import->on_progress(import->watcher, (double)(import->done_bytes + min_i64(input_offset(&reading->input), reading->file->size)) / (double)max_i64(import->total_bytes, 1));
+		import->on_progress(
+		        import->watcher,
+		        (double)(import->done_bytes +
+		                 min_i64(input_offset(&reading->input), reading->file->size)) /
+		                (double)max_i64(import->total_bytes, 1));
 	return input_read(&reading->input, bytes, size, err);
 }
 
@@ -121,7 +125,8 @@ static void store_records(struct reading *reading)
 	VEC_EACH(record, &reading->records) {
 		import->build_id = store_add(import->store, record);
 		import->timed += record->figures.start_us >= 0;
-		++*(record->units.items[0].detail == DETAIL_TRACE ? &import->traces : &import->reports);
+		++*(record->units.items[0].detail == DETAIL_TRACE ? &import->traces
+		                                                  : &import->reports);
 		record_release(record);
 	}
 	reading->records.count = 0;
@@ -264,7 +269,10 @@ struct readings {
 static struct reading *start_reading(const struct readings *readings, size_t index, bool is_ahead)
 {
 	struct reading *reading = mem_alloc(1, sizeof(*reading));
-	*reading = (struct reading){.import = readings->import, .file = &readings->import->files.items[index], .key = readings->key, .is_ahead = is_ahead};
+	*reading = (struct reading){.import = readings->import,
+	                            .file = &readings->import->files.items[index],
+	                            .key = readings->key,
+	                            .is_ahead = is_ahead};
 	read_file(reading);
 	return reading;
 }
@@ -274,7 +282,8 @@ static void read_ahead(void *context, size_t index)
 	const struct readings *readings = context;
 	const struct import_file *file = &readings->import->files.items[index];
 	/* A pipe has no size. */
-	if (file->size && file->size * (text_ends(file->path, ".json") ? 1 : GZIP_FACTOR) <= LARGEST_READ_AHEAD)
+	if (file->size &&
+	    file->size * (text_ends(file->path, ".json") ? 1 : GZIP_FACTOR) <= LARGEST_READ_AHEAD)
 		readings->ahead[index] = start_reading(readings, index, true);
 }
 
@@ -285,7 +294,8 @@ static void finish_reading(struct reading *reading)
 	VEC_EACH(problem, &reading->problems)
 		import->on_problem(import->watcher, reading->file->path, *problem);
 	import->done_bytes += reading->file->size;
-	import->on_progress(import->watcher, (double)import->done_bytes / (double)max_i64(import->total_bytes, 1));
+	import->on_progress(import->watcher,
+	                    (double)import->done_bytes / (double)max_i64(import->total_bytes, 1));
 	free(reading->records.items);
 	free(reading->problems.items);
 	path_resolver_release(&reading->paths);
@@ -295,14 +305,17 @@ static void finish_reading(struct reading *reading)
 
 void import_read_files(struct import *import)
 {
-	struct readings readings = {import, arena_format(import->arena, "import %016" PRIx64, random_u64()), mem_alloc(import->files.count, sizeof(void *))};
+	struct readings readings = {import,
+	                            arena_format(import->arena, "import %016" PRIx64, random_u64()),
+	                            mem_alloc(import->files.count, sizeof(void *))};
 	struct crew crew = {.work = read_ahead, .context = &readings, .tasks = import->files.count};
 	struct err err;
 	size_t next = 0;
 	crew_start(&crew);
 	for (; next < import->files.count && store_ok(import->store, &err); next++) {
 		crew_await(&crew, next);
-		finish_reading(readings.ahead[next] ? readings.ahead[next] : start_reading(&readings, next, false));
+		finish_reading(readings.ahead[next] ? readings.ahead[next]
+		                                    : start_reading(&readings, next, false));
 	}
 	crew_stop(&crew);
 	for (; next < import->files.count; next++)

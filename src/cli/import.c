@@ -44,8 +44,8 @@ static bool store_files(struct context *context, struct import *import, struct e
 	struct store_failure failure;
 	if (!location_create(&context->location, err))
 		return false;
-	if (!(import->store = store_open(context->location.database, STORE_BULK,
-	                                 WRITER_PATIENCE_MS, &failure)))
+	if (!(import->store = store_open(context->location.database, STORE_BULK, WRITER_PATIENCE_MS,
+	                                 &failure)))
 		return err_set(err, "%s", failure.err.text);
 	store_begin(import->store);
 	import_read_files(import);

@@ -118,6 +118,7 @@ int main(int argc, char **argv)
 {
 	char **words = argv + (argc > 0);
 	mem_on_exhaustion(exit_for_lack_of_memory);
+	store_own_library();
 	/* A launcher setting and CC easily add up to `btprof btprof gcc`. */
 	while (words[0] && words[1] && !strcmp(path_base(words[0]), "btprof"))
 		words++;

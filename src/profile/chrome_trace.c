@@ -68,14 +68,20 @@ static bool keep_boundary(struct reader *reader, const struct trace_event *event
 static bool read_fields(struct reader *reader, struct event_fields *fields)
 {
 	struct json_stream *stream = reader->stream;
-	size_t length = json_peek(stream) == '{' ? plain_event_read(stream->window.data + stream->at, fields, &reader->scratch) : 0;
+	size_t length = json_peek(stream) == '{'
+	                        ? plain_event_read(stream->window.data + stream->at, fields,
+	                                           &reader->scratch)
+	                        : 0;
 	stream->at += length;
 	if (length)
 		return true;
 	const cJSON *json = json_next_value(stream);
 	const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(json, "args");
-	*fields = (struct event_fields){text_member(json, "ph"), text_member(json, "name"), text_member(arguments, "detail"), text_member(arguments, "file"),
-	                                text_member(json, "loc"), number_member(json, "ts"), number_member(json, "dur"), number_member(json, "tid")};
+	*fields = (struct event_fields){
+	        text_member(json, "ph"),          text_member(json, "name"),
+	        text_member(arguments, "detail"), text_member(arguments, "file"),
+	        text_member(json, "loc"),         number_member(json, "ts"),
+	        number_member(json, "dur"),       number_member(json, "tid")};
 	return cJSON_IsObject(json) || json_fail(stream, "an event that is not an object, ending");
 }
 
@@ -86,7 +92,9 @@ static bool read_event(struct reader *reader)
 		return false;
 	if (!f.type || !*f.type || f.type[1] || !strchr("XBEbe", *f.type))
 		return true;
-	struct trace_event event = {f.name ? f.name : "", f.detail ? f.detail : "", f.file, f.place, f.start_us, f.duration_us, max_i64(f.thread, 0)};
+	struct trace_event event = {
+	        f.name ? f.name : "", f.detail ? f.detail : "", f.file, f.place, f.start_us,
+	        f.duration_us,        max_i64(f.thread, 0)};
 	if (f.start_us < 0 || f.start_us > reader->latest_us)
 		return json_fail(reader->stream, "an event with no valid \"ts\", ending");
 	if (*f.type != 'X')

@@ -142,12 +142,36 @@ static size_t length_without_hash(const char *name)
 	return hashed ? length - HASH_SUFFIX_BYTES : length;
 }
 
+/* Most names have no operator, parenthesis or literal, and then counting brackets is enough. */
+static bool add_plain_template(struct buf *out, const char *name)
+{
+	size_t start = out->length;
+	size_t depth = 0;
+	if (strpbrk(name, "('-#") || strstr(name, "operator") || strstr(name, ":<") || *name == '<')
+		return false;
+	for (const char *at = name; *at;) {
+		size_t length = strcspn(at, "<>");
+		if (!depth)
+			buf_add(out, at, length + (at[length] == '>'));
+		at += length;
+		if (!depth && *at == '<' && out->length > start &&
+		    out->data[out->length - 1] == ' ')
+			buf_truncate(out, out->length - 1);
+		depth += *at == '<';
+		depth -= *at == '>' && depth;
+		at += *at != '\0';
+	}
+	return true;
+}
+
 void cxx_name_template(struct buf *out, const char *name)
 {
 	if (d_name_is_instance(name)) {
 		d_name_template(out, name);
 		return;
 	}
+	if (add_plain_template(out, name))
+		return;
 	size_t length = length_without_hash(name);
 	size_t start = out->length;
 	uint32_t *depths = measure_depths(name, strlen(name));

@@ -165,7 +165,8 @@ bool json_skip_value(struct json_stream *stream)
 	return true;
 }
 
-/* cJSON's allocation hooks take no context, and are the whole program's. Nothing else uses cJSON. */
+/* cJSON's allocation hooks take no context, and are the whole program's. Nothing else uses cJSON.
+ */
 static _Thread_local struct arena *tree_arena;
 static _Thread_local size_t tree_bytes;
 

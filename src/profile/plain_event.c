@@ -2,8 +2,17 @@
 
 #include <string.h>
 
-enum { TYPE, NAME, DETAIL, FILE_NAME, PLACE, TEXT_COUNT };
-enum { MOST_DIGITS = 15 };
+enum {
+	TYPE,
+	NAME,
+	DETAIL,
+	FILE_NAME,
+	PLACE,
+	TEXT_COUNT
+};
+enum {
+	MOST_DIGITS = 15
+};
 
 struct piece {
 	const char *start;
@@ -16,7 +25,8 @@ struct event_reader {
 	bool has_arguments;
 };
 
-#define IS_KEY(key, word) ((key).length == sizeof(word) - 1 && !memcmp((key).start, word, sizeof(word) - 1))
+#define IS_KEY(key, word)                                                                          \
+	((key).length == sizeof(word) - 1 && !memcmp((key).start, word, sizeof(word) - 1))
 
 /* Each of these returns what follows, or NULL if the text is not plain. */
 
@@ -53,7 +63,10 @@ static int text_field(struct piece key, bool is_argument)
 {
 	if (is_argument)
 		return IS_KEY(key, "detail") ? DETAIL : IS_KEY(key, "file") ? FILE_NAME : -1;
-	return IS_KEY(key, "ph") ? TYPE : IS_KEY(key, "name") ? NAME : IS_KEY(key, "loc") ? PLACE : -1;
+	return IS_KEY(key, "ph")     ? TYPE
+	       : IS_KEY(key, "name") ? NAME
+	       : IS_KEY(key, "loc")  ? PLACE
+	                             : -1;
 }
 
 static const char *read_members(struct event_reader *reader, const char *at, bool is_argument)
@@ -73,7 +86,10 @@ static const char *read_members(struct event_reader *reader, const char *at, boo
 			reader->has_arguments = true;
 			at = read_members(reader, at, true);
 		} else if ((at = read_number(at, &number)) && !is_argument) {
-			int field = IS_KEY(key, "ts") ? 0 : IS_KEY(key, "dur") ? 1 : IS_KEY(key, "tid") ? 2 : -1;
+			int field = IS_KEY(key, "ts")    ? 0
+			            : IS_KEY(key, "dur") ? 1
+			            : IS_KEY(key, "tid") ? 2
+			                                 : -1;
 			if (field >= 0 && reader->numbers[field] < 0)
 				reader->numbers[field] = number;
 		}
@@ -96,6 +112,8 @@ size_t plain_event_read(const char *text, struct event_fields *fields, struct bu
 		out += reader.texts[field].length;
 		*out++ = '\0';
 	}
-	*fields = (struct event_fields){copies[TYPE], copies[NAME], copies[DETAIL], copies[FILE_NAME], copies[PLACE], reader.numbers[0], reader.numbers[1], reader.numbers[2]};
+	*fields = (struct event_fields){copies[TYPE],      copies[NAME],     copies[DETAIL],
+	                                copies[FILE_NAME], copies[PLACE],    reader.numbers[0],
+	                                reader.numbers[1], reader.numbers[2]};
 	return (size_t)(end - text);
 }

@@ -12,17 +12,13 @@ enum {
 	BYTES_PER_SUBJECT = 400,
 	COPIES_OF_NAMES = 4
 };
-/* Above this many, qsort's second copy of the array would break that budget. */
 enum {
-	LARGEST_QSORT = 1 << 20
+	LARGEST_INSERTION_SORT = 32
 };
 
 uint32_t profile_name(struct profile *profile, const char *text)
 {
-	uint32_t known = intern_find_text(&profile->names, text);
-	if (known)
-		return known;
-	if (!text || (strlen(text) <= NAME_LIMIT && utf8_valid(text)))
+	if (!text || (strnlen(text, NAME_LIMIT + 1) <= NAME_LIMIT && utf8_valid(text)))
 		return intern_text(&profile->names, text);
 	struct buf valid = {0};
 	struct buf capped = {0};
@@ -147,43 +143,51 @@ bool profile_stay_in_budget(struct profile *profile)
 	return true;
 }
 
-static int compare_spans(const void *left, const void *right, void *profile)
+/* The longer comes first, and of equal ones the one added later. `threads` is by subject, or NULL
+ * for one thread. */
+static inline bool comes_before(const uint16_t *threads, struct span a, struct span b)
 {
-	struct span a = *(const struct span *)left;
-	struct span b = *(const struct span *)right;
-	int order = profile_subject_of(profile, a)->thread - profile_subject_of(profile, b)->thread;
-	if (!order)
-		order = compare_i64(span_start(a), span_start(b));
-	/* The longer comes first, and of equal ones the one added later. */
-	return order ? order
-	             : (a.duration_and_order < b.duration_and_order) -
-	                       (a.duration_and_order > b.duration_and_order);
+	if (threads && threads[span_subject(a)] != threads[span_subject(b)])
+		return threads[span_subject(a)] < threads[span_subject(b)];
+	return span_start(a) != span_start(b) ? span_start(a) < span_start(b)
+	                                      : a.duration_and_order > b.duration_and_order;
 }
 
-/* Splits in place, as quicksort does, until the pieces are small enough for qsort. */
-static void sort_spans(struct profile *profile, struct span *spans, size_t count)
+/* Returns how many are in the first part. */
+static size_t partition(const uint16_t *threads, struct span *spans, size_t count, uint64_t chance)
 {
-	while (count > LARGEST_QSORT) {
-		struct span pivot = spans[random_u64() % (count - 1)];
-		size_t low = 0;
-		size_t high = count - 1;
-		for (;; low++, high--) {
-			while (compare_spans(&spans[low], &pivot, profile) < 0)
-				low++;
-			while (compare_spans(&spans[high], &pivot, profile) > 0)
-				high--;
-			if (low >= high)
-				break;
-			struct span swapped = spans[low];
-			spans[low] = spans[high];
-			spans[high] = swapped;
-		}
-		sort_spans(profile, spans, high + 1);
-		spans += high + 1;
-		count -= high + 1;
+	struct span pivot = spans[chance % (count - 1)];
+	for (size_t low = 0, high = count - 1;; low++, high--) {
+		while (comes_before(threads, spans[low], pivot))
+			low++;
+		while (comes_before(threads, pivot, spans[high]))
+			high--;
+		if (low >= high)
+			return high + 1;
+		struct span swapped = spans[low];
+		spans[low] = spans[high];
+		spans[high] = swapped;
 	}
-	if (count)
-		qsort_r(spans, count, sizeof(*spans), compare_spans, profile);
+}
+
+/* qsort() would take a second copy of the array, which breaks the budget, and is several times
+ * slower. */
+static void sort_spans(const uint16_t *threads, struct span *spans, size_t count, uint64_t chance)
+{
+	while (count > LARGEST_INSERTION_SORT) {
+		chance = chance * 6364136223846793005U + 1;
+		size_t first = partition(threads, spans, count, chance >> 32);
+		sort_spans(threads, spans, first, ~chance);
+		spans += first;
+		count -= first;
+	}
+	for (size_t i = 1; i < count; i++) {
+		struct span moved = spans[i];
+		size_t at = i;
+		for (; at && comes_before(threads, moved, spans[at - 1]); at--)
+			spans[at] = spans[at - 1];
+		spans[at] = moved;
+	}
 }
 
 static int compare_edges(const void *left, const void *right)
@@ -198,7 +202,13 @@ static int compare_edges(const void *left, const void *right)
 
 void profile_sort(struct profile *profile)
 {
-	sort_spans(profile, profile->spans.items, profile->spans.count);
+	uint16_t *threads = mem_alloc(profile->subjects.count + 1, sizeof(*threads));
+	bool has_threads = false;
+	for (size_t i = 0; i < profile->subjects.count; i++)
+		has_threads |= (threads[i + 1] = profile->subjects.items[i].thread) != 0;
+	sort_spans(has_threads ? threads : NULL, profile->spans.items, profile->spans.count,
+	           random_u64());
+	free(threads);
 
 	include_list *edges = &profile->includes;
 	size_t kept = 0;

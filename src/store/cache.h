@@ -1,6 +1,7 @@
 /*
- * Answers that took long to work out, kept in the database. Each is valid until its build gets another
- * step. They are written when the store is closed, so that a query never holds the write lock while it works.
+ * Answers that took long to work out, kept in the database. Each is valid until its build gets
+ * another step. They are written when the store is closed, so that a query never holds the write
+ * lock while it works.
  */
 #pragma once
 

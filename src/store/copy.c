@@ -223,7 +223,8 @@ static void copy_invocation(struct copier *copier, int64_t id)
 	static const struct transfer unit = {
 	        "SELECT 0, 0, source_name, output_name, language, wall_us, cpu_us, is_share, "
 	        "detail, gap_name, is_link, include_shape FROM unit WHERE id = ?",
-	        "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "bvnntaaatnai"};
+	        "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	        "bvnntaaatnai"};
 	static const struct transfer cost = {
 	        "SELECT 0, kind, entry_name, count, total_us, self_us, max_us, home_name, cpu_us, "
 	        "memory_kb FROM cost WHERE unit_id = ?",

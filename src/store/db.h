@@ -90,4 +90,5 @@ struct inclusion {
 };
 typedef VEC(struct inclusion) inclusion_list;
 /* Adds each unit of the build once for each of the `wanted` files, by name id, that it includes. */
-void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted, inclusion_list *inclusions);
+void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted,
+                        inclusion_list *inclusions);

@@ -10,7 +10,8 @@
 	" level, start_us, u.wall_us, u.cpu_us, max_rss_kb, CASE WHEN NOT is_share THEN "          \
 	"instructions END,"                                                                        \
 	" cached, exit_code != 0 OR signal IS NOT NULL, detail, " entry_us                         \
-	", source_name, language, is_share, (SELECT text FROM name WHERE id = tool_name), include_shape"          \
+	", source_name, language, is_share, (SELECT text FROM name WHERE id = tool_name), "        \
+	"include_shape"                                                                            \
 	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id"
 
 static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q,
@@ -32,7 +33,8 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 		                          .is_cached = db_int(q, 12),
 		                          .has_failed = db_int(q, 13),
 		                          .entry_us = db_int(q, 15),
-		                          .source_id = db_int(q, 16), .include_shape = db_int(q, 20),
+		                          .source_id = db_int(q, 16),
+		                          .include_shape = db_int(q, 20),
 		                          .language = db_copy_text(q, 17, arena),
 		                          .is_share = db_int(q, 18),
 		                          .tool = db_required_text(q, 19, arena)};
@@ -68,17 +70,22 @@ int unit_facts_compare_times(const void *left, const void *right)
 {
 	const struct unit_facts *a = left;
 	const struct unit_facts *b = right;
-	return a->wall_us != b->wall_us ? compare_i64(b->wall_us, a->wall_us) : compare_i64(a->id, b->id);
+	return a->wall_us != b->wall_us ? compare_i64(b->wall_us, a->wall_us)
+	                                : compare_i64(a->id, b->id);
 }
 
-void store_units_including(struct store *store, struct arena *arena, int64_t build_id, int64_t name_id, unit_facts_list *units)
+void store_units_including(struct store *store, struct arena *arena, int64_t build_id,
+                           int64_t name_id, unit_facts_list *units)
 {
 	struct id_map wanted = {0};
 	inclusion_list inclusions = {0};
 	*id_map_at(&wanted, name_id) = 1;
 	db_find_inclusions(store, build_id, &wanted, &inclusions);
 	VEC_EACH(inclusion, &inclusions)
-		read_units(store, arena, db_query(store, SELECT_UNITS("0") " WHERE u.id = ?", "i", inclusion->unit_id), units);
+		read_units(store, arena,
+		           db_query(store, SELECT_UNITS("0") " WHERE u.id = ?", "i",
+		                    inclusion->unit_id),
+		           units);
 	VEC_SORT(units, unit_facts_compare_times);
 	free(inclusions.items);
 	id_map_release(&wanted);
@@ -94,4 +101,3 @@ void store_units_of_source(struct store *store, struct arena *arena, int64_t nam
 	                    "ii", name_id, limit),
 	           units);
 }
-

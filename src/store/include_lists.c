@@ -41,7 +41,8 @@ static void parse_ids(const char *array, id_list *ids)
 
 void db_include_list_ids(struct store *store, int64_t unit_id, id_list *ids)
 {
-	sqlite3_stmt *query = db_query(store, "SELECT include_lists FROM unit_data WHERE unit_id = ?", "i", unit_id);
+	sqlite3_stmt *query = db_query(
+	        store, "SELECT include_lists FROM unit_data WHERE unit_id = ?", "i", unit_id);
 	if (db_step(store, query))
 		parse_ids(db_text(query, 0), ids);
 }
@@ -84,27 +85,35 @@ void store_list_includes(struct store *store, int64_t unit_id, stored_include_li
 
 static sqlite3_stmt *query_lists_of_build(struct store *store, int64_t build_id)
 {
-	return db_query(store, "SELECT id, invocation_id, include_lists FROM unit CROSS JOIN unit_data ON unit_id = id WHERE build_id = ?", "i", build_id);
+	return db_query(store,
+	                "SELECT id, invocation_id, include_lists FROM unit CROSS JOIN unit_data ON "
+	                "unit_id = id WHERE build_id = ?",
+	                "i", build_id);
 }
 
-void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted, inclusion_list *inclusions)
+void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted,
+                        inclusion_list *inclusions)
 {
 	struct id_map is_barren = {0}; /* by list */
 	struct id_map last_unit = {0}; /* by file */
 	id_list ids = {0};
-	for (sqlite3_stmt *q = query_lists_of_build(store, build_id); db_step(store, q); ids.count = 0) {
+	for (sqlite3_stmt *q = query_lists_of_build(store, build_id); db_step(store, q);
+	     ids.count = 0) {
 		parse_ids(db_text(q, 2), &ids);
 		VEC_EACH(id, &ids) {
 			size_t count = 0;
 			int64_t *barren = id_map_at(&is_barren, *id);
-			const struct stored_include *edges = *barren ? NULL : db_include_list(store, *id, &count);
+			const struct stored_include *edges =
+			        *barren ? NULL : db_include_list(store, *id, &count);
 			*barren = true;
 			for (size_t i = 0; i < count; i++) {
 				if (!id_map_get(wanted, edges[i].included_id))
 					continue;
 				int64_t *unit_id = id_map_at(&last_unit, edges[i].included_id);
 				if (*unit_id != db_int(q, 0))
-					VEC_ADD(inclusions, (struct inclusion){db_int(q, 0), db_int(q, 1), edges[i].included_id});
+					VEC_ADD(inclusions,
+					        (struct inclusion){db_int(q, 0), db_int(q, 1),
+					                           edges[i].included_id});
 				*unit_id = db_int(q, 0);
 				*barren = false;
 			}
@@ -120,11 +129,14 @@ void store_list_included(struct store *store, int64_t build_id, id_list *name_id
 	struct id_map lists = {0};
 	struct id_map files = {0};
 	id_list ids = {0};
-	for (sqlite3_stmt *q = query_lists_of_build(store, build_id); db_step(store, q); ids.count = 0) {
+	for (sqlite3_stmt *q = query_lists_of_build(store, build_id); db_step(store, q);
+	     ids.count = 0) {
 		parse_ids(db_text(q, 2), &ids);
 		VEC_EACH(id, &ids) {
 			size_t count = 0;
-			const struct stored_include *edges = (*id_map_at(&lists, *id))++ ? NULL : db_include_list(store, *id, &count);
+			const struct stored_include *edges =
+			        (*id_map_at(&lists, *id))++ ? NULL
+			                                    : db_include_list(store, *id, &count);
 			for (size_t i = 0; i < count; i++)
 				if (!(*id_map_at(&files, edges[i].included_id))++)
 					VEC_ADD(name_ids, edges[i].included_id);

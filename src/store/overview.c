@@ -1,4 +1,5 @@
-/* What every query says of a build. Each takes a pass over all its steps, so the answers are cached. */
+/* What every query says of a build. Each takes a pass over all its steps, so the answers are
+ * cached. */
 #include "store/builds.h"
 #include "store/cache.h"
 #include "store/db.h"
@@ -12,7 +13,7 @@ enum {
 };
 
 static void sum_build(struct store *store, struct arena *arena, int64_t build_id,
-                     struct build_sums *sums)
+                      struct build_sums *sums)
 {
 	*sums = (struct build_sums){.cpu_us = UNKNOWN, .max_rss_kb = UNKNOWN};
 	sqlite3_stmt *q = db_query(
@@ -64,7 +65,7 @@ static void list_gaps(struct store *store, struct arena *arena, int64_t build_id
 }
 
 static void list_failures(struct store *store, struct arena *arena, int64_t build_id,
-                         failure_list *failures)
+                          failure_list *failures)
 {
 	sqlite3_stmt *q = db_query(
 	        store,
@@ -77,7 +78,7 @@ static void list_failures(struct store *store, struct arena *arena, int64_t buil
 }
 
 static void list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
-                               text_list *paths)
+                                text_list *paths)
 {
 	sqlite3_stmt *q = db_query(store,
 	                           "SELECT DISTINCT n.text FROM invocation i JOIN file f ON "
@@ -93,7 +94,8 @@ static void list_unseen_objects(struct store *store, struct arena *arena, int64_
 		VEC_ADD(paths, db_required_text(q, 0, arena));
 }
 
-void store_sum_build(struct store *store, struct arena *arena, int64_t build_id, struct build_sums *sums)
+void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
+                     struct build_sums *sums)
 {
 	int64_t numbers[SUM_COUNT];
 	struct unpacker in;
@@ -136,7 +138,8 @@ void store_list_gaps(struct store *store, struct arena *arena, int64_t build_id,
 	}
 }
 
-void store_list_failures(struct store *store, struct arena *arena, int64_t build_id, failure_list *failures)
+void store_list_failures(struct store *store, struct arena *arena, int64_t build_id,
+                         failure_list *failures)
 {
 	struct build_sums sums;
 	store_sum_build(store, arena, build_id, &sums);
@@ -144,7 +147,8 @@ void store_list_failures(struct store *store, struct arena *arena, int64_t build
 		list_failures(store, arena, build_id, failures);
 }
 
-void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id, text_list *paths)
+void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
+                               text_list *paths)
 {
 	struct unpacker in = unpacker_of(NULL, 0);
 	struct buf out = {0};

@@ -23,7 +23,11 @@ enum {
 	WRAPPER_PATIENCE_MS = 40,
 	QUERY_PATIENCE_MS = 2000
 };
-#define BATCH_LIMIT_US (100 * MILLISECOND_US)
+enum {
+	SMALLEST_BATCH = 8,
+	RECORDS_PER_WRAPPER = 2
+};
+#define BATCH_LIMIT_US (200 * MILLISECOND_US)
 #define QUERY_TURN_LIMIT_US (30 * SECOND_US)
 /* By this age, a ticket that is still empty will never be locked, and scratch files are litter. */
 #define UNCLAIMED_US (10 * SECOND_US)
@@ -215,7 +219,13 @@ void spool_drain_in_passing(const struct location *location)
 	for (bool first = true;; first = false) {
 		look(&drain);
 		bool is_last = !count_running(&drain, 1);
-		int lock = drain.records.count && (first || is_last) ? lock_drain(&drain, 0) : -1;
+		/* Records that are stored together share the opening, the syncs and most of their
+		 * names. */
+		bool has_batch = drain.records.count >=
+		                 SMALLEST_BATCH + RECORDS_PER_WRAPPER * drain.tickets.count;
+		int lock = drain.records.count && ((first && has_batch) || is_last)
+		                   ? lock_drain(&drain, 0)
+		                   : -1;
 		if (lock < 0)
 			break;
 		if (!store_records(&drain, lock, is_last)) {

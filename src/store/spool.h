@@ -2,9 +2,9 @@
  * How records reach the database without writers waiting for each other.
  *
  * A running wrapper holds a lock on a ticket file. When it is done it writes its record into the
- * ticket, and renames it. Whoever then gets the drain lock without waiting stores a batch; if no
- * ticket is left, it is the last, stores everything, and looks again after unlocking. A ticket that
- * nobody holds is how a killed wrapper is noticed.
+ * ticket, and renames it. Once enough records wait, whoever gets the drain lock at once stores a
+ * batch; if no ticket is left, it is the last, stores everything, and looks again after unlocking.
+ * A ticket that nobody holds is how a killed wrapper is noticed.
  */
 #pragma once
 

@@ -35,22 +35,33 @@ void store_list_steps(struct store *store, struct arena *arena, int64_t build_id
 	}
 }
 
-/* The second half of the view `dependencies`, which SQLite would work out for every list of every unit. */
-static void add_header_dependencies(struct store *store, int64_t build_id, dependency_list *dependencies)
+/* The second half of the view `dependencies`, which SQLite would work out for every list of every
+ * unit. */
+static void add_header_dependencies(struct store *store, int64_t build_id,
+                                    dependency_list *dependencies)
 {
 	struct id_map generated = {0};
 	inclusion_list inclusions = {0};
-	sqlite3_stmt *q = db_query(store, "SELECT path_name FROM invocation i CROSS JOIN file ON invocation_id = i.id AND is_output"
-	        " WHERE i.build_id = ? AND (kind = 'other' OR (SELECT text NOT LIKE '%.o' FROM name WHERE id = path_name))", "i", build_id);
+	sqlite3_stmt *q = db_query(store,
+	                           "SELECT path_name FROM invocation i CROSS JOIN file ON "
+	                           "invocation_id = i.id AND is_output"
+	                           " WHERE i.build_id = ? AND (kind = 'other' OR (SELECT text NOT "
+	                           "LIKE '%.o' FROM name WHERE id = path_name))",
+	                           "i", build_id);
 	while (db_step(store, q))
 		*id_map_at(&generated, db_int(q, 0)) = 1;
 	if (generated.count)
 		db_find_inclusions(store, build_id, &generated, &inclusions);
 	VEC_EACH(inclusion, &inclusions) {
-		q = db_query(store, "SELECT p.id FROM file CROSS JOIN invocation p ON p.id = invocation_id WHERE file.build_id = ? AND path_name = ?"
-		             " AND is_output AND p.start_us + p.wall_us <= (SELECT start_us FROM invocation WHERE id = ?)", "iii", build_id, inclusion->name_id, inclusion->invocation_id);
+		q = db_query(store,
+		             "SELECT p.id FROM file CROSS JOIN invocation p ON p.id = "
+		             "invocation_id WHERE file.build_id = ? AND path_name = ?"
+		             " AND is_output AND p.start_us + p.wall_us <= (SELECT start_us FROM "
+		             "invocation WHERE id = ?)",
+		             "iii", build_id, inclusion->name_id, inclusion->invocation_id);
 		while (db_step(store, q))
-			VEC_ADD(dependencies, (struct dependency){db_int(q, 0), inclusion->invocation_id});
+			VEC_ADD(dependencies,
+			        (struct dependency){db_int(q, 0), inclusion->invocation_id});
 	}
 	free(inclusions.items);
 	id_map_release(&generated);
@@ -58,9 +69,14 @@ static void add_header_dependencies(struct store *store, int64_t build_id, depen
 
 void store_list_dependencies(struct store *store, int64_t build_id, dependency_list *dependencies)
 {
-	sqlite3_stmt *q = db_query(store, "SELECT p.id, c.id FROM invocation p CROSS JOIN file made ON made.invocation_id = p.id AND made.is_output"
-	        " CROSS JOIN file used ON used.build_id = p.build_id AND used.path_name = made.path_name AND NOT used.is_output"
-	        " CROSS JOIN invocation c ON c.id = used.invocation_id WHERE p.build_id = ? AND c.start_us >= p.start_us + p.wall_us", "i", build_id);
+	sqlite3_stmt *q = db_query(store,
+	                           "SELECT p.id, c.id FROM invocation p CROSS JOIN file made ON "
+	                           "made.invocation_id = p.id AND made.is_output"
+	                           " CROSS JOIN file used ON used.build_id = p.build_id AND "
+	                           "used.path_name = made.path_name AND NOT used.is_output"
+	                           " CROSS JOIN invocation c ON c.id = used.invocation_id WHERE "
+	                           "p.build_id = ? AND c.start_us >= p.start_us + p.wall_us",
+	                           "i", build_id);
 	while (db_step(store, q))
 		VEC_ADD(dependencies, (struct dependency){db_int(q, 0), db_int(q, 1)});
 	add_header_dependencies(store, build_id, dependencies);

@@ -28,6 +28,12 @@ static bool writes(enum store_mode mode)
 	return mode == STORE_WRITE || mode == STORE_BULK || mode == STORE_DRAFT;
 }
 
+void store_own_library(void)
+{
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+	sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+}
+
 static void create_schema(struct store *store)
 {
 	db_script(store, "BEGIN IMMEDIATE");
@@ -132,6 +138,8 @@ static struct store *open_titled(const char *path, const char *title, enum store
 	if (!store->failed && writes(mode) && mode != STORE_DRAFT)
 		choose_journal(store);
 	db_script(store, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000");
+	if (mode == STORE_BULK)
+		db_script(store, "PRAGMA cache_size = -32000");
 	if (mode == STORE_DRAFT)
 		db_script(store, "PRAGMA journal_mode = OFF");
 	if (!writes(mode))
@@ -215,7 +223,8 @@ void store_close(struct store *store)
 	free(store);
 }
 
-void store_watch(struct store *store, void (*on_progress)(void *watcher, double fraction), void *watcher)
+void store_watch(struct store *store, void (*on_progress)(void *watcher, double fraction),
+                 void *watcher)
 {
 	store->on_progress = on_progress;
 	store->watcher = watcher;

@@ -8,7 +8,7 @@ struct store;
 enum store_mode {
 	STORE_READ,    /* sees one snapshot from open to close */
 	STORE_WRITE,   /* creates the file if it is missing */
-	STORE_BULK, /* the same, with a larger cache */
+	STORE_BULK,    /* the same, with a larger cache */
 	STORE_DRAFT,   /* a new file with no journal, to be thrown away after any failure */
 	STORE_FOREIGN, /* as STORE_READ, but nothing is ever written */
 };
@@ -17,6 +17,9 @@ struct store_failure {
 	struct err err;
 	bool is_busy; /* another program holds the lock; nothing is wrong with the file */
 };
+
+/* Makes SQLite quicker, for a program that has it to itself. Call it before all else here. */
+void store_own_library(void);
 
 /* Waits at most `patience_ms` for any one lock. NULL on failure. */
 struct store *store_open(const char *path, enum store_mode mode, int patience_ms,
@@ -29,7 +32,8 @@ bool store_verify(struct store *store, struct err *err);
 /* Accepts NULL. Drops a transaction that is open. */
 void store_close(struct store *store);
 /* Reports on adding up a large build's totals; 1 ends each such spell. */
-void store_watch(struct store *store, void (*on_progress)(void *watcher, double fraction), void *watcher);
+void store_watch(struct store *store, void (*on_progress)(void *watcher, double fraction),
+                 void *watcher);
 bool store_ok(const struct store *store, struct err *err);
 bool store_is_busy(const struct store *store);
 

@@ -110,7 +110,8 @@ void store_totals_of_units(struct store *store, const id_list *unit_ids, enum ki
 	for (size_t i = 0; i < unit_ids->count; i++) {
 		add_unit(&adder, unit_ids->items[i]);
 		if (store->on_progress && unit_ids->count >= UNITS_WORTH_PROGRESS)
-			store->on_progress(store->watcher, (double)(i + 1) / (double)unit_ids->count);
+			store->on_progress(store->watcher,
+			                   (double)(i + 1) / (double)unit_ids->count);
 	}
 	id_map_release(&adder.places);
 }
@@ -138,7 +139,8 @@ struct total total_unpack(struct unpacker *in)
 }
 
 /* Returns the last unit that the cache covers, or 0. `*in` is valid until the next call. */
-static int64_t find_cache(struct store *store, int64_t build_id, enum kind kind, struct unpacker *in)
+static int64_t find_cache(struct store *store, int64_t build_id, enum kind kind,
+                          struct unpacker *in)
 {
 	*in = unpacker_of(NULL, 0);
 	VEC_EACH(pending, &store->pending_totals) {
@@ -147,7 +149,9 @@ static int64_t find_cache(struct store *store, int64_t build_id, enum kind kind,
 			return pending->last_id;
 		}
 	}
-	sqlite3_stmt *query = db_query(store, "SELECT last_unit_id, entries FROM total WHERE build_id = ? AND kind = ?", "ii", build_id, (int64_t)kind);
+	sqlite3_stmt *query = db_query(
+	        store, "SELECT last_unit_id, entries FROM total WHERE build_id = ? AND kind = ?",
+	        "ii", build_id, (int64_t)kind);
 	if (!db_step(store, query))
 		return 0;
 	struct blob entries = db_blob(query, 1);
@@ -160,11 +164,14 @@ static int compare_names(const void *a, const void *b)
 	return compare_i64(**(const int64_t *const *)a, **(const int64_t *const *)b);
 }
 
-static void extend_cache(struct store *store, int64_t build_id, enum kind kind, struct unpacker *in, const id_list *new_units)
+static void extend_cache(struct store *store, int64_t build_id, enum kind kind, struct unpacker *in,
+                         const id_list *new_units)
 {
 	total_list totals = {0};
 	VEC(const int64_t *) order = {0};
-	struct pending pending = {.build_id = build_id, .key = kind, .last_id = new_units->items[new_units->count - 1]};
+	struct pending pending = {.build_id = build_id,
+	                          .key = kind,
+	                          .last_id = new_units->items[new_units->count - 1]};
 	while (unpack_has_more(in))
 		VEC_ADD(&totals, total_unpack(in));
 	store_totals_of_units(store, new_units, kind, &(struct id_map){0}, &totals);
@@ -180,7 +187,8 @@ static void extend_cache(struct store *store, int64_t build_id, enum kind kind, 
 	free(order.items);
 }
 
-void store_visit_totals(struct store *store, int64_t build_id, enum kind kind, void (*visit)(void *context, const struct total *total), void *context)
+void store_visit_totals(struct store *store, int64_t build_id, enum kind kind,
+                        void (*visit)(void *context, const struct total *total), void *context)
 {
 	struct unpacker in;
 	id_list new_units = {0};
@@ -193,7 +201,9 @@ void store_visit_totals(struct store *store, int64_t build_id, enum kind kind, v
 			visit(context, &total);
 	}
 	if (in.failed && !store->failed)
-		store->failed = !err_set(&store->err, "'%s' is damaged: a build's totals cannot be read", store->path);
+		store->failed =
+		        !err_set(&store->err, "'%s' is damaged: a build's totals cannot be read",
+		                 store->path);
 	free(new_units.items);
 }
 

@@ -1,6 +1,7 @@
 /* Turns a record into rows. It only appends, apart from the build's own row. */
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/heap.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/db.h"
@@ -100,40 +101,67 @@ static int64_t add_invocation(struct store *store, const struct record *record, 
 	return id;
 }
 
-struct cost_row {
-	const struct cost *cost;
-	int64_t name_id, home_id;
+#define COST_ROW "(?1, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+#define FOUR(rows) rows ", " rows ", " rows ", " rows
+enum {
+	COST_COLUMNS = 9,
+	ROWS_AT_ONCE = 16
 };
 
-static void add_cost(struct store *store, int64_t unit_id, const struct cost_row *row)
+/* A parameter that is left unbound is NULL. */
+static void bind_cost(sqlite3_stmt *insert, int row, const struct cost *cost, int64_t name_id,
+                      int64_t home_id)
 {
-	const struct cost *cost = row->cost;
-	db_run(store, "INSERT OR IGNORE INTO cost VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	       "iiiiiuuzuu", unit_id, (int64_t)cost->kind, row->name_id, cost->count,
-	       cost->total_us, cost->self_us == cost->total_us ? (int64_t)UNKNOWN : cost->self_us,
-	       cost->max_us == cost->total_us ? (int64_t)UNKNOWN : cost->max_us, row->home_id,
-	       cost->cpu_us, cost->memory_kb);
+	const int64_t values[COST_COLUMNS] = {
+	        cost->kind,
+	        name_id,
+	        cost->count,
+	        cost->total_us,
+	        cost->self_us == cost->total_us ? UNKNOWN : cost->self_us,
+	        cost->max_us == cost->total_us ? UNKNOWN : cost->max_us,
+	        home_id ? home_id : UNKNOWN,
+	        cost->cpu_us,
+	        cost->memory_kb};
+	for (int column = 0; insert && column < COST_COLUMNS; column++)
+		if (values[column] >= 0)
+			sqlite3_bind_int64(insert, 2 + row * COST_COLUMNS + column, values[column]);
 }
 
-static int compare_cost_rows(const void *left, const void *right)
+/* Several rows to a statement, since starting one costs more than a row does. */
+static sqlite3_stmt *start_costs(struct store *store, int64_t unit_id, size_t rows)
 {
-	const struct cost_row *a = left;
-	const struct cost_row *b = right;
-	return a->cost->kind != b->cost->kind ? compare_i64(a->cost->kind, b->cost->kind)
-	                                      : compare_i64(a->name_id, b->name_id);
+	sqlite3_stmt *insert =
+	        rows == 1 ? db_query(store, "INSERT OR IGNORE INTO cost VALUES " COST_ROW, "")
+	                  : db_query(store,
+	                             "INSERT OR IGNORE INTO cost VALUES " FOUR(FOUR(COST_ROW)), "");
+	if (insert) {
+		sqlite3_clear_bindings(insert);
+		sqlite3_bind_int64(insert, 1, unit_id);
+	}
+	return insert;
 }
 
 /* In key order, so that pages fill up instead of splitting. */
 static void add_costs(struct store *store, int64_t unit_id, const struct digest *digest,
                       const int64_t *name_ids)
 {
-	VEC(struct cost_row) rows = {0};
-	VEC_EACH(cost, &digest->costs)
-		VEC_ADD(&rows, (struct cost_row){cost, name_ids[cost->name], name_ids[cost->home]});
-	VEC_SORT(&rows, compare_cost_rows);
-	VEC_EACH(row, &rows)
-		add_cost(store, unit_id, row);
-	free(rows.items);
+	struct heap order = {0};
+	for (size_t i = 0; i < digest->costs.count; i++)
+		heap_push(&order,
+		          (int64_t)digest->costs.items[i].kind << 48 |
+		                  name_ids[digest->costs.items[i].name],
+		          i);
+	while (order.count) {
+		size_t rows = order.count >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1;
+		sqlite3_stmt *insert = start_costs(store, unit_id, rows);
+		for (size_t row = 0; row < rows; row++) {
+			const struct cost *cost = &digest->costs.items[heap_pop(&order).value];
+			bind_cost(insert, (int)row, cost, name_ids[cost->name],
+			          name_ids[cost->home]);
+		}
+		db_finish(store, insert);
+	}
+	free(order.items);
 }
 
 static void add_unit_data(struct store *store, int64_t unit_id, const struct digest *digest,
@@ -182,7 +210,10 @@ static int64_t include_shape(const struct digest *digest)
 	bool *is_counted = mem_alloc(intern_count(&digest->names) + 1, sizeof(*is_counted));
 	uint64_t sum = 0;
 	VEC_EACH(edge, &digest->includes) {
-		sum += is_counted[edge->included] ? 0 : (uint32_t)hash_text(path_base(intern_key(&digest->names, edge->included)));
+		sum += is_counted[edge->included]
+		               ? 0
+		               : (uint32_t)hash_text(
+		                         path_base(intern_key(&digest->names, edge->included)));
 		is_counted[edge->included] = true;
 	}
 	free(is_counted);
@@ -196,7 +227,8 @@ static void add_unit(struct store *store, const struct record *record,
 	db_run(store, "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 	       "iiiztiuitziz", build_id, invocation_id, source_id, db_name_id(store, unit->output),
 	       unit->language, unit->wall_us, unit->cpu_us, (int64_t)unit->is_share,
-	       detail_names[unit->detail], db_name_id(store, unit->gap), (int64_t)unit->is_link, include_shape(&unit->digest));
+	       detail_names[unit->detail], db_name_id(store, unit->gap), (int64_t)unit->is_link,
+	       include_shape(&unit->digest));
 	int64_t unit_id = db_inserted_id(store);
 	struct cost whole = {.kind = KIND_TU,
 	                     .count = 1,
@@ -206,7 +238,9 @@ static void add_unit(struct store *store, const struct record *record,
 	                     .cpu_us = unit->cpu_us,
 	                     .memory_kb = record->figures.max_rss_kb};
 	if (!unit->is_link) {
-		add_cost(store, unit_id, &(struct cost_row){&whole, source_id, 0});
+		sqlite3_stmt *insert = start_costs(store, unit_id, 1);
+		bind_cost(insert, 0, &whole, source_id, 0);
+		db_finish(store, insert);
 		widen_root(store, build_id, unit);
 	}
 	add_digest(store, unit_id, &unit->digest);

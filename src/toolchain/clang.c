@@ -433,7 +433,7 @@ static bool is_crash_code(int code)
 	return code == FATAL_ERROR_CODE || code == SUBPROCESS_CRASH_CODE;
 }
 
-static const struct habits habits = {.pch_building = 1.7,
+static const struct habits habits = {.pch_building = 1.4,
                                      .pch_loading = 0.05,
                                      .pch_extension = ".pch",
                                      .pch_flag = "-fpch-instantiate-templates",

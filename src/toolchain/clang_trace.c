@@ -244,7 +244,7 @@ static void visit(void *context, const struct trace_event *event)
 	if (event->duration_us < reader->profile->shortest_us)
 		return;
 	for (size_t i = 0; i < COUNT_OF(meanings); i++) {
-		if (!strcmp(event->name, meanings[i].event)) {
+		if (*event->name == *meanings[i].event && !strcmp(event->name, meanings[i].event)) {
 			/* A linker's trace has the back end's events too. */
 			reader->trace->is_from_clang |= meanings[i].meaning <= MEANS_INSTANTIATION;
 			add_known_event(reader, event, meanings[i].meaning, meanings[i].phase);

@@ -247,7 +247,7 @@ static bool is_crash_code(int code)
 }
 
 static const struct habits habits = {
-        .pch_building = 3.6, .pch_loading = 0.09, .pch_extension = ".gch", .pch_flag = ""};
+        .pch_building = 2.6, .pch_loading = 0.09, .pch_extension = ".gch", .pch_flag = ""};
 
 const struct family gcc_family = {
         .habits = &habits,

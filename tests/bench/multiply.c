@@ -1,9 +1,9 @@
 /*
  * Usage: multiply DATABASE LABEL UNITS RECORD...
  *
- * Stores a build of UNITS compiles, made from the records of real ones. Every few copies get names and
- * paths of their own, as the parts of a large project have, while the standard library's stay shared.
- * Prints how many events it stored.
+ * Stores a build of UNITS compiles, made from the records of real ones. Every few copies get names
+ * and paths of their own, as the parts of a large project have, while the standard library's stay
+ * shared. Prints how many events it stored.
  */
 #include "base/file.h"
 #include "base/hash.h"
@@ -16,7 +16,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COPIES_IN_A_PART = 4, JOBS = 64, UNITS_IN_A_TRANSACTION = 500, FIRST_RECORD = 4 };
+enum {
+	COPIES_IN_A_PART = 4,
+	JOBS = 64,
+	UNITS_IN_A_TRANSACTION = 500,
+	FIRST_RECORD = 4
+};
 
 struct original {
 	struct buf bytes;
@@ -41,19 +46,24 @@ static const char *vary(struct arena *arena, const char *text, size_t part)
 	return result;
 }
 
-static void store_copy(struct store *store, const struct record *original, size_t copy, struct build_facts build, int64_t start_us)
+static void store_copy(struct store *store, const struct record *original, size_t copy,
+                       struct build_facts build, int64_t start_us)
 {
 	struct arena arena = {0};
 	struct record record = *original;
 	struct unit_record unit = original->units.items[0];
 	size_t part = copy / COPIES_IN_A_PART;
 	const char *source = unit.source;
-	unit.source = arena_format(&arena, "%s.%zu.cc", vary(&arena, source, part), copy % COPIES_IN_A_PART);
+	unit.source = arena_format(&arena, "%s.%zu.cc", vary(&arena, source, part),
+	                           copy % COPIES_IN_A_PART);
 	record.output = unit.output = arena_format(&arena, "%s.o", unit.source);
 	unit.digest.names = (struct interner){0};
 	VEC_EACH(name, &original->units.items[0].digest.names.keys)
-		intern_text(&unit.digest.names, text_equal(name->bytes, source) ? unit.source : vary(&arena, name->bytes, part));
-	struct file_record files[] = {{unit.source, false, 1000, start_us}, {unit.output, true, 1000, start_us}};
+		intern_text(&unit.digest.names, text_equal(name->bytes, source)
+		                                        ? unit.source
+		                                        : vary(&arena, name->bytes, part));
+	struct file_record files[] = {{unit.source, false, 1000, start_us},
+	                              {unit.output, true, 1000, start_us}};
 	record.files.items = files;
 	record.files.count = COUNT_OF(files);
 	record.units.items = &unit;
@@ -73,18 +83,21 @@ static bool load(struct original *original, const char *path, struct err *err)
 	if (!file_read(path, &original->bytes))
 		return err_errno(err, "cannot read '%s'", path);
 	size_t start = strlen(original->bytes.data) + 1; /* past the ticket's subject */
-	if (!record_unpack(&original->record, original->bytes.data + start, original->bytes.length - start, err))
+	if (!record_unpack(&original->record, original->bytes.data + start,
+	                   original->bytes.length - start, err))
 		return false;
 	if (!original->record.units.items)
 		return err_set(err, "'%s' is no compile", path);
 	const struct digest *digest = &original->record.units.items[0].digest;
-	bool ok = events_unpack(&profile, intern_count(&digest->names), digest->events.data, digest->events.length, err);
+	bool ok = events_unpack(&profile, intern_count(&digest->names), digest->events.data,
+	                        digest->events.length, err);
 	original->events = profile.spans.count;
 	profile_release(&profile);
 	return ok;
 }
 
-static bool store_build(struct store *store, const struct original *originals, size_t count, const char *label, size_t units, struct err *err)
+static bool store_build(struct store *store, const struct original *originals, size_t count,
+                        const char *label, size_t units, struct err *err)
 {
 	struct build_facts build = originals->record.build;
 	int64_t free_at_us[JOBS] = {0};
@@ -100,7 +113,8 @@ static bool store_build(struct store *store, const struct original *originals, s
 		size_t slot = 0;
 		for (size_t other = 1; other < JOBS; other++)
 			slot = free_at_us[other] < free_at_us[slot] ? other : slot;
-		store_copy(store, &original->record, i / count, build, originals->record.figures.start_us + free_at_us[slot]);
+		store_copy(store, &original->record, i / count, build,
+		           originals->record.figures.start_us + free_at_us[slot]);
 		free_at_us[slot] += original->record.figures.wall_us + 1000;
 		events += original->events;
 		if (i % UNITS_IN_A_TRANSACTION == 0 && store_commit(store, err))
@@ -115,11 +129,13 @@ int main(int argc, char **argv)
 	struct store_failure failure = {.err = {"Usage: multiply DATABASE LABEL UNITS RECORD..."}};
 	struct original *originals = mem_alloc((size_t)argc, sizeof(*originals));
 	int64_t units = 0;
+	store_own_library();
 	bool ok = argc > FIRST_RECORD && text_to_count(argv[3], &units);
 	for (int i = FIRST_RECORD; ok && i < argc; i++)
 		ok = load(&originals[i - FIRST_RECORD], argv[i], &failure.err);
 	struct store *store = ok ? store_open(argv[1], STORE_BULK, 1000, &failure) : NULL;
-	ok = store && store_build(store, originals, (size_t)(argc - FIRST_RECORD), argv[2], (size_t)units, &failure.err);
+	ok = store && store_build(store, originals, (size_t)(argc - FIRST_RECORD), argv[2],
+	                          (size_t)units, &failure.err);
 	store_close(store);
 	if (!ok)
 		fprintf(stderr, "multiply: %s\n", failure.err.text);

@@ -12,7 +12,7 @@ from conftest import open_workspace
 from harness import TINY_C, heavy_function
 
 NAMES = "abcd"
-CLANG_LOADING, CLANG_BUILDING = 0.05, 1.7
+CLANG_LOADING, CLANG_BUILDING = 0.05, 1.4
 
 
 def heavy_header(prefix, count):
@@ -96,15 +96,13 @@ def test_an_include_is_credited_only_with_what_it_alone_brings(project):
 
 def test_verify_measures_names_what_breaks_and_writes_nothing(project):
     before = project.tree()
-    done = project.btprof("advise", "--verify", "-n", "4", "--sample", "3", "--format", "json")
-    answer = json.loads(done.stdout)
-    rows = {(row["kind"], row["line"]): row for row in answer["rows"]}
-    for key in (("pch", None), ("unity", None), ("include", 2)):
-        assert rows[key]["sample_measured_us"] > 0 and rows[key]["measured_us"] is not None
-    assert [(row["rank"], os.path.basename(row["source"])) for row in answer["broken"]] == [
-        (rows["include", 2]["rank"], "c.cpp")]
+    for kind in ("pch", "unity", "include"):
+        done = project.btprof("advise", "--verify", "--kind", kind, "-n", "1", "--sample", "3", "--format", "json")
+        answer = json.loads(done.stdout)
+        row, = answer["rows"]
+        assert row["sample_measured_us"] > 0 and row["measured_us"] is not None and "Verifying" in done.stderr
+        assert [os.path.basename(row["source"]) for row in answer["broken"]] == ["c.cpp"] * (kind == "include")
     assert "big7" in answer["broken"][0]["error"]
-    assert "Verifying" in done.stderr
     assert project.tree() == before and not os.listdir(project.top / "tmp")
     assert len(project.sql("SELECT id FROM builds")) == 1
 

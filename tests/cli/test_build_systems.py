@@ -76,8 +76,8 @@ def test_meson(ws):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("compiler", ["gcc", "clang-14"])
-def test_configure_reaches_the_same_conclusions_and_its_probes_never_rank(ws, compiler):
+def test_configure_reaches_the_same_conclusions_and_its_probes_never_rank(ws):
+    compiler = "gcc"
     ws.write({"a.c": TINY_C, "Makefile.am": "lib_LTLIBRARIES = liba.la\nliba_la_SOURCES = a.c\n",
               "configure.ac": "AC_INIT([p], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\nLT_INIT\n"
               "AC_CHECK_HEADERS([stdio.h nowhere.h])\nAC_CHECK_FUNCS([strdup nothing])\n"

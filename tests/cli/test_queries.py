@@ -276,7 +276,7 @@ def test_sorting_by_cpu_and_memory(ws):
         ws.btprof("./cc", "-c", name)
     assert list(ws.rows("tu", "--sort", "cpu"))[::2] == [f"{ws.dir}/busy.c", f"{ws.dir}/idle.c"]
     assert next(iter(ws.rows("tu", "--sort", "memory"))) == f"{ws.dir}/large.c"
-    assert "cc is not GCC or Clang" in ws.btprof("top", "headers").stdout
+    assert "cc is no compiler that btprof knows" in ws.btprof("top", "headers").stdout
 
 
 def test_last_is_the_newest_build_around_this_folder(ws):

@@ -14,7 +14,7 @@ import std.conv, lib.util;
 int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
 enum big = fib(19);
 string foo(T)(T value) { return value.to!string; }
-void main() { foo!(int)(big); foo!(long)(1); plain(); }
+int main() { return foo!(int)(big) == foo!(long)(plain()); }
 """
 UTIL_D = "module lib.util;\nimport std.algorithm, std.range;\nint plain() { return iota(9).map!(a => a * 2).sum; }\n"
 
@@ -181,8 +181,7 @@ def test_cargo(ws):
 
 @pytest.mark.slow
 def test_dub(ws):
-    ws.write({"dub.json": '{"name": "app"}', "source/xy.d": XY_D, "source/lib/util.d": UTIL_D})
-    ws.write({"dub.json": '{"name": "app", "targetType": "executable"}'})
+    ws.write({"dub.json": '{"name": "app", "targetType": "executable"}', "source/xy.d": XY_D, "source/lib/util.d": UTIL_D})
     ws.btprof("run", "dub", "build", "--compiler=ldc2", "--skip-registry=all")
     assert {os.path.basename(name) for name in ws.rows("tu")} == {"xy.d", "util.d"}
     assert "xy.foo" in ws.rows("template")

@@ -22,7 +22,13 @@ async function play(browser, { url, steps, dark, scripts = true }) {
     focus: (selector) => page.locator(selector).first().focus(),
     press: (key) => page.keyboard.press(key),
     reload: () => page.reload().then(() => {}),
-    until: (expression) => page.waitForFunction(expression).then(() => {}),
+    // Playwright's own waiting evaluates text inside the page, which the page's policy forbids.
+    async until(expression) {
+      for (let tries = 0; !(await page.evaluate(`Boolean(${expression})`)); tries++) {
+        if (tries === 600) throw new Error(`never true: ${expression}`);
+        await page.waitForTimeout(50);
+      }
+    },
     async drag(selector, pixels) {
       const box = await page.locator(selector).first().boundingBox();
       await page.mouse.move(box.x + box.width / 2, box.y + 5);

@@ -398,7 +398,7 @@ static void conclude(void *context, struct adviser *adviser)
 {
 	struct pch_state *state = context;
 	end_group(state, adviser);
-	if (state->advice.precompiled.count)
+	if (state->advice.precompiled.items)
 		describe(state, adviser);
 	adviser_add(adviser, &state->advice);
 	free(state->headers.items);

@@ -61,9 +61,12 @@ static size_t add_to(struct driller *driller, tally_list *list, struct interner 
                      struct tally row, const struct frame *frame)
 {
 	buf_truncate(&driller->key, 0);
-	buf_format(&driller->key, "%zu %d %" PRId64 " %s\n%s", row.parent, row.kind, row.line,
-	           row.file ? row.file : "", row.name);
-	uint32_t place = intern_text(keys, driller->key.data);
+	const int64_t numbers[] = {(int64_t)row.parent, row.kind, row.line};
+	buf_add(&driller->key, numbers, sizeof(numbers));
+	buf_add_text(&driller->key, row.file ? row.file : "");
+	buf_add_char(&driller->key, '\0');
+	buf_add_text(&driller->key, row.name);
+	uint32_t place = intern_bytes(keys, driller->key.data, driller->key.length);
 	if (!list->items || place > list->count) {
 		row.name = arena_text(driller->arena, row.name);
 		row.file = arena_text(driller->arena, row.file);

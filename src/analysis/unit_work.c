@@ -112,7 +112,7 @@ bool unit_work_load(struct unit_work *work, const struct survey *survey, size_t 
 		if (subject->thread)
 			break;
 		/* Until the compiler proper is at work, all is start-up. */
-		if (!work->start_up_us && subject->phase == PHASE_PARSE && !facts->is_share)
+		if (work->start_up_us == 0 && subject->phase == PHASE_PARSE && !facts->is_share)
 			work->start_up_us = (double)span_start(*span) * loader.cpu_per_wall;
 		read_span(&loader, *span, subject);
 	}

@@ -51,11 +51,16 @@ void buf_repeat(struct buf *buf, const char *text, size_t times)
 void buf_format(struct buf *buf, const char *format, ...)
 {
 	va_list args;
+	char short_text[256];
 	va_start(args, format);
-	int length = vsnprintf(NULL, 0, format, args);
+	int length = vsnprintf(short_text, sizeof(short_text), format, args);
 	va_end(args);
 	if (length < 0)
 		mem_exhausted();
+	if ((size_t)length < sizeof(short_text)) {
+		buf_add(buf, short_text, (size_t)length);
+		return;
+	}
 	char *space = buf_reserve(buf, (size_t)length);
 	va_start(args, format);
 	vsnprintf(space, (size_t)length + 1, format, args);

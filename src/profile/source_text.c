@@ -177,10 +177,12 @@ bool source_defines_out_of_line(const char *text, const char *function, bool is_
 
 bool source_has_guard(const char *text)
 {
-	for (const char *line = text; line; line = source_line(line, 2))
-		if (directive_value(line, "pragma") &&
-		    text_starts(directive_value(line, "pragma"), "once"))
+	const char *line = text;
+	do {
+		const char *pragma = directive_value(line, "pragma");
+		if (pragma && text_starts(pragma, "once"))
 			return true;
+	} while ((line = source_line(line, 2)));
 	text += text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
 	for (const char *before = NULL; text != before;) {
 		before = text;

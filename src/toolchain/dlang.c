@@ -20,9 +20,10 @@ static const char *with_one_dash(const char *word)
 
 /* Of `-ofFILE`, `-of=FILE` or, for LDC, `-of FILE`. Moves `*at` past a value that is a word of its
  * own. */
-static const char *value_of(const text_list *words, size_t *at, const char *option)
+static const char *value_of(const char *word, const text_list *words, size_t *at,
+                            const char *option)
 {
-	const char *rest = text_after(with_one_dash(words->items[*at]), option);
+	const char *rest = text_after(with_one_dash(word), option);
 	if (rest && !*rest)
 		return *at + 1 < words->count ? words->items[++*at] : NULL;
 	return rest ? rest + (*rest == '=') : NULL;
@@ -77,11 +78,11 @@ void dlang_read_command_line(struct command_line *line, struct arena *arena,
 			continue;
 		}
 		VEC_ADD(&line->options, word);
-		if ((value = value_of(&line->words, &i, "-of")))
+		if ((value = value_of(word, &line->words, &i, "-of")))
 			line->output = value;
-		else if ((value = value_of(&line->words, &i, "-od")))
+		else if ((value = value_of(word, &line->words, &i, "-od")))
 			folder = value;
-		else if ((value = value_of(&line->words, &i, "-L")) && *value != '-')
+		else if ((value = value_of(word, &line->words, &i, "-L")) && *value != '-')
 			VEC_ADD(&line->option_inputs, value);
 		else if (text_among(word, "-I -J"))
 			i++;

@@ -79,10 +79,11 @@ static const char *ask_linker(const struct timing *timing, const text_list *word
 	VEC_ADD(&launch.variables, "BTPROF_LEVEL=off");
 	if (channel_open_file(&out, timing->arena, &err) && launch_run(&launch, &outcome, &err))
 		channel_read(&out, &help);
-	const char *spelling = !text_starts(buf_text(&help), "OVERVIEW: lld") ? ""
-	                       : strstr(help.data, "--time-trace-file")       ? OLD_SPELLING
-	                       : strstr(help.data, NEW_SPELLING)              ? NEW_SPELLING
-	                                                                      : "";
+	const char *text = buf_text(&help);
+	const char *spelling = !text_starts(text, "OVERVIEW: lld") ? ""
+	                       : strstr(text, "--time-trace-file") ? OLD_SPELLING
+	                       : strstr(text, NEW_SPELLING)        ? NEW_SPELLING
+	                                                           : "";
 	channel_close(&out);
 	launch_release(&launch);
 	buf_release(&help);

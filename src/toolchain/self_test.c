@@ -32,12 +32,14 @@ static const struct {
 	const char *file, *text;
 	bool links; /* with LTO */
 } programs[LANGUAGE_OTHER] = {
-        [LANGUAGE_C] = {"test.c", test_source},
-        [LANGUAGE_CXX] = {"test.cpp", test_source},
-        [LANGUAGE_D] = {"test.d", "module test;\nint btprof_test(int x) { return x + x; }\n"},
+        [LANGUAGE_C] = {"test.c", test_source, false},
+        [LANGUAGE_CXX] = {"test.cpp", test_source, false},
+        [LANGUAGE_D] = {"test.d", "module test;\nint btprof_test(int x) { return x + x; }\n",
+                        false},
         [LANGUAGE_FORTRAN] =
                 {"test.f90",
-                 "integer function btprof_test(x)\ninteger :: x\nbtprof_test = x + x\nend\n"},
+                 "integer function btprof_test(x)\ninteger :: x\nbtprof_test = x + x\nend\n",
+                 false},
         [LANGUAGE_LTO] = {"test.c", test_source, true},
 };
 

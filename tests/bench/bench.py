@@ -3,6 +3,7 @@
 import argparse
 import tempfile
 from pathlib import Path
+from typing import Callable
 
 import peer
 import recording
@@ -24,11 +25,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="btprof-bench.") as scratch:
         bench = Bench(options.btprof.resolve(), (options.folder or Path(scratch)).resolve(), options.pairs)
         bench.folder.mkdir(exist_ok=True)
-        parts = {"overhead": lambda: recording.overhead(bench), "run": lambda: recording.whole_run(bench),
-                 "call": lambda: recording.one_call(bench), "wait": lambda: recording.contention(bench),
-                 "peer": lambda: peer.compare(bench, options.traces, options.megabytes),
-                 "scale": lambda: scale.large_build(bench, options.tus),
-                 "history": lambda: scale.long_history(bench, options.builds)}
+        parts: dict[str, Callable[[], None]] = {
+            "overhead": lambda: recording.overhead(bench), "run": lambda: recording.whole_run(bench),
+            "call": lambda: recording.one_call(bench), "wait": lambda: recording.contention(bench),
+            "peer": lambda: peer.compare(bench, options.traces, options.megabytes),
+            "scale": lambda: scale.large_build(bench, options.tus),
+            "history": lambda: scale.long_history(bench, options.builds)}
         for name in options.parts or parts:
             if name not in parts:
                 parser.error(f"there is no part '{name}'")

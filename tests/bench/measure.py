@@ -29,7 +29,8 @@ class Bench:
     pairs: int
 
 
-def run(command: Command, folder: Path, variables: Optional[Mapping[str, str]] = None, with_memory: bool = False) -> Cost:
+def run(command: Command, folder: Path, variables: Optional[Mapping[str, str]] = None,
+        with_memory: bool = False) -> Cost:
     """Python's own memory would show in its child's peak, so that is left to GNU time."""
     memory_file = folder / f"peak-{os.getpid()}"
     prefix: Command = ["/usr/bin/time", "-f", "%M", "-o", memory_file] if with_memory else []

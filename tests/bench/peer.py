@@ -11,7 +11,8 @@ from measure import Bench, Command, Cost, alternate, median, run, say, spread
 from recording import FLAGS, SOURCES
 
 PEER = "ClangBuildAnalyzer"
-KINDS = "tu header instantiation template function phase pass timevar consteval namespace directory link trigger".split()
+KINDS = ["tu", "header", "instantiation", "template", "function", "phase", "pass", "timevar", "consteval", "namespace",
+         "directory", "link", "trigger"]
 LIBRARY = rb"std|__\w+"
 
 
@@ -37,7 +38,8 @@ def multiply(traces: list[Path], folder: Path, megabytes: int) -> int:
 
 
 def compare(bench: Bench, given: Optional[Path], megabytes: int) -> None:
-    traces = sorted(path for path in given.rglob("*.json") if path.read_bytes().startswith(b'{"traceEvents"')) if given else real_traces(bench)
+    traces = sorted(path for path in given.rglob("*.json")
+                    if path.read_bytes().startswith(b'{"traceEvents"')) if given else real_traces(bench)
     shutil.rmtree(bench.folder / "traces", ignore_errors=True)
     size = multiply(traces, bench.folder / "traces", megabytes)
     database = bench.folder / "import.db"
@@ -51,7 +53,8 @@ def compare(bench: Bench, given: Optional[Path], megabytes: int) -> None:
     analyse: Command = [PEER, "--analyze", "peer.bin"]
 
     def theirs() -> Cost:
-        return run([PEER, "--all", "traces", "peer.bin"], bench.folder, with_memory=True).then(run(analyse, bench.folder, with_memory=True))
+        return run([PEER, "--all", "traces", "peer.bin"], bench.folder,
+                   with_memory=True).then(run(analyse, bench.folder, with_memory=True))
 
     if not shutil.which(PEER):
         cost = median([ours() for _ in range(bench.pairs)])

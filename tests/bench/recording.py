@@ -17,7 +17,8 @@ SOURCES.remove(GOOGLETEST / "src/gtest-all.cc")
 
 def build_overhead(bench: Bench, name: str, bare: Command, wrapped: Command) -> None:
     """The two builds share one core, so that both meet the same machine from moment to moment."""
-    rules = "".join(f"{index}.o: {source}\n\t$(CXX) {' '.join(FLAGS)} -c $< -o $@\n" for index, source in enumerate(SOURCES))
+    rules = "".join(f"{index}.o: {source}\n\t$(CXX) {' '.join(FLAGS)} -c $< -o $@\n" for index,
+                    source in enumerate(SOURCES))
     makefile = f"all: {' '.join(f'{index}.o' for index in range(len(SOURCES)))}\n{rules}"
     core = str(max(os.sched_getaffinity(0)))
 
@@ -44,7 +45,8 @@ def overhead(bench: Bench) -> None:
 
 def whole_run(bench: Bench) -> None:
     make = ["make", "-sB", "-j2"]
-    build_overhead(bench, "CPU, `run` over the wrapper, g++", [*make, f"CXX={bench.btprof} g++"], [bench.btprof, "run", *make])
+    build_overhead(bench, "CPU, `run` over the wrapper, g++", [*make, f"CXX={bench.btprof} g++"],
+                   [bench.btprof, "run", *make])
 
 
 def one_call(bench: Bench) -> None:
@@ -67,7 +69,8 @@ def contention(bench: Bench) -> None:
     def wait_of(job: int) -> float:
         script = f"read -t {1 + job * 37 % 200 / 100}; echo $EPOCHREALTIME"
         reader, writer = os.pipe()
-        said = subprocess.run([bench.btprof, "bash", "-c", script], env=variables, stdin=reader, capture_output=True).stdout
+        said = subprocess.run([bench.btprof, "bash", "-c", script], env=variables, stdin=reader,
+                              capture_output=True).stdout
         wait = time.time() - float(said)
         os.close(reader)
         os.close(writer)
@@ -75,4 +78,5 @@ def contention(bench: Bench) -> None:
 
     with ThreadPoolExecutor(128) as pool:
         waits = sorted(pool.map(wait_of, range(256 * bench.pairs)))
-    say("Wait at 128 jobs, median / 99th percentile", f"{statistics.median(waits) * 1000:.1f} / {waits[len(waits) * 99 // 100] * 1000:.1f} ms")
+    say("Wait at 128 jobs, median / 99th percentile",
+        f"{statistics.median(waits) * 1000:.1f} / {waits[len(waits) * 99 // 100] * 1000:.1f} ms")

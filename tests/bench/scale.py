@@ -10,7 +10,8 @@ from measure import Bench, Command, alternate, median, run, say, spread
 from peer import KINDS
 from recording import FLAGS, SOURCES
 
-QUERIES = {"show a TU": ["show", "test0/samples/sample3_unittest.cc.0.cc"], "show a header": ["show", "/c++/12/ostream"],
+QUERIES = {"show a TU": ["show", "test0/samples/sample3_unittest.cc.0.cc"],
+           "show a header": ["show", "/c++/12/ostream"],
            "show a template": ["show", "std::unique_ptr"], "timeline": ["timeline"],
            "diff": ["diff", "big", "big"], "advise": ["advise"], "report": ["report", "-o", "report.html"]}
 
@@ -22,7 +23,8 @@ def real_records(bench: Bench) -> list[Path]:
         folder.mkdir()
         (folder / "none").write_text("not a database, so the records wait")
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(lambda source: run([bench.btprof, "clang++-19", "-g", "-O1", "-ftime-trace", *FLAGS, "-c", source], folder,
+            list(pool.map(lambda source: run([bench.btprof, "clang++-19", "-g", "-O1", "-ftime-trace", *FLAGS, "-c",
+                                              source], folder,
                                              {"BTPROF_DB": str(folder / "none")}), SOURCES))
     return sorted(folder.glob("none.spool/*.r1"))
 
@@ -70,7 +72,8 @@ def large_build(bench: Bench, units: int) -> None:
         command: Command = [bench.btprof.parent / "multiply", database, "more", "1", bench.folder / "one.r1"]
         return run(command, bench.folder).cpu
 
-    say("  storing one more TU, over the same at a tenth", spread([store_one("big") / store_one("small") for _ in range(4 * bench.pairs)]))
+    say("  storing one more TU, over the same at a tenth",
+        spread([store_one("big") / store_one("small") for _ in range(4 * bench.pairs)]))
 
 
 def long_history(bench: Bench, builds: int) -> None:
@@ -81,5 +84,6 @@ def long_history(bench: Bench, builds: int) -> None:
         multiply(bench, database, "big", 100)
     for name, words in {"summary": ["summary"], "top": ["top", "--by", "template"], **QUERIES}.items():
         commands: list[Command] = [[bench.btprof, *words, "--db", database] for database in databases]
-        costs = alternate(lambda: run(commands[0], bench.folder), lambda: run(commands[1], bench.folder), 2 * bench.pairs + 1)
+        costs = alternate(lambda: run(commands[0], bench.folder), lambda: run(commands[1], bench.folder),
+                          2 * bench.pairs + 1)
         say(f"After {builds} builds, over none: {name}", spread([a.wall / b.wall for a, b in costs[1:]]))

@@ -65,7 +65,8 @@ class Nginx(Server):
         tls_port = free_port()
         self.tls_url = f"https://127.0.0.1:{tls_port}"
         self.certificate = folder / "certificate.pem"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
+                        "-nodes",
                         "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", folder / "key.pem",
                         "-out", self.certificate], check=True, capture_output=True)
         (folder / "users").write_text("ci:{PLAIN}hunter2\n")

@@ -210,7 +210,8 @@ def test_verify_refuses_changed_sources_and_foreign_builds(small):
 
 def test_verify_leaves_out_flags_that_write_and_caches(small):
     build_all(small, "ccache g++", "-MMD -MF deps.d -fstack-usage -fopt-info-all=notes.txt -Wa,-al=listing", names="ab")
-    for leftover in [*small.dir.glob("*.[od]"), *small.dir.glob("*.su"), small.dir / "notes.txt", small.dir / "listing"]:
+    for leftover in [*small.dir.glob("*.[od]"), *small.dir.glob("*.su"), small.dir / "notes.txt",
+                     small.dir / "listing"]:
         leftover.unlink(missing_ok=True)
     before = small.tree(), small.tree("../ccache")
     assert only(small, "unity", "--verify")["tried_tus"] == 2
@@ -271,7 +272,8 @@ def test_one_source_compiled_twice(small):
 
 @pytest.mark.parametrize("flag, advised", [("", True), ("-fuse-ld=lld", False)])
 def test_a_slow_link(ws, flag, advised):
-    ws.write({name: '#!/bin/sh\nsleep 0.5\nexec /usr/bin/ld "$@"\n' for name in ("slow/ld", "slow/ld.lld")}, executable=True)
+    ws.write({name: '#!/bin/sh\nsleep 0.5\nexec /usr/bin/ld "$@"\n' for name in ("slow/ld", "slow/ld.lld")},
+             executable=True)
     ws.write({"a.c": "int main(void) { return 0; }\n"})
     ws.sh(f"btprof gcc -c a.c; btprof gcc -Bslow {flag} a.o -o app; true")
     assert [row["action"] for row in advice(ws)] == ["Link app with lld or mold"] * advised

@@ -14,7 +14,8 @@ from harness import MAIN_C, REPO, TINY_C, heavy_declarations
 from servers import ClickHouse, Nginx, scripted
 
 VIEWS = {"builds": "uuid, label, root, command, jobs, host, git_commit, start_us, wall_us, compilers",
-         "invocations": "kind, tool, source, output, cwd, argv, start_us, wall_us, cpu_us, max_rss_kb, exit_code, detail",
+         "invocations": "kind, tool, source, output, cwd, argv, start_us, wall_us, cpu_us, max_rss_kb, exit_code,"
+                        " detail",
          "costs": "kind, name, count, total_us, self_us, max_us", "includes": "includer, included, line, tus",
          "files": "role, path, size, mtime_us", "dependencies": "path"}
 
@@ -31,7 +32,8 @@ def built(module_ws):
               f"{socket.gethostname()}.h": "", "b.cpp": f'#include "{socket.gethostname()}.h"\n#include <new>\n',
               "Makefile": "app: a.o b.o main.o\n\tgcc -o $@ $^\n"})
     ws.sh("git init -q; git -c user.name=test -c user.email=test@invalid commit -qm 0 --allow-empty")
-    ws.btprof("run", "--label", "nightly", "make", "CFLAGS=-O1 -DKEY=s3cret -D OTHER=s3cret -Wl,s3cret", "CXX=clang++-19")
+    ws.btprof("run", "--label", "nightly", "make", "CFLAGS=-O1 -DKEY=s3cret -D OTHER=s3cret -Wl,s3cret",
+              "CXX=clang++-19")
     ws.btprof("export", "db", "-o", "one.db")
     ws.one = ws.dir / "one.db"
     return ws
@@ -68,7 +70,8 @@ DAMAGE = [
     (cut_short, "malformed"), (overwrite_a_page, "damaged|malformed"),
     (lambda path: path.write_text("text" * 99), "not a btprof database"), (lambda path: path.unlink(), "No such file"),
     ("PRAGMA user_version = 99", "newer btprof"), ("PRAGMA application_id = 7", "other program"),
-    ("UPDATE cost SET total_us = 1 << 62 WHERE kind = 5", "out of range"), ("UPDATE cost SET count = 'x'", "out of range"),
+    ("UPDATE cost SET total_us = 1 << 62 WHERE kind = 5", "out of range"),
+    ("UPDATE cost SET count = 'x'", "out of range"),
     ("DELETE FROM name WHERE text = 'parse'", "name is missing"), ("DELETE FROM include_edge", "list is missing"),
     ("UPDATE unit_data SET events = x'0102'", "events cannot be read"), ("UPDATE command SET argv = '['", "JSON"),
     ("DROP VIEW units", "tables are not those")]
@@ -129,7 +132,8 @@ def test_credentials_and_tls(built, nginx):
 
 
 @pytest.mark.parametrize("credentials, header", [
-    ({"BTPROF_TOKEN": "hunter2"}, "Bearer hunter2"), ({"NETRC": "netrc"}, "Basic " + base64.b64encode(b"ci:hunter2").decode())])
+    ({"BTPROF_TOKEN": "hunter2"}, "Bearer hunter2"),
+    ({"NETRC": "netrc"}, "Basic " + base64.b64encode(b"ci:hunter2").decode())])
 def test_credentials_do_not_follow_a_redirect_elsewhere(built, credentials, header):
     built.write({"netrc": "default login ci password hunter2\n"})
     with scripted(lambda _: (201, {}, b"")) as (other, there), scripted(
@@ -146,7 +150,8 @@ def test_retries_are_bounded_and_secrets_are_not_printed(built):
     assert requests[0][2] == requests[1][2]
     with scripted(lambda request: (503, {}, f"no {request.path} for {request.headers['Authorization']}".encode())) as (
             url, requests):
-        said = built.btprof("upload", f"{url}/x?key=signature", "--retries", "1", env={"BTPROF_TOKEN": "hunter2"}, status=2)
+        said = built.btprof("upload", f"{url}/x?key=signature", "--retries", "1", env={"BTPROF_TOKEN": "hunter2"},
+                            status=2)
     assert len(requests) == 2 and "503: no /x" in said.stderr and not re.search("hunter2|signature", said.stderr)
     with scripted(lambda _: (403, {}, b"denied")) as (url, requests):
         built.btprof("upload", url, status=2)
@@ -220,11 +225,13 @@ def test_the_fleet_queries(built, clickhouse, ws):
     for days_ago, length_ms in ((40, 100), (1, 300)):
         ws.write({"a.json": traces.text("/p/a.cpp", 1000, [traces.span("Source", 0, length_ms, "/p/grows.h")])})
         ws.btprof("import", "a.json")
-        ws.sql("UPDATE build SET recorded_us = ? WHERE id = (SELECT max(id) FROM build)", int((time.time() - days_ago * 86400) * 1e6))
+        ws.sql("UPDATE build SET recorded_us = ? WHERE id = (SELECT max(id) FROM build)",
+               int((time.time() - days_ago * 86400) * 1e6))
         ws.btprof("upload", clickhouse.url, "--clickhouse")
     answers = {path.stem: answer(clickhouse, path.read_text()) for path in (REPO / "contrib/fleet").iterdir()}
     assert answers["headers-that-grew"] == [["/p/grows.h", 300, 100, 0.2]]
-    assert [row[:2] for row in answers["build-time-by-commit"]] == [[built.column("SELECT git_commit FROM builds")[0], "1"]]
+    assert [row[:2] for row in answers["build-time-by-commit"]] == [[built.column("SELECT git_commit FROM builds")[0],
+                                                                     "1"]]
     assert answers["slowest-tus-by-host"][0] == ["", "/p/a.cpp", "2", 1] and len(answers["slowest-tus-by-host"]) == 4
 
 
@@ -257,5 +264,6 @@ def test_a_large_upload_survives_a_killed_server_in_bounded_memory(ws, clickhous
     rows = ws.column("SELECT count(*) FROM costs")[0]
     assert 0 < json.loads(done.stdout)["sent_rows"] < rows and int(done.stderr) < 100_000
     assert len(top_headers(ws, clickhouse)) == 25
-    assert [int(clickhouse.ask(f"SELECT count() FROM btprof.{view}")) for view in ("builds", "invocations", "costs")] == [
+    assert [int(clickhouse.ask(f"SELECT count() FROM btprof.{view}"))
+            for view in ("builds", "invocations", "costs")] == [
         1, 10000, rows]

@@ -42,11 +42,13 @@ def test_the_example_builds_against_the_installed_library(installed):
     ws = installed
     flags = ws.run("pkg-config", "--cflags", "--libs", "btprof", env={"PKG_CONFIG_PATH": ws.prefix / "lib/pkgconfig"})
     for compiler in ("g++ -x c++", "gcc -std=c99 -pedantic"):
-        ws.run(*compiler.split(), "-Wall", "-Werror", ws.prefix / "share/btprof/api/slowest.c", *shlex.split(flags.stdout),
+        ws.run(*compiler.split(), "-Wall", "-Werror", ws.prefix / "share/btprof/api/slowest.c",
+               *shlex.split(flags.stdout),
                f"-Wl,-rpath,{ws.prefix}/lib", "-o", "slowest")
     lines = ws.run("./slowest", "templates").stdout.splitlines()
     rows = ws.json("top", "--by", "template", "-n", "10")["rows"]
-    assert lines == ["build 1: make", *[f"{row['total_us']:10} us {100 * row['share']:5.1f}% {row['name']}" for row in rows],
+    assert lines == ["build 1: make",
+                     *[f"{row['total_us']:10} us {100 * row['share']:5.1f}% {row['name']}" for row in rows],
                      'failed: ["gcc","-c","bad.c"]']
     assert "did you mean 'header'" in ws.run("./slowest", "haeder", status=1).stderr
     failed = ws.run("./slowest", status=1, env={"BTPROF_DB": "a.c"})
@@ -66,8 +68,9 @@ def test_each_example_query_has_an_answer(installed, query):
     assert installed.json("sql", "-", input=(installed.prefix / "share/btprof/queries" / query).read_text())["rows"]
 
 
-@pytest.mark.parametrize("line, offers", [("ti", ["timeline"]), ("top --by he", ["header"]), ("advise --ve", ["--verify"]),
-                                          ("show --build fi", ["first"])])
+@pytest.mark.parametrize("line, offers",
+                         [("ti", ["timeline"]), ("top --by he", ["header"]), ("advise --ve", ["--verify"]),
+                          ("show --build fi", ["first"])])
 def test_completion_in_each_shell(installed, line, offers):
     share = installed.prefix / "share"
     count = len(line.split())

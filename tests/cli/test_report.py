@@ -68,14 +68,16 @@ def test_a_row_opens_its_show_view(built, browse):
                      ["texts", f"section:has-text('Include chains') {NAMES}"])
     assert chains == [row["name"] for row in built.json("show", "big.h")["chains"]]
     triggers, = browse(built, "#top?kind=template", ["click", "td >> text=work_tree"],
-                       ["until", "document.querySelector('h1')"], ["texts", f"section:has-text('Triggered by') {NAMES}"])
+                       ["until", "document.querySelector('h1')"],
+                       ["texts", f"section:has-text('Triggered by') {NAMES}"])
     assert {"a.cpp:3", "b.cpp:2"} <= set(triggers)
 
 
 def test_the_timeline_zooms_pans_and_opens_a_step(built, browse):
     whole, zoomed, first, second, again, reloaded = browse(
         built, "#timeline", ["evaluate", PICTURE], ["click", "[aria-label='Zoom in']"], ["evaluate", PICTURE],
-        ["until", "location.hash.includes('time=')"], ["evaluate", "window.was = location.hash"], ["drag", "canvas", 200],
+        ["until", "location.hash.includes('time=')"], ["evaluate", "window.was = location.hash"],
+        ["drag", "canvas", 200],
         ["until", "location.hash !== was"], ["evaluate", "location.hash"], ["reload"], ["evaluate", "location.hash"],
         ["evaluate", PICTURE])
     assert len({whole, zoomed, reloaded}) == 3 and first != second == again
@@ -120,7 +122,8 @@ def test_names_stay_text(hostile, browse):
     names, title = browse(hostile, "#top?kind=instantiation", ["texts", NAMES], ["click", f"{NAMES} a"],
                           ["until", "document.querySelector('h1')"], ["texts", "h1"], ["click", "text=Timeline"],
                           ["click", "canvas", {"x": 300, "y": 30}], ["click", "text=Flame graph"])
-    assert names == [name.replace("\x1b", "\\x1b").replace("\x07", "\\x07") for name in HOSTILE] and title == HOSTILE[:1]
+    assert names == [name.replace("\x1b", "\\x1b").replace("\x07", "\\x07")
+                     for name in HOSTILE] and title == HOSTILE[:1]
     assert browse(hostile, "", ["texts", NAMES]) == [["<img src=x onerror=alert(1)>&amp;.cpp"]]
 
 
@@ -129,7 +132,8 @@ def test_names_stay_text_in_the_other_formats(hostile, command):
     assert "\x1b]" not in hostile.on_terminal("btprof", *command, columns=200)
     markdown = hostile.btprof(*command, "--format", "markdown").stdout
     assert "\x1b" not in markdown and "a|b" not in markdown and "cmd|" not in markdown
-    cells = [cell for row in csv.reader(io.StringIO(hostile.btprof(*command, "--format", "csv").stdout)) for cell in row]
+    cells = [cell for row in csv.reader(io.StringIO(hostile.btprof(*command, "--format", "csv").stdout))
+             for cell in row]
     assert cells and not [cell for cell in cells if cell.startswith("=")]
 
 

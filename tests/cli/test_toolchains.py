@@ -69,7 +69,8 @@ def test_the_format_of_dmd(ws):
     def event(name, start_ms, duration_ms, detail, place):
         return {**traces.span(name, start_ms, duration_ms, detail), "loc": place}
     trace = {"beginningOfTime": 5, "traceEvents": [
-        event("Ctfe: call add", 2, 2, "app.add(4, 8)", "app.d:3"), event("Ctfe: add(4, 8)", 2, 3, "add(4, 8)", "app.d:9"),
+        event("Ctfe: call add", 2, 2, "app.add(4, 8)", "app.d:3"),
+        event("Ctfe: add(4, 8)", 2, 3, "add(4, 8)", "app.d:9"),
         event("Sema1: Template Members: id!int", 6, 1, "id!int", "app.d:5"),
         event("Sema1: Template Instance id!int", 6, 4, "app.id!int", "app.d:5"),
         event("Sema3: Template Instance: id!int", 11, 1, "app.id!int", "app.d:5"),
@@ -100,7 +101,8 @@ def test_gdc(d):
 
 def test_fortran(ws):
     body = "".join(f"  if (v({i % 9 + 1}) > x) x = x * {i + 3} + v(2)\n" for i in range(400))
-    ws.write({"m.f90": f"module maths\ncontains\nsubroutine slow(x, v)\n  integer :: x, v(9)\n{body}end subroutine\nend module\n"})
+    ws.write({"m.f90": f"module maths\ncontains\nsubroutine slow(x, v)\n  integer :: x, v(9)\n{body}"
+                       "end subroutine\nend module\n"})
     same_as_bare(ws, "gfortran", "-g", "-c", "m.f90", outputs=["m.o"])
     assert next(iter(ws.rows("function"))) == "maths::slow" and ws.rows("pass")
 
@@ -171,7 +173,8 @@ def test_cargo(ws):
     ws.write({"Cargo.toml": manifest.format("my-app") + '[dependencies]\nhelper = { path = "helper" }\n',
               "src/main.rs": "fn main() { helper::help() }\n", "build.rs": "fn main() {}\n",
               "helper/Cargo.toml": manifest.format("helper"), "helper/src/lib.rs": "pub fn help() {}\n"})
-    homes = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")), "CARGO_HOME": ws.top / "cargo"}
+    homes = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")),
+             "CARGO_HOME": ws.top / "cargo"}
     ws.run("cargo", "build", "--offline", env={"RUSTC_WRAPPER": "btprof", **homes})
     rows = ws.rows("tu")
     assert set(rows) == {"my_app", "helper", "my-app (build script)"} and all(row["memory_kb"] for row in rows.values())
@@ -181,7 +184,8 @@ def test_cargo(ws):
 
 @pytest.mark.slow
 def test_dub(ws):
-    ws.write({"dub.json": '{"name": "app", "targetType": "executable"}', "source/xy.d": XY_D, "source/lib/util.d": UTIL_D})
+    ws.write({"dub.json": '{"name": "app", "targetType": "executable"}', "source/xy.d": XY_D,
+              "source/lib/util.d": UTIL_D})
     ws.btprof("run", "dub", "build", "--compiler=ldc2", "--skip-registry=all")
     assert {os.path.basename(name) for name in ws.rows("tu")} == {"xy.d", "util.d"}
     assert "xy.foo" in ws.rows("template")

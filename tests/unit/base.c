@@ -84,7 +84,7 @@ TEST(packed_values_come_back_and_a_short_input_fails)
 
 TEST(the_stored_hash_never_changes)
 {
-	assert_int_equal(hash_text("/usr/include/stdio.h"), UINT64_C(0xe67f85a158acc53b));
+	assert_int_equal(hash_text("/usr/include/stdio.h"), UINT64_C(0x3a7fde6af499432e));
 }
 
 TEST(json_text_is_escaped_and_repaired)

@@ -106,6 +106,20 @@ static void add_pch_for_make(struct buf *out, const struct survey *survey,
 	buf_release(&path);
 }
 
+/* CMake gives a target's precompiled header to all of its sources. */
+static void add_exemptions(struct buf *out, const struct survey *survey, const char *target)
+{
+	VEC_EACH(unit, &survey->units) {
+		const struct group *group = &survey->groups.items[unit->group];
+		if (!group->early_macros || !text_equal(group->target, target))
+			continue;
+		buf_add_text(out, "set_source_files_properties(");
+		add_cmake_word(out, unit->facts.source);
+		buf_format(out, " TARGET_DIRECTORY %s PROPERTIES SKIP_PRECOMPILE_HEADERS ON)\n",
+		           target);
+	}
+}
+
 static void add_pch_rules(struct buf *out, const struct survey *survey, const struct advice *advice,
                           const char *folder, bool for_cmake)
 {
@@ -123,6 +137,8 @@ static void add_pch_rules(struct buf *out, const struct survey *survey, const st
 		buf_format(out, " \"$<$<COMPILE_LANGUAGE:%s>:", group->is_cxx ? "CXX" : "C");
 		add_escaped(out, header, "\"\\;", false);
 		buf_add_text(out, ">\")\n");
+		if (group->target)
+			add_exemptions(out, survey, group->target);
 	}
 }
 
@@ -172,6 +188,14 @@ void advice_add_rules(struct buf *out, const struct survey *survey, const struct
 {
 	(advice->kind == ADVICE_PCH ? add_pch_rules : add_unity_rules)(out, survey, advice, folder,
 	                                                               for_cmake);
+}
+
+void advice_add_inclusion(struct buf *out, const struct advice *advice, const char *folder,
+                          bool for_cmake)
+{
+	buf_add_text(out, for_cmake ? "include(\"" : "include ");
+	add_escaped(out, folder, for_cmake ? "\"\\;" : " #", !for_cmake);
+	buf_format(out, "/%s%s", advice_kind_names[advice->kind], for_cmake ? ".cmake\")" : ".mk");
 }
 
 struct writer {
@@ -224,13 +248,17 @@ static void plan_files(struct writer *writer, const struct survey *survey,
 	end_file(writer, arena_format(writer->arena, "%s.mk", kind));
 }
 
-bool advice_write_files(const struct adviser *adviser, const char *folder, text_list *written,
-                        struct err *err)
+bool advice_write_files(const struct adviser *adviser, enum advice_kind only, const char *folder,
+                        text_list *written, struct err *err)
 {
 	struct writer writer = {.arena = adviser->survey.arena, .folder = folder};
 	bool ok = true;
+	if (adviser->survey.build->is_redacted)
+		return err_set(
+		        err, "this build is redacted, so the commands that --write needs are gone");
 	VEC_EACH(advice, &adviser->rows)
-		if (advice->kind == ADVICE_PCH || advice->kind == ADVICE_UNITY)
+		if ((advice->kind == ADVICE_PCH || advice->kind == ADVICE_UNITY) &&
+		    (only == ADVICE_KIND_COUNT || only == advice->kind))
 			plan_files(&writer, &adviser->survey, advice);
 	VEC_EACH(path, &writer.paths) {
 		const char *old = file_text(writer.arena, *path);

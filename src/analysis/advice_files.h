@@ -12,6 +12,12 @@ void advice_add_batch(struct buf *out, const struct survey *survey, const struct
 /* Adds the lines for CMake, or else for make. They suppose that the files are in `folder`. */
 void advice_add_rules(struct buf *out, const struct survey *survey, const struct advice *advice,
                       const char *folder, bool for_cmake);
-/* Writes the files and both kinds of rules, and adds their paths to `written`. */
-bool advice_write_files(const struct adviser *adviser, const char *folder, text_list *written,
-                        struct err *err);
+/* Adds the line that brings those rules into the user's own. */
+void advice_add_inclusion(struct buf *out, const struct advice *advice, const char *folder,
+                          bool for_cmake);
+/*
+ * Writes the files and both kinds of rules, and adds their paths to `written`. `only` may be
+ * ADVICE_KIND_COUNT, for all.
+ */
+bool advice_write_files(const struct adviser *adviser, enum advice_kind only, const char *folder,
+                        text_list *written, struct err *err);

@@ -285,7 +285,7 @@ static void end_group(struct pch_state *state, struct adviser *adviser)
 {
 	const struct group *group =
 	        state->users.count ? &adviser->survey.groups.items[state->group] : NULL;
-	if (group && !state->has_pch && !group->recipe.has_pch) {
+	if (group && !state->has_pch && !group->recipe.has_pch && !group->early_macros) {
 		choose_headers(state, adviser, group);
 		predict(state, adviser, group);
 	}

@@ -76,6 +76,9 @@ void caveats_about_coverage(const struct caveat_subject *subject, text_list *not
 const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kind kind)
 {
 	const struct build_sums *sums = subject->sums;
+	if (!sums->units && sums->failures)
+		return "This build failed before it compiled anything. `btprof summary` names the "
+		       "step.";
 	if (!sums->units)
 		return "This build compiled nothing through btprof. If its Makefile assigns CC "
 		       "itself, use `" WRAP_CXX "`.";
@@ -101,6 +104,9 @@ const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kin
 		        kind_names[kind]);
 	return arena_format(
 	        subject->arena,
-	        "No %s took long enough to be seen. `BTPROF_LEVEL=verbose` looks closer.",
-	        kind_names[kind]);
+	        "No %s took long enough to be seen. `BTPROF_LEVEL=verbose` looks closer.%s",
+	        kind_names[kind],
+	        sums->sampled_units && kind != KIND_FUNCTION && kind != KIND_PASS
+	                ? " GDC and gfortran report only functions and passes."
+	                : "");
 }

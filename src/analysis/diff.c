@@ -2,6 +2,7 @@
 
 #include "analysis/diff_causes.h"
 #include "analysis/diff_verdict.h"
+#include "base/format.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -152,6 +153,15 @@ static void examine_pairs(struct diff *diff, struct diff_findings *findings)
 		     diff->pairs.count, examined);
 }
 
+static const char *describe_side(const struct diff_side *side)
+{
+	double cpu_us = 0;
+	VEC_EACH(unit, &side->units)
+		cpu_us += unit->cpu_us;
+	return arena_format(side->arena, "%s for %s", format_time(side->arena, (int64_t)cpu_us),
+	                    format_count(side->arena, (int64_t)side->units.count, "TU"));
+}
+
 bool diff_make(struct diff *diff, struct err *err)
 {
 	struct diff_findings findings = {0};
@@ -161,8 +171,10 @@ bool diff_make(struct diff *diff, struct err *err)
 	if (!store_ok(diff->sides[OLD].store, err) || !store_ok(diff->sides[NEW].store, err))
 		return false;
 	if (!diff->pairs.count)
-		return err_set(err, "the builds have no TU in common that both really compiled, so "
-		                    "there is nothing to compare");
+		return err_set(err,
+		               "the builds have no TU in common that both really compiled, so "
+		               "there is no verdict. The old one took %s, and the new one %s.",
+		               describe_side(&diff->sides[OLD]), describe_side(&diff->sides[NEW]));
 	examine_pairs(diff, &findings);
 	diff_find_drift(diff, &findings);
 	diff_judge(diff);

@@ -116,7 +116,8 @@ static bool is_settled(const entry_list *found, enum kind next, const char *part
 	VEC_EACH(entry, found)
 		if (closeness_of(entry, part) == WHOLE_NAME ||
 		    (!ranking_is_of_paths(next) && ranking_is_of_paths(entry->kind) &&
-		     closeness_of(entry, part) == LAST_PARTS && strpbrk(part, "./")))
+		     (strchr(part, '/') ||
+		      (closeness_of(entry, part) == LAST_PARTS && strchr(part, '.')))))
 			return true;
 	return false;
 }

@@ -56,7 +56,10 @@ static void add_unit(struct survey *survey, struct interner *keys, struct arena 
                      const struct unit_facts *facts)
 {
 	struct group group = group_of(survey, scratch, facts);
-	const uint64_t key[] = {group.flags, hash_text(group.target ? group.target : "")};
+	const char *text = survey_read(survey, scratch, facts->source);
+	uint64_t early_macros = text ? source_early_macros(text) : 0;
+	const uint64_t key[] = {group.flags, hash_text(group.target ? group.target : ""),
+	                        early_macros};
 	recipe_release(&group.recipe);
 	if (!group.family || !group.family->habits)
 		return;
@@ -66,6 +69,7 @@ static void add_unit(struct survey *survey, struct interner *keys, struct arena 
 	                             .group = intern_bytes(keys, key, sizeof(key)) - 1};
 	if (!survey->groups.items || unit.group == survey->groups.count)
 		VEC_ADD(&survey->groups, group_of(survey, survey->arena, facts));
+	survey->groups.items[unit.group].early_macros = early_macros;
 	survey->groups.items[unit.group].count++;
 	survey->groups.items[unit.group].cpu_us += unit.cpu_us;
 	VEC_ADD(&survey->units, unit);

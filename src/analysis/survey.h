@@ -21,9 +21,10 @@ struct surveyed_unit {
 struct group {
 	struct recipe recipe;
 	const struct family *family;
-	const char *folder; /* where the first of them was compiled */
-	const char *target; /* of CMake, or NULL */
-	uint64_t flags;     /* a hash; equal for groups that differ only in their target */
+	const char *folder;    /* where the first of them was compiled */
+	const char *target;    /* of CMake, or NULL */
+	uint64_t flags;        /* a hash; equal for groups that differ only in their target */
+	uint64_t early_macros; /* see source_early_macros() */
 	bool is_cxx;
 	size_t first, count;
 	int64_t cpu_us;

@@ -36,11 +36,24 @@ static void blot(char *text, const char *secret, size_t length)
 		memset(found, '*', length);
 }
 
+/* A server may echo the header that libcurl made from the password, which is base64. */
+static void blot_basic_credentials(char *text)
+{
+	static const char base64[] =
+	        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/=";
+	while ((text = strstr(text, "Basic "))) {
+		text += strlen("Basic ");
+		if (strspn(text, base64) % 4 == 0)
+			memset(text, '*', strspn(text, base64));
+	}
+}
+
 const char *http_quote(const struct http *http, const char *reply)
 {
 	static const char *const variables[] = {"BTPROF_TOKEN", "BTPROF_PASSWORD"};
 	char *text = arena_text(http->arena, reply);
 	size_t kept = 0;
+	blot_basic_credentials(text);
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		if (text_from_env(variables[i]))
 			blot(text, text_from_env(variables[i]),

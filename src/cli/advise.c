@@ -70,7 +70,7 @@ static void describe_written(struct context *context, const char *folder, const 
 	page_note(&context->page,
 	          written->count ? arena_format(&context->arena, "Wrote into %s: %s.", folder,
 	                                        format_list(&context->arena, &names, 8))
-	                         : "Nothing was written: there is no advice for a precompiled "
+	                         : "Nothing was written: none of this advice is for a precompiled "
 	                           "header or a unity build.");
 	table_release(&table);
 	free(names.items);
@@ -120,7 +120,8 @@ static bool run(struct context *context, struct err *err)
 		    (matches++ < (size_t)request.limit || !request.limit))
 			VEC_ADD(&rows, advice);
 	ok = ok && (!request.verifies || verify(&adviser, &rows, (size_t)request.sample, err)) &&
-	     (!folder || advice_write_files(&adviser, folder, &written, err));
+	     (!folder ||
+	      advice_write_files(&adviser, (enum advice_kind)request.kind, folder, &written, err));
 	if (ok) {
 		rows_introduce_build(&context->page, context->build, &context->sums);
 		page_field(&context->page, "cpu_us", value_integer(adviser.cpu_us));

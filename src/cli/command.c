@@ -108,7 +108,7 @@ bool context_choose_build(struct context *context, struct err *err)
 	if (!build_ref_resolve(&context->builds, ref, context->directory, &choice, err))
 		return false;
 	context->build = choice.build;
-	if (choice.is_elsewhere)
+	if (choice.is_elsewhere && !choice.build->is_redacted)
 		cli_warn("warning: no build was recorded in or around this folder; showing build "
 		         "%" PRId64 ", from %s.\n"
 		         "If you built here, the Makefile may assign CC itself; use: make "

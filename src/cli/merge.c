@@ -54,6 +54,11 @@ static bool merge_builds(struct merger *merger, struct store *from, const char *
 	for (size_t i = builds.count; ok && i--;) {
 		ok = copy_build(&copy, &builds.items[i], err);
 		add_row(merger, name, &builds.items[i], &copy);
+		if (copy.differs_in_redaction)
+			cli_warn("warning: build %" PRId64
+			         " stays as it is: it is %sredacted, and its copy in %s is%s.",
+			         copy.build_id, builds.items[i].is_redacted ? "not " : "", name,
+			         builds.items[i].is_redacted ? "" : " not");
 		++*(copy.added ? &merger->added : &merger->present);
 	}
 	if (!(ok = ok && store_commit(copy.into, err))) {

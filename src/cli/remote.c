@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "store/copy.h"
 
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -81,8 +82,11 @@ bool remote_pack_build(struct context *context, const char *path, struct err *er
 {
 	struct progress progress = progress_start("Packing");
 	const char *home = text_from_env("HOME");
+	const struct passwd *account = home ? NULL : getpwuid(getuid());
+	home = account ? account->pw_dir : home;
 	const char *real_home = home ? path_real(&context->arena, home) : NULL;
-	struct redaction redaction = {real_home ? real_home : home, context->build->host};
+	struct redaction redaction = {real_home ? real_home : home, context->build->host,
+	                              context->build->directory};
 	struct copy copy = {.from = context->store,
 	                    .redaction = context->options.values[OPTION_REDACT] ? &redaction : NULL,
 	                    .on_progress = remote_show_progress,

@@ -1,5 +1,6 @@
 #include "output/advice_view.h"
 
+#include "analysis/advice_files.h"
 #include <string.h>
 
 enum {
@@ -40,10 +41,8 @@ static const char *edit_of(const struct advice_view *view, const struct advice *
 	                .target;
 	if (!view->folder)
 		buf_add_text(&text, "btprof advise --write " USUAL_FOLDER "\n");
-	buf_format(&text,
-	           has_cmake ? "CMakeLists.txt, at the end: add  include(%s/%s.cmake)"
-	                     : "Makefile, at the end: add  include %s/%s.mk",
-	           folder, advice_kind_names[advice->kind]);
+	buf_format(&text, "%s, at the end: add  ", has_cmake ? "CMakeLists.txt" : "Makefile");
+	advice_add_inclusion(&text, advice, folder, has_cmake);
 	if (!has_cmake && advice->kind == ADVICE_UNITY)
 		buf_add_text(&text,
 		             "\nMakefile: link $(UNITY_OBJECTS) in place of $(UNITY_REPLACED)");
@@ -65,11 +64,11 @@ static void put_measurement(const struct advice_view *view, struct table *table,
 	if (!view->is_verified)
 		return;
 	table_put(table, (struct column){"measured_us", "measured", COLUMN_TIME},
-	          value_if(is_known, result->measured_us));
+	          value_if(result->measured, result->measured_us));
 	table_put(table, (struct column){"sample_predicted_us", NULL, COLUMN_TIME},
-	          value_if(is_known, result->sample_predicted_us));
+	          value_if(result->measured, result->sample_predicted_us));
 	table_put(table, (struct column){"sample_measured_us", NULL, COLUMN_TIME},
-	          value_if(is_known, result->sample_measured_us));
+	          value_if(result->measured, result->sample_measured_us));
 	table_put(table, (struct column){"tried_tus", NULL, COLUMN_COUNT},
 	          value_integer((int64_t)result->tried));
 	table_put(table, (struct column){"broken_tus", "broke", COLUMN_COUNT},
@@ -176,12 +175,13 @@ static void describe_measurement(const struct advice_view *view, const struct ad
 	struct arena *arena = &view->page->arena;
 	if (result->measured)
 		page_line(view->page, STYLE_PLAIN,
-		          "Measured on %zu of %s: %s saved, where %s was predicted. That makes %s "
+		          "Measured on %zu of %s: %s saved, where %s was predicted. %s makes %s "
 		          "for the build, or %s.",
 		          result->measured,
 		          format_count(arena, (int64_t)advice->savings.count, "TU"),
 		          format_time(arena, result->sample_measured_us),
 		          format_time(arena, result->sample_predicted_us),
+		          advice->kind == ADVICE_PCH ? "Net of building the header, that" : "That",
 		          format_time(arena, result->measured_us),
 		          format_share(arena, (double)result->measured_us /
 		                                      (double)max_i64(view->adviser->cpu_us, 1)));

@@ -46,7 +46,8 @@ void cxx_name_demangle(struct buf *out, const char *symbol)
 	struct buf bare = {0};
 	size_t start = out->length;
 	symbol += *symbol == '*' || *symbol == '\1'; /* GCC's and LLVM's marks for an asm label */
-	size_t length = strcspn(symbol, ".");
+	/* What follows a dot marks a clone, except in the functions that GDC makes up. */
+	size_t length = text_starts(symbol, "gdc.") ? 0 : strcspn(symbol, ".");
 	buf_add(&bare, symbol, length ? length : strlen(symbol));
 	/* Mach-O and 32-bit Windows put one more underscore in front. */
 	const char *mangled = bare.data + text_starts(bare.data, "__Z");

@@ -1,5 +1,6 @@
 #include "profile/source_text.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -198,6 +199,21 @@ bool source_has_error(const char *text)
 		if (directive_value(line, "error"))
 			return true;
 	return false;
+}
+
+uint64_t source_early_macros(const char *text)
+{
+	uint64_t hash = 0;
+	for (const char *line = text; line && !directive_value(line, "include");
+	     line = source_line(line, 2)) {
+		const char *macro = directive_value(line, "define");
+		macro = macro ? macro : directive_value(line, "undef");
+		size_t length = macro ? strcspn(macro, "\r\n") : 0;
+		if (macro && (*macro == '_' || text_starts(macro, "NDEBUG") ||
+		              memmem(macro, length, "_IMPLEMENTATION", strlen("_IMPLEMENTATION"))))
+			hash += hash_bytes(line, (size_t)(macro - line) + length);
+	}
+	return hash;
 }
 
 const char *source_line(const char *text, int64_t line)

@@ -29,6 +29,11 @@ bool source_defines_out_of_line(const char *text, const char *function, bool is_
 bool source_has_guard(const char *text);
 /* Has it an #error, as a header does that must not be included by itself? */
 bool source_has_error(const char *text);
+/*
+ * A hash of the macros, such as _GNU_SOURCE, that it sets before its first #include to change how
+ * headers read; 0 if there are none. Then no header may be put in front of it.
+ */
+uint64_t source_early_macros(const char *text);
 /* The start of a line, counting from 1; NULL if the text is shorter. */
 const char *source_line(const char *text, int64_t line);
 /* What the #include on this line names, with its quotes or brackets; else NULL. */

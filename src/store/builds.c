@@ -37,6 +37,7 @@ void store_list_builds(struct store *store, struct arena *arena, build_list *bui
 		                      .is_import = db_int(q, 15),
 		                      .key = db_required_text(q, 16, arena),
 		                      .is_run = db_int(q, 17)};
+		build.is_redacted = !*build.host;
 		build.is_own = custody && text_equal(db_text(q, 18), custody) &&
 		               text_equal(build.host, host) && !build.is_import;
 		VEC_ADD(builds, build);

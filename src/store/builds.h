@@ -9,7 +9,7 @@ struct build {
 	const char *label, *git_commit; /* each may be NULL */
 	int64_t jobs, cores, memory_kb;
 	int64_t start_us, wall_us, recorded_us;
-	bool has_units, is_import, is_run;
+	bool has_units, is_import, is_run, is_redacted;
 	bool is_own; /* this user recorded it on this machine, into this very file */
 };
 typedef VEC(struct build) build_list;

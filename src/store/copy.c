@@ -189,12 +189,15 @@ static void copy_command(struct copier *copier, int64_t invocation_id)
 	        copier->from,
 	        "SELECT value FROM command, json_each(argv) WHERE invocation_id = ? ORDER BY key",
 	        "i", invocation_id);
+	bool is_value = false;
 	buf_add_char(&argv, '[');
 	for (bool is_first = true; db_step(copier->from, word); is_first = false) {
 		const char *text = db_text(word, 0);
-		text = text && copier->copy->redaction
-		               ? redacted(copier, redact_word(&scratch, text, is_first))
-		               : text;
+		if (text && copier->copy->redaction) {
+			const char *kept = is_value ? NULL : redact_word(&scratch, text, is_first);
+			is_value = !is_value && redact_takes_value(text);
+			text = redacted(copier, kept);
+		}
 		buf_add_text(&argv, text && argv.length > 1 ? "," : "");
 		if (text)
 			text_add_json(&argv, text);
@@ -292,7 +295,11 @@ bool copy_build(struct copy *copy, const struct build *build, struct err *err)
 	bool is_original =
 	        db_run(copy->into, "SELECT key NOT LIKE 'copy %' FROM build WHERE id = ?", "i",
 	               copy->build_id);
-	while (!is_original && db_step(copy->from, q))
+	/* Redaction renames files, so the two would not add up. */
+	copy->differs_in_redaction =
+	        db_run(copy->into, "SELECT (host = '') != ? FROM build WHERE id = ?", "ii",
+	               (int64_t)build->is_redacted, copy->build_id);
+	while (!is_original && !copy->differs_in_redaction && db_step(copy->from, q))
 		if (!db_run(copy->into, "SELECT id FROM invocation WHERE uid = ?", "i",
 		            db_int(q, 1)))
 			VEC_ADD(&missing, db_int(q, 0));

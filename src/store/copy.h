@@ -10,7 +10,8 @@ struct copy {
 	const struct redaction *redaction; /* may be NULL */
 	void (*on_progress)(void *watcher, double fraction);
 	void *watcher;
-	int64_t build_id, added; /* out: in `into`; and how many steps it lacked */
+	int64_t build_id, added;   /* out: in `into`; and how many steps it lacked */
+	bool differs_in_redaction; /* out: from the copy that `into` has, which then gets nothing */
 };
 
 /* Inside a transaction of `into`. A build that is there already gets only the steps that it lacks.

@@ -10,30 +10,49 @@ static bool ends_word(char next)
 	return !text_is_identifier_char(next);
 }
 
-static size_t home_length(const struct redaction *redaction, const char *at)
+static bool is_path_char(char c)
 {
-	const char *own =
-	        redaction->home && redaction->home[1] ? text_after(at, redaction->home) : NULL;
-	if (own && ends_word(*own))
-		return (size_t)(own - at);
+	return text_is_identifier_char(c) || (c && strchr(".-+", c));
+}
+
+/* Of a folder right under /home or /Users. */
+static size_t usual_home_length(const char *path)
+{
+	const char *user = text_starts(path, "/home/") ? text_after(path, "/home/")
+	                                               : text_after(path, "/Users/");
+	return user && *user ? (size_t)(user - path) + strcspn(user, "/:\"') ") : 0;
+}
+
+static bool starts_with_folder(const char *text, const char *folder, size_t length)
+{
+	return length > 1 && !strncmp(text, folder, length) && !is_path_char(text[length]);
+}
+
+/* CMake repeats whole paths inside its own. But there, src/home/x and src/root are no homes. */
+static size_t home_length(const struct redaction *redaction, const char *at, bool starts_path)
+{
+	const char *home = redaction->home;
+	if (home && *home && (starts_path || strchr(home + 1, '/')) &&
+	    starts_with_folder(at, home, strlen(home)))
+		return strlen(home);
+	if (starts_path)
+		return usual_home_length(at);
 	/* A merged build has someone else's. */
-	const char *user =
-	        text_starts(at, "/home/") ? text_after(at, "/home/") : text_after(at, "/Users/");
-	if (user && *user)
-		return (size_t)(user - at) + strcspn(user, "/:\"') ");
-	return 0;
+	size_t length = usual_home_length(redaction->directory);
+	return starts_with_folder(at, redaction->directory, length) ? length : 0;
 }
 
 void redact_text(const struct redaction *redaction, struct buf *out, const char *text)
 {
 	for (const char *at = text; *at;) {
-		size_t home = *at == '/' ? home_length(redaction, at) : 0;
+		bool starts_path = at == text || !is_path_char(at[-1]);
+		size_t home = *at == '/' ? home_length(redaction, at, starts_path) : 0;
 		const char *after_host =
 		        redaction->host && *redaction->host && (at == text || ends_word(at[-1]))
 		                ? text_after(at, redaction->host)
 		                : NULL;
 		if (home) {
-			buf_add_text(out, at == text || ends_word(at[-1]) ? "~" : "/~");
+			buf_add_text(out, starts_path ? "~" : "/~");
 			at += home;
 		} else if (after_host && ends_word(*after_host)) {
 			buf_add_text(out, "HOST");
@@ -47,6 +66,10 @@ void redact_text(const struct redaction *redaction, struct buf *out, const char 
 const char *redact_word(struct buf *scratch, const char *word, bool is_first)
 {
 	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+-";
+	static const char *const long_names[] = {"-isystem", "-iquote",  "-idirafter", "-isysroot",
+	                                         "-include", "-imacros", "-march",     "-mtune",
+	                                         "-mcpu",    "-MF",      "-MT",        "-MQ",
+	                                         "-Xlinker", "-Xclang"};
 	buf_truncate(scratch, 0);
 	if (is_first)
 		return path_base(word);
@@ -57,6 +80,16 @@ const char *redact_word(struct buf *scratch, const char *word, bool is_first)
 	                     "-shared -static -MD -MMD") ||
 	    (text_starts(word, "-std=") && strlen(word) <= strlen("-std=gnu++2b")))
 		return word;
+	for (size_t i = 0; i < COUNT_OF(long_names); i++)
+		if (text_starts(word, long_names[i]))
+			return long_names[i];
 	buf_add(scratch, word, strchr("-fW", word[1]) ? strspn(word, plain) : 2);
 	return scratch->data;
+}
+
+bool redact_takes_value(const char *word)
+{
+	return text_starts(word, "-X") ||
+	       text_among(word, "-o -D -U -I -L -l -MF -MT -MQ -include -imacros -isystem -iquote "
+	                        "-idirafter -isysroot -mllvm");
 }

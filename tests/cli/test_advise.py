@@ -9,7 +9,7 @@ import pytest
 
 import traces
 from conftest import open_workspace
-from harness import TINY_C, heavy_function
+from harness import TINY_C, heavy_declarations, heavy_function
 
 NAMES = "abcd"
 CLANG_LOADING, CLANG_BUILDING = 0.05, 1.4
@@ -123,6 +123,27 @@ def test_the_written_make_rules_work(project, ws):
     ws.write({"mine/pch.h": "// precious\n"})
     assert "is not btprof's" in ws.btprof("advise", "--build", "1", "--write", "mine", status=2).stderr
     assert ws.tree("mine") == {"pch.h": b"// precious\n"}
+
+
+@pytest.mark.parametrize("tool", ["make", "cmake"])
+def test_no_header_is_put_before_a_feature_macro(ws, tool):
+    plain = "#include <string.h>\n#include <big.h>\n"
+    ws.write({"../vendor/big.h": "#pragma once\n" + heavy_declarations("s", 20000),
+              **{f"{name}.c": plain for name in "abcdef"},
+              "gnu.c": f"#define _GNU_SOURCE\n{plain}void *finder = mempcpy;\n",
+              "Makefile": "CFLAGS = -I../vendor\nall: a.o b.o c.o d.o e.o f.o gnu.o\n",
+              "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p C)\ninclude_directories(../vendor)\n"
+                                "add_library(one a.c b.c c.c d.c e.c f.c gnu.c)\n"})
+    build = ["make", "-B", "CC=clang-19"] if tool == "make" else ["ninja", "-j1", "-C", "out"]
+    if tool == "cmake":
+        ws.run("cmake", "-GNinja", "-B", "out", "-DCMAKE_C_COMPILER=clang-19")
+    ws.btprof("run", "--", *build)
+    assert not any(row["source"].endswith("gnu.c") for row in ws.json("advise")["unity_batches"])
+    row = only(ws, "pch", "--write", "my files")
+    assert row["tus"] == 6 and set(ws.tree("my files")) == {"pch.h", "pch.cmake", "pch.mk"}
+    name, line = row["edit"].split(", at the end: add  ")
+    ws.write({name: (ws.dir / name).read_text() + line + "\n"})
+    assert "pch.h" in ws.run(*build).stdout
 
 
 def test_each_cmake_target_gets_its_own_header_and_batches(ws):

@@ -115,7 +115,8 @@ def test_bad_comparisons(ws):
     record(ws, "one", 100)
     ws.write({"b.json": traces.text("b.cpp", 100), "junk": "x" * 2000})
     ws.btprof("import", "b.json")
-    assert "no TU in common" in ws.btprof("diff", status=2).stderr
+    said = ws.btprof("diff", status=2).stderr
+    assert "no TU in common" in said and "The old one took 100ms for 1 TU" in said
     assert "not a btprof database" in ws.btprof("diff", "junk", status=2).stderr
     assert "needs a percentage" in ws.btprof("diff", "--fail-above", "much", status=2).stderr
 

@@ -101,6 +101,30 @@ def test_redaction(built):
     assert built.json("top", "--by", "phase", "--db", "safe.db")["rows"] == built.json("top", "--by", "phase")["rows"]
 
 
+def test_redaction_takes_only_homes_and_values(ws):
+    paths = ["/p/home/a.h", "/p/home/b.h", "/p/root/c.h", "/home/ann/d.h", "/root/e.h", "/root-2/f.h"]
+    ws.write({"a.c": "", "a.json": traces.text("/p/a.cpp", 100, [traces.span("Source", 10 * at, 5, path)
+                                                                 for at, path in enumerate(paths)])})
+    ws.btprof("import", "a.json")
+    ws.btprof("export", "db", "--redact", "-o", "safe.db", env={"HOME": "/root"})
+    assert set(ws.column("SELECT name FROM costs WHERE kind = 'header'", db=ws.dir / "safe.db")) == {
+        *paths[:3], "~/d.h", "~/e.h", paths[5]}
+    ws.btprof("gcc", "-isystem", "/x", "-MD", "-MT", "-Wsecret", "-Xlinker", "-fsecret", "-c", "a.c")
+    ws.btprof("export", "db", "--redact", "-o", "safe.db")
+    assert ws.column("SELECT argv FROM invocations", db=ws.dir / "safe.db") == [
+        '["gcc","-isystem","-MD","-MT","-Xlinker","-c"]']
+    assert "is redacted" in ws.btprof("advise", "--db", "safe.db", "--write", "out", status=2).stderr
+
+
+def test_a_redacted_copy_is_not_mixed_with_a_full_one(built, ws):
+    built.btprof("export", "db", "--redact", "-o", ws.dir / "safe.db")
+    ws.btprof("merge", "safe.db")
+    ws.sql("DELETE FROM invocation WHERE kind = 'link'")
+    before = ws.column("SELECT count(*) FROM invocation")
+    assert "stays as it is: it is redacted" in ws.btprof("merge", built.one).stderr
+    assert ws.column("SELECT count(*) FROM invocation") == before
+
+
 @pytest.fixture(scope="module")
 def nginx(built):
     server = Nginx(built.top / "nginx").start()
@@ -153,9 +177,9 @@ def test_retries_are_bounded_and_secrets_are_not_printed(built):
         said = built.btprof("upload", f"{url}/x?key=signature", "--retries", "1", env={"BTPROF_TOKEN": "hunter2"},
                             status=2)
     assert len(requests) == 2 and "503: no /x" in said.stderr and not re.search("hunter2|signature", said.stderr)
-    with scripted(lambda _: (403, {}, b"denied")) as (url, requests):
-        built.btprof("upload", url, status=2)
-    assert len(requests) == 1
+    with scripted(lambda request: (403, {}, f"denied {request.headers['Authorization']}".encode())) as (url, requests):
+        said = built.btprof("upload", url, env={"BTPROF_USER": "ci", "BTPROF_PASSWORD": "hunter2"}, status=2)
+    assert len(requests) == 1 and "denied Basic " + "*" * 16 in said.stderr
 
 
 def test_a_silent_server_times_out(built):

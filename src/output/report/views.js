@@ -37,7 +37,7 @@ function mainFigures() {
     build.cpu_us === null ? ["Compile time", formatTime(build.work_us)] : ["CPU time", formatTime(build.cpu_us)],
     ["Parallelism", hasTimeline ? `${data.timeline.parallelism.toFixed(1)}×` : "–", cores],
     ["Critical path", formatTime(data.timeline.critical_path_us)],
-    ["TUs", build.tus.toLocaleString("en"), build.invocations > build.tus ? `${build.invocations.toLocaleString("en")} steps` : ""],
+    ["TUs", build.tus.toLocaleString("en"), build.invocations > build.tus ? `${build.invocations.toLocaleString("en")} step${build.invocations === 1 ? "" : "s"}` : ""],
     ["Largest job", formatMemory(data.summary.max_rss_kb)],
   ]));
 }

@@ -41,6 +41,13 @@ static bool is_project(struct include_state *state, struct adviser *adviser, int
 	return *known == 2;
 }
 
+/* One that is included is there for what it defines, though nothing may name that. */
+static bool is_source(struct adviser *adviser, int64_t name_id)
+{
+	return text_among(path_extension(store_name(adviser->survey.store, name_id)),
+	                  ".c .cc .cpp .cxx .c++ .C");
+}
+
 static void add_lead(struct include_state *state, struct lead found, size_t unit, double us)
 {
 	const int64_t key[] = {found.includer_id, found.included_id, found.line};
@@ -68,7 +75,8 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		if (edge->line && dominators.entries[edge->to] == 1 &&
 		    dominators.parent[edge->to] == edge->from &&
 		    dominators.below_us[edge->to] > 0 &&
-		    is_project(state, adviser, files[edge->from].name_id))
+		    is_project(state, adviser, files[edge->from].name_id) &&
+		    !is_source(adviser, files[edge->to].name_id))
 			add_lead(state,
 			         (struct lead){.includer_id = files[edge->from].name_id,
 			                       .included_id = files[edge->to].name_id,

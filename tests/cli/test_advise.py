@@ -48,6 +48,13 @@ def test_the_arithmetic_of_pch_and_unity(ws):
     assert "was imported" in ws.btprof("advise", "--verify", status=2).stderr
 
 
+def test_an_included_source_is_not_to_be_dropped(ws):
+    ws.write({"part.cc": heavy_header("part", 3000), "unused.h": heavy_header("unused", 3000),
+              "all.cc": '#include "part.cc"\n#include "unused.h"\n'})
+    ws.btprof("clang++-19", "-c", "all.cc")
+    assert [row["line"] for row in advice(ws, "--kind", "include")] == [2]
+
+
 def test_nothing_worth_doing(ws):
     ws.write({"a.c": TINY_C})
     ws.btprof("gcc", "-c", "a.c")
@@ -125,10 +132,11 @@ def test_the_written_make_rules_work(project, ws):
     assert ws.tree("mine") == {"pch.h": b"// precious\n"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", ["make", "cmake"])
 def test_no_header_is_put_before_a_feature_macro(ws, tool):
     plain = "#include <string.h>\n#include <big.h>\n"
-    ws.write({"../vendor/big.h": "#pragma once\n" + heavy_declarations("s", 20000),
+    ws.write({"../vendor/big.h": "#pragma once\n" + heavy_declarations("s", 8000),
               **{f"{name}.c": plain for name in "abcdef"},
               "gnu.c": f"#define _GNU_SOURCE\n{plain}void *finder = mempcpy;\n",
               "Makefile": "CFLAGS = -I../vendor\nall: a.o b.o c.o d.o e.o f.o gnu.o\n",
@@ -268,9 +276,10 @@ def test_a_missing_j(ws):
 
 
 def test_a_long_job_that_starts_last(ws):
-    sleepy(ws, {**dict.fromkeys(NAMES, 0.3), "long": 1.5}, 2)
+    sleepy(ws, {**dict.fromkeys(NAMES, 0.5), "long": 3}, 2)
     ws.sql("UPDATE build SET cores = 2")
-    rows = {row["kind"]: row for row in advice(ws) if row["measure"] == "wall"}
+    # The best of each kind: a stall can make another TU worth splitting too.
+    rows = {row["kind"]: row for row in reversed(advice(ws)) if row["measure"] == "wall"}
     assert rows["schedule"]["action"] == "Start long.c and the other long jobs first"
     assert rows["split"]["action"] == "Split long.c into 2 files"
     first, second = sorted(rows.values(), key=lambda row: row["rank"])

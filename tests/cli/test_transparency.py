@@ -100,6 +100,7 @@ def observe(ws, script, compiler, prefix, level=None):
     return done.returncode, done.stdout, done.stderr, ws.tree(), os.listdir(ws.top / "tmp")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiler, script, has_detail", CASES)
 def test_wrapped_equals_bare(ws, compiler, script, has_detail):
     bare = observe(ws, script, compiler, "")

@@ -289,7 +289,9 @@ class Chart {
       context.fillRect(Math.round(this.xOf(us)), 4, 1, this.height);
       context.fillStyle = this.fill("faint");
       const text = spacing % 6e7 ? `${(us / 1e6).toFixed(digits)}s` : `${us / 6e7}m`;
-      context.fillText(text, this.xOf(us) + 4, 10);
+      if (this.xOf(us) + 4 + context.measureText(text).width <= this.width) {
+        context.fillText(text, this.xOf(us) + 4, 10);
+      }
     }
   }
 

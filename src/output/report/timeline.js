@@ -57,7 +57,7 @@ function decorateTimeline(chart, path, curveHeight) {
   context.fillRect(0, AXIS_HEIGHT - 1, chart.gutter - 1, chart.height);
   context.fillStyle = chart.fill("faint");
   const stride = Math.ceil(14 / chart.options.rowHeight);
-  for (let lane = 0; lane < chart.rows.length; lane += stride) {
+  for (let lane = 0; lane < chart.rows.length && (!lane || lane + stride <= chart.rows.length); lane += stride) {
     context.fillText(`slot ${lane + 1}`, 0, chart.yOf(lane) + Math.max(chart.options.rowHeight / 2, 6));
   }
   const jobs = (/** @type {number} */ hundredths) => String(Math.ceil(hundredths / 100));

@@ -56,13 +56,13 @@ static void add_unit(struct survey *survey, struct interner *keys, struct arena 
                      const struct unit_facts *facts)
 {
 	struct group group = group_of(survey, scratch, facts);
+	recipe_release(&group.recipe);
+	if (!group.family || !group.family->habits)
+		return;
 	const char *text = survey_read(survey, scratch, facts->source);
 	uint64_t early_macros = text ? source_early_macros(text) : 0;
 	const uint64_t key[] = {group.flags, hash_text(group.target ? group.target : ""),
 	                        early_macros};
-	recipe_release(&group.recipe);
-	if (!group.family || !group.family->habits)
-		return;
 	struct surveyed_unit unit = {.facts = *facts,
 	                             .folder = arena_text(survey->arena, group.folder),
 	                             .cpu_us = facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us,

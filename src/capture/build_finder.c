@@ -144,35 +144,37 @@ static void describe_tool(struct found_build *build, struct arena *arena,
 	free(words.items);
 }
 
+struct build_facts build_facts_here(struct arena *arena, const char *directory, const char *command)
+{
+	const char *name = text_from_env("BTPROF_BUILD");
+	const char *label = text_from_env("BTPROF_LABEL");
+	return (struct build_facts){.key = name ? arena_format(arena, "name %s", name) : NULL,
+	                            .idle_limit_us = UNKNOWN,
+	                            .label = label ? label : name,
+	                            .directory = directory,
+	                            .command = command,
+	                            .host = machine_name(arena),
+	                            .jobs = UNKNOWN,
+	                            .cores = machine_cores(),
+	                            .memory_kb = machine_memory_kb()};
+}
+
 void build_find(struct found_build *build, struct arena *arena, const char *directory,
                 const char *command)
 {
 	struct ancestry ancestry = walk_ancestors();
-	const char *name = text_from_env("BTPROF_BUILD");
-	const char *label = text_from_env("BTPROF_LABEL");
-	*build = (struct found_build){
-	        .facts = {.idle_limit_us = UNKNOWN,
-	                  .label = label ? label : name,
-	                  .directory = directory,
-	                  .command = command,
-	                  .host = machine_name(arena),
-	                  .jobs = UNKNOWN,
-	                  .cores = machine_cores(),
-	                  .memory_kb = machine_memory_kb()},
-	        .start_directory = directory,
-	};
+	*build = (struct found_build){.facts = build_facts_here(arena, directory, command),
+	                              .start_directory = directory};
 	if (ancestry.outermost_tool.pid)
 		describe_tool(build, arena, &ancestry);
-	if (name) {
-		build->facts.key = arena_format(arena, "name %s", name);
+	if (build->facts.key)
 		return;
-	}
 	const struct process_status *owner =
 	        ancestry.outermost_tool.pid ? &ancestry.outermost_tool : &ancestry.parent;
 	const char *boot = procfs_boot_id(arena);
 	if (owner == &ancestry.parent)
 		build->facts.idle_limit_us = MINUTE_US;
-	build->facts.key =
-	        arena_format(arena, "process %s %d %" PRIu64 " %s", boot ? boot : build->facts.host,
-	                     owner->pid, owner->start_ticks, label ? label : "");
+	build->facts.key = arena_format(
+	        arena, "process %s %d %" PRIu64 " %s", boot ? boot : build->facts.host, owner->pid,
+	        owner->start_ticks, build->facts.label ? build->facts.label : "");
 }

@@ -16,3 +16,6 @@ void build_find(struct found_build *build, struct arena *arena, const char *dire
 int64_t build_jobs_in_makeflags(const char *makeflags);
 /* The -j on a build tool's command line, or UNKNOWN. */
 int64_t build_jobs_in_arguments(const text_list *words);
+/* What the machine and the variables say of a build. It has a key only if BTPROF_BUILD names it. */
+struct build_facts build_facts_here(struct arena *arena, const char *directory,
+                                    const char *command);

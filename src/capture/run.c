@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/procfs.h"
 #include "base/text.h"
+#include "capture/build_finder.h"
 #include "capture/jobs.h"
 #include "capture/step.h"
 #include "preload/process_format.h"
@@ -127,23 +128,17 @@ static bool prepare_environment(struct recording *recording)
 static void describe_build(struct recording *recording)
 {
 	const struct run_request *request = recording->request;
-	const char *name = text_from_env("BTPROF_BUILD");
-	const char *label = request->label ? request->label : text_from_env("BTPROF_LABEL");
 	struct buf command = {0};
 	text_add_shell(&command, request->words->items, request->words->count);
 	record_init(&recording->record, "recorded");
 	recording->record.is_whole_run = true;
-	recording->record.build = (struct build_facts){
-	        .key = name ? arena_format(request->arena, "name %s", name)
-	                    : arena_format(request->arena, "run %016" PRIx64, random_u64()),
-	        .idle_limit_us = UNKNOWN,
-	        .label = label ? label : name,
-	        .directory = request->directory,
-	        .command = arena_text(request->arena, command.data),
-	        .host = machine_name(request->arena),
-	        .jobs = UNKNOWN,
-	        .cores = machine_cores(),
-	        .memory_kb = machine_memory_kb()};
+	struct build_facts *build = &recording->record.build;
+	*build = build_facts_here(request->arena, request->directory,
+	                          arena_text(request->arena, command.data));
+	if (request->label)
+		build->label = request->label;
+	if (!build->key)
+		build->key = arena_format(request->arena, "run %016" PRIx64, random_u64());
 	buf_release(&command);
 }
 

@@ -1,6 +1,7 @@
 #include "output/advice_view.h"
 
 #include "analysis/advice_files.h"
+
 #include <string.h>
 
 enum {

@@ -49,14 +49,14 @@ COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC 
 LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -Wl,--as-needed,--gc-sections
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-SAMPLER_OBJECTS := $(call objects,$(filter-out src/preload/tracer%,$(wildcard src/preload/*.c)))
-TRACER_OBJECTS := $(call objects,$(wildcard src/preload/tracer*.c) src/preload/chunk.c)
+SAMPLER_OBJECTS := $(call objects,$(wildcard src/preload/*.c))
+TRACER_OBJECTS := $(call objects,$(wildcard src/preload/tracer/*.c) src/preload/chunk.c)
 CLI_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
 API_OBJECTS := $(call objects,$(wildcard src/api/*.c))
 CORE_OBJECTS := $(call objects,$(filter-out src/cli/% src/api/% src/preload/%,$(wildcard src/*/*.c)))
 UNIT_OBJECTS := $(call objects,$(wildcard tests/unit/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
-C_FILES := $(wildcard src/*/*.[ch] tests/*/*.[ch] include/*.h contrib/*/*.c)
+C_FILES := $(wildcard src/*/*.[ch] src/preload/*/*.[ch] tests/*/*.[ch] include/*.h contrib/*/*.c)
 
 .PHONY: all install uninstall dist deb bench test fuzzers format clean print-compile-flags FORCE
 .DELETE_ON_ERROR:
@@ -91,12 +91,14 @@ $(BUILD)/%.o: %.c Makefile
 # These run inside other programs, so they take no sanitizer and export only their hooks.
 $(BUILD)/src/preload/%.o: src/preload/%.c Makefile
 	@mkdir -p $(@D)
-	$(COMPILE) -fno-sanitize=all -fvisibility=hidden -c -o $@ $<
+	$(COMPILE) -fno-sanitize=all -fvisibility=hidden $(WITHOUT_LIBC) -c -o $@ $<
+$(TRACER_OBJECTS): WITHOUT_LIBC := -ffreestanding -fno-stack-protector -U_FORTIFY_SOURCE
 
+LINK_PRELOADED = $(CC) $(filter-out -fsanitize% -static% -pie,$(LDFLAGS)) -shared -s -Wl,-z,now,--as-needed
 $(BUILD)/sampler.so: $(SAMPLER_OBJECTS)
+	$(LINK_PRELOADED) -Wl,-z,defs -o $@ $^ -pthread -ldl -lrt
 $(BUILD)/tracer.so: $(TRACER_OBJECTS)
-$(BUILD)/sampler.so $(BUILD)/tracer.so:
-	$(CC) $(filter-out -fsanitize% -static% -pie,$(LDFLAGS)) -shared -s -Wl,-z,now,-z,defs,--as-needed -o $@ $^ -pthread -ldl -lrt
+	$(LINK_PRELOADED) -nostdlib -Wl,-Bsymbolic-functions -o $@ $^ -lgcc
 
 $(BUILD)/src/toolchain/gcc.o: $(BUILD)/sampler.so
 $(BUILD)/src/capture/run.o: $(BUILD)/tracer.so
@@ -169,4 +171,4 @@ clean:
 print-compile-flags:
 	@echo $(LANGUAGE) $(INCLUDES) $(CURL_FLAGS) $(WARNINGS)
 
--include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/tests/*/*.d)

@@ -60,9 +60,38 @@ void caveats_about_detail(const struct caveat_subject *subject, text_list *notes
 	free(gaps.items);
 }
 
+void caveats_about_opacity(const struct caveat_subject *subject, text_list *notes)
+{
+	static const char *const reasons[OPACITY_COUNT] = {
+	        [OPAQUE_STATIC] = "a static program, or the loader by itself",
+	        [OPAQUE_FOREIGN] = "a 32-bit, musl, Go or emulated program",
+	        [OPAQUE_SANITIZED] = "a program with a sanitizer's shared runtime",
+	        [OPAQUE_CONFINED] = "a program as another user, or in a sandbox",
+	        [OPAQUE_ENVIRONMENT] = "a program with a cleared environment or LD_PRELOAD",
+	        [OPAQUE_SENSITIVE] = "a program with loader debugging, or very little memory",
+	        [OPAQUE_OTHER_RUN] = "a `btprof run` with a database of its own"};
+	struct opaque_steps steps[OPACITY_COUNT] = {0};
+	struct buf list = {0};
+	int64_t total = 0;
+	store_count_opaque(subject->store, subject->arena, subject->build->id, steps);
+	for (size_t i = OPAQUE_NOT + 1; i < OPACITY_COUNT; i++) {
+		if (steps[i].count)
+			buf_format(&list, "%s%" PRId64 " ran %s (%s)", total ? "; " : "",
+			           steps[i].count, reasons[i], steps[i].tool);
+		total += steps[i].count;
+	}
+	if (total)
+		VEC_ADD(notes, arena_format(subject->arena,
+		                            "%" PRId64 " step%s opaque: %s. What such a program "
+		                            "opens or compiles is not seen.",
+		                            total, total == 1 ? " is" : "s are", list.data));
+	buf_release(&list);
+}
+
 void caveats_about_coverage(const struct caveat_subject *subject, text_list *notes)
 {
 	text_list objects = {0};
+	caveats_about_opacity(subject, notes);
 	store_list_unseen_objects(subject->store, subject->arena, subject->build->id, &objects);
 	if (objects.count)
 		VEC_ADD(notes, arena_format(subject->arena,

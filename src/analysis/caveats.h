@@ -15,7 +15,9 @@ struct caveat_subject {
 
 /* TUs with no detail, or only part of it. */
 void caveats_about_detail(const struct caveat_subject *subject, text_list *notes);
-/* Signs that some compiles did not go through btprof. */
+/* Steps that `btprof run` could not see into. */
+void caveats_about_opacity(const struct caveat_subject *subject, text_list *notes);
+/* Signs that some compiles did not go through btprof, those steps among them. */
 void caveats_about_coverage(const struct caveat_subject *subject, text_list *notes);
 /* Why there is not a single entry of `kind`. */
 const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kind kind);

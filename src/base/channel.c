@@ -4,9 +4,7 @@
 #include "base/hash.h"
 #include "base/procfs.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <termios.h>
@@ -50,7 +48,7 @@ static bool open_pipe(struct channel *channel)
 }
 
 /* Colour, links and the width of quoted source all depend on stderr being a terminal. */
-static bool open_terminal(struct channel *channel)
+static bool open_terminal(struct channel *channel, int model)
 {
 	struct termios modes;
 	struct winsize size;
@@ -59,10 +57,10 @@ static bool open_terminal(struct channel *channel)
 		return false;
 	const char *name = ptsname(channel->source);
 	channel->sink = name ? move_aside(open(name, O_RDWR | O_NOCTTY | O_CLOEXEC)) : -1;
-	if (channel->sink < 0 || tcgetattr(STDERR_FILENO, &modes))
+	if (channel->sink < 0 || tcgetattr(model, &modes))
 		return false;
 	modes.c_oflag &= ~(tcflag_t)OPOST; /* the real terminal translates newlines */
-	if (!ioctl(STDERR_FILENO, TIOCGWINSZ, &size))
+	if (!ioctl(model, TIOCGWINSZ, &size))
 		ioctl(channel->sink, TIOCSWINSZ, &size);
 	return !tcsetattr(channel->sink, TCSANOW, &modes);
 }
@@ -98,40 +96,20 @@ bool channel_open_pipe(struct channel *channel, struct arena *arena, struct err 
 	return publish(channel, channel->sink, arena, err);
 }
 
-bool channel_open_echo(struct channel *channel, struct err *err)
+bool channel_open_like(struct channel *channel, int fd)
 {
-	if (fcntl(STDERR_FILENO, F_GETFD) != 0) /* closed, or by now a file of our own */
-		return err_set(err, "stderr is closed");
-	if (!open_content(channel) ||
-	    !(isatty(STDERR_FILENO) ? open_terminal(channel) : open_pipe(channel)))
-		return fail_to_open(channel, err);
-	channel->echoes = true;
-	return true;
-}
-
-static void echo(const char *bytes, size_t length)
-{
-	while (length) {
-		ssize_t written = write(STDERR_FILENO, bytes, length);
-		if (written > 0) {
-			bytes += written;
-			length -= (size_t)written;
-		} else if (errno == EAGAIN) {
-			poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, -1);
-		} else if (errno != EINTR) {
-			return;
-		}
-	}
+	if (open_content(channel) && (isatty(fd) ? open_terminal(channel, fd) : open_pipe(channel)))
+		return true;
+	channel_close(channel);
+	return false;
 }
 
 void channel_pump(struct channel *channel)
 {
-	char bytes[64 * 1024];
+	char bytes[32 * 1024];
 	ssize_t got;
 	while ((got = read(channel->source, bytes, sizeof(bytes))) > 0) {
 		channel->received_bytes += got;
-		if (channel->echoes)
-			echo(bytes, (size_t)got);
 		if (!channel->overflowed && !file_write_fd(channel->content, bytes, (size_t)got))
 			channel->overflowed = true;
 	}

@@ -12,7 +12,6 @@ struct channel {
 	const char *path;       /* for the child; NULL while the channel is closed */
 	int content;            /* the file in memory */
 	int source, sink;       /* the two ends of a pipe or terminal, or -1 */
-	bool echoes;            /* what arrives is also copied to our stderr */
 	int64_t received_bytes; /* through `source` */
 	bool overflowed;        /* some of what arrived could not be kept */
 };
@@ -21,8 +20,8 @@ struct channel {
 bool channel_open_file(struct channel *channel, struct arena *arena, struct err *err);
 /* The child writes to a pipe, so several writers that each truncate lose nothing. */
 bool channel_open_pipe(struct channel *channel, struct arena *arena, struct err *err);
-/* `sink` stands in for our stderr, as a terminal if that is one, and all is passed on. */
-bool channel_open_echo(struct channel *channel, struct err *err);
+/* `sink` is a terminal with the modes and size of `fd` if that is one, and else a pipe. */
+bool channel_open_like(struct channel *channel, int fd);
 
 /* Moves what is waiting at `source` into `content`, without blocking. */
 void channel_pump(struct channel *channel);

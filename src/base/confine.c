@@ -12,8 +12,10 @@
 #include <linux/landlock.h>
 
 /* Newer than some headers that have the rest. */
+#define ACCESS_REFER (UINT64_C(1) << 13)
 #define ACCESS_TRUNCATE (UINT64_C(1) << 14)
 enum {
+	FIRST_WITH_REFER = 2,
 	FIRST_WITH_TRUNCATE = 3
 };
 
@@ -41,8 +43,10 @@ bool confine_writes_to(const char *folder)
 {
 	uint64_t of_files = LANDLOCK_ACCESS_FS_WRITE_FILE |
 	                    (landlock_version() >= FIRST_WITH_TRUNCATE ? ACCESS_TRUNCATE : 0);
+	/* Unless this is handled, no file can be moved between folders at all. */
+	uint64_t refer = landlock_version() >= FIRST_WITH_REFER ? ACCESS_REFER : 0;
 	struct landlock_ruleset_attr handled = {
-	        .handled_access_fs = of_files | LANDLOCK_ACCESS_FS_REMOVE_DIR |
+	        .handled_access_fs = of_files | refer | LANDLOCK_ACCESS_FS_REMOVE_DIR |
 	                             LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_MAKE_DIR |
 	                             LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SOCK |
 	                             LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_SYM};

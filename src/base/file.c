@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/vfs.h>
@@ -72,12 +73,54 @@ bool file_write_fd(int fd, const void *bytes, size_t length)
 	return true;
 }
 
-static bool write_with_mode(const char *path, const void *bytes, size_t length, mode_t mode)
+static void give_like(int fd, const char *model)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-	if (fd < 0)
-		return false;
-	if (file_write_fd(fd, bytes, length))
+	struct stat own;
+	struct stat theirs;
+	/* A second link could be a trick to be given one of root's files. */
+	if (!fstat(fd, &own) && !own.st_uid && (S_ISDIR(own.st_mode) || own.st_nlink == 1) &&
+	    !stat(model, &theirs) && theirs.st_uid && !(theirs.st_mode & S_ISVTX))
+		(void)!fchown(fd, theirs.st_uid, theirs.st_gid);
+}
+
+static void give_to_folder_owner(int fd, const char *path)
+{
+	char folder[PATH_MAX] = ".";
+	const char *slash = strrchr(path, '/');
+	if (slash && slash - path < PATH_MAX)
+		*(char *)mempcpy(folder, path, (size_t)(slash - path)) = '\0';
+	give_like(fd, folder);
+}
+
+void file_give_like(const char *path, const char *model)
+{
+	int fd = geteuid() ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd >= 0 && model)
+		give_like(fd, model);
+	else if (fd >= 0)
+		give_to_folder_owner(fd, path);
+	file_close(&fd);
+}
+
+int file_create(const char *path, int flags)
+{
+	int fd = open(path, flags | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd >= 0 && !geteuid())
+		give_to_folder_owner(fd, path);
+	return fd;
+}
+
+int file_open_lock(const char *path)
+{
+	int fd = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0 && (errno == ENOENT || (errno == EACCES && !unlink(path))))
+		fd = file_create(path, O_RDWR);
+	return fd < 0 && errno == EEXIST ? open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : fd;
+}
+
+static bool write_and_close(int fd, const void *bytes, size_t length)
+{
+	if (fd >= 0 && file_write_fd(fd, bytes, length))
 		return !close(fd);
 	file_close(&fd);
 	return false;
@@ -85,19 +128,22 @@ static bool write_with_mode(const char *path, const void *bytes, size_t length, 
 
 bool file_write(const char *path, const void *bytes, size_t length)
 {
-	return write_with_mode(path, bytes, length, 0600);
+	return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), bytes,
+	                       length);
 }
 
 bool file_write_shared(const char *path, const void *bytes, size_t length)
 {
-	return write_with_mode(path, bytes, length, 0666);
+	return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), bytes,
+	                       length);
 }
 
 bool file_replace(const char *path, const void *bytes, size_t length)
 {
 	struct buf draft = {0};
 	buf_format(&draft, "%s.%016" PRIx64 ".tmp", path, random_u64());
-	bool ok = file_write(draft.data, bytes, length) && !rename(draft.data, path);
+	bool ok = write_and_close(file_create(draft.data, O_WRONLY), bytes, length) &&
+	          !rename(draft.data, path);
 	int cause = errno;
 	if (!ok)
 		unlink(draft.data);
@@ -106,23 +152,36 @@ bool file_replace(const char *path, const void *bytes, size_t length)
 	return ok;
 }
 
+enum {
+	PRIVATE_FOLDER = 0700
+};
+
+static bool make_folder(const char *path, mode_t mode)
+{
+	if (mkdir(path, mode))
+		return errno == EEXIST;
+	if (mode == PRIVATE_FOLDER)
+		file_give_like(path, NULL);
+	return true;
+}
+
 static bool make_folders(const char *path, mode_t mode)
 {
-	if (!mkdir(path, mode) || errno == EEXIST)
+	if (make_folder(path, mode))
 		return true;
 	const char *slash = strrchr(path, '/');
 	if (errno != ENOENT || !slash || slash == path)
 		return false;
 	struct buf parent = {0};
 	buf_add(&parent, path, (size_t)(slash - path));
-	bool ok = make_folders(parent.data, mode) && (!mkdir(path, mode) || errno == EEXIST);
+	bool ok = make_folders(parent.data, mode) && make_folder(path, mode);
 	buf_release(&parent);
 	return ok;
 }
 
 bool file_make_folders(const char *path)
 {
-	return make_folders(path, 0700);
+	return make_folders(path, PRIVATE_FOLDER);
 }
 
 bool file_make_shared_folders(const char *path)
@@ -143,11 +202,16 @@ const char *file_custody(struct arena *arena, const char *path)
 
 bool file_list(struct arena *arena, const char *folder, text_list *names)
 {
+	return file_list_ending(arena, folder, "", names);
+}
+
+bool file_list_ending(struct arena *arena, const char *folder, const char *suffix, text_list *names)
+{
 	DIR *entries = opendir(folder);
 	if (!entries)
 		return false;
 	for (const struct dirent *entry; (entry = readdir(entries));)
-		if (!text_among(entry->d_name, ". .."))
+		if (text_ends(entry->d_name, suffix) && !text_among(entry->d_name, ". .."))
 			VEC_ADD(names, arena_text(arena, entry->d_name));
 	closedir(entries);
 	VEC_SORT(names, text_compare);

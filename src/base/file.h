@@ -12,15 +12,26 @@ bool file_read_fd(int fd, struct buf *out);
 bool file_read(const char *path, struct buf *out);
 bool file_write_fd(int fd, const void *bytes, size_t length);
 bool file_write(const char *path, const void *bytes, size_t length);
+/*
+ * These three are for btprof's own files, which are private. What root creates in a user's folder,
+ * as under `sudo -E`, is given to that user. file_create() is safe in a signal handler.
+ */
+int file_create(const char *path, int flags);
 /* Readers see the old content or the new, never a part. */
 bool file_replace(const char *path, const void *bytes, size_t length);
 /* Creates the missing folders of `path`, private to the user. */
 bool file_make_folders(const char *path);
+/* Opens a file that exists only to be locked. One that another user left is replaced. */
+int file_open_lock(const char *path);
+/* If we are root and own this folder, gives it to the owner of `model`, or of its parent. */
+void file_give_like(const char *path, const char *model);
 /* For what the user asked to have: as private as the umask says. */
 bool file_make_shared_folders(const char *path);
 bool file_write_shared(const char *path, const void *bytes, size_t length);
 /* Adds the sorted names in a folder, without "." and "..". */
 bool file_list(struct arena *arena, const char *folder, text_list *names);
+bool file_list_ending(struct arena *arena, const char *folder, const char *suffix,
+                      text_list *names);
 
 /* The content, or NULL if file_read fails. */
 char *file_text(struct arena *arena, const char *path);

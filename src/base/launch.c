@@ -4,55 +4,36 @@
 #include "base/confine.h"
 #include "base/file.h"
 #include "base/procfs.h"
+#include "base/signals.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define SIDE_JOB_LIMIT_US (60 * SECOND_US)
 
-static const int forwarded_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                        SIGUSR1, SIGUSR2, SIGALRM, SIGABRT};
+static exec_function *exec_program = execvpe;
 
-/* Dispositions belong to the process, so what we were given is kept per process too. */
+/* The launch in progress or the last that was no side job, for launch_finish_after_fault(). */
 static struct {
-	int number;
-	bool changed;
-	struct sigaction given;
-} dispositions[] = {{.number = SIGPIPE}, {.number = SIGXFSZ}, {.number = SIGCHLD}};
+	const struct launch *launch; /* NULL once it is released */
+	volatile pid_t child;        /* 0 if none is running */
+	volatile bool has_result;
+	int status;
+	int signals, failure_pipe[2];
+	pid_t parent;
+} current;
 
-static void change_disposition(int number, void (*handler)(int))
+void launch_use_exec(exec_function *exec)
 {
-	for (size_t i = 0; i < COUNT_OF(dispositions); i++)
-		if (dispositions[i].number == number && !dispositions[i].changed)
-			dispositions[i].changed =
-			        !sigaction(number, &(struct sigaction){.sa_handler = handler},
-			                   &dispositions[i].given);
-}
-
-static sigset_t given_mask;
-static bool mask_changed;
-
-static void restore_signals(void)
-{
-	if (mask_changed)
-		sigprocmask(SIG_SETMASK, &given_mask, NULL);
-	for (size_t i = 0; i < COUNT_OF(dispositions); i++)
-		if (dispositions[i].changed)
-			sigaction(dispositions[i].number, &dispositions[i].given, NULL);
-}
-
-void launch_ignore_write_signals(void)
-{
-	change_disposition(SIGPIPE, SIG_IGN);
-	change_disposition(SIGXFSZ, SIG_IGN);
+	exec_program = exec;
 }
 
 void launch_init(struct launch *launch, const char *program, const char *const *words, size_t count)
@@ -73,16 +54,21 @@ void launch_insert_arguments(struct launch *launch, size_t at, const text_list *
 		place[i] = words->items[i];
 }
 
-void launch_pump(struct launch *launch, struct channel *channel)
+bool launch_pump(struct launch *launch, struct channel *channel)
 {
-	size_t free_slot = 0;
-	while (free_slot + 1 < LAUNCH_CHANNELS && launch->pumped[free_slot])
-		free_slot++;
-	launch->pumped[free_slot] = channel;
+	for (size_t i = 0; i < LAUNCH_CHANNELS; i++) {
+		if (!launch->pumped[i]) {
+			launch->pumped[i] = channel;
+			return true;
+		}
+	}
+	return false;
 }
 
 void launch_release(struct launch *launch)
 {
+	if (current.launch == launch)
+		current.launch = NULL;
 	free(launch->arguments.items);
 	free(launch->variables.items);
 	*launch = (struct launch){0};
@@ -102,17 +88,18 @@ struct plan {
 	const struct launch *launch;
 	const char **argv;
 	text_list environment;
-	pid_t parent;
-	int failure_pipe[2];
+	bool hides; /* from an interposer */
 };
 
 static void plan_init(struct plan *plan, const struct launch *launch)
 {
-	*plan = (struct plan){.launch = launch, .parent = getpid(), .failure_pipe = {-1, -1}};
+	*plan = (struct plan){.launch = launch,
+	                      .hides = launch->is_side_job && interposers_watch_exec()};
 	plan->argv = mem_alloc(launch->arguments.count + 1, sizeof(*plan->argv));
 	memcpy(plan->argv, launch->arguments.items, launch->arguments.count * sizeof(*plan->argv));
 	for (char **variable = environ; *variable; variable++)
-		if (!is_overridden(*variable, &launch->variables))
+		if (!is_overridden(*variable, &launch->variables) &&
+		    !(plan->hides && text_starts(*variable, "LD_PRELOAD=")))
 			VEC_ADD(&plan->environment, *variable);
 	VEC_EACH(change, &launch->variables)
 		if (strchr(*change, '='))
@@ -122,108 +109,136 @@ static void plan_init(struct plan *plan, const struct launch *launch)
 
 static void plan_release(struct plan *plan)
 {
-	file_close(&plan->failure_pipe[0]);
-	file_close(&plan->failure_pipe[1]);
 	free(plan->argv);
 	free(plan->environment.items);
 }
 
-static bool redirect(int target, const struct channel *channel, bool discard)
+static bool redirect(int target, const struct channel *channel)
 {
 	if (channel)
-		return dup2(channel->sink >= 0 ? channel->sink : channel->content, target) >= 0;
-	if (!discard)
-		return true;
+		return dup2(channel->content, target) >= 0;
 	int null = open("/dev/null", O_RDWR);
 	return null == target || (null >= 0 && dup2(null, target) >= 0 && !close(null));
+}
+
+static bool connect_streams(const struct launch *launch)
+{
+	const struct relay *relay = launch->relay;
+	if (launch->is_side_job)
+		return redirect(STDIN_FILENO, NULL) && redirect(STDOUT_FILENO, launch->out) &&
+		       redirect(STDERR_FILENO, launch->errors);
+	return !relay || (dup2(relay->channel.sink, STDERR_FILENO) >= 0 &&
+	                  (!relay->takes_stdout || dup2(relay->channel.sink, STDOUT_FILENO) >= 0));
+}
+
+_Noreturn static void report_failure(int cause)
+{
+	file_write_fd(current.failure_pipe[1], &cause, sizeof(cause));
+	_exit(127);
 }
 
 _Noreturn static void become_program(const struct plan *plan)
 {
 	const struct launch *launch = plan->launch;
-	int failure = fcntl(plan->failure_pipe[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	char *const *argv = (char *const *)plan->argv;
+	char *const *envp = (char *const *)plan->environment.items;
+	if (current.failure_pipe[1] <= STDERR_FILENO)
+		current.failure_pipe[1] =
+		        fcntl(current.failure_pipe[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	/* SIGKILL cannot be passed on by hand. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (getppid() != plan->parent)
+	if (getppid() != current.parent)
 		_exit(127);
-	restore_signals();
-	if (redirect(STDIN_FILENO, NULL, launch->is_side_job) &&
-	    redirect(STDOUT_FILENO, launch->out, launch->is_side_job) &&
-	    redirect(STDERR_FILENO, launch->errors, launch->is_side_job) &&
-	    (!launch->directory || !chdir(launch->directory)) &&
-	    (!launch->writable_folder || confine_writes_to(launch->writable_folder)))
-		execvpe(launch->program, (char *const *)plan->argv,
-		        (char *const *)plan->environment.items);
-	int cause = errno;
-	file_write_fd(failure, &cause, sizeof(cause));
-	_exit(127);
+	signals_restore();
+	if (!connect_streams(launch) || (launch->directory && chdir(launch->directory)) ||
+	    (launch->writable_folder && !confine_writes_to(launch->writable_folder)))
+		report_failure(errno);
+	if (plan->hides && strchr(launch->program, '/'))
+		syscall(SYS_execve, launch->program, argv, envp);
+	exec_program(launch->program, argv, envp);
+	report_failure(errno);
 }
 
-static pid_t start(struct plan *plan)
+/* Waits for the exec. If that fails, reaps the child and sets errno. */
+static bool has_started(void)
 {
-	if (pipe2(plan->failure_pipe, O_CLOEXEC))
-		return -1;
+	int cause;
+	file_close(&current.failure_pipe[1]);
+	bool failed =
+	        read(current.failure_pipe[0], &cause, sizeof(cause)) == (ssize_t)sizeof(cause);
+	pid_t child = current.child;
+	if (failed) {
+		current.child = 0;
+		waitpid(child, NULL, 0);
+		errno = cause;
+	}
+	file_close(&current.failure_pipe[0]);
+	return !failed;
+}
+
+static bool start(const struct plan *plan)
+{
+	if (pipe2(current.failure_pipe, O_CLOEXEC))
+		return false;
+	current.launch = plan->launch;
+	current.parent = getpid();
 	pid_t child = fork();
 	if (!child)
 		become_program(plan);
-	file_close(&plan->failure_pipe[1]);
-	int cause;
-	if (child > 0 &&
-	    read(plan->failure_pipe[0], &cause, sizeof(cause)) == (ssize_t)sizeof(cause)) {
-		waitpid(child, NULL, 0);
-		errno = cause;
-		child = -1;
-	}
-	file_close(&plan->failure_pipe[0]);
-	return child;
+	current.child = child > 0 ? child : 0;
+	return has_started() && child > 0;
 }
 
-static void pass_on_signals(int signals, pid_t child, struct outcome *outcome)
+static void pump(const struct launch *launch)
 {
-	struct signalfd_siginfo info;
-	while (read(signals, &info, sizeof(info)) == (ssize_t)sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD)
-			continue;
-		outcome->received_signal = (int)info.ssi_signo;
-		/* Ctrl-C and Ctrl-\ reach the whole process group, so the child has them already.
-		 */
-		bool from_keyboard = info.ssi_code == SI_KERNEL &&
-		                     (info.ssi_signo == SIGINT || info.ssi_signo == SIGQUIT);
-		if (!from_keyboard)
-			kill(child, (int)info.ssi_signo);
-	}
+	if (launch->relay)
+		relay_pump(launch->relay);
+	for (size_t i = 0; i < LAUNCH_CHANNELS && launch->pumped[i]; i++)
+		channel_pump(launch->pumped[i]);
 }
 
-static void wait_for(const struct launch *launch, pid_t child, int signals, struct outcome *outcome)
+/* Sleeps until something happens, or for one tick. True once the child has ended. */
+static bool attend(struct outcome *outcome, struct rusage *usage)
 {
-	struct channel *channels[LAUNCH_CHANNELS + 1] = {launch->errors};
-	struct pollfd watched[LAUNCH_CHANNELS + 2];
-	memcpy(channels + 1, launch->pumped, sizeof(launch->pumped));
-	for (size_t i = 0; i < COUNT_OF(channels); i++)
-		watched[i] = (struct pollfd){.fd = channels[i] ? channels[i]->source : -1,
-		                             .events = POLLIN};
-	watched[COUNT_OF(channels)] = (struct pollfd){.fd = signals, .events = POLLIN};
+	const struct launch *launch = current.launch;
+	struct pollfd watched[LAUNCH_CHANNELS + 2] = {{.fd = current.signals, .events = POLLIN}};
+	nfds_t count = 1;
+	if (launch->relay)
+		watched[count++] =
+		        (struct pollfd){.fd = launch->relay->channel.source, .events = POLLIN};
+	for (size_t i = 0; i < LAUNCH_CHANNELS && launch->pumped[i]; i++)
+		watched[count++] =
+		        (struct pollfd){.fd = launch->pumped[i]->source, .events = POLLIN};
+	poll(watched, count, LAUNCH_TICK_MS);
+	int received = signals_pass_on(current.signals, current.child);
+	outcome->received_signal = received ? received : outcome->received_signal;
+	bool has_ended = wait4(current.child, &outcome->status, WNOHANG, usage) != 0;
+	if (has_ended && !launch->is_side_job) {
+		current.status = outcome->status;
+		current.has_result = true;
+	}
+	if (has_ended)
+		current.child = 0;
+	outcome->wall_us = clock_steady_us() - outcome->steady_start_us;
+	pump(launch);
+	return has_ended;
+}
 
+static void wait_for(const struct launch *launch, struct outcome *outcome)
+{
 	struct rusage usage = {0};
 	int64_t ticked_us = 0;
-	outcome->pid = child;
-	for (bool ended = false; !ended;) {
-		poll(watched, COUNT_OF(watched),
-		     launch->is_side_job || launch->on_tick ? LAUNCH_TICK_MS : -1);
-		pass_on_signals(signals, child, outcome);
-		ended = wait4(child, &outcome->status, WNOHANG, &usage) != 0;
-		outcome->wall_us = clock_steady_us() - outcome->steady_start_us;
-		for (size_t i = 0; i < COUNT_OF(channels); i++)
-			if (watched[i].fd >= 0)
-				channel_pump(channels[i]);
-		if (launch->on_tick &&
-		    (ended || outcome->wall_us - ticked_us >= LAUNCH_TICK_MS * MILLISECOND_US)) {
+	outcome->pid = current.child;
+	for (bool has_ended = false; !has_ended;) {
+		has_ended = attend(outcome, &usage);
+		if (launch->on_tick && (has_ended || outcome->wall_us - ticked_us >=
+		                                             LAUNCH_TICK_MS * MILLISECOND_US)) {
 			ticked_us = outcome->wall_us;
-			launch->on_tick(launch->tick_context);
+			launch->on_tick(launch->tick_context, current.child);
 		}
-		if (!ended && launch->is_side_job && !launch->may_take_long &&
+		if (!has_ended && launch->is_side_job && !launch->may_take_long &&
 		    outcome->wall_us > SIDE_JOB_LIMIT_US)
-			kill(child, SIGKILL);
+			kill(current.child, SIGKILL);
 	}
 	outcome->user_us = clock_timeval_us(usage.ru_utime);
 	outcome->system_us = clock_timeval_us(usage.ru_stime);
@@ -232,62 +247,71 @@ static void wait_for(const struct launch *launch, pid_t child, int signals, stru
 	outcome->disk_written_bytes = (int64_t)usage.ru_oublock * 512;
 }
 
-static void watched_signals(sigset_t *set)
-{
-	sigemptyset(set);
-	sigaddset(set, SIGCHLD);
-	for (size_t i = 0; i < COUNT_OF(forwarded_signals); i++) {
-		struct sigaction current;
-		if (!sigaction(forwarded_signals[i], NULL, &current) &&
-		    current.sa_handler != SIG_IGN)
-			sigaddset(set, forwarded_signals[i]);
-	}
-}
-
 bool launch_run(const struct launch *launch, struct outcome *outcome, struct err *err)
 {
 	struct plan plan;
 	struct io_bytes before;
 	struct io_bytes after;
-	sigset_t watched;
-	plan_init(&plan, launch);
-	change_disposition(SIGCHLD, SIG_DFL); /* if it is ignored, the exit status is lost */
-	watched_signals(&watched);
 	sigset_t previous_mask;
-	sigprocmask(SIG_BLOCK, &watched, &previous_mask);
-	if (!mask_changed)
-		given_mask = previous_mask;
-	mask_changed = true;
-	int signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+	plan_init(&plan, launch);
+	current.signals = signals_watch(&previous_mask);
 	bool has_io = procfs_children_io(&before);
 
 	*outcome =
 	        (struct outcome){.start_us = clock_date_us(), .steady_start_us = clock_steady_us()};
-	pid_t child = signals < 0 ? -1 : start(&plan);
-	if (child < 0)
-		err_write_errno(err, "cannot run '%s'", launch->program);
+	bool started = current.signals >= 0 && start(&plan);
+	if (started)
+		wait_for(launch, outcome);
 	else
-		wait_for(launch, child, signals, outcome);
+		err_write_errno(err, "cannot run '%s'", launch->program);
 
 	int cause = errno;
 	has_io = has_io && procfs_children_io(&after);
 	outcome->read_bytes = has_io ? after.read - before.read : -1;
 	outcome->written_bytes = has_io ? after.written - before.written : -1;
-	file_close(&signals);
-	if (launch->is_side_job)
+	file_close(&current.signals);
+	if (launch->is_side_job) {
+		current.launch = NULL;
 		sigprocmask(SIG_SETMASK, &previous_mask, NULL);
+	}
 	plan_release(&plan);
 	/* A signal that came during a side job was meant for the work that has yet to start. */
 	if (launch->is_side_job && outcome->received_signal)
 		raise(outcome->received_signal);
 	errno = cause;
-	return child >= 0;
+	return started;
+}
+
+void launch_finish_after_fault(void)
+{
+	struct outcome outcome = {0};
+	if (current.launch && getpid() != current.parent) /* between fork and exec */
+		report_failure(EFAULT);
+	if (current.child && current.launch && current.launch->is_side_job) {
+		kill(current.child, SIGKILL);
+		waitpid(current.child, NULL, 0);
+	} else if (current.child && current.launch && has_started()) {
+		while (!attend(&outcome, NULL))
+			;
+	}
+	if (!current.has_result)
+		return;
+	if (current.launch && current.launch->relay) {
+		relay_pump(current.launch->relay);
+		relay_flush(current.launch->relay);
+	}
+	launch_exit_as(current.status);
+}
+
+void launch_forget_result(void)
+{
+	current.has_result = false;
 }
 
 void launch_exec(const char *program, char *const *argv)
 {
-	restore_signals();
-	execvp(program, argv);
+	signals_restore();
+	exec_program(program, argv, environ);
 }
 
 void launch_exit_as(int status)

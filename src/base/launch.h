@@ -1,7 +1,8 @@
 /* Runs a program as if the caller had exec'ed it, and measures it. */
 #pragma once
 
-#include "base/channel.h"
+#include "base/interposers.h"
+#include "base/relay.h"
 
 enum {
 	LAUNCH_CHANNELS = 4,
@@ -17,9 +18,10 @@ struct launch {
 	bool is_side_job;
 	bool may_take_long;           /* lifts that limit */
 	const char *writable_folder;  /* if set, it can write nowhere else; see confine.h */
-	struct channel *out, *errors; /* NULL: inherited, or discarded in a side job */
-	struct channel *pumped[LAUNCH_CHANNELS]; /* other pipes to empty while it runs */
-	void (*on_tick)(void *context);          /* called while it runs; must not allocate */
+	struct channel *out, *errors; /* of a side job; NULL: discarded */
+	struct relay *relay;          /* for the stderr of any other; NULL: inherited */
+	struct channel *pumped[LAUNCH_CHANNELS];   /* other pipes to empty while it runs */
+	void (*on_tick)(void *context, int child); /* while it runs; then with a child of 0 */
 	void *tick_context;
 };
 
@@ -39,20 +41,25 @@ struct outcome {
 void launch_init(struct launch *launch, const char *program, const char *const *words,
                  size_t count);
 void launch_insert_arguments(struct launch *launch, size_t at, const text_list *words);
-void launch_pump(struct launch *launch, struct channel *channel);
+/* False if there are too many. */
+bool launch_pump(struct launch *launch, struct channel *channel);
 void launch_release(struct launch *launch);
 
-/*
- * Makes write errors (a full quota, a closed pipe) plain failures instead of fatal signals.
- * Programs that are launched or exec'ed still get the dispositions that this process was given.
- */
-void launch_ignore_write_signals(void);
+/* Starts all later programs with `exec` in place of execvpe. */
+void launch_use_exec(exec_function *exec);
 
 /*
  * Fails, with errno set, only if the program did not start. Unless it is a side job, signals such
  * as SIGINT stay blocked afterwards, so that they cannot interrupt the recording of finished work.
  */
 bool launch_run(const struct launch *launch, struct outcome *outcome, struct err *err);
+/*
+ * For a handler of faults, and safe in one. If the command has started, this waits for it, passes
+ * on its messages, and ends as it did. It returns only if the command is yet to run.
+ */
+void launch_finish_after_fault(void);
+/* The command that has ended is about to be run again, so its status no longer counts. */
+void launch_forget_result(void);
 /* Replaces this process. Allocates nothing. Returns only on failure, with errno set. */
 void launch_exec(const char *program, char *const *argv);
 /* Ends this process the way that a child with wait status `status` ended. */

@@ -37,7 +37,7 @@ bool procfs_status(pid_t pid, struct process_status *status)
 	const char *field = strrchr(text, ')');
 	if (!name || !field)
 		return false;
-	*status = (struct process_status){.pid = pid};
+	*status = (struct process_status){.pid = pid, .state = field[field[1] ? 2 : 1]};
 	snprintf(status->name, sizeof(status->name), "%.*s", (int)(field - name - 1), name + 1);
 	for (int number = 3; (field = strchr(field + 1, ' ')); number++) {
 		if (number == PARENT_FIELD)
@@ -48,6 +48,70 @@ bool procfs_status(pid_t pid, struct process_status *status)
 		}
 	}
 	return false;
+}
+
+bool procfs_is_running(pid_t pid)
+{
+	struct process_status status;
+	return procfs_status(pid, &status) && status.state != 'Z';
+}
+
+int procfs_family(pid_t pid, int *pids, int most)
+{
+	struct process_status status;
+	int count = 1;
+	pids[0] = pid;
+	/* Under the /proc of an outer pid namespace, the number would name a stranger. */
+	if (!procfs_status(pid, &status) || status.parent != getpid())
+		return 0;
+	for (int next = 0; next < count; next++) {
+		char path[64];
+		char text[256];
+		snprintf(path, sizeof(path), "/proc/%d/task/%d/children", pids[next], pids[next]);
+		read_small(path, text, sizeof(text));
+		for (char *at = text; count < most && strchr(at, ' '); at++)
+			pids[count++] = (int)strtol(at, &at, 10);
+	}
+	return count;
+}
+
+/* The number after `label` in a file of one page or two; 0 if there is none. */
+static int64_t read_labelled(const char *path, const char *label)
+{
+	char text[8192];
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	size_t length = 0;
+	for (ssize_t got; (got = read(fd, text + length, sizeof(text) - 1 - length)) > 0;)
+		length += (size_t)got;
+	file_close(&fd);
+	text[length] = '\0';
+	const char *found = strstr(text, label);
+	return found ? strtoll(found + strlen(label), NULL, 10) : 0;
+}
+
+int64_t procfs_anonymous_kb(pid_t pid)
+{
+	char path[64];
+	snprintf(path, sizeof(path), "/proc/%d/status", pid);
+	return read_labelled(path, "\nRssAnon:");
+}
+
+void procfs_each_heap_range(pid_t pid, uint64_t largest,
+                            void (*visit)(void *context, uint64_t start, uint64_t end),
+                            void *context)
+{
+	char line[PATH_MAX + 128];
+	snprintf(line, sizeof(line), "/proc/%d/maps", pid);
+	FILE *maps = fopen(line, "re");
+	while (maps && fgets(line, sizeof(line), maps)) {
+		char *rest;
+		uint64_t start = strtoull(line, &rest, 16);
+		uint64_t end = strtoull(rest + 1, &rest, 16);
+		if (text_starts(rest, " rw-p ") && !strchr(rest, '/') && end - start <= largest)
+			visit(context, start, end);
+	}
+	if (maps)
+		fclose(maps);
 }
 
 static void read_words(struct arena *arena, pid_t pid, const char *entry, text_list *words)
@@ -180,4 +244,9 @@ int64_t machine_used_memory_kb(void)
 	return total && available ? strtoll(total, NULL, 10) -
 	                                    strtoll(available + strlen("MemAvailable:"), NULL, 10)
 	                          : -1;
+}
+
+int64_t machine_memory_kills(void)
+{
+	return read_labelled("/proc/vmstat", "\noom_kill ");
 }

@@ -8,10 +8,21 @@
 struct process_status {
 	pid_t pid, parent;
 	char name[32];
+	char state;
 	uint64_t start_ticks; /* with the pid and boot id, names one process for good */
 };
 
 bool procfs_status(pid_t pid, struct process_status *status);
+/* It exists, and is no zombie. */
+bool procfs_is_running(pid_t pid);
+/* Fills `pids` with `pid` and its descendants, parents first. Returns how many. */
+int procfs_family(pid_t pid, int *pids, int most);
+/* Its resident memory that no file backs; 0 if that is unknown. */
+int64_t procfs_anonymous_kb(pid_t pid);
+/* Visits each writable mapping that no file backs, unless it is larger than `largest`. */
+void procfs_each_heap_range(pid_t pid, uint64_t largest,
+                            void (*visit)(void *context, uint64_t start, uint64_t end),
+                            void *context);
 /* Adds the words of the command line; none if it cannot be read. */
 void procfs_arguments(struct arena *arena, pid_t pid, text_list *words);
 
@@ -42,3 +53,5 @@ struct cpu_ticks {
 /* These two allocate nothing. The second gives -1 on failure. */
 bool machine_cpu_ticks(struct cpu_ticks *ticks);
 int64_t machine_used_memory_kb(void);
+/* How many processes the kernel has killed for lack of memory, since boot. */
+int64_t machine_memory_kills(void);

@@ -1,56 +1,71 @@
 #include "capture/guard.h"
 
 #include "base/launch.h"
+#include "base/signals.h"
 #include "store/trouble.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 static const char *bare_program;
 static char *const *bare_argv;
 static const struct location *log_location;
-static volatile sig_atomic_t has_status, final_status, is_retreating;
+static pid_t guarded_pid;
+static volatile sig_atomic_t faults_seen;
 
 void guard_exec_bare(void)
 {
 	launch_exec(bare_program, bare_argv);
 	int cause = errno;
-	dprintf(STDERR_FILENO, "btprof: cannot run '%s': %s\n", bare_argv[0], strerror(cause));
+	/* strerror is not safe in a signal handler. */
+	const char *const parts[] = {"btprof: cannot run '", bare_argv[0],
+	                             faults_seen ? "'" : "': ", faults_seen ? "" : strerror(cause),
+	                             "\n"};
+	struct iovec pieces[COUNT_OF(parts)];
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		pieces[i] = (struct iovec){(char *)parts[i], strlen(parts[i])};
+	(void)!writev(STDERR_FILENO, pieces, COUNT_OF(pieces));
 	_exit(cause == ENOENT ? 127 : 126);
 }
 
-_Noreturn static void retreat(const char *why)
+_Noreturn static void give_up(const char *message)
 {
-	if (!is_retreating++ && log_location->database)
-		trouble_log(log_location, "a step may not have been recorded: %s", why);
-	if (has_status)
-		launch_exit_as(final_status);
+	enum {
+		MOST_FAULTS = 8
+	};
+	if (!faults_seen++ && log_location && log_location->spool)
+		trouble_log_text(log_location, message);
+	if (faults_seen > MOST_FAULTS)
+		_exit(126);
+	launch_finish_after_fault();
+	if (getpid() != guarded_pid) /* a fork, which only probes */
+		_exit(1);
 	guard_exec_bare();
 }
 
 static void on_exhaustion(void)
 {
-	retreat("btprof ran out of memory");
+	give_up("a step may not have been recorded: btprof ran out of memory");
 }
 
 static void on_fault(int signal_number)
 {
 	(void)signal_number;
-	retreat("btprof crashed");
+	give_up("a step may not have been recorded: btprof crashed");
 }
 
 void guard_start(const char *program, char *const *argv, const struct location *location)
 {
 	static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-	static char signal_stack[64 * 1024];
+	static char signal_stack[128 * 1024];
 	bare_program = program ? program : argv[0];
 	bare_argv = argv;
 	log_location = location;
+	guarded_pid = getpid();
 	mem_on_exhaustion(on_exhaustion);
-	launch_ignore_write_signals();
+	signals_ignore_write_errors();
 	sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof(signal_stack)}, NULL);
 	for (size_t i = 0; i < COUNT_OF(faults); i++) {
 		struct sigaction given;
@@ -61,10 +76,4 @@ void guard_start(const char *program, char *const *argv, const struct location *
 			                              .sa_flags = SA_ONSTACK | SA_NODEFER},
 			          NULL);
 	}
-}
-
-void guard_note_status(int status)
-{
-	final_status = status;
-	has_status = true;
 }

@@ -215,7 +215,8 @@ void job_record_fill(struct record *record, struct arena *arena, struct job_cont
 		record->argv_json = step_argv_json(arena, named->last.words, named->last.count);
 	}
 	VEC_EACH(process, &all)
-		record->is_opaque |= (*process)->is_opaque;
+		if (!record->opacity || (*process)->opacity == OPAQUE_CONFINED)
+			record->opacity = (*process)->opacity;
 	add_figures(record, tree, tops, count);
 	add_files(record, arena, context, &all);
 	free(all.items);

@@ -1,7 +1,8 @@
 #include "capture/process_tree.h"
 
 #include "base/pack.h"
-#include "preload/process_format.h"
+
+#include <sys/wait.h>
 
 enum {
 	BLOCK_BYTES = 512
@@ -57,6 +58,7 @@ static void read_start(struct process_tree *tree, int64_t pid, enum process_even
 	struct process *process = find_or_add(tree, pid, unpack_amount(in), time_us);
 	if (event == EVENT_FORK)
 		return;
+	enum opacity opacity = unpack_at_most(in, OPACITY_COUNT - 1);
 	uint64_t recipe = unpack_uint(in);
 	struct command_seen command = unpack_command(tree, in);
 	/* posix_spawn returns, and is logged, only when the child may already have spoken. */
@@ -71,7 +73,7 @@ static void read_start(struct process_tree *tree, int64_t pid, enum process_even
 	if (!is_late) {
 		process->early_children = process->children.count;
 		process->last = command;
-		process->is_opaque = event == EVENT_LAUNCH;
+		process->opacity = opacity;
 	}
 	if (recipe && !process->recipe) {
 		size_t before = tree->processes.items[process->parent].last_reaped;
@@ -85,10 +87,11 @@ static void read_start(struct process_tree *tree, int64_t pid, enum process_even
 	}
 }
 
+/* `process` is NULL if it never logged anything. */
 static void read_end(struct process_tree *tree, struct process *process, enum process_event event,
                      struct unpacker *in)
 {
-	struct outcome outcome = process->outcome;
+	struct outcome outcome = process ? process->outcome : (struct outcome){0};
 	outcome.wall_us = max_i64(unpack_amount(in) - outcome.start_us, 0);
 	outcome.user_us = unpack_amount(in);
 	outcome.system_us = unpack_amount(in);
@@ -97,8 +100,16 @@ static void read_end(struct process_tree *tree, struct process *process, enum pr
 	outcome.disk_written_bytes = unpack_amount(in) * BLOCK_BYTES;
 	if (event == EVENT_REAP) {
 		outcome.status = (int)unpack_at_most(in, UINT16_MAX);
-		tree->processes.items[process->parent].last_reaped = index_of(tree, process);
+		struct process *parent = find(tree, unpack_amount(in));
+		if (process)
+			tree->processes.items[process->parent].last_reaped =
+			        index_of(tree, process);
+		else if (parent && WIFEXITED(outcome.status))
+			parent->had_silent_child = true;
 	}
+	if (!process)
+		return;
+	process->has_logged_exit |= event == EVENT_EXIT;
 	if (process->has_status)
 		return;
 	process->outcome = outcome;
@@ -123,17 +134,30 @@ static void read_event(struct process_tree *tree, int64_t pid, size_t order, str
 		return;
 	}
 	struct process *process = find(tree, pid);
-	if (!process)
+	if (event == EVENT_EXIT || event == EVENT_REAP) {
+		read_end(tree, process, event, in);
+	} else if (!process) {
 		return;
-	if (event == EVENT_READ || event == EVENT_WRITE) {
+	} else if (event == EVENT_READ || event == EVENT_WRITE) {
 		const char *folder = unpack_text(in);
 		struct file_use use = {process_tree_path(tree, folder, unpack_required_text(in)),
 		                       event == EVENT_WRITE, order};
 		VEC_ADD(&process->files, use);
 	} else if (event == EVENT_CLAIM) {
 		process->claim = unpack_uint(in);
-	} else {
-		read_end(tree, process, event, in);
+	}
+}
+
+/* A process that changes user or enters a sandbox cannot say so. It shows by falling silent. */
+static void find_lost_processes(struct process_tree *tree)
+{
+	VEC_EACH(process, &tree->processes) {
+		bool fell_silent = !process->has_logged_exit && !process->opacity &&
+		                   process->has_status && WIFEXITED(process->outcome.status);
+		if (fell_silent || process->had_silent_child)
+			process->opacity = OPAQUE_CONFINED;
+		else if (process->has_logged_exit) /* so an exec that would have hidden it failed */
+			process->opacity = OPAQUE_NOT;
 	}
 }
 
@@ -159,7 +183,6 @@ bool process_tree_read(struct process_tree *tree, const struct buf *log,
 	VEC_ADD(&tree->processes, (struct process){.pid = root->pid,
 	                                           .first = *command,
 	                                           .last = *command,
-	                                           .is_opaque = true,
 	                                           .has_ended = true,
 	                                           .has_status = true,
 	                                           .outcome = *root});
@@ -174,6 +197,7 @@ bool process_tree_read(struct process_tree *tree, const struct buf *log,
 		is_whole &= !event.failed;
 	}
 	close_open_ends(tree);
+	find_lost_processes(tree);
 	return is_whole && !in.failed;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/launch.h"
 #include "base/path.h"
+#include "preload/process_format.h"
 
 struct command_seen {
 	const char *folder;
@@ -23,7 +24,8 @@ struct process {
 	VEC(size_t) children;
 	size_t early_children;           /* how many it started before its last exec */
 	struct command_seen first, last; /* they differ after an exec */
-	bool is_opaque;                  /* the tracer never ran in its last program */
+	enum opacity opacity;            /* of its last program */
+	bool has_logged_exit, had_silent_child;
 	bool has_ended, has_status;
 	struct outcome outcome;
 	uint64_t claim; /* the uid under which a wrapper recorded it, or 0 */

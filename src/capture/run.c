@@ -21,6 +21,9 @@
 EMBED_FILE(tracer_library, "tracer.so");
 
 #define KEY_VARIABLE "BTPROF_RUN_BUILD"
+#define DATABASE_VARIABLE "BTPROF_RUN_DB"
+/* For a program that is being loaded at the moment when the run ends. */
+#define LOADING_US (50 * MILLISECOND_US)
 
 struct recording {
 	const struct run_request *request;
@@ -29,7 +32,7 @@ struct recording {
 	struct channel log, library;
 	struct launch launch;
 	struct cpu_ticks ticks;
-	bool failed;
+	bool failed, left_processes;
 	struct err *err;
 };
 
@@ -38,15 +41,34 @@ const char *run_build_key(void)
 	return text_from_env(KEY_VARIABLE);
 }
 
-void run_claim(uint64_t uid)
+const char *run_database(void)
+{
+	return text_from_env(DATABASE_VARIABLE);
+}
+
+/* NULL if there is no run, or it has ended or is out of reach. */
+static const char *find_log(void)
 {
 	const char *settings = text_from_env(RUN_LOG_VARIABLE);
 	char *path = NULL;
 	uint64_t inode = settings ? strtoull(settings, &path, 10) : 0;
 	struct stat status;
+	return path && *path++ == ',' && !stat(path, &status) && status.st_ino == inode ? path
+	                                                                                : NULL;
+}
+
+bool run_sees_this(const struct location *location)
+{
+	return text_equal(run_database(), location->database) && find_log() &&
+	       interposers_tracer_exec();
+}
+
+void run_claim(uint64_t uid)
+{
+	const char *path = find_log();
 	struct buf event = {0};
 	struct buf chunk = {0};
-	if (!path || *path++ != ',' || stat(path, &status) || status.st_ino != inode)
+	if (!path)
 		return;
 	pack_uint(&event, EVENT_CLAIM);
 	pack_uint(&event, uid);
@@ -59,10 +81,17 @@ void run_claim(uint64_t uid)
 	buf_release(&chunk);
 }
 
+/* Code that another user could replace must not be loaded. */
+static bool is_ours_alone(const char *path, struct stat *status)
+{
+	return !lstat(path, status) && status->st_uid == geteuid() &&
+	       !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
 /*
- * A file is best: a daemon that outlives the run, or a sandbox with a /proc of its own, can still
- * load it. But LD_PRELOAD is split at spaces and colons, not every file system may hold code, and a
- * build may clean its own tree.
+ * A file is best: a daemon that outlives the run can still load it, wherever the checks at an exec
+ * are bypassed. But LD_PRELOAD is split at spaces and colons, not every file system may hold code,
+ * and a build may clean its own tree.
  */
 static const char *place_library(struct recording *recording)
 {
@@ -75,7 +104,8 @@ static const char *place_library(struct recording *recording)
 	struct stat status;
 	if (!strpbrk(path, " :$") && !path_within(spool, recording->request->directory) &&
 	    !statvfs(spool, &system) && !(system.f_flag & ST_NOEXEC) &&
-	    ((!stat(path, &status) && (size_t)status.st_size == size) ||
+	    is_ours_alone(spool, &status) &&
+	    ((is_ours_alone(path, &status) && (size_t)status.st_size == size) ||
 	     file_replace(path, tracer_library, size)))
 		return path;
 	if (!channel_open_file(&recording->library, arena, recording->err))
@@ -92,15 +122,7 @@ static void set_variable(struct recording *recording, const char *name, const ch
 	        arena_format(recording->request->arena, "%s=%s", name, value));
 }
 
-static void extend_variable(struct recording *recording, const char *name, const char *addition)
-{
-	const char *theirs = text_from_env(name);
-	set_variable(recording, name,
-	             theirs ? arena_format(recording->request->arena, "%s:%s", theirs, addition)
-	                    : addition);
-}
-
-static bool prepare_environment(struct recording *recording)
+static bool prepare_launch(struct recording *recording)
 {
 	const struct run_request *request = recording->request;
 	const char *self = path_real(request->arena, "/proc/self/exe");
@@ -112,13 +134,16 @@ static bool prepare_environment(struct recording *recording)
 	const char *library = place_library(recording);
 	if (!library)
 		return false;
-	extend_variable(recording, "LD_PRELOAD", library);
-	extend_variable(recording, "ASAN_OPTIONS", "verify_asan_link_order=0");
+	recording->launch.program = self;
+	const char *theirs = text_from_env("LD_PRELOAD");
+	set_variable(recording, "LD_PRELOAD",
+	             theirs ? arena_format(request->arena, "%s:%s", theirs, library) : library);
 	set_variable(recording, RUN_LOG_VARIABLE,
 	             arena_format(request->arena, "%" PRIu64 ",%s", (uint64_t)status.st_ino,
 	                          recording->log.path));
 	set_variable(recording, RUN_WRAPPER_VARIABLE, self);
 	set_variable(recording, KEY_VARIABLE, recording->record.build.key);
+	set_variable(recording, DATABASE_VARIABLE, request->location->database);
 	set_variable(recording, "BTPROF_DB", request->location->database);
 	if (request->label)
 		set_variable(recording, "BTPROF_LABEL", request->label);
@@ -143,8 +168,9 @@ static void describe_build(struct recording *recording)
 }
 
 /* Room is made beforehand: running out of memory here would abandon the build. */
-static void sample_machine(void *context)
+static void sample_machine(void *context, int child)
 {
+	(void)child;
 	struct recording *recording = context;
 	struct cpu_ticks now;
 	if (recording->record.samples.count == recording->record.samples.capacity ||
@@ -183,7 +209,10 @@ static bool submit_steps(struct recording *recording, const struct outcome *outc
 	struct process_tree tree;
 	struct buf log = {0};
 	channel_read(&recording->log, &log);
+	channel_close(&recording->log); /* from now on, the tracer leaves at each exec */
 	bool is_whole = process_tree_read(&tree, &log, &command, outcome);
+	VEC_EACH(process, &tree.processes)
+		recording->left_processes |= !process->has_ended;
 	jobs_divide(&tree, path_real(request->arena, "/proc/self/fd/1"), &sink);
 	process_tree_release(&tree);
 	buf_release(&log);
@@ -205,8 +234,8 @@ bool run_record(const struct run_request *request, struct run_result *result, st
 	struct recording recording = {.request = request, .ticket.fd = -1, .err = err};
 	describe_build(&recording);
 	*result = (struct run_result){.key = recording.record.build.key};
-	launch_init(&recording.launch, request->program, request->words->items,
-	            request->words->count);
+	launch_init(&recording.launch, NULL, (const char *[]){"btprof", RUN_TRACED_OPTION}, 2);
+	launch_insert_arguments(&recording.launch, 2, request->words);
 	recording.launch.on_tick = sample_machine;
 	recording.launch.tick_context = &recording;
 	recording.record.samples.items =
@@ -217,11 +246,12 @@ bool run_record(const struct run_request *request, struct run_result *result, st
 	        location_create(request->location, err) &&
 	        spool_take_ticket(request->location, request->arena,
 	                          "every step of a run but its compiles", &recording.ticket, err) &&
-	        prepare_environment(&recording) &&
-	        launch_run(&recording.launch, &result->outcome, err);
+	        prepare_launch(&recording) && launch_run(&recording.launch, &result->outcome, err);
 	bool ok = result->started && submit_steps(&recording, &result->outcome);
 	spool_cancel(&recording.ticket);
 	channel_close(&recording.log);
+	if (recording.library.path && recording.left_processes)
+		clock_sleep_us(LOADING_US);
 	channel_close(&recording.library);
 	launch_release(&recording.launch);
 	record_release(&recording.record);

@@ -8,7 +8,6 @@ struct run_request {
 	struct arena *arena;
 	const struct location *location;
 	const text_list *words;
-	const char *program; /* where the first word was found */
 	const char *directory;
 	const char *label; /* may be NULL */
 };
@@ -23,8 +22,11 @@ struct run_result {
  */
 bool run_record(const struct run_request *request, struct run_result *result, struct err *err);
 
-/* For a wrapper inside a run: the build's key, or NULL if there is no run. */
+/* For a process inside a run: the build's key and its database. NULL if there is no run. */
 const char *run_build_key(void);
+const char *run_database(void);
+/* Is this process traced by a run that is still going on, and records into `location`? */
+bool run_sees_this(const struct location *location);
 /* Tells the run that this process is being recorded under `uid`, so that it is not counted twice.
  */
 void run_claim(uint64_t uid);

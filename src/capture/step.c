@@ -5,14 +5,12 @@
 #include "base/counter.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "capture/guard.h"
 #include "capture/step_files.h"
 #include "preload/process_format.h"
 #include "toolchain/compiler.h"
 
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 /* Says why no timing can be added, whichever family the compiler is of. */
 static bool can_time(const struct step *step, int *route, struct err *why_not)
@@ -65,8 +63,19 @@ static void init_launch(struct step *step, struct run *run, const text_list *var
 		VEC_ADD(&run->launch.variables, *variable);
 	if (step->record.kind != STEP_OTHER)
 		VEC_ADD(&run->launch.variables, NESTED_VARIABLE "=1");
-	if (run->diagnostics.path)
-		run->launch.errors = &run->diagnostics;
+}
+
+/* A launcher may replay an old table, or leave a server holding the pipe. */
+bool step_has_time_report(const struct step *step)
+{
+	return step->record.kind <= STEP_LINK && !step->launcher &&
+	       command_line_find(&step->line, "-ftime-report -ftime-report=*");
+}
+
+/* Has the run something added that could make it fail? */
+static bool is_timed(const struct run *run)
+{
+	return run->linker || (run->family && run->family->is_crash_code);
 }
 
 /* A link has no gap to report: most have nothing inside to show. */
@@ -78,7 +87,8 @@ static void prepare_linker(struct step *step, struct run *run)
 	if (!links || step->level < LEVEL_DETAILED || step->launcher || step->line.is_incomplete ||
 	    (!step->compiler.family && !tool_is_linker(step->tool)))
 		return;
-	if (lld_family.prepare(&run->linking, &run->launch, &why_not))
+	if ((run->family || retry_prepare(&run->retry, step, &why_not)) &&
+	    lld_family.prepare(&run->linking, &run->launch, &why_not))
 		run->linker = &lld_family;
 	else
 		timing_stop(&run->linking);
@@ -89,16 +99,13 @@ static void prepare_run(struct step *step, struct run *run, const text_list *var
 	const struct family *family = step->compiler.family;
 	struct err why_not;
 	bool compiles = step->record.kind == STEP_COMPILE;
-	/* A launcher may replay an old table, or leave a server holding the pipe. */
-	if ((compiles || step->record.kind == STEP_LINK) && !step->launcher &&
-	    command_line_find(&step->line, "-ftime-report -ftime-report=*"))
-		channel_open_echo(&run->diagnostics, &why_not);
 	init_launch(step, run, variables);
 	if (run->gap)
 		return;
 	bool is_wanted =
 	        compiles || (step->record.kind == STEP_LINK && timing_has_lto(&run->timing));
 	if (is_wanted && can_time(step, &run->timing.route, &why_not) &&
+	    retry_prepare(&run->retry, step, &why_not) &&
 	    family->prepare(&run->timing, &run->launch, &why_not)) {
 		run->family = family;
 	} else if (is_wanted) {
@@ -111,19 +118,6 @@ static void prepare_run(struct step *step, struct run *run, const text_list *var
 	    other_family.prepare(&run->timing, &run->launch, &why_not))
 		run->family = &other_family;
 	prepare_linker(step, run);
-}
-
-/* Puts back what a first attempt consumed, if that can be done. */
-static bool rewind_inputs(const struct step *step, off_t stdin_offset)
-{
-	struct stat status;
-	VEC_EACH(source, &step->line.sources) {
-		if (!strcmp(source->spelling, "-")
-		            ? stdin_offset < 0 || lseek(STDIN_FILENO, stdin_offset, SEEK_SET) < 0
-		            : !stat(source->spelling, &status) && !S_ISREG(status.st_mode))
-			return false;
-	}
-	return true;
 }
 
 /* A program that wrote a trace has shown itself to be a compiler. */
@@ -168,34 +162,53 @@ static void collect(struct step *step, struct run *run)
 	}
 }
 
-static bool crashed(const struct run *run, int status)
+static bool attempt(struct step *step, struct run *run)
 {
-	return (run->family && timing_crashed(run->family, status)) ||
-	       (run->linker && timing_crashed(run->linker, status));
+	struct err err;
+	if (run->relay.channel.path)
+		run->launch.relay = &run->relay;
+	if (run->family && run->family->spells_out_names) {
+		run->launch.on_tick = runaway_tick;
+		run->launch.tick_context = &run->retry.watch;
+	}
+	int counter = step->record.kind == STEP_COMPILE ? counter_open(COUNT_INSTRUCTIONS) : -1;
+	bool started = launch_run(&run->launch, &step->outcome, &err);
+	run->instructions = counter_finish(counter);
+	return started;
+}
+
+static bool attempt_bare(struct step *step, struct run *run, const text_list *variables)
+{
+	struct relay first = run->relay;
+	timing_release(&run->timing);
+	timing_init_units(&run->timing);
+	run->family = run->linker = NULL;
+	init_launch(step, run, variables);
+	run->relay = (struct relay){0};
+	if ((first.passed_bytes || step_has_time_report(step)) && relay_open(&run->relay))
+		run->relay.holds_to_end = first.passed_bytes;
+	bool started = attempt(step, run);
+	relay_skip_repeated(&run->relay, &first);
+	relay_flush(&run->relay);
+	channel_close(&first.channel);
+	return started;
 }
 
 static bool execute(struct step *step, struct run *run, const text_list *variables)
 {
-	struct err err;
-	off_t stdin_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
-	int counter = step->record.kind == STEP_COMPILE ? counter_open(COUNT_INSTRUCTIONS) : -1;
-	bool started = launch_run(&run->launch, &step->outcome, &err);
-	run->instructions = counter_finish(counter);
-	if (!started)
+	if (is_timed(run) || step_has_time_report(step))
+		relay_open(&run->relay);
+	if (!attempt(step, run))
 		return false;
-	bool tries_again = crashed(run, step->outcome.status) && !step->outcome.received_signal &&
-	                   rewind_inputs(step, stdin_offset);
-	if (!tries_again)
-		guard_note_status(step->outcome.status);
+	const char *reason = is_timed(run) ? retry_reason(&run->retry, step, run) : NULL;
+	if (reason)
+		launch_forget_result();
+	else
+		relay_flush(&run->relay);
 	collect(step, run);
-	if (!tries_again)
-		return true;
-	timing_release(&run->timing);
-	timing_init_units(&run->timing);
-	run->family = run->linker = NULL;
-	run->gap = "the compiler crashed while it was timed, so it was run again without timing";
-	init_launch(step, run, variables);
-	return execute(step, run, variables);
+	if (reason)
+		run->gap = reason;
+	return !reason || attempt_bare(step, run, variables);
 }
 
 const char *step_argv_json(struct arena *arena, const char *const *words, size_t count)
@@ -262,10 +275,7 @@ bool step_run(struct step *step, const struct location *location, const text_lis
 	bool started = execute(step, &run, variables);
 	if (started)
 		describe(step, &run);
-	/* If the command fails too, the probe may have failed for the same passing reason. */
-	if (started && !step->compiler.family && !outcome_succeeded(&step->outcome))
-		compiler_forget(&step->compiler);
-	channel_close(&run.diagnostics);
+	channel_close(&run.relay.channel);
 	launch_release(&run.launch);
 	timing_release(&run.timing);
 	timing_release(&run.linking);

@@ -13,6 +13,8 @@ struct step {
 	const char *program; /* where the first word was found */
 	const char *directory;
 	enum level level;
+	bool is_found;         /* by the tracer, so nobody has said that it is a compiler */
+	bool is_deeply_nested; /* among wrappers, where a probe could start another */
 
 	enum launcher launcher;
 	const char *launcher_name, *launcher_program;
@@ -36,6 +38,8 @@ void step_identify(struct step *step, const struct location *location);
 /* For a program that btprof does not know: takes the first file on its command line for its source.
  */
 void step_guess_source(struct step *step);
+/* Does the command print its own -ftime-report, which can be copied as it passes? */
+bool step_has_time_report(const struct step *step);
 /* What it builds, in a word. */
 const char *step_subject(const struct step *step);
 /*

@@ -80,7 +80,8 @@ void step_release(struct step *step)
 static bool may_be_compiler(const struct step *step)
 {
 	const struct command_line *line = &step->line;
-	if (step->launcher || tool_is_linker(step->tool) || tool_is_archiver(step->tool))
+	if (step->launcher || step->is_deeply_nested || tool_is_linker(step->tool) ||
+	    tool_is_archiver(step->tool))
 		return false;
 	if (!line->sources.count && !command_line_has_objects(line))
 		return false;
@@ -103,6 +104,7 @@ static void identify(struct step *step, const struct location *location)
 	struct compiler_query query = {
 	        .program = path_join(step->arena, step->directory, step->tool_program),
 	        .cache_folder = location->compilers,
+	        .needs_evidence = step->is_found,
 	        .may_be_foreign = may_be_foreign(&step->line)};
 	/* Once a compiler has passed this test, its links are sampled even without the flag. */
 	query.languages[LANGUAGE_LTO] = step->level >= LEVEL_DETAILED &&

@@ -24,7 +24,7 @@ static void read_own_report(struct step *step, struct run *run)
 	for (size_t i = 0; i < step->line.sources.count; i++)
 		if (run->timing.units[i].source->language != LANGUAGE_ASSEMBLY)
 			VEC_ADD(&profiles, &run->timing.units[i].profile);
-	if (channel_read(&run->diagnostics, &text))
+	if (step_has_time_report(step) && channel_read(&run->relay.channel, &text))
 		time_report_read(buf_text(&text), profiles.items, profiles.count,
 		                 links_with_lto ? &run->timing.link.profile : NULL);
 	free(profiles.items);

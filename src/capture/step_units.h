@@ -1,7 +1,7 @@
 /* Turns what one run of a command gave into the units of its record. */
 #pragma once
 
-#include "capture/step.h"
+#include "capture/retry.h"
 
 #define UNTIMED_LANGUAGE "only C, C++, D and Fortran sources are timed inside"
 
@@ -10,7 +10,8 @@ struct run {
 	struct timing timing;
 	struct timing linking; /* of a linker that has a trace of its own */
 	struct launch launch;
-	struct channel diagnostics; /* open only to copy the user's own -ftime-report */
+	struct relay relay; /* open if the run is timed, or to copy the user's own -ftime-report */
+	struct retry retry;
 	const struct family
 	        *family; /* that `timing` is prepared for; NULL if the run is not timed */
 	const struct family *linker; /* likewise for `linking` */

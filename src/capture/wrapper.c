@@ -1,17 +1,19 @@
 #include "capture/wrapper.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "capture/build_finder.h"
 #include "capture/ccache.h"
 #include "capture/guard.h"
 #include "capture/run.h"
 #include "capture/step_files.h"
+#include "capture/wrapper_depth.h"
 #include "preload/process_format.h"
 #include "store/spool.h"
 #include "store/trouble.h"
-#include "toolchain/compiler.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -45,7 +47,8 @@ static void init_step(struct wrapper *wrapper, enum level level)
 	        .program = path_search(&wrapper->arena,
 	                               wrapper->found ? wrapper->found : wrapper->words.items[0]),
 	        .directory = path_current(&wrapper->arena),
-	        .level = level};
+	        .level = level,
+	        .is_found = wrapper->found};
 	if (!step->program || !step->directory)
 		guard_exec_bare();
 	step_init(step);
@@ -72,7 +75,8 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	struct err err;
 	text_add_shell(&command, step->words, step->word_count);
 	build_find(&build, &wrapper->arena, step->directory, command.data);
-	if (!location_find(location, &wrapper->arena, NULL, build.start_directory, &err) ||
+	if (!location_find(location, &wrapper->arena, wrapper->found ? run_database() : NULL,
+	                   build.start_directory, &err) ||
 	    !location_create(location, &err) ||
 	    !spool_take_ticket(location, &wrapper->arena, step_subject(step), &ticket, &err)) {
 		trouble_log(location, "a step was not recorded: %s", err.text);
@@ -90,7 +94,7 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 		spool_cancel(&ticket);
 		guard_exec_bare();
 	}
-	if (run_build_key()) {
+	if (run_build_key() && text_equal(run_database(), location->database)) {
 		build.facts.key = run_build_key();
 		build.facts.idle_limit_us = UNKNOWN;
 		run_claim(step->record.uid);
@@ -113,22 +117,30 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 }
 
 /* Should this process become the bare command, the tracer must not send it here again. */
-static void mark_as_declined(void)
+static void mark_as_declined(const char *program)
 {
-	static char variable[sizeof(RUN_DECLINED_VARIABLE) + 16];
-	snprintf(variable, sizeof(variable), RUN_DECLINED_VARIABLE "=%d", getpid());
+	static char variable[sizeof(RUN_DECLINED_VARIABLE) + 24];
+	struct stat status;
+	if (stat(program, &status))
+		return;
+	snprintf(variable, sizeof(variable), RUN_DECLINED_VARIABLE "=%" PRIu64,
+	         (uint64_t)status.st_ino);
 	putenv(variable);
 }
 
 void wrapper_run(const char *found, char *const *argv)
 {
 	static struct wrapper wrapper;
+	guard_start(found, argv, &wrapper.location);
 	wrapper.began_us = clock_steady_us();
 	wrapper.found = found;
-	if (run_build_key())
-		mark_as_declined();
+	/* Whatever is preloaded ahead of the tracer has seen this command once already. */
+	if (found && interposers_tracer_exec())
+		launch_use_exec(interposers_tracer_exec());
+	if (found)
+		mark_as_declined(found);
+	int depth = wrapper_depth_enter(argv[0]);
 	bool is_inner = ccache_is_inner();
-	guard_start(found, argv, &wrapper.location);
 	if (is_inner)
 		ccache_user_prefix(&wrapper.arena, &wrapper.words);
 	for (; *argv; argv++)
@@ -140,11 +152,10 @@ void wrapper_run(const char *found, char *const *argv)
 	if (level == LEVEL_OFF || (!is_inner && text_from_env(NESTED_VARIABLE)))
 		guard_exec_bare();
 	init_step(&wrapper, level);
+	wrapper.step.is_deeply_nested = depth > DEEPEST_PROBING_WRAPPER;
 	if (is_inner)
 		run_for_ccache(&wrapper);
-	/* The compiler that a script runs will be found in its turn. */
-	if (tool_is_probing(&wrapper.step.line, wrapper.step.directory) ||
-	    (found && program_is_script(found)))
+	if (tool_is_probing(&wrapper.step.line, wrapper.step.directory))
 		guard_exec_bare();
 	run_and_record(&wrapper);
 }

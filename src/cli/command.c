@@ -4,11 +4,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "capture/guard.h"
 #include "output/rows.h"
 #include "store/trouble.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -224,7 +226,7 @@ static bool set_up_and_run(const struct command *command, struct context *contex
 		return false;
 	context->page = (struct page){.format = (enum format)format,
 	                              .terminal = terminal_of(STDOUT_FILENO)};
-	if (!(context->directory = path_current(&context->arena)))
+	if (!(context->directory = path_current(&context->arena)) && !command->takes_command)
 		return err_errno(err, "cannot find the current folder");
 	return (!command->check || command->check(context, err)) &&
 	       (command->needs < NEEDS_LOCATION || context_locate(context, err)) &&
@@ -245,6 +247,12 @@ int command_execute(const struct command *command, char *const *words)
 	struct context context = {.options.stops_at_operand = command->takes_command};
 	struct err err;
 	bool ok = options_parse(&context.options, command->options, words, &err);
+	/* Nothing has been allocated yet, so nothing can have failed. */
+	if (ok && context.options.command && !context.options.values[OPTION_HELP])
+		guard_start(NULL, context.options.command, &context.location);
+	for (char *const *word = context.options.command; word && *word; word++)
+		VEC_ADD(&context.options.operands, *word);
+	setlocale(LC_CTYPE, ""); /* only for the widths of characters */
 	if (ok && context.options.values[OPTION_HELP])
 		describe(command, &context.page.out);
 	else if (ok && (ok = set_up_and_run(command, &context, &err)))

@@ -2,12 +2,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "capture/guard.h"
 #include "capture/wrapper.h"
 #include "cli/complete.h"
 #include "preload/process_format.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -129,20 +129,23 @@ int main(int argc, char **argv)
 		return print_completions(words + 1);
 	if (!strcmp(words[0], RUN_FOUND_OPTION) && words[1] && words[2])
 		wrapper_run(words[1], words + 2);
+	if (!strcmp(words[0], RUN_TRACED_OPTION) && words[1]) {
+		guard_start(NULL, words + 1, NULL);
+		guard_exec_bare();
+	}
 	if (!strcmp(words[0], "help") && words[1]) {
 		const struct command *command = find_command(words[1]);
 		return command ? command_execute(command, (char *[]){(char[]){"--help"}, NULL})
 		               : reject_word(words[1], EXIT_ERROR);
 	}
 	const struct command *command = find_command(words[0]);
-	if (command) {
-		setlocale(LC_CTYPE, ""); /* only for the widths of characters */
+	if (command)
 		return command_execute(command, words + 1);
-	}
 	if (!strcmp(words[0], "--") && words[1])
 		wrapper_run(NULL, words + 1);
 	if (words[0][0] == '-')
 		return reject_option(words[0]);
+	guard_start(NULL, words, NULL);
 	if (is_missing(words[0]))
 		return reject_word(words[0], EXIT_NOT_FOUND);
 	wrapper_run(NULL, words);

@@ -141,7 +141,10 @@ bool options_parse(struct options *options, uint64_t allowed, char *const *words
 		/* A query may open with an SQL comment. */
 		bool is_operand = options_ended || **words != '-' || !(*words)[1] ||
 		                  text_starts(*words, "-- ");
-		options_ended |= is_operand && options->stops_at_operand;
+		if (is_operand && options->stops_at_operand) {
+			options->command = words;
+			break;
+		}
 		if (is_operand)
 			VEC_ADD(&options->operands, *words);
 		else if (!strcmp(*words, "--"))

@@ -49,6 +49,7 @@ struct options {
 	const char *values[OPTION_COUNT]; /* NULL if not given; "" for a switch that is */
 	text_list operands;
 	bool stops_at_operand; /* in: the first operand starts another program's command line */
+	char *const *command;  /* that line, in place of `operands`; NULL if there is none */
 };
 
 /* `words` end in NULL, and are borrowed. */

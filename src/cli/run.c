@@ -32,6 +32,12 @@ static void describe_build(struct context *context, const struct run_result *res
 	         format_count(arena, sums->invocations, "step"),
 	         format_count(arena, sums->units, "TU"),
 	         sums->failures ? arena_format(arena, ", %" PRId64 " failed", sums->failures) : "");
+	struct caveat_subject subject = context_subject(context);
+	text_list notes = {0};
+	caveats_about_opacity(&subject, &notes);
+	VEC_EACH(note, &notes)
+		cli_warn("warning: %s", *note);
+	free(notes.items);
 	if (sums->invocations)
 		cli_warn("next: %s%s",
 		         sums->units ? arena_format(arena, "%s or ",
@@ -43,26 +49,23 @@ static void describe_build(struct context *context, const struct run_result *res
 /* Like the wrapper, it ends as the command did, whatever becomes of the recording. */
 static bool run(struct context *context, struct err *err)
 {
-	text_list *words = &context->options.operands;
-	struct run_request request = {&context->arena,
-	                              &context->location,
-	                              words,
-	                              path_search(&context->arena, words->items[0]),
-	                              context->directory,
-	                              context->options.values[OPTION_LABEL]};
+	const text_list *words = &context->options.operands;
+	struct run_request request = {&context->arena, &context->location, words,
+	                              context->directory, context->options.values[OPTION_LABEL]};
 	struct run_result result = {0};
 	enum level level = LEVEL_DETAILED;
-	VEC_ADD(words, NULL);
-	words->count--;
-	guard_start(NULL, (char *const *)words->items, &context->location);
 	if (text_from_env("BTPROF_LEVEL"))
 		level_named(text_from_env("BTPROF_LEVEL"), &level);
-	if (!request.program || level == LEVEL_OFF ||
-	    run_build_key()) /* an outer run sees everything already */
+	if (!path_search(&context->arena, words->items[0]) || level == LEVEL_OFF ||
+	    text_from_env(NESTED_VARIABLE))
 		guard_exec_bare();
-	if (!location_find(&context->location, &context->arena, context->options.values[OPTION_DB],
-	                   context->directory, err) ||
-	    !run_record(&request, &result, err))
+	bool is_located =
+	        (context->directory || err_set(err, "the current folder is gone")) &&
+	        location_find(&context->location, &context->arena,
+	                      context->options.values[OPTION_DB], context->directory, err);
+	if (is_located && run_sees_this(&context->location))
+		guard_exec_bare();
+	if (!is_located || !run_record(&request, &result, err))
 		cli_warn("warning: this build is not %srecorded: %s",
 		         result.started ? "fully " : "", err->text);
 	if (!result.started)

@@ -344,6 +344,10 @@ static bool run(struct context *context, struct err *err)
 		describe_predictions(&view, jobs);
 		describe_memory(&view);
 		add_caveats(&view);
+		struct caveat_subject subject = context_subject(context);
+		text_list notes = {0};
+		caveats_about_opacity(&subject, &notes);
+		context_add_notes(context, &notes);
 	}
 	timeline_release(&timeline);
 	return ok;

@@ -1,5 +1,7 @@
 #include "preload/chunk.h"
 
+#include "preload/libc.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,11 +9,12 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 enum {
 	LONGEST_NUMBER = 10,
-	FIRST_CAPACITY = 256 * 1024
+	FIRST_CAPACITY = 256 * 1024,
+	/* What other processes may append between our look at the file's size and our write. */
+	SIZE_MARGIN = 64 * 1024 * 1024
 };
 
 static const char *destination;
@@ -19,9 +22,21 @@ static uint64_t destination_inode;
 
 void *map_memory(size_t size)
 {
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-	                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	void *memory = libc()->mmap(NULL, size, PROT_READ | PROT_WRITE,
+	                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	return memory == MAP_FAILED ? NULL : memory;
+}
+
+void unmap_memory(void *memory, size_t size)
+{
+	if (memory)
+		SYSTEM_CALL(munmap, memory, size);
+}
+
+uint64_t soft_limit(int resource)
+{
+	uint64_t limits[2];
+	return SYSTEM_CALL(prlimit64, 0, resource, NULL, limits) ? 0 : limits[0];
 }
 
 void chunk_set_destination(const char *path, uint64_t inode)
@@ -35,7 +50,9 @@ static bool make_room(struct chunk *chunk, size_t length)
 	if (chunk->failed || chunk->length + length <= chunk->capacity)
 		return !chunk->failed;
 	size_t capacity = 2 * (chunk->length + length) + FIRST_CAPACITY;
-	void *bytes = chunk->bytes ? mremap(chunk->bytes, chunk->capacity, capacity, MREMAP_MAYMOVE)
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): a system call gives addresses as numbers
+	void *bytes = chunk->bytes ? (void *)SYSTEM_CALL(mremap, chunk->bytes, chunk->capacity,
+	                                                 capacity, MREMAP_MAYMOVE)
 	                           : map_memory(capacity);
 	chunk->failed = !bytes || bytes == MAP_FAILED;
 	if (!chunk->failed) {
@@ -71,26 +88,24 @@ void chunk_text(struct chunk *chunk, const char *text)
 	}
 }
 
-/* Bare system calls: libc's may be hooked, by the tracer too, and are points of thread
- * cancellation. */
-static void append(const struct iovec parts[2])
+bool chunk_can_send(size_t length)
 {
-	struct stat status;
-	if (stat(destination, &status) || !S_ISREG(status.st_mode) ||
-	    status.st_ino != destination_inode)
-		return;
-	long fd = syscall(SYS_openat, AT_FDCWD, destination, O_WRONLY | O_APPEND | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	syscall(SYS_writev, fd, parts, 2); /* the reader notices a short write */
-	syscall(SYS_close, fd);
+	struct statx status;
+	/* Writing past a limit on file size would kill the host program. */
+	return destination &&
+	       !SYSTEM_CALL(statx, AT_FDCWD, destination, 0, STATX_BASIC_STATS, &status) &&
+	       S_ISREG(status.stx_mode) && status.stx_ino == destination_inode &&
+	       soft_limit(RLIMIT_FSIZE) >= status.stx_size + length + SIZE_MARGIN;
 }
 
-/* Writing past a limit on file size would kill the host program. */
-static bool may_write(void)
+/* Bare system calls: libc's may be hooked, and are points of thread cancellation. */
+static void append(const struct iovec parts[2])
 {
-	struct rlimit limit;
-	return !getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur >= (rlim_t)1 << 30;
+	long fd = SYSTEM_CALL(openat, AT_FDCWD, destination, O_WRONLY | O_APPEND | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	SYSTEM_CALL(writev, fd, parts, 2); /* the reader notices a short write */
+	SYSTEM_CALL(close, fd);
 }
 
 void chunk_send(struct chunk *chunk, int pid)
@@ -98,9 +113,8 @@ void chunk_send(struct chunk *chunk, int pid)
 	unsigned char header[2 * LONGEST_NUMBER];
 	size_t header_length = encode(header, (uint64_t)pid);
 	header_length += encode(header + header_length, chunk->length);
-	if (!chunk->failed && may_write())
+	if (!chunk->failed && chunk_can_send(chunk->length))
 		append((struct iovec[]){{header, header_length}, {chunk->bytes, chunk->length}});
-	if (chunk->bytes)
-		munmap(chunk->bytes, chunk->capacity);
+	unmap_memory(chunk->bytes, chunk->capacity);
 	*chunk = (struct chunk){0};
 }

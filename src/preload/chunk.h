@@ -1,4 +1,4 @@
-/* Writes one chunk of the stream in sample_format.h. Never uses the compiler's malloc heap. */
+/* Writes one chunk of the stream in sample_format.h. Never uses the host's malloc heap. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,9 +13,14 @@ struct chunk {
 
 /* Zeroed memory that is committed only as it is touched; NULL on failure. */
 void *map_memory(size_t size);
+/* Accepts NULL. */
+void unmap_memory(void *memory, size_t size);
+/* Of an RLIMIT_ resource; 0 if it is unknown. */
+uint64_t soft_limit(int resource);
 
 /* `path` must stay valid. It is written to only while it has the inode `inode`. */
 void chunk_set_destination(const char *path, uint64_t inode);
+bool chunk_can_send(size_t length);
 
 void chunk_number(struct chunk *chunk, uint64_t value);
 void chunk_text(struct chunk *chunk, const char *text);

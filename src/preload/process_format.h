@@ -10,19 +10,36 @@
 /* The btprof that compilers are handed to, as `btprof --found PROGRAM ARGV0 ARGS…`. */
 #define RUN_WRAPPER_VARIABLE "BTPROF_RUN_WRAPPER"
 #define RUN_FOUND_OPTION "--found"
-/* The pid of a process that the wrapper has handed back, since it is no compile after all. */
+/* `btprof --traced ARGV0 ARGS…` only execs, so that the tracer checks a run's first program too. */
+#define RUN_TRACED_OPTION "--traced"
+/* The inode of a program that the wrapper has handed back, and is not to be given again. */
 #define RUN_DECLINED_VARIABLE "BTPROF_RUN_DECLINED"
 /* Set for a compiler, so that no btprof inside it records the same work again. */
 #define NESTED_VARIABLE "BTPROF_ACTIVE"
+/* The tracer's own execvpe. Libraries that were preloaded ahead of it do not see this call. */
+#define TRACER_EXEC btprof_tracer_execvpe
 
 enum process_event {
 	EVENT_FORK = 1, /* time, parent */
-	EVENT_LAUNCH,   /* time, parent, recipe, folder, argument count, arguments: about to exec */
-	EVENT_ARRIVE,   /* the same, from the tracer in the new program; a static one never sends it
-	                 */
+	EVENT_LAUNCH,   /* time, parent, opacity, recipe, folder, argument count, arguments */
+	EVENT_ARRIVE,   /* the same, from the tracer in the new program */
 	EVENT_READ,     /* folder (no text if the path is absolute), path */
 	EVENT_WRITE,    /* the same */
 	EVENT_EXIT,     /* time, user µs, system µs, peak kB, blocks read, blocks written */
-	EVENT_REAP,     /* the same, and the wait status; from the parent */
+	EVENT_REAP,     /* the same, the wait status, and the parent, which sends it */
 	EVENT_CLAIM,    /* the uid under which a wrapper records this process */
+};
+
+/* Why the tracer did not follow a process. Databases keep these numbers. */
+enum opacity {
+	OPAQUE_NOT,
+	OPAQUE_STATIC,
+	OPAQUE_FOREIGN, /* another ELF class, machine or loader, or a runtime that bypasses libc */
+	OPAQUE_SANITIZED,
+	OPAQUE_CONFINED, /* another user or a sandbox, where the tracer or its log is out of reach
+	                  */
+	OPAQUE_ENVIRONMENT,
+	OPAQUE_SENSITIVE, /* the loader was asked to report, or a limit leaves no room */
+	OPAQUE_OTHER_RUN,
+	OPACITY_COUNT
 };

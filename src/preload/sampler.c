@@ -179,13 +179,21 @@ static bool is_link_optimiser(void)
 	return !strncmp(program_invocation_short_name, "lto1", strlen("lto1"));
 }
 
+/* GCC itself waits only in calls that are restarted after a signal. poll() and sleep() are not. */
+static bool has_foreign_code(void)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+	return HAS_ARGUMENT_STARTING("-fplugin") || (preloaded && strpbrk(preloaded, ": "));
+}
+
 static void follow_compiler(long period_us)
 {
 	if (HAS_ARGUMENT("-E"))
 		activity.stage = STAGE_PREPROCESS;
 	if (is_link_optimiser()) /* it has no source to parse */
 		activity.stage = STAGE_IPA;
-	if (!samples_start(period_us < SHORTEST_PERIOD_US ? SHORTEST_PERIOD_US : period_us))
+	if (!samples_start(period_us < SHORTEST_PERIOD_US ? SHORTEST_PERIOD_US : period_us,
+	                   has_foreign_code()))
 		return;
 	self.role = COMPILER;
 	/* In these cases GCC runs the timers itself, and prints them. */

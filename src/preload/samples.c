@@ -4,7 +4,9 @@
 #include "preload/timers.h"
 
 #include <errno.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
 	MOST_SAMPLES = 1 << 18,
@@ -137,14 +139,17 @@ static void mask_signal(int how)
 	sigprocmask(how, &set, NULL);
 }
 
-bool samples_start(long period_us)
+bool samples_start(long period_us, bool may_sleep)
 {
-	struct sigevent notice = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SAMPLE_SIGNAL};
+	struct sigevent notice = {.sigev_notify = SIGEV_THREAD_ID,
+	                          .sigev_signo = SAMPLE_SIGNAL,
+	                          ._sigev_un._tid = (pid_t)syscall(SYS_gettid)};
 	struct sigaction action = {.sa_handler = take_sample, .sa_flags = SA_RESTART};
 	batch.samples = map_memory(MOST_SAMPLES * sizeof(*batch.samples));
 	batch.frames = map_memory(MOST_FRAMES * sizeof(*batch.frames));
 	/* CPU-time timers fire only on scheduler ticks, which are 4 to 10 ms apart. */
-	if (!batch.samples || !batch.frames || timer_create(CLOCK_MONOTONIC, &notice, &timer) ||
+	if (!batch.samples || !batch.frames ||
+	    timer_create(may_sleep ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &notice, &timer) ||
 	    sigaction(SAMPLE_SIGNAL, &action, NULL))
 		return false;
 	period = period_us;

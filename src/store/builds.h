@@ -67,5 +67,14 @@ void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_id
 void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
                                text_list *paths);
 
+struct opaque_steps {
+	int64_t count;
+	const char *tool; /* of the longest */
+};
+
+/* Fills one for each reason why `btprof run` could not follow a step. */
+void store_count_opaque(struct store *store, struct arena *arena, int64_t build_id,
+                        struct opaque_steps steps[OPACITY_COUNT]);
+
 /* Valid until the next call; "" if there is no such name. */
 const char *store_name(struct store *store, int64_t name_id);

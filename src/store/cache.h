@@ -13,6 +13,7 @@ enum cache_key {
 	CACHE_SUMS = 1,
 	CACHE_GAPS,
 	CACHE_UNSEEN_OBJECTS,
+	CACHE_OPAQUE_STEPS,
 	CACHE_LEADERS = 100, /* plus the kind */
 };
 

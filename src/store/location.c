@@ -60,6 +60,10 @@ bool location_find(struct location *location, struct arena *arena, const char *g
 
 bool location_create(const struct location *location, struct err *err)
 {
+	if (file_exists(location->compilers))
+		return true;
+	if (file_make_folders(location->spool))
+		file_give_like(location->spool, location->database);
 	return file_make_folders(location->compilers) ||
 	       err_errno(err, "cannot create '%s'", location->spool);
 }

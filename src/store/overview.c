@@ -161,3 +161,33 @@ void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t
 	while (unpack_has_more(&in))
 		VEC_ADD(paths, arena_text(arena, unpack_required_text(&in)));
 }
+
+void store_count_opaque(struct store *store, struct arena *arena, int64_t build_id,
+                        struct opaque_steps steps[OPACITY_COUNT])
+{
+	struct unpacker in;
+	struct buf out = {0};
+	bool is_cached = store_cache_find(store, build_id, CACHE_OPAQUE_STEPS, &in);
+	if (!is_cached) {
+		/* With max(), SQLite takes the other columns from the row that has it. */
+		sqlite3_stmt *q =
+		        db_query(store,
+		                 "SELECT opaque, count(*), text, max(wall_us) FROM invocation"
+		                 " JOIN name ON name.id = tool_name"
+		                 " WHERE build_id = ? AND opaque GROUP BY opaque",
+		                 "i", build_id);
+		while (db_step(store, q)) {
+			pack_uint(&out, (uint64_t)db_int(q, 0));
+			pack_uint(&out, (uint64_t)db_int(q, 1));
+			pack_text(&out, db_text(q, 2));
+		}
+		in = unpacker_of(out.data, out.length);
+	}
+	while (unpack_has_more(&in)) {
+		struct opaque_steps *reason = &steps[unpack_at_most(&in, OPACITY_COUNT - 1)];
+		reason->count = unpack_amount(&in);
+		reason->tool = arena_text(arena, unpack_required_text(&in));
+	}
+	if (!is_cached)
+		store_cache_keep(store, build_id, CACHE_OPAQUE_STEPS, &out);
+}

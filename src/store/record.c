@@ -105,7 +105,7 @@ static void code_head(struct codec *codec, struct record *record)
 		code_number(codec, &figures[i]);
 	memcpy(&record->figures, figures, sizeof(figures));
 	record->kind = (enum step_kind)code_choice(codec, record->kind, STEP_KIND_COUNT);
-	record->is_opaque = code_choice(codec, record->is_opaque, 2);
+	record->opacity = code_choice(codec, record->opacity, OPACITY_COUNT);
 	record->is_whole_run = code_choice(codec, record->is_whole_run, 2);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/err.h"
+#include "preload/process_format.h"
 #include "profile/digest.h"
 
 /* For a number that was not measured. */
@@ -78,7 +79,7 @@ struct record {
 	struct step_figures figures;
 	VEC(struct file_record) files;
 	VEC(struct unit_record) units;
-	bool is_opaque; /* it ran a program whose files could not be seen */
+	enum opacity opacity; /* why a program that it ran could not be followed */
 
 	/* A `btprof run` ends with a record that is no step. Its build facts replace any others. */
 	bool is_whole_run;

@@ -39,7 +39,7 @@ bool spool_take_ticket(const struct location *location, struct arena *arena, con
 	/* Names sort by start, so builds are numbered in the order that they began. */
 	ticket->path = arena_format(arena, "%s/%014" PRIx64 "-%016" PRIx64 TICKET_EXTENSION,
 	                            location->spool, (uint64_t)clock_date_us(), random_u64());
-	ticket->fd = open(ticket->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	ticket->fd = file_create(ticket->path, O_RDWR);
 	if (ticket->fd < 0)
 		return err_errno(err, "cannot write in '%s'", location->spool);
 	flock(ticket->fd, LOCK_EX);
@@ -78,6 +78,7 @@ struct drain {
 	int patience_ms;
 	struct arena arena;
 	text_list records, tickets; /* paths, oldest first */
+	size_t foreign_records;     /* which only another user can read, and is left to store */
 	struct store *store;
 	struct store_failure failure;
 };
@@ -86,15 +87,17 @@ static void look(struct drain *drain)
 {
 	text_list names = {0};
 	arena_reset(&drain->arena);
-	drain->records.count = drain->tickets.count = 0;
+	drain->records.count = drain->tickets.count = drain->foreign_records = 0;
 	file_list(&drain->arena, drain->location->spool, &names);
 	VEC_EACH(name, &names) {
-		if (text_ends(*name, RECORD_EXTENSION))
-			VEC_ADD(&drain->records,
-			        path_join(&drain->arena, drain->location->spool, *name));
-		else if (text_ends(*name, TICKET_EXTENSION))
-			VEC_ADD(&drain->tickets,
-			        path_join(&drain->arena, drain->location->spool, *name));
+		const char *path = path_join(&drain->arena, drain->location->spool, *name);
+		if (text_ends(*name, TICKET_EXTENSION))
+			VEC_ADD(&drain->tickets, path);
+		else if (text_ends(*name, RECORD_EXTENSION) && access(path, R_OK) &&
+		         errno == EACCES)
+			drain->foreign_records++;
+		else if (text_ends(*name, RECORD_EXTENSION))
+			VEC_ADD(&drain->records, path);
 	}
 	free(names.items);
 }
@@ -136,8 +139,7 @@ static size_t count_running(const struct drain *drain, size_t enough)
 static int lock_drain(struct drain *drain, int64_t patience_us)
 {
 	int64_t deadline_us = clock_steady_us() + patience_us;
-	int fd = open(path_join(&drain->arena, drain->location->spool, "lock"),
-	              O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	int fd = file_open_lock(path_join(&drain->arena, drain->location->spool, "lock"));
 	/* Where the file system has no locks, SQLite's own still keep the database whole. */
 	while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
 		if (clock_steady_us() < deadline_us)
@@ -269,7 +271,7 @@ bool spool_drain_all(const struct location *location, struct spool_state *state,
 			*err = drain.failure.err;
 		look(&drain);
 	}
-	*state = (struct spool_state){.waiting = drain.records.count,
+	*state = (struct spool_state){.waiting = drain.records.count + drain.foreign_records,
 	                              .running = count_running(&drain, SIZE_MAX)};
 	remove_litter(&drain.arena, location->spool, !state->running);
 	remove_litter(&drain.arena, location->compilers, !state->running);

@@ -122,7 +122,7 @@ static struct store *open_titled(const char *path, const char *title, enum store
 	store->mode = mode;
 	if (writes(mode)) { /* SQLite would make it readable by all, and command lines hold
 		                      secrets */
-		int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+		int fd = file_create(path, O_WRONLY);
 		file_close(&fd);
 	}
 	/* SQLite would leave read-only helper files, which block writing for good. */

@@ -7,7 +7,6 @@
 #include "base/path.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,22 +18,48 @@ enum {
 };
 #define RECALLED_US (7 * DAY_US)
 
-static void log_path(char path[PATH_MAX], const struct location *location, int place)
+/* Text that is put together without printf, which is not safe in a signal handler. */
+struct line {
+	char text[PATH_MAX];
+	size_t length;
+};
+
+static void add_text(struct line *line, const char *text)
 {
-	if (!place)
-		snprintf(path, PATH_MAX, "%s/trouble.log", location->spool);
-	else
-		snprintf(path, PATH_MAX, "%s/btprof-%u-%016" PRIx64 ".log",
-		         place == 1 ? "/tmp" : "/dev/shm", geteuid(),
-		         hash_text(location->database));
+	while (*text && line->length + 1 < sizeof(line->text))
+		line->text[line->length++] = *text++;
+	line->text[line->length] = '\0';
+}
+
+static void add_number(struct line *line, uint64_t number, unsigned base, int fewest_digits)
+{
+	if (number >= base || fewest_digits > 1)
+		add_number(line, number / base, base, fewest_digits - 1);
+	add_text(line, (char[]){"0123456789abcdef"[number % base], '\0'});
+}
+
+static const char *log_path(struct line *path, const struct location *location, int place)
+{
+	path->length = 0;
+	add_text(path, !place ? location->spool : place == 1 ? "/tmp" : "/dev/shm");
+	add_text(path, !place ? "/trouble" : "/btprof-");
+	if (place) {
+		add_number(path, geteuid(), 10, 1);
+		add_text(path, "-");
+		add_number(path, hash_text(location->database), 16, 16);
+	}
+	add_text(path, ".log");
+	return path->text;
 }
 
 /* In a shared folder, someone else may have put a link or a file of their own there first. */
 static int open_log(const char *path, int flags, int place, struct stat *status)
 {
-	int fd = open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
-	if (fd >= 0 && (fstat(fd, status) || !S_ISREG(status->st_mode) ||
-	                (place && (status->st_uid != geteuid() || status->st_nlink != 1))))
+	int fd = flags & O_APPEND ? file_create(path, flags) : -1;
+	if (fd < 0)
+		fd = open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	if (fd >= 0 && (fstat(fd, status) || !S_ISREG(status->st_mode) || status->st_nlink != 1 ||
+	                (place && status->st_uid != geteuid())))
 		file_close(&fd);
 	return fd;
 }
@@ -42,24 +67,31 @@ static int open_log(const char *path, int flags, int place, struct stat *status)
 void trouble_log(const struct location *location, const char *format, ...)
 {
 	char message[2048];
-	char line[sizeof(message) + 32];
 	va_list args;
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
 	for (char *c = message; (c = strchr(c, '\n'));)
 		*c = ' ';
+	trouble_log_text(location, message);
+}
+
+void trouble_log_text(const struct location *location, const char *message)
+{
 	/* The newline comes first, so that a line cut short by a full disk spoils no other. */
-	int length = snprintf(line, sizeof(line), "\n%" PRId64 " %s", clock_date_us(), message);
+	struct line line = {"\n", 1};
+	add_number(&line, (uint64_t)clock_date_us(), 10, 1);
+	add_text(&line, " ");
+	add_text(&line, message);
 
 	bool logged = false;
 	for (int place = 0; place < LOG_PLACES && !logged; place++) {
-		char path[PATH_MAX];
+		struct line path;
 		struct stat status;
-		log_path(path, location, place);
-		int fd = open_log(path, O_WRONLY | O_APPEND | O_CREAT, place, &status);
+		int fd = open_log(log_path(&path, location, place), O_WRONLY | O_APPEND, place,
+		                  &status);
 		logged = fd >= 0 && (status.st_size > LARGEST_LOG ||
-		                     write(fd, line, (size_t)length) == length);
+		                     write(fd, line.text, line.length) == (ssize_t)line.length);
 		file_close(&fd);
 	}
 }
@@ -107,13 +139,12 @@ void trouble_take_new(const struct location *location, struct arena *arena, trou
 {
 	struct buf lines = {0};
 	for (int place = 0; place < LOG_PLACES; place++) {
-		char path[PATH_MAX];
+		struct line path;
 		struct stat status;
-		log_path(path, location, place);
-		int fd = open_log(path, O_RDONLY, place, &status);
+		int fd = open_log(log_path(&path, location, place), O_RDONLY, place, &status);
 		if (fd < 0)
 			continue;
-		unlink(path);
+		unlink(path.text);
 		file_read_fd(fd, &lines);
 		file_close(&fd);
 	}

@@ -11,6 +11,8 @@ typedef VEC(struct trouble) trouble_list;
 
 /* Falls back on /tmp and /dev/shm if the spool cannot be written. Allocates nothing. */
 void trouble_log(const struct location *location, const char *format, ...) PRINTF_LIKE(2);
+/* The same for a message of one line, and safe in a signal handler. */
+void trouble_log_text(const struct location *location, const char *message);
 /* Adds what is new since the last call, with equal messages counted together, newest first. */
 void trouble_take_new(const struct location *location, struct arena *arena, trouble_list *troubles);
 /* Adds what trouble_take_new() has reported in the last week. */

@@ -91,7 +91,7 @@ static int64_t add_invocation(struct store *store, const struct record *record, 
 	       db_name_id(store, record->cwd), db_name_id(store, record->output), f->start_us,
 	       f->wall_us, f->user_us, f->system_us, f->max_rss_kb, f->read_bytes, f->written_bytes,
 	       f->disk_read_bytes, f->disk_written_bytes, f->exit_code, f->signal, f->cached,
-	       (int64_t)record->is_opaque, f->lead_us, f->instructions);
+	       (int64_t)record->opacity, f->lead_us, f->instructions);
 	int64_t id = db_inserted_id(store);
 	db_run(store, "INSERT INTO command VALUES (?, ?)", "it", id, record->argv_json);
 	VEC_EACH(file, &record->files)

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "profile/homes.h"
 #include "profile/include_dot.h"
+#include "toolchain/clang_config.h"
 #include "toolchain/clang_trace.h"
 #include "toolchain/family.h"
 
@@ -65,6 +66,7 @@ static bool recognise(struct compiler *compiler, struct arena *arena, const char
 	                                 family_macro(macros, "__clang_patchlevel__"));
 	compiler->sysroot = shown_value(arena, banner, " -isysroot ");
 	compiler->target = shown_value(arena, banner, " -triple ");
+	clang_config_note_folders(compiler, arena, banner);
 	return true;
 }
 
@@ -76,10 +78,12 @@ static bool uses_modules(const struct command_line *line)
 	return command_line_find(line, "-fmodule-output*");
 }
 
-static bool is_harmless(const struct timing *timing, struct err *why_not)
+static bool has_harmless_options(const struct timing *timing, const struct command_line *line,
+                                 struct err *why_not)
 {
-	const struct command_line *line = timing->line;
-	const char *target = line->target ? line->target : timing->compiler->target;
+	const char *target = line->target           ? line->target
+	                     : timing->line->target ? timing->line->target
+	                                            : timing->compiler->target;
 	const char *option = command_line_find(
 	        line, "-grecord-command-line -grecord-gcc-switches -frecord-command-line "
 	              "-frecord-gcc-switches -gcodeview -MJ* -gen-cdb-fragment-path -v --verbose");
@@ -96,13 +100,35 @@ static bool is_harmless(const struct timing *timing, struct err *why_not)
 		        why_not,
 		        "debug information for Windows would show the flags that tracing adds");
 	if ((option = command_line_find(line,
-	                                "--config --config=* -emit-ast -rewrite-* --analyze -cc1 "
+	                                "--config* -emit-ast -rewrite-* --analyze -cc1 "
 	                                "--driver-mode=cl -working-directory* -gen-reproducer*")))
 		return err_set(why_not, "tracing is not safe with %.*s", (int)strcspn(option, "="),
 		               option);
 	if (timing->compiler->major == CRASHES_ON_MODULES && uses_modules(line))
 		return err_set(why_not, "Clang 16 crashes when it traces a module interface");
 	return true;
+}
+
+static bool has_harmless_config(const struct timing *timing, struct err *why_not)
+{
+	const char *edits = text_from_env("CCC_OVERRIDE_OPTIONS");
+	struct command_line line;
+	text_list words = {0};
+	bool includes_file = false;
+	if (edits && *edits != '#')
+		return err_set(why_not, "CCC_OVERRIDE_OPTIONS would show the flags that tracing "
+		                        "adds, unless it starts with #");
+	clang_config_add_words(timing, &words);
+	VEC_EACH(word, &words)
+		includes_file |= **word == '@';
+	command_line_parse(&line, timing->arena, words.items, includes_file ? 0 : words.count);
+	bool ok = (!includes_file && !command_line_find(&line, OWN_TRACE " -dependency-dot")) ||
+	          err_set(why_not, "there is a trace, a graph or another file");
+	ok = (ok && has_harmless_options(timing, &line, why_not)) ||
+	     err_set(why_not, "in Clang's .cfg files or CCC_OVERRIDE_OPTIONS, %s", why_not->text);
+	command_line_release(&line);
+	free(words.items);
+	return ok;
 }
 
 /* Does the front end write a temporary file, which then also names the trace? */
@@ -137,8 +163,8 @@ static bool reserve(struct timing *timing, const char *path)
 	struct flock range = {
 	        .l_type = F_WRLCK, .l_start = (off_t)(hash_text(path) >> 34), .l_len = 1};
 	if (timing->lock <= 0)
-		timing->lock = open(path_join(timing->arena, timing->scratch_parent, "lock.traces"),
-		                    O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+		timing->lock = file_open_lock(
+		        path_join(timing->arena, timing->scratch_parent, "lock.traces"));
 	return !fcntl(timing->lock, F_OFD_SETLK, &range) || errno != EAGAIN;
 }
 
@@ -190,9 +216,8 @@ static bool add_trace_flags(struct timing *timing, struct launch *launch, text_l
 	} else {
 		if (timing->compiler->major < FIRST_WITH_TRACE_PATH)
 			return err_set(why_not, "this Clang cannot be given a path for its trace");
-		if (!channel_open_pipe(trace, timing->arena, why_not))
+		if (!timing_open_pipe(timing, trace, launch, why_not))
 			return false;
-		launch_pump(launch, trace);
 		add_front_end_flag(flags,
 		                   arena_format(timing->arena, "-ftime-trace=%s", trace->path));
 	}
@@ -209,12 +234,26 @@ static bool add_graph_flags(struct timing *timing, struct launch *launch, text_l
                             struct err *why_not)
 {
 	struct channel *graph = &timing->channels[GRAPH_CHANNEL];
-	if (!channel_open_pipe(graph, timing->arena, why_not))
+	if (!timing_open_pipe(timing, graph, launch, why_not))
 		return false;
-	launch_pump(launch, graph);
 	add_front_end_flag(flags, "-dependency-dot");
 	add_front_end_flag(flags, graph->path);
 	return true;
+}
+
+/*
+ * The driver edits its own command line as this variable says: # for silence, and ^ to put a word
+ * first. So Bear, or a script that logs commands, sees only the build's own flags.
+ */
+static void pass_flags(struct timing *timing, struct launch *launch, const text_list *flags)
+{
+	const char *theirs = text_from_env("CCC_OVERRIDE_OPTIONS");
+	struct buf variable = {0};
+	buf_format(&variable, "CCC_OVERRIDE_OPTIONS=%s", theirs ? theirs : "#");
+	for (size_t i = flags->count; i--;)
+		buf_format(&variable, " ^%s", flags->items[i]);
+	VEC_ADD(&launch->variables, arena_text(timing->arena, variable.data));
+	buf_release(&variable);
 }
 
 static bool prepare(struct timing *timing, struct launch *launch, struct err *why_not)
@@ -225,15 +264,16 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	if (can_hush)
 		VEC_ADD(&flags, "--start-no-unused-arguments");
 	/* Where the user asks for either file, Clang would write only one of the two. */
-	bool ok = is_harmless(timing, why_not) &&
+	bool ok = has_harmless_options(timing, timing->line, why_not) &&
+	          has_harmless_config(timing, why_not) &&
 	          (command_line_find(timing->line, OWN_TRACE) ||
 	           add_trace_flags(timing, launch, &flags, why_not)) &&
 	          (command_line_find(timing->line, "-dependency-dot") ||
 	           add_graph_flags(timing, launch, &flags, why_not));
 	if (can_hush)
 		VEC_ADD(&flags, "--end-no-unused-arguments");
-	if (ok) /* in front, since anything after "--" is a file name */
-		launch_insert_arguments(launch, timing->flags_at, &flags);
+	if (ok)
+		pass_flags(timing, launch, &flags);
 	free(flags.items);
 	return ok;
 }
@@ -443,6 +483,8 @@ static const struct habits habits = {.pch_building = 1.4,
 const struct family clang_family = {
         .habits = &habits,
         .name = "clang",
+        .marks = {"CCC_OVERRIDE_OPTIONS", "-cc1as"},
+        .spells_out_names = true,
         .detail = DETAIL_TRACE,
         .routes = ROUTE_COUNT,
         .languages = 1U << LANGUAGE_C | 1U << LANGUAGE_CXX,

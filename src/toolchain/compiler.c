@@ -1,23 +1,23 @@
 #include "toolchain/compiler.h"
 
 #include "base/clock.h"
+#include "base/confine.h"
 #include "base/file.h"
-#include "base/hash.h"
-#include "base/pack.h"
-#include "base/text.h"
+#include "toolchain/compiler_cache.h"
 #include "toolchain/self_test.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-/* A failed self-test may be a full disk's doing, and a script may come to run another compiler. */
-#define FAILURE_LIFETIME_US (10 * MINUTE_US)
-#define SCRIPT_LIFETIME_US HOUR_US
 #define LOCK_PATIENCE_US (5 * SECOND_US)
+#define SLOW_PROBE_US (20 * SECOND_US)
 
 bool program_is_script(const char *path)
 {
@@ -34,74 +34,6 @@ void compiler_add_file_identity(struct buf *key, const char *path)
 	stat(path, &status);
 	buf_format(key, "%" PRIu64 " %" PRId64 " %" PRId64 "\n", (uint64_t)status.st_ino,
 	           (int64_t)status.st_size, file_mtime_us(&status));
-}
-
-static const char *cache_path(struct arena *arena, const struct compiler_query *query,
-                              bool is_script)
-{
-	/* These choose the compiler proper, or its flags. The last three matter behind a script. */
-	static const char *const variables[] = {
-	        "GCC_EXEC_PREFIX", "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS", "PATH",
-	        "OMPI_CC",         "MPICH_CC"};
-	struct buf key = {0};
-	buf_format(&key, "%s\n%d\n", query->program, query->may_be_foreign);
-	compiler_add_file_identity(&key, query->program);
-	compiler_add_file_identity(&key, "/proc/self/exe");
-	for (size_t i = 0; i < (is_script ? COUNT_OF(variables) : 3); i++)
-		buf_format(&key, "%s\n",
-		           text_from_env(variables[i]) ? text_from_env(variables[i]) : "");
-	uint64_t hash = hash_text(key.data);
-	buf_release(&key);
-	return arena_format(arena, "%s/%016" PRIx64, query->cache_folder, hash);
-}
-
-static void save(const struct compiler *compiler, const char *path)
-{
-	struct buf out = {0};
-	pack_text(&out, compiler->family ? compiler->family->name : NULL);
-	pack_text(&out, compiler->version);
-	pack_uint(&out, (uint64_t)max_i64(compiler->major, 0));
-	pack_text(&out, compiler->sysroot);
-	pack_text(&out, compiler->target);
-	pack_text(&out, compiler->launcher);
-	for (size_t i = 0; i < COUNT_OF(compiler->support); i++) {
-		pack_uint(&out, (uint64_t)compiler->support[i].tested_us);
-		pack_uint(&out, (uint64_t)compiler->support[i].route);
-		pack_text(&out, compiler->support[i].problem);
-	}
-	file_replace(path, out.data, out.length); /* if it fails, the next compile probes again */
-	buf_release(&out);
-}
-
-static bool load(struct compiler *compiler, struct arena *arena, const char *path, bool is_script)
-{
-	struct buf bytes = {0};
-	struct stat status;
-	struct compiler cached = {.program = compiler->program, .cache_file = path};
-	int64_t now_us = clock_date_us();
-	bool found = !stat(path, &status) && file_read(path, &bytes);
-	struct unpacker in = unpacker_of(arena_copy(arena, bytes.data, bytes.length), bytes.length);
-	buf_release(&bytes);
-	cached.family = family_named(unpack_text(&in));
-	cached.version = unpack_text(&in);
-	cached.major = (int)unpack_at_most(&in, INT32_MAX);
-	cached.sysroot = unpack_text(&in);
-	cached.target = unpack_text(&in);
-	cached.launcher = unpack_text(&in);
-	for (struct support *support = cached.support;
-	     support < cached.support + COUNT_OF(cached.support); support++) {
-		support->tested_us = unpack_amount(&in);
-		support->route = (int)unpack_at_most(
-		        &in, cached.family ? (uint32_t)max_i64(cached.family->routes - 1, 0) : 0);
-		support->problem = unpack_text(&in);
-		if (support->problem && now_us - support->tested_us > FAILURE_LIFETIME_US)
-			*support = (struct support){0};
-	}
-	if (!found || in.failed ||
-	    (is_script && cached.family && now_us - file_mtime_us(&status) > SCRIPT_LIFETIME_US))
-		return false;
-	*compiler = cached;
-	return true;
 }
 
 static bool needs_test(const struct compiler *compiler, const struct compiler_query *query,
@@ -136,44 +68,92 @@ static int wait_for_turn(const char *folder)
 	return fd;
 }
 
-static bool probe(struct compiler *compiler, struct arena *arena,
-                  const struct compiler_query *query, bool identified, struct err *err)
+struct probe {
+	struct compiler *compiler;
+	struct arena *arena;
+	const struct compiler_query *query;
+	const char *scratch;
+	bool is_identified;
+};
+
+/*
+ * The program may be anything, so it can write only to the scratch folder. A confined process
+ * cannot open the channels of one that is not, so this fork of btprof is confined as a whole.
+ */
+_Noreturn static void probe_in_fork(const struct probe *probe, const struct channel *answer)
 {
-	char *scratch = path_join(arena, query->cache_folder, "scratch.XXXXXX");
-	if (!mkdtemp(scratch))
+	struct compiler *compiler = probe->compiler;
+	struct buf out = {0};
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (setpgid(0, 0) || (confine_is_available() && !confine_writes_to(probe->scratch)))
+		_exit(1);
+	if (!probe->is_identified)
+		self_test_identify(compiler, probe->arena, probe->scratch,
+		                   probe->query->may_be_foreign);
+	for (size_t language = 0; language < LANGUAGE_OTHER; language++)
+		if (needs_test(compiler, probe->query, language))
+			self_test_language(compiler, probe->arena, probe->scratch,
+			                   (enum language)language);
+	compiler_pack(compiler, &out);
+	_exit(!file_write_fd(answer->content, out.data, out.length));
+}
+
+static bool run_probe(const struct probe *probe, struct err *err)
+{
+	struct channel answer;
+	struct buf bytes = {0};
+	siginfo_t ended;
+	if (!channel_open_file(&answer, probe->arena, err))
+		return false;
+	pid_t child = fork();
+	if (!child)
+		probe_in_fork(probe, &answer);
+	/* Until the child is reaped, its number is still that of its group, and of no other. */
+	if (child > 0 && !waitid(P_PID, (id_t)child, &ended, WEXITED | WNOWAIT)) {
+		kill(-child, SIGKILL);
+		waitpid(child, NULL, 0);
+	}
+	bool ok = channel_read(&answer, &bytes) &&
+	          compiler_unpack(probe->compiler, probe->arena, &bytes);
+	channel_close(&answer);
+	buf_release(&bytes);
+	return ok || err_set(err, "the compiler could not be probed");
+}
+
+static bool probe_and_save(struct probe *probe, struct err *err)
+{
+	const struct compiler_query *query = probe->query;
+	int64_t start_us = clock_steady_us();
+	char *scratch = path_join(probe->arena, query->cache_folder, "scratch.XXXXXX");
+	if (!(probe->scratch = mkdtemp(scratch)))
 		return err_errno(err, "cannot make a folder in '%s' to probe the compiler",
 		                 query->cache_folder);
-	identified =
-	        identified || self_test_identify(compiler, arena, scratch, query->may_be_foreign);
-	for (size_t language = 0; language < LANGUAGE_OTHER; language++)
-		if (needs_test(compiler, query, language))
-			self_test_language(compiler, arena, scratch, (enum language)language);
+	bool ok = run_probe(probe, err);
 	file_remove_tree(scratch);
-	return identified || err_set(err, "the compiler could not be probed");
+	if (ok)
+		compiler_cache_save(probe->compiler, clock_steady_us() - start_us > SLOW_PROBE_US);
+	return ok;
 }
 
 bool compiler_look_up(struct compiler *compiler, struct arena *arena,
                       const struct compiler_query *query, struct err *err)
 {
-	bool is_script = program_is_script(query->program);
-	const char *path = cache_path(arena, query, is_script);
-	*compiler = (struct compiler){.program = query->program, .cache_file = path};
-	if (!query->ignores_cache && load(compiler, arena, path, is_script) &&
-	    answers(compiler, query))
+	struct probe probe = {.compiler = compiler, .arena = arena, .query = query};
+	*compiler = (struct compiler){.program = query->program,
+	                              .cache_file = compiler_cache_path(arena, query)};
+	bool is_known = !query->ignores_cache && compiler_cache_load(compiler, arena);
+	if (is_known && answers(compiler, query))
 		return true;
+	if (!is_known && query->needs_evidence && !family_is_evident(query->program)) {
+		compiler->is_certain = !access(query->program, R_OK);
+		compiler_cache_save(compiler, false);
+		return true;
+	}
 	int lock = wait_for_turn(query->cache_folder);
-	bool identified = !query->ignores_cache && load(compiler, arena, path, is_script);
-	bool ok = identified && answers(compiler, query);
-	if (!ok && (ok = probe(compiler, arena, query, identified, err)))
-		save(compiler, path);
+	probe.is_identified = !query->ignores_cache && compiler_cache_load(compiler, arena);
+	bool ok = (probe.is_identified && answers(compiler, query)) || probe_and_save(&probe, err);
 	file_close(&lock);
 	return ok;
-}
-
-void compiler_forget(const struct compiler *compiler)
-{
-	if (compiler->cache_file)
-		unlink(compiler->cache_file);
 }
 
 const char *compiler_title(const struct compiler *compiler, struct arena *arena)

@@ -8,14 +8,13 @@ struct compiler_query {
 	const char *cache_folder;       /* must exist */
 	bool languages[LANGUAGE_OTHER]; /* which need a self-test result */
 	bool may_be_foreign;            /* it may be of a family that takes no GCC-style flags */
+	bool needs_evidence;            /* it is run only if its file shows it to be a compiler */
 	bool ignores_cache;
 };
 
 /* Strings live in `arena`. False if the program could not be probed at all. */
 bool compiler_look_up(struct compiler *compiler, struct arena *arena,
                       const struct compiler_query *query, struct err *err);
-/* The next look-up probes again. */
-void compiler_forget(const struct compiler *compiler);
 /* As "gcc 12.2.0"; NULL for an unknown program. */
 const char *compiler_title(const struct compiler *compiler, struct arena *arena);
 /* Adds what changes when the file is replaced. */

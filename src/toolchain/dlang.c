@@ -105,9 +105,11 @@ bool dlang_prepare(struct timing *timing, struct launch *launch, struct err *why
 	/* A second trace file is an error. */
 	if (command_line_find(timing->line, OWN_TRACE))
 		return true;
-	if (!channel_open_pipe(trace, timing->arena, why_not))
+	if (!timing->is_self_test && interposers_watch_exec())
+		return err_set(why_not, "a preloaded library, such as Bear's, would record the "
+		                        "flags that tracing adds");
+	if (!timing_open_pipe(timing, trace, launch, why_not))
 		return false;
-	launch_pump(launch, trace);
 	VEC_ADD(&flags, "-ftime-trace");
 	VEC_ADD(&flags, arena_format(timing->arena, "-ftime-trace-file=%s", trace->path));
 	if (timing->level == LEVEL_VERBOSE)

@@ -14,6 +14,8 @@ static bool recognise(struct compiler *compiler, struct arena *arena, const char
 
 const struct family dmd_family = {
         .name = "dmd",
+        .marks = {"D Compiler", "dmd.conf"},
+        .spells_out_names = true,
         .detail = DETAIL_TRACE,
         .routes = 1,
         .languages = 1U << LANGUAGE_D,

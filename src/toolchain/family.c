@@ -3,9 +3,11 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 const char *const level_names[LEVEL_COUNT] = {"off", "basic", "detailed", "verbose"};
@@ -31,6 +33,30 @@ const struct family *family_named(const char *name)
 		if (text_equal(name, families[i]->name))
 			return families[i];
 	return NULL;
+}
+
+static bool has_marks(const struct family *family, const char *bytes, size_t size)
+{
+	for (size_t i = 0; i < COUNT_OF(family->marks) && family->marks[i]; i++)
+		if (!memmem(bytes, size, family->marks[i], strlen(family->marks[i])))
+			return false;
+	return true;
+}
+
+bool family_is_evident(const char *path)
+{
+	struct stat status;
+	bool is_evident = false;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	size_t size = fd >= 0 && !fstat(fd, &status) ? (size_t)status.st_size : 0;
+	char *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+	file_close(&fd);
+	if (bytes == MAP_FAILED)
+		return false;
+	for (size_t i = 0; i < COUNT_OF(families) && !is_evident && *bytes == '\177'; i++)
+		is_evident = has_marks(families[i], bytes, size);
+	munmap(bytes, size);
+	return is_evident;
 }
 
 bool family_read_version(struct compiler *compiler, struct arena *arena, const char *answer,
@@ -60,6 +86,13 @@ int family_macro(const char *macros, const char *name)
 	snprintf(definition, sizeof(definition), "#define %s ", name);
 	const char *found = strstr(macros, definition);
 	return found ? (int)strtol(found + strlen(definition), NULL, 10) : -1;
+}
+
+bool timing_open_pipe(struct timing *timing, struct channel *channel, struct launch *launch,
+                      struct err *err)
+{
+	return channel_open_pipe(channel, timing->arena, err) &&
+	       (launch_pump(launch, channel) || err_set(err, "the command needs too many pipes"));
 }
 
 void timing_init_units(struct timing *timing)

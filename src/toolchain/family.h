@@ -31,7 +31,11 @@ struct compiler {
 	int major;
 	const char *sysroot, *target; /* its defaults, where they matter; else NULL */
 	const char *launcher; /* the name of a cache or remote compiler that it hides, or NULL */
+	const char *config_folders[4]; /* where it looks for options by itself; any may be NULL */
 	const char *cache_file;
+	bool is_certain; /* false if `family` is NULL only because the program failed */
+	int failures;    /* of probes in a row, all under the same `circumstances` */
+	uint64_t circumstances;
 	struct support support[LANGUAGE_OTHER];
 };
 
@@ -83,7 +87,9 @@ enum question {
 
 struct family {
 	const char *name;
+	const char *marks[2]; /* text that its driver's file holds, and other programs do not */
 	enum detail detail;
+	bool spells_out_names;       /* while it is timed, however long they are */
 	const struct habits *habits; /* NULL: it gets no advice on its sources */
 	bool reports_at_link;    /* an LTO link prints -ftime-report tables too, after one for each
 	                            source */
@@ -111,6 +117,8 @@ extern const struct family gcc_family, clang_family, ldc_family, dmd_family, rus
 extern const struct family lld_family, other_family;
 
 const struct family *family_named(const char *name);
+/* Does this ELF file have the marks of some family? Runs nothing. */
+bool family_is_evident(const char *path);
 /* From what compiler_title() gave. */
 const struct family *family_titled(const char *title);
 /* Sets `version` and `major` from the first dotted number after `mark`. False if there is none. */
@@ -121,6 +129,9 @@ void family_recognise(struct compiler *compiler, struct arena *arena, enum quest
 /* The value of an integer macro in the output of -dM, or -1. */
 int family_macro(const char *macros, const char *name);
 
+/* Opens a pipe that the compiler can write its timings to, and has `launch` empty it. */
+bool timing_open_pipe(struct timing *timing, struct channel *channel, struct launch *launch,
+                      struct err *err);
 /* Makes one unit for each source of `timing->line`. */
 void timing_init_units(struct timing *timing);
 /* May the command run a link optimiser that the compiler's family can time? */

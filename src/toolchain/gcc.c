@@ -252,6 +252,7 @@ static const struct habits habits = {
 const struct family gcc_family = {
         .habits = &habits,
         .name = "gcc",
+        .marks = {"dumpspecs", "cc1_options"},
         .detail = DETAIL_SAMPLED,
         .reports_at_link = true,
         .languages = (1U << LANGUAGE_OTHER) - 1,

@@ -10,6 +10,8 @@ static bool recognise(struct compiler *compiler, struct arena *arena, const char
 
 const struct family ldc_family = {
         .name = "ldc",
+        .marks = {"LDC - the LLVM D compiler"},
+        .spells_out_names = true,
         .detail = DETAIL_TRACE,
         .routes = 1,
         .languages = 1U << LANGUAGE_D,

@@ -2,11 +2,13 @@
 #include "toolchain/family.h"
 
 #include "base/clock.h"
+#include "base/confine.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "toolchain/clang_trace.h"
 #include "toolchain/compiler.h"
+#include "toolchain/side_job.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,12 +30,15 @@ static void add_question(const struct timing *timing, text_list *words)
 {
 	const text_list *given = &timing->line->words;
 	VEC_ADD(words, timing->compiler->program);
-	for (size_t i = 0; !is_direct(timing) && i < given->count; i++) {
+	/* The emulation chooses the driver, and MinGW's has no trace. */
+	const char *with_value = is_direct(timing) ? "-m" : "-B -target";
+	const char *joined = is_direct(timing) ? "-mi386pe* -marm64*pe -mthumb2pe"
+	                                       : "-fuse-ld=* --ld-path=* -B* --target=* "
+	                                         "--gcc-toolchain=* -Wl,-m,* -Wl,-mi386pe*";
+	for (size_t i = 0; i < given->count; i++) {
 		const char *word = given->items[i];
-		bool has_value = i + 1 < given->count && text_among(word, "-B -target");
-		if (has_value ||
-		    command_line_matches(word,
-		                         "-fuse-ld=* --ld-path=* -B* --target=* --gcc-toolchain=*"))
+		bool has_value = i + 1 < given->count && text_among(word, with_value);
+		if (has_value || command_line_matches(word, joined))
 			VEC_ADD(words, word);
 		if (has_value)
 			VEC_ADD(words, given->items[++i]);
@@ -66,28 +71,29 @@ static const char *answer_path(const struct timing *timing, const text_list *wor
 	return arena_format(arena, "%s/lld-%016" PRIx64, timing->cache_folder, hash);
 }
 
+/* NULL if it gave no answer. */
 static const char *ask_linker(const struct timing *timing, const text_list *words)
 {
 	struct launch launch;
-	struct channel out = {0};
-	struct outcome outcome;
-	struct buf help = {0};
+	struct product product = {0};
 	struct err err;
-	launch_init(&launch, words->items[0], words->items, words->count);
-	launch.is_side_job = true;
-	launch.out = &out;
-	VEC_ADD(&launch.variables, "BTPROF_LEVEL=off");
-	if (channel_open_file(&out, timing->arena, &err) && launch_run(&launch, &outcome, &err))
-		channel_read(&out, &help);
-	const char *text = buf_text(&help);
+	char *scratch = mkdtemp(path_join(timing->arena, timing->cache_folder, "scratch.XXXXXX"));
+	if (!scratch)
+		return NULL;
+	side_job_init(&launch, timing->arena, scratch, words->items, words->count);
+	launch.directory = timing->paths->directory; /* for a relative -B */
+	launch.writable_folder = confine_is_available() ? scratch : NULL;
+	bool answered = side_job_capture(&launch, timing->arena, &product, &err) &&
+	                outcome_succeeded(&product.outcome);
+	const char *text = buf_text(&product.out);
 	const char *spelling = !text_starts(text, "OVERVIEW: lld") ? ""
 	                       : strstr(text, "--time-trace-file") ? OLD_SPELLING
 	                       : strstr(text, NEW_SPELLING)        ? NEW_SPELLING
 	                                                           : "";
-	channel_close(&out);
+	file_remove_tree(scratch);
 	launch_release(&launch);
-	buf_release(&help);
-	return spelling;
+	product_release(&product);
+	return answered ? spelling : NULL;
 }
 
 /* "" if it has no trace. */
@@ -101,12 +107,10 @@ static const char *find_spelling(const struct timing *timing)
 	                                                       ANSWER_LIFETIME_US
 	                               ? file_text(timing->arena, path)
 	                               : NULL;
-	if (!spelling) {
-		spelling = ask_linker(timing, &words);
+	if (!spelling && (spelling = ask_linker(timing, &words)))
 		file_replace(path, spelling, strlen(spelling));
-	}
 	free(words.items);
-	return spelling;
+	return spelling ? spelling : "";
 }
 
 static bool is_wanted(const struct timing *timing)
@@ -122,7 +126,7 @@ static bool is_wanted(const struct timing *timing)
 		if (strstr(*word, "-time-trace") || strstr(*word, "-reproduce") ||
 		    text_among(*word, "-v --verbose -Wl,-v -flavor"))
 			return false;
-	return !text_from_env("LLD_REPRODUCE");
+	return !text_from_env("LLD_REPRODUCE") && !interposers_watch_exec();
 }
 
 static bool prepare(struct timing *timing, struct launch *launch, struct err *why_not)
@@ -132,9 +136,8 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	const char *spelling = is_wanted(timing) ? find_spelling(timing) : "";
 	if (!*spelling)
 		return err_set(why_not, "the linker has no trace that can be added harmlessly");
-	if (!channel_open_pipe(trace, timing->arena, why_not))
+	if (!timing_open_pipe(timing, trace, launch, why_not))
 		return false;
-	launch_pump(launch, trace);
 	char *list = arena_format(timing->arena, "%s%s%s", is_direct(timing) ? "" : "-Wl,",
 	                          spelling, trace->path);
 	for (const char *flag; (flag = strsep(&list, is_direct(timing) ? "," : ""));)

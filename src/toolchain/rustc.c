@@ -94,6 +94,7 @@ static void read_command_line(struct command_line *line, struct arena *arena,
 
 const struct family rustc_family = {
         .name = "rustc",
+        .marks = {"librustc_driver"},
         .question = ASK_VERSION,
         .read_command_line = read_command_line,
         .recognise = recognise,

@@ -7,7 +7,6 @@
 #include "toolchain/side_job.h"
 
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char test_header[] = "#ifndef BTPROF_TEST_H\n"
@@ -56,7 +55,7 @@ static const char *hidden_launcher(const char *program, struct arena *arena, con
 	return NULL;
 }
 
-static bool ask(struct compiler *compiler, struct arena *arena, const char *scratch,
+static void ask(struct compiler *compiler, struct arena *arena, const char *scratch,
                 enum question question)
 {
 	const char *const macros[] = {compiler->program, "-E", "-dM", "-v", "-x", "c", "empty.c"};
@@ -68,24 +67,25 @@ static bool ask(struct compiler *compiler, struct arena *arena, const char *scra
 	              question == ASK_MACROS ? COUNT_OF(macros) : COUNT_OF(version));
 	bool answered = file_write(path_join(arena, scratch, "empty.c"), "", 0) &&
 	                side_job_run(&launch, arena, &product, &err) &&
-	                WIFEXITED(product.outcome.status);
-	if (answered && outcome_succeeded(&product.outcome))
+	                outcome_succeeded(&product.outcome);
+	if (answered)
 		family_recognise(compiler, arena, question, buf_text(&product.out),
 		                 buf_text(&product.errors));
+	/* GCC that fails for a passing reason still answers --version. */
+	compiler->is_certain =
+	        compiler->family || (answered && (question == ASK_MACROS || compiler->is_certain));
 	launch_release(&launch);
 	product_release(&product);
-	return answered;
 }
 
-bool self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch,
+void self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch,
                         bool may_be_foreign)
 {
-	bool answered = ask(compiler, arena, scratch, ASK_MACROS);
-	if (answered && !compiler->family && may_be_foreign)
-		answered = ask(compiler, arena, scratch, ASK_VERSION);
+	ask(compiler, arena, scratch, ASK_MACROS);
+	if (!compiler->family && may_be_foreign)
+		ask(compiler, arena, scratch, ASK_VERSION);
 	if (compiler->family)
 		compiler->launcher = hidden_launcher(compiler->program, arena, scratch);
-	return answered;
 }
 
 static bool has_span(const struct profile *profile, enum kind kind, const char *part)

@@ -5,9 +5,8 @@
 
 /* Both work in the empty folder `scratch`, and leave their strings in `arena`. */
 
-/* Sets `family` and the rest if `compiler->program` is recognised. False if it did not get to
- * answer. */
-bool self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch,
+/* Sets `is_certain`; and `family` and the rest, if `compiler->program` is recognised. */
+void self_test_identify(struct compiler *compiler, struct arena *arena, const char *scratch,
                         bool may_be_foreign);
 void self_test_language(struct compiler *compiler, struct arena *arena, const char *scratch,
                         enum language language);

@@ -104,6 +104,12 @@ class Workspace:
     def btprof(self, *argv, **options):
         return self.run("btprof", *argv, **options)
 
+    def executions(self, *argv, **options):
+        """strace's line for each program that the command started. A probe can leave no other trace."""
+        log = self.top / "executions"
+        self.run("strace", "-fqq", "-s", "200", "-e", "trace=execve", "-o", log, *argv, **options)
+        return log.read_text()
+
     def json(self, *argv, **options):
         return json.loads(self.btprof(*argv, "--format", "json", **options).stdout)
 

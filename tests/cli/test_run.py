@@ -101,10 +101,12 @@ def test_sanitized_and_static_programs_keep_working(ws):
                           "asan.h:\n\tASAN_OPTIONS=detect_leaks=0 ./asan $@\n"})
     ws.sh("gcc -fsanitize=address gen.c -o asan; gcc -static gen.c -o static")
     ws.btprof("run", "make", "a.o")
-    assert steps(ws) == [("compile", "a.o", "sampled"), ("other", "asan.h", None), ("other", "static", None)]
-    path = ws.json("timeline")["critical_path"]
-    assert [(os.path.basename(step["name"]), step["edge"]) for step in path] == [
-        ("asan.h", None), ("static", "inferred"), ("a.c", "inferred")]
+    assert steps(ws) == [("compile", "a.o", "sampled"), ("other", "asan", None), ("other", "static", None)]
+    timeline = ws.json("timeline")
+    assert [(os.path.basename(step["name"]), step["edge"]) for step in timeline["critical_path"]] == [
+        ("asan", None), ("static", "inferred"), ("a.c", "inferred")]
+    assert re.search(r"2 steps are opaque: 1 ran a static .*\(static\); 1 ran .*sanitizer.*\(asan\)",
+                     " ".join(timeline["notes"]))
 
 
 def test_a_script_is_made_of_its_commands_in_order(ws):

@@ -1,4 +1,5 @@
 """The ways in which sampling GCC from the inside could go wrong."""
+import re
 
 import pytest
 
@@ -140,19 +141,18 @@ def test_a_compiler_that_hides_from_the_sampler_is_recorded_at_basic(ws):
     assert ws.column("SELECT detail FROM invocations ORDER BY id") == [None, "report"]
 
 
+@pytest.mark.unsanitized
 def test_compilers_are_known_by_probing_once(fresh):
     ws = fresh
     ws.write({"a.c": TINY_C})
-    ws.write({"gcc": f'#!/bin/sh\necho >>{ws.top}/calls\nexec clang-19 "$@"\n'}, executable=True)
+    ws.write({"gcc": '#!/bin/sh\nexec clang-19 "$@"\n'}, executable=True)
 
     def calls_for_a_compile():
-        (ws.top / "calls").write_text("")
-        ws.btprof("./gcc", "-c", "a.c")
-        return len((ws.top / "calls").read_text())
+        return len(re.findall(r'execve\("[^"]*/gcc"', ws.executions("btprof", "./gcc", "-c", "a.c")))
 
     assert calls_for_a_compile() > 1
     assert calls_for_a_compile() == 1
-    ws.write({"gcc": f'#!/bin/sh\necho >>{ws.top}/calls\nexec g++-11 "$@"\n'})
+    ws.write({"gcc": '#!/bin/sh\nexec g++-11 "$@"\n'})
     assert calls_for_a_compile() > 1
     assert ws.column("SELECT detail FROM invocations ORDER BY id") == ["trace", "trace", "sampled"]
 

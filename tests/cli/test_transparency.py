@@ -230,7 +230,7 @@ def test_a_signal_to_the_wrapper_alone_reaches_the_compiler(ws, number):
 # Compiles the self-test properly, and crashes on a.c only while it is being timed.
 FRAGILE = """#!/bin/sh
 case "$*" in *a.c*|*" - "*) echo >>attempts
-  case "$LD_PRELOAD$*" in */proc/*) cat >/dev/null; echo first attempt >&2; {crash};; esac
+  case "$LD_PRELOAD$CCC_OVERRIDE_OPTIONS" in */proc/*) cat >/dev/null; echo first attempt >&2; {crash};; esac
 esac
 exec {compiler} "$@"
 """
@@ -238,27 +238,29 @@ exec {compiler} "$@"
 
 @pytest.mark.parametrize("compiler, crash", [("gcc", "exit 4"), ("gcc", "kill -SEGV $$"),
                                              ("clang-19", "kill -ABRT $$"), ("clang-19", "exit 70")])
-def test_a_crash_under_timing_is_retried_bare(ws, compiler, crash):
+@pytest.mark.parametrize("feed", ["{} <b.c", "cat b.c | {}"])
+def test_a_crash_under_timing_is_retried_bare(ws, compiler, crash, feed):
     ws.write(SOURCES)
     ws.write({"cc": FRAGILE.format(compiler=compiler, crash=crash)}, executable=True)
-    ws.sh("btprof ./cc -x c -c - -o a.o <b.c")
+    assert ws.sh(feed.format("btprof ./cc -x c -c - -o a.o")).stderr == ""
     assert "main" in ws.run("nm", "a.o").stdout
     assert (ws.dir / "attempts").read_text() == "\n\n"
     (unit,) = ws.sql("SELECT * FROM units")
     assert unit["detail"] is None and "crashed" in unit["gap"]
 
 
-def test_a_crash_is_not_retried_if_the_input_was_a_pipe(ws):
+def test_a_source_that_cannot_be_read_twice_is_not_timed(ws):
     ws.write({"cc": FRAGILE.format(compiler="gcc", crash="exit 4")}, executable=True)
-    ws.btprof("./cc", "-x", "c", "-c", "-", "-o", "a.o", input=TINY_C, status=4)
+    ws.sh("mkfifo a.c; echo 'int x;' >a.c & btprof ./cc -c a.c")
     assert (ws.dir / "attempts").read_text() == "\n"
+    assert "a pipe or device" in ws.column("SELECT gap FROM units")[0]
 
 
 def test_a_real_internal_error_ends_with_the_bare_message(ws):
     ws.write({"a.c": "int x = " + "(" * 200000 + "1" + ")" * 200000 + ";\n"})
     script = "ulimit -s 2048; exec {} gcc -c a.c"
     bare = ws.sh(script.format(""), status=4)
-    assert ws.sh(script.format("btprof"), status=4).stderr.endswith(bare.stderr)
+    assert ws.sh(script.format("btprof"), status=4).stderr == bare.stderr
 
 
 def test_an_ordinary_failure_is_not_retried(ws):

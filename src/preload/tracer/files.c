@@ -1,15 +1,15 @@
 /* Hooks on opening and naming files. */
 
-/* Either would rename or inline the functions that are defined here. */
+/* These would rename or inline the functions that are defined here. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
+#undef _TIME_BITS
 
-#include "preload/tracer.h"
+#include "preload/tracer/log.h"
+#include "preload/tracer/symbols.h"
 
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
@@ -19,25 +19,25 @@ static int note_open(int fd, int folder, const char *path, int flags)
 	if (fd < 0 || flags & (O_DIRECTORY | O_PATH))
 		return fd;
 	if ((flags & O_ACCMODE) != O_WRONLY && !(flags & (O_TRUNC | O_EXCL)))
-		tracer_log_file(EVENT_READ, folder, path);
+		log_file(EVENT_READ, folder, path);
 	if ((flags & O_ACCMODE) != O_RDONLY)
-		tracer_log_file(EVENT_WRITE, folder, path);
+		log_file(EVENT_WRITE, folder, path);
 	return fd;
 }
 
 static FILE *note_stream(FILE *stream, const char *path, const char *mode)
 {
 	if (stream && *mode == 'r')
-		tracer_log_file(EVENT_READ, AT_FDCWD, path);
+		log_file(EVENT_READ, AT_FDCWD, path);
 	if (stream && (*mode != 'r' || strchr(mode, '+')))
-		tracer_log_file(EVENT_WRITE, AT_FDCWD, path);
+		log_file(EVENT_WRITE, AT_FDCWD, path);
 	return stream;
 }
 
 static int note_made(int result, int folder, const char *path)
 {
 	if (!result)
-		tracer_log_file(EVENT_WRITE, folder, path);
+		log_file(EVENT_WRITE, folder, path);
 	return result;
 }
 
@@ -67,16 +67,19 @@ static int note_made(int result, int folder, const char *path)
 	EXPORTED int __open##large##_2(const char *path, int flags);                               \
 	int __open##large##_2(const char *path, int flags)                                         \
 	{                                                                                          \
-		return open##large(path, flags, 0);                                                \
+		FIND_NEXT(__open##large##_2);                                                      \
+		return note_open(next(path, flags), AT_FDCWD, path, flags);                        \
 	}                                                                                          \
 	EXPORTED int __openat##large##_2(int folder, const char *path, int flags);                 \
 	int __openat##large##_2(int folder, const char *path, int flags)                           \
 	{                                                                                          \
-		return openat##large(folder, path, flags, 0);                                      \
+		FIND_NEXT(__openat##large##_2);                                                    \
+		return note_open(next(folder, path, flags), folder, path, flags);                  \
 	}                                                                                          \
 	EXPORTED int creat##large(const char *path, mode_t mode)                                   \
 	{                                                                                          \
-		return open##large(path, O_WRONLY | O_CREAT | O_TRUNC, mode);                      \
+		FIND_NEXT(creat##large);                                                           \
+		return note_open(next(path, mode), AT_FDCWD, path, O_WRONLY);                      \
 	}                                                                                          \
 	EXPORTED FILE *fopen##large(const char *path, const char *mode)                            \
 	{                                                                                          \
@@ -96,7 +99,7 @@ OPEN_HOOKS(64)
 static int note_moved(int result, int from_folder, const char *from, int to_folder, const char *to)
 {
 	if (!result)
-		tracer_log_file(EVENT_READ, from_folder, from);
+		log_file(EVENT_READ, from_folder, from);
 	return note_made(result, to_folder, to);
 }
 

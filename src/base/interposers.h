@@ -1,0 +1,11 @@
+/* Libraries that were preloaded into this process to see the programs that it starts. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef int exec_function(const char *program, char *const *argv, char *const *envp);
+
+/* The execvpe of the tracer of `btprof run`; NULL if that is not loaded. */
+exec_function *interposers_tracer_exec(void);
+/* Is there one that is not ours, such as Bear's? It would record whatever we add to a command. */
+bool interposers_watch_exec(void);

@@ -1,0 +1,118 @@
+#include "capture/runaway.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/procfs.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FIRST_LOOK_US (400 * MILLISECOND_US)
+#define GRACE_US (2 * SECOND_US)
+
+enum {
+	KB = 1024,
+	SAMPLE_BYTES = KB,
+	STRIDE_BYTES = 256 * KB,
+	/* One name of this length, or long names that fill this much and half of all memory. */
+	LONGEST_NAME_BYTES = KB * KB,
+	MOST_NAME_BYTES = 256 * KB * KB
+};
+
+struct scan {
+	int memory; /* the process's /proc/PID/mem */
+	int64_t name_bytes;
+	bool has_endless_name;
+};
+
+/* Source text has line ends, and a table of strings has NULs. */
+static bool is_inside_name(const struct scan *scan, uint64_t address)
+{
+	unsigned char bytes[SAMPLE_BYTES];
+	bool has_bracket = false;
+	if (pread(scan->memory, bytes, sizeof(bytes), (off_t)address) != (ssize_t)sizeof(bytes))
+		return false;
+	for (size_t i = 0; i < sizeof(bytes); i++) {
+		if (bytes[i] < ' ')
+			return false;
+		has_bracket |= bytes[i] == '<' || bytes[i] == '>' || bytes[i] == '(';
+	}
+	return has_bracket;
+}
+
+static bool is_one_name(const struct scan *scan, uint64_t start)
+{
+	for (uint64_t at = start; at < start + LONGEST_NAME_BYTES; at += SAMPLE_BYTES)
+		if (!is_inside_name(scan, at))
+			return false;
+	return true;
+}
+
+static void scan_range(void *context, uint64_t start, uint64_t end)
+{
+	struct scan *scan = context;
+	int64_t run_bytes = 0;
+	for (uint64_t at = start + SAMPLE_BYTES; at < end && !scan->has_endless_name;
+	     at += STRIDE_BYTES) {
+		run_bytes = is_inside_name(scan, at) ? run_bytes + STRIDE_BYTES : 0;
+		scan->name_bytes += run_bytes ? STRIDE_BYTES : 0;
+		if (run_bytes > LONGEST_NAME_BYTES)
+			scan->has_endless_name = is_one_name(scan, at - LONGEST_NAME_BYTES);
+	}
+}
+
+static bool has_run_away(int pid)
+{
+	char path[64];
+	int64_t used_bytes = procfs_anonymous_kb(pid) * KB;
+	snprintf(path, sizeof(path), "/proc/%d/mem", pid);
+	struct scan scan = {.memory = open(path, O_RDONLY | O_CLOEXEC)};
+	/* Address space that is merely reserved would take long to read, and holds nothing. */
+	if (scan.memory >= 0)
+		procfs_each_heap_range(pid, 4 * (uint64_t)used_bytes, scan_range, &scan);
+	file_close(&scan.memory);
+	return scan.has_endless_name ||
+	       (scan.name_bytes > MOST_NAME_BYTES && 2 * scan.name_bytes > used_bytes);
+}
+
+/* Parents first, so that no driver takes its child's end for a crash and reports it. */
+static void signal_all(const struct runaway_watch *watch, int number)
+{
+	for (int i = 0; i < watch->process_count; i++)
+		if (procfs_is_running(watch->processes[i]))
+			kill(watch->processes[i], number);
+}
+
+void runaway_tick(void *context, int child)
+{
+	struct runaway_watch *watch = context;
+	int64_t now_us = clock_steady_us();
+	if (!watch->began_us) {
+		watch->began_us = now_us;
+		watch->next_look_us = now_us + FIRST_LOOK_US;
+	}
+	if (watch->stopped_us && now_us - watch->stopped_us > GRACE_US)
+		signal_all(watch, SIGKILL);
+	if (!child || watch->stopped_us || now_us < watch->next_look_us)
+		return;
+	watch->next_look_us = now_us + max_i64(FIRST_LOOK_US, (now_us - watch->began_us) / 8);
+	watch->process_count = procfs_family(child, watch->processes, COUNT_OF(watch->processes));
+	for (int i = 0; i < watch->process_count && !watch->stopped_us; i++)
+		watch->stopped_us = has_run_away(watch->processes[i]) ? now_us : 0;
+	if (watch->stopped_us) /* on this signal, a compiler removes its unfinished output */
+		signal_all(watch, SIGTERM);
+}
+
+bool runaway_finish(struct runaway_watch *watch)
+{
+	for (int i = 1; watch->stopped_us && i < watch->process_count; i++)
+		while (procfs_is_running(watch->processes[i]) &&
+		       clock_steady_us() - watch->stopped_us < 2 * GRACE_US) {
+			runaway_tick(watch, 0);
+			clock_sleep_us(5 * MILLISECOND_US);
+		}
+	return watch->stopped_us;
+}

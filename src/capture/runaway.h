@@ -1,0 +1,21 @@
+/*
+ * Stops a traced compile whose names have run away. A tracing compiler spells out every type that
+ * it instantiates, and where types share their arguments, the text doubles with each level. No flag
+ * limits that, and neither time nor memory tells it from a large TU. The text in memory does.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A zeroed one is ready. */
+struct runaway_watch {
+	int64_t began_us, next_look_us, stopped_us;
+	int processes[32];
+	int process_count;
+};
+
+/* For launch.on_tick, with a runaway_watch as its context. */
+void runaway_tick(void *watch, int child);
+/* After the child has ended: was it stopped? If so, waits for what it had started. */
+bool runaway_finish(struct runaway_watch *watch);

@@ -1,0 +1,46 @@
+#include "capture/wrapper_depth.h"
+
+#include "base/procfs.h"
+#include "base/text.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define DEPTH_VARIABLE "BTPROF_DEPTH"
+
+enum {
+	MOST_ANCESTORS = 256
+};
+
+/* A loop that clears the environment loses the count in it, but not its parents. */
+static int64_t count_ancestors(void)
+{
+	struct process_status own;
+	struct process_status process = {.parent = getppid()};
+	int64_t count = 0;
+	if (!procfs_status(getpid(), &own))
+		return 0;
+	for (int i = 0;
+	     i < MOST_ANCESTORS && process.parent && procfs_status(process.parent, &process); i++)
+		count += !strcmp(process.name, own.name);
+	return count;
+}
+
+int wrapper_depth_enter(const char *command)
+{
+	static char variable[sizeof(DEPTH_VARIABLE) + 16];
+	const char *given = text_from_env(DEPTH_VARIABLE);
+	int64_t above = 0;
+	if (!given || !text_to_count(given, &above))
+		above = count_ancestors();
+	if (above >= DEEPEST_WRAPPER) {
+		dprintf(STDERR_FILENO,
+		        "btprof: '%s' leads back to btprof without end; give btprof the real "
+		        "compiler's path\n",
+		        command);
+		_exit(126);
+	}
+	snprintf(variable, sizeof(variable), DEPTH_VARIABLE "=%d", (int)above + 1);
+	putenv(variable);
+	return (int)above + 1;
+}

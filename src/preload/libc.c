@@ -1,0 +1,16 @@
+/* The sampler runs only inside GCC, and calls the C library as any program does. */
+
+/* It would give mmap another type of offset. */
+#undef _FILE_OFFSET_BITS
+
+#include "preload/libc.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+const struct libc *libc(void)
+{
+	static const struct libc linked = {syscall, mmap, clock_gettime, getauxval};
+	return &linked;
+}

@@ -1,0 +1,40 @@
+/*
+ * The tracer is preloaded into the processes of `btprof run`. It logs how they start and end and
+ * which files they open, and hands compilers to the wrapper.
+ *
+ * A hook may run in a signal handler, after vfork, on a coroutine's small stack, or before any
+ * constructor. So the tracer is not linked with libc, takes no lock, keeps its buffers in mapped
+ * memory, holds no descriptor, and keeps errno.
+ */
+#pragma once
+
+#include "preload/chunk.h"
+#include "preload/libc.h"
+#include "preload/process_format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+struct tracer {
+	const char *settings, *wrapper; /* the variables of process_format.h; NULL outside a run */
+	bool is_btprof; /* which reports its own work, and is given no compilers to hand over */
+	bool is_make;
+	bool logs_files;
+	/* The process has filtered its system calls or given up privileges, for itself or its
+	 * children. One call of ours could now kill it. */
+	bool is_stopped;
+};
+
+extern struct tracer tracer;
+
+static inline bool tracer_is_on(void)
+{
+	return tracer.settings && !tracer.is_stopped;
+}

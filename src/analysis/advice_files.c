@@ -1,5 +1,6 @@
 #include "analysis/advice_files.h"
 
+#include "analysis/quoting.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -40,25 +41,10 @@ static const char *batch_name(const struct survey *survey, const struct advice *
 	                    survey->groups.items[unit->group].is_cxx ? "cpp" : "c");
 }
 
-static void add_escaped(struct buf *out, const char *text, const char *specials, bool for_make)
+static void add_cmake_word(struct buf *out, const char *before, const char *text)
 {
-	for (; *text; text++) {
-		if (strchr(specials, *text) || *text == '$')
-			buf_add_char(out, for_make && *text == '$' ? '$' : '\\');
-		buf_add_char(out, (char)(*text == '\n' ? ' ' : *text));
-	}
-}
-
-static void add_cmake_word(struct buf *out, const char *text)
-{
-	buf_add_text(out, " \"");
-	add_escaped(out, text, "\"\\;", false);
-	buf_add_char(out, '"');
-}
-
-static void add_make_word(struct buf *out, const char *text)
-{
-	add_escaped(out, text, " #:%", true);
+	buf_add_text(out, before);
+	quoting_add_cmake_word(out, text);
 }
 
 /* As the Makefile is likely to name it. */
@@ -73,37 +59,59 @@ static const char *object_name(const struct survey *survey, const struct surveye
 	return inside && *inside == '/' ? inside + 1 : output;
 }
 
-static void add_make_recipe(struct buf *out, const struct group *group, const char *rest)
+/* `flags` go before the input, and are split at spaces. */
+static void add_make_rule(struct buf *out, struct arena *arena, const struct group *group,
+                          const char *flags, const char *input, const char *output)
 {
-	struct buf command = {0};
-	text_add_shell(&command, group->recipe.words.items, group->recipe.words.count);
-	buf_add_char(out, '\t');
-	add_escaped(out, command.length ? command.data : group->is_cxx ? "c++" : "cc", "", true);
-	buf_format(out, " %s\n", rest);
-	buf_release(&command);
+	const char *depfile = arena_format(arena, "%s.d", output);
+	const char *const files[] = {"-MF", depfile, input, "-o", output};
+	struct buf quoted = {0};
+	quoting_add_make_command(&quoted, &depfile, 1, true);
+	quoting_add_make_name(out, output);
+	buf_add_text(out, ": ");
+	quoting_add_make_name(out, input);
+	buf_add_text(out, group->recipe.words.count ? "\n\t"
+	                  : group->is_cxx           ? "\n\tc++"
+	                                            : "\n\tcc");
+	quoting_add_make_command(out, group->recipe.words.items, group->recipe.words.count, true);
+	buf_format(out, " %s -MD -MP ", flags);
+	quoting_add_make_command(out, files, COUNT_OF(files), true);
+	/* Compilers do not escape these in a depfile, where make would run what follows them. */
+	buf_format(out, "; status=$$?; \\\n\tif grep -qs '[;=]' %s; then rm -f %s ", quoted.data,
+	           quoted.data);
+	quoting_add_make_command(out, &output, 1, true);
+	buf_add_text(out,
+	             "; \\\n\techo 'make cannot depend on a path with ; or =' >&2; exit 1; fi; "
+	             "exit $$status\n-include ");
+	quoting_add_make_name(out, depfile);
+	buf_add_char(out, '\n');
+	buf_release(&quoted);
 }
 
+/* An object that make cannot name does without the header. */
 static void add_pch_for_make(struct buf *out, const struct survey *survey,
                              const struct group *group, const char *header, size_t number)
 {
 	const struct habits *habits = group->family->habits;
-	struct buf path = {0};
-	add_make_word(&path, header);
+	const char *output = arena_format(survey->arena, "%s%s", header, habits->pch_extension);
 	buf_format(out, "PCH_USERS_%zu :=", number);
 	for (size_t i = group->first; i < group->first + group->count; i++) {
+		const char *object = object_name(survey, &survey->units.items[i]);
+		if (quoting_unfit_for_make(object))
+			continue;
 		buf_add_char(out, ' ');
-		add_make_word(out, object_name(survey, &survey->units.items[i]));
+		quoting_add_make_name(out, object);
 	}
-	buf_format(out, "\n$(PCH_USERS_%zu): private override %s += -include %s\n", number,
-	           group->is_cxx ? "CXXFLAGS" : "CFLAGS", path.data);
-	buf_format(out, "$(PCH_USERS_%zu): | %s%s\n", number, path.data, habits->pch_extension);
-	buf_format(out, "%s%s: %s\n", path.data, habits->pch_extension, path.data);
-	add_make_recipe(out, group,
-	                arena_format(survey->arena,
-	                             "%s -MD -MP -MF \"$@.d\" -x %s-header \"$<\" -o \"$@\"",
-	                             habits->pch_flag, group->is_cxx ? "c++" : "c"));
-	buf_format(out, "-include %s%s.d\n", path.data, habits->pch_extension);
-	buf_release(&path);
+	buf_format(out, "\n$(PCH_USERS_%zu): private override %s += -include ", number,
+	           group->is_cxx ? "CXXFLAGS" : "CFLAGS");
+	quoting_add_make_command(out, &header, 1, false);
+	buf_format(out, "\n$(PCH_USERS_%zu): | ", number);
+	quoting_add_make_name(out, output);
+	buf_add_char(out, '\n');
+	add_make_rule(out, survey->arena, group,
+	              arena_format(survey->arena, "%s -x %s-header", habits->pch_flag,
+	                           group->is_cxx ? "c++" : "c"),
+	              header, output);
 }
 
 /* CMake gives a target's precompiled header to all of its sources. */
@@ -113,10 +121,9 @@ static void add_exemptions(struct buf *out, const struct survey *survey, const c
 		const struct group *group = &survey->groups.items[unit->group];
 		if (!group->early_macros || !text_equal(group->target, target))
 			continue;
-		buf_add_text(out, "set_source_files_properties(");
-		add_cmake_word(out, unit->facts.source);
-		buf_format(out, " TARGET_DIRECTORY %s PROPERTIES SKIP_PRECOMPILE_HEADERS ON)\n",
-		           target);
+		add_cmake_word(out, "set_source_files_properties( ", unit->facts.source);
+		add_cmake_word(out, " TARGET_DIRECTORY ", target);
+		buf_add_text(out, " PROPERTIES SKIP_PRECOMPILE_HEADERS ON)\n");
 	}
 }
 
@@ -132,10 +139,11 @@ static void add_pch_rules(struct buf *out, const struct survey *survey, const st
 			add_pch_for_make(out, survey, group, header, i + 1);
 			continue;
 		}
-		buf_format(out, "target_precompile_headers(%s PRIVATE",
-		           group->target ? group->target : "YOUR_TARGET");
-		buf_format(out, " \"$<$<COMPILE_LANGUAGE:%s>:", group->is_cxx ? "CXX" : "C");
-		add_escaped(out, header, "\"\\;", false);
+		add_cmake_word(out, "target_precompile_headers(",
+		               group->target ? group->target : "YOUR_TARGET");
+		buf_format(out,
+		           " PRIVATE \"$<$<COMPILE_LANGUAGE:%s>:", group->is_cxx ? "CXX" : "C");
+		quoting_add_cmake_text(out, header);
 		buf_add_text(out, ">\")\n");
 		if (group->target)
 			add_exemptions(out, survey, group->target);
@@ -152,34 +160,33 @@ static void add_unity_rules(struct buf *out, const struct survey *survey,
 		const struct group *group = &survey->groups.items[leader->group];
 		const char *target = group->target ? group->target : "YOUR_TARGET";
 		end = advice_batch_end(survey, advice, first);
-		if (for_cmake && group != previous)
-			buf_format(out,
-			           "set_target_properties(%s PROPERTIES UNITY_BUILD ON "
-			           "UNITY_BUILD_MODE GROUP)\n",
-			           target);
+		if (for_cmake && group != previous) {
+			add_cmake_word(out, "set_target_properties(", target);
+			buf_add_text(out, " PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)\n");
+		}
 		previous = group;
 		buf_add_text(out, for_cmake ? "set_source_files_properties(" : "UNITY_REPLACED +=");
 		for (size_t i = first; i < end; i++) {
 			const struct surveyed_unit *unit =
 			        &survey->units.items[advice->savings.items[i].unit];
-			buf_add_text(out, for_cmake ? "\n " : " ");
-			(for_cmake ? add_cmake_word : add_make_word)(
-			        out, for_cmake ? unit->facts.source : object_name(survey, unit));
+			buf_add_text(out, for_cmake ? "\n  " : " ");
+			if (for_cmake)
+				quoting_add_cmake_word(out, unit->facts.source);
+			else
+				quoting_add_make_name(out, object_name(survey, unit));
 		}
 		if (for_cmake) {
-			buf_format(out,
-			           "\n  TARGET_DIRECTORY %s PROPERTIES UNITY_GROUP batch%zu)\n",
-			           target, leader->batch);
+			add_cmake_word(out, "\n  TARGET_DIRECTORY ", target);
+			buf_format(out, " PROPERTIES UNITY_GROUP batch%zu)\n", leader->batch);
 			continue;
 		}
-		struct buf source = {0};
-		add_make_word(&source,
-		              path_join(survey->arena, folder, batch_name(survey, advice, first)));
-		buf_format(out, "\nUNITY_OBJECTS += %s.o\n%s.o: %s\n", source.data, source.data,
-		           source.data);
-		add_make_recipe(out, group, "-MD -MP -MF \"$@.d\" -c \"$<\" -o \"$@\"");
-		buf_format(out, "-include %s.o.d\n", source.data);
-		buf_release(&source);
+		const char *source =
+		        path_join(survey->arena, folder, batch_name(survey, advice, first));
+		const char *object = arena_format(survey->arena, "%s.o", source);
+		buf_add_text(out, "\nUNITY_OBJECTS += ");
+		quoting_add_make_name(out, object);
+		buf_add_char(out, '\n');
+		add_make_rule(out, survey->arena, group, "-c", source, object);
 	}
 }
 
@@ -194,7 +201,7 @@ void advice_add_inclusion(struct buf *out, const struct advice *advice, const ch
                           bool for_cmake)
 {
 	buf_add_text(out, for_cmake ? "include(\"" : "include ");
-	add_escaped(out, folder, for_cmake ? "\"\\;" : " #", !for_cmake);
+	(for_cmake ? quoting_add_cmake_text : quoting_add_make_name)(out, folder);
 	buf_format(out, "/%s%s", advice_kind_names[advice->kind], for_cmake ? ".cmake\")" : ".mk");
 }
 
@@ -248,6 +255,51 @@ static void plan_files(struct writer *writer, const struct survey *survey,
 	end_file(writer, arena_format(writer->arena, "%s.mk", kind));
 }
 
+static bool is_fit(char unfit, const char *name, const char *place, struct err *err)
+{
+	return !unfit || err_set(err, "nothing was written: the '%c' in '%s' is not safe in %s",
+	                         unfit, name, place);
+}
+
+static bool has_fit_command(const struct group *group, struct err *err)
+{
+	VEC_EACH(word, &group->recipe.words)
+		if (!is_fit(strchr(*word, '\n') ? '\n' : '\0', *word, "a Makefile", err))
+			return false;
+	return true;
+}
+
+/* A unity build's objects go on to the link, in a recipe that is not ours to quote. */
+static bool has_fit_names(const struct survey *survey, const struct advice *advice,
+                          const char *folder, struct err *err)
+{
+	bool ok = is_fit(quoting_unfit_for_folder(folder), folder,
+	                 "a build file; choose another folder", err);
+	VEC_EACH(precompiled, &advice->precompiled) {
+		ok = ok && has_fit_command(&survey->groups.items[precompiled->group], err);
+		VEC_EACH(header, &precompiled->headers) {
+			const char *path =
+			        arena_copy(survey->arena, *header + 1, strlen(*header) - 2);
+			ok = ok &&
+			     is_fit(quoting_unfit_for_include(path), path, "an #include", err);
+		}
+	}
+	for (size_t i = 0; advice->kind == ADVICE_UNITY && i < advice->savings.count; i++) {
+		const struct surveyed_unit *unit =
+		        &survey->units.items[advice->savings.items[i].unit];
+		const struct group *group = &survey->groups.items[unit->group];
+		const char *source = unit->facts.source;
+		const char *object = object_name(survey, unit);
+		const char *unquoted = group->target ? NULL : strpbrk(folder, "&'()!{}");
+		ok = ok && has_fit_command(group, err) &&
+		     is_fit(quoting_unfit_for_include(source), source, "an #include", err) &&
+		     is_fit(quoting_unfit_for_make(object), object, "a Makefile", err) &&
+		     is_fit(*(unquoted ? unquoted : ""), folder,
+		            "the command that links; choose another folder", err);
+	}
+	return ok;
+}
+
 bool advice_write_files(const struct adviser *adviser, enum advice_kind only, const char *folder,
                         text_list *written, struct err *err)
 {
@@ -257,8 +309,9 @@ bool advice_write_files(const struct adviser *adviser, enum advice_kind only, co
 		return err_set(
 		        err, "this build is redacted, so the commands that --write needs are gone");
 	VEC_EACH(advice, &adviser->rows)
-		if ((advice->kind == ADVICE_PCH || advice->kind == ADVICE_UNITY) &&
-		    (only == ADVICE_KIND_COUNT || only == advice->kind))
+		if (ok && (advice->kind == ADVICE_PCH || advice->kind == ADVICE_UNITY) &&
+		    (only == ADVICE_KIND_COUNT || only == advice->kind) &&
+		    (ok = has_fit_names(&adviser->survey, advice, folder, err)))
 			plan_files(&writer, &adviser->survey, advice);
 	VEC_EACH(path, &writer.paths) {
 		const char *old = file_text(writer.arena, *path);

@@ -215,7 +215,7 @@ static void advise_splitting(struct adviser *adviser, size_t node, const struct 
 	}
 	adviser_say(adviser, &advice.edits,
 	            "%s: divide it evenly; `btprof show %s` lists what is inside", shown,
-	            path_base(shown));
+	            text_shell_word(arena, path_base(shown)));
 	add_if_sizeable(adviser, &advice);
 }
 

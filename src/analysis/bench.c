@@ -140,7 +140,7 @@ int64_t bench_run(struct bench *bench, const struct compile *compile, const char
 	struct channel errors = {0};
 	struct outcome outcome;
 	struct buf said = {0};
-	struct err err = {"it was interrupted"};
+	struct err err = {.text = "it was interrupted"};
 	prepare(bench, compile, &launch);
 	launch.errors = &errors;
 	bool ran = !stop_signal && channel_open_file(&errors, bench->survey->arena, &err) &&

@@ -95,17 +95,20 @@ static int compare_totals(const void *a, const void *b)
 	                   ((const struct entry *)a)->row.figures.total_us);
 }
 
-static void list_candidates(entry_list *found, const char *part, struct err *err)
+static void list_candidates(struct arena *arena, entry_list *found, const char *part,
+                            struct err *err)
 {
 	struct buf list = {0};
 	VEC_SORT(found, compare_totals);
 	for (size_t i = 0; i < found->count && i < CANDIDATES_SHOWN; i++) {
 		buf_format(&list, "\n  %-13s  ", kind_names[found->items[i].kind]);
-		cxx_name_shorten(&list, found->items[i].row.name, CANDIDATE_WIDTH);
+		cxx_name_shorten(&list, text_printable(arena, found->items[i].row.name),
+		                 CANDIDATE_WIDTH);
 	}
-	err_write(err,
-	          "'%s' matches %zu entries; give more of the name, or --by KIND. The costliest:%s",
-	          part, found->count, buf_text(&list));
+	err_set_lines(
+	        err,
+	        "'%s' matches %zu entries; give more of the name, or --by KIND. The costliest:%s",
+	        text_printable(arena, part), found->count, buf_text(&list));
 	buf_release(&list);
 }
 
@@ -155,7 +158,7 @@ bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
 	if (found.count == 1)
 		*entry = found.items[0];
 	else if (found.count)
-		list_candidates(&found, part, err);
+		list_candidates(arena, &found, part, err);
 	else if (ok)
 		err_write(err,
 		          "nothing in this build matches '%s'; `btprof top --by KIND -n 0` lists "

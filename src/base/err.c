@@ -7,7 +7,7 @@
 
 void err_write(struct err *err, const char *format, ...)
 {
-	struct err fresh;
+	struct err fresh = {.has_lines = false};
 	va_list args;
 	va_start(args, format);
 	vsnprintf(fresh.text, sizeof(fresh.text), format, args);

@@ -5,14 +5,17 @@
 
 struct err {
 	char text[2048];
+	bool has_lines; /* its newlines are meant, and the names in it are printable already */
 };
 
 void err_write(struct err *err, const char *format, ...) PRINTF_LIKE(2);
 /* Appends ": " and the meaning of errno. */
 void err_write_errno(struct err *err, const char *format, ...) PRINTF_LIKE(2);
 
-/* Both yield false, for `return err_set(...)`. The old text may be one of the arguments. */
+/* These yield false, for `return err_set(...)`. The old text may be one of the arguments. */
 #define err_set(...) (err_write(__VA_ARGS__), err_failure())
+#define err_set_lines(err, ...)                                                                    \
+	(err_write(err, __VA_ARGS__), (err)->has_lines = true, err_failure())
 #define err_errno(...) (err_write_errno(__VA_ARGS__), err_failure())
 
 static inline bool err_failure(void)

@@ -173,6 +173,26 @@ static int show_progress(void *context, curl_off_t down_total, curl_off_t down, 
 
 #define SET(option, value) session->curl.easy_setopt(session->handle, CURLOPT_##option, value)
 
+static bool has_parameter(const char *url, const char *name)
+{
+	for (const char *at = strchr(url, '?'); at; at = strchr(at + 1, '&'))
+		if (!strncasecmp(at + 1, name, strlen(name)) && at[1 + strlen(name)] == '=')
+			return true;
+	return false;
+}
+
+static bool is_signed_for_azure(const char *url)
+{
+	return has_parameter(url, "sig") && has_parameter(url, "sv");
+}
+
+/* Such a URL is its own credential, and S3 refuses a request that has two. */
+static bool is_signed(const char *url)
+{
+	return has_parameter(url, "X-Amz-Signature") || has_parameter(url, "X-Goog-Signature") ||
+	       has_parameter(url, "Signature") || is_signed_for_azure(url);
+}
+
 static void set_credentials(const struct http_session *session)
 {
 	if (text_from_env("BTPROF_TOKEN")) {
@@ -218,6 +238,8 @@ static CURLcode perform(struct http *http, struct http_request *request, const c
 	long seconds = (long)max_i64((http->patience_us + SECOND_US - 1) / SECOND_US, 1);
 	if (request->is_gzipped)
 		headers = session->curl.slist_append(headers, "Content-Encoding: gzip");
+	if (request->source && is_signed_for_azure(url))
+		headers = session->curl.slist_append(headers, "x-ms-blob-type: BlockBlob");
 	session->request = request;
 	*session->error = '\0';
 	session->curl.easy_reset(session->handle);
@@ -235,7 +257,7 @@ static CURLcode perform(struct http *http, struct http_request *request, const c
 	SET(NOPROGRESS, 0L);
 	if (bundle)
 		SET(CAINFO, bundle);
-	if (text_equal(origin_of(http, url), session->origin))
+	if (text_equal(origin_of(http, url), session->origin) && !is_signed(url))
 		set_credentials(session);
 	set_content(session, request);
 	CURLcode result = session->curl.easy_perform(session->handle);
@@ -277,12 +299,17 @@ static CURLcode follow(struct http *http, struct http_request *request, const ch
 	}
 }
 
+/* A connection that is cut during the TLS handshake gives CURLE_SSL_CONNECT_ERROR. */
 static bool may_pass(CURLcode result, long status)
 {
-	return result ? result == CURLE_COULDNT_CONNECT || result == CURLE_OPERATION_TIMEDOUT ||
-	                        result == CURLE_SEND_ERROR || result == CURLE_RECV_ERROR ||
-	                        result == CURLE_GOT_NOTHING || result == CURLE_PARTIAL_FILE
-	              : status == 429 || status / 100 == 5;
+	if (result)
+		return result == CURLE_COULDNT_CONNECT || result == CURLE_OPERATION_TIMEDOUT ||
+		       result == CURLE_SEND_ERROR || result == CURLE_RECV_ERROR ||
+		       result == CURLE_GOT_NOTHING || result == CURLE_PARTIAL_FILE ||
+		       result == CURLE_SSL_CONNECT_ERROR;
+	/* 501 and 505 say what the server can never do. */
+	return status == 408 || status == 429 ||
+	       (status / 100 == 5 && status != 501 && status != 505);
 }
 
 static const char *describe_failure(const struct http *http, const struct http_request *request,

@@ -242,3 +242,39 @@ bool text_contains(const char *text, const char *part)
 				return true;
 	return !length;
 }
+
+static bool is_control(uint32_t c)
+{
+	bool reorders_text = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+	return c < 0x20 || (c >= 0x7f && c < 0xa0) || reorders_text;
+}
+
+const char *text_printable(struct arena *arena, const char *text)
+{
+	struct buf safe = {0};
+	const char *copied = text;
+	for (const char *at = text; *at;) {
+		uint32_t code_point;
+		size_t length = utf8_decode(at, &code_point);
+		if (length && !is_control(code_point)) {
+			at += length;
+			continue;
+		}
+		buf_add(&safe, copied, (size_t)(at - copied));
+		buf_format(&safe, code_point > 0xff ? "\\u%04x" : "\\x%02x", code_point);
+		copied = at += length ? length : 1;
+	}
+	if (safe.data)
+		text = arena_format(arena, "%s%s", safe.data, copied);
+	buf_release(&safe);
+	return text;
+}
+
+const char *text_shell_word(struct arena *arena, const char *word)
+{
+	struct buf quoted = {0};
+	text_add_shell(&quoted, &word, 1);
+	word = arena_text(arena, buf_text(&quoted));
+	buf_release(&quoted);
+	return word;
+}

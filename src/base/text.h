@@ -1,6 +1,7 @@
 /* Small questions about strings, and quoting them for other readers. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/buf.h"
 
 #include <string.h>
@@ -47,6 +48,10 @@ bool utf8_valid(const char *text);
 /* Adds `text` with U+FFFD in place of each invalid byte. */
 void utf8_add_repaired(struct buf *out, const char *text);
 
+/* Names come from builds, and must not be able to send commands to a terminal. */
+const char *text_printable(struct arena *arena, const char *text);
 void text_add_json(struct buf *out, const char *text);
 /* Adds a command line that a POSIX shell would split back into `words`. */
 void text_add_shell(struct buf *out, const char *const *words, size_t count);
+/* For a command that is suggested to the user. */
+const char *text_shell_word(struct arena *arena, const char *word);

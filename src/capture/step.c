@@ -29,7 +29,8 @@ static bool can_time(const struct step *step, int *route, struct err *why_not)
 		return err_set(why_not,
 		               "%s is no compiler that btprof knows, or failed when it was probed; "
 		               "`btprof doctor %s` probes it again",
-		               step->tool, step->words[step->tool_at]);
+		               step->tool,
+		               text_shell_word(step->arena, step->words[step->tool_at]));
 	if (!step->compiler.family->prepare)
 		return err_set(
 		        why_not,

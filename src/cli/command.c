@@ -26,9 +26,7 @@ void cli_warn(const char *format, ...)
 	va_start(args, format);
 	char *text = arena_vformat(&arena, format, args);
 	va_end(args);
-	fputs("btprof: ", stderr);
-	for (const char *line; (line = strsep(&text, "\n"));)
-		fprintf(stderr, "%s\n", terminal_printable(&arena, line));
+	fprintf(stderr, "btprof: %s\n", text_printable(&arena, text));
 	arena_release(&arena);
 }
 
@@ -84,14 +82,16 @@ bool context_open_store(struct context *context, struct err *err)
 {
 	const char *path = context->location.database;
 	if (access(path, F_OK) && errno == ENOENT)
-		return context->spool.running ? err_set(err,
-		                                        "no database at '%s' yet: the first "
-		                                        "compile is still running",
-		                                        path)
-		                              : err_set(err,
-		                                        "no database at '%s': nothing has been "
-		                                        "recorded there.\n%s",
-		                                        path, caveat_how_to_record);
+		return context->spool.running
+		               ? err_set(err,
+		                         "no database at '%s' yet: the first "
+		                         "compile is still running",
+		                         path)
+		               : err_set_lines(err,
+		                               "no database at '%s': nothing has been "
+		                               "recorded there.\n%s",
+		                               text_printable(&context->arena, path),
+		                               caveat_how_to_record);
 	if (!(context->store = store_open_to_read(path, err)))
 		return false;
 	context->progress = progress_start("Adding up the build");
@@ -105,17 +105,20 @@ bool context_choose_build(struct context *context, struct err *err)
 	struct build_choice choice;
 	const char *ref = context->options.values[OPTION_BUILD];
 	if (!context->builds.count)
-		return err_set(err, "no build is recorded in '%s'.\n%s", context->location.database,
-		               caveat_how_to_record);
+		return err_set_lines(err, "no build is recorded in '%s'.\n%s",
+		                     text_printable(&context->arena, context->location.database),
+		                     caveat_how_to_record);
 	if (!build_ref_resolve(&context->builds, ref, context->directory, &choice, err))
 		return false;
 	context->build = choice.build;
 	if (choice.is_elsewhere && !choice.build->is_redacted)
-		cli_warn("warning: no build was recorded in or around this folder; showing build "
-		         "%" PRId64 ", from %s.\n"
-		         "If you built here, the Makefile may assign CC itself; use: make "
-		         "CC=\"btprof gcc\" CXX=\"btprof g++\"",
-		         choice.build->id, choice.build->directory);
+		fprintf(stderr,
+		        "btprof: warning: no build was recorded in or around this folder; showing "
+		        "build "
+		        "%" PRId64 ", from %s.\n"
+		        "If you built here, the Makefile may assign CC itself; use: make "
+		        "CC=\"btprof gcc\" CXX=\"btprof g++\"\n",
+		        choice.build->id, text_printable(&context->arena, choice.build->directory));
 	store_sum_build(context->store, &context->arena, context->build->id, &context->sums);
 	return store_ok(context->store, err);
 }
@@ -204,23 +207,24 @@ const char *context_suggest(struct context *context, const char *command)
 	return suggestion;
 }
 
-static bool check_operands(const struct command *command, const text_list *operands,
-                           struct err *err)
+static bool check_operands(const struct command *command, struct context *context, struct err *err)
 {
+	const text_list *operands = &context->options.operands;
 	if (operands->count > command->most_operands)
-		return err_set(err, "unexpected argument '%s'\nUsage: btprof %s %s",
-		               operands->items[command->most_operands], command->name,
-		               command->usage);
+		return err_set_lines(
+		        err, "unexpected argument '%s'\nUsage: btprof %s %s",
+		        text_printable(&context->arena, operands->items[command->most_operands]),
+		        command->name, command->usage);
 	return operands->count >= command->fewest_operands ||
-	       err_set(err, "an argument is missing\nUsage: btprof %s %s", command->name,
-	               command->usage);
+	       err_set_lines(err, "an argument is missing\nUsage: btprof %s %s", command->name,
+	                     command->usage);
 }
 
 static bool set_up_and_run(const struct command *command, struct context *context, struct err *err)
 {
 	const char *format_name = context->options.values[OPTION_FORMAT];
 	int format = FORMAT_TEXT;
-	if (!check_operands(command, &context->options.operands, err) ||
+	if (!check_operands(command, context, err) ||
 	    !choice_read(text_equal(format_name, "md") ? "markdown" : format_name, "format",
 	                 format_names, FORMAT_COUNT, &format, err))
 		return false;
@@ -262,6 +266,8 @@ int command_execute(const struct command *command, char *const *words)
 	int status = ok ? cli_print(&context.page.out, context.exit_status) : EXIT_ERROR;
 	if (ok)
 		fputs(buf_text(&context.page.asides), stderr);
+	else if (err.has_lines)
+		fprintf(stderr, "btprof: %s\n", err.text);
 	else
 		cli_warn("%s", err.text);
 	page_release(&context.page);

@@ -96,7 +96,7 @@ bool context_close_output(struct context *context, FILE *out, struct err *err);
 /* A command that suits this context: with its --db and --build, if they were given. */
 const char *context_suggest(struct context *context, const char *command);
 
-/* To stderr, after "btprof: ", with control characters other than newlines made harmless. */
+/* To stderr, after "btprof: ", as one line with its control characters made harmless. */
 void cli_warn(const char *format, ...) PRINTF_LIKE(1);
 /* Writes to stdout, and returns `status` unless that fails. */
 int cli_print(const struct buf *text, int status);

@@ -258,7 +258,11 @@ static bool run(struct context *context, struct err *err)
 	        location_find(&context->location, exam.arena, context->options.values[OPTION_DB],
 	                      context->directory, err);
 	if (can_record) {
-		can_record = check_spool(&exam);
+		/* A spool would make a file from elsewhere look like a live database. */
+		bool is_foreign = context->options.values[OPTION_DB] &&
+		                  file_exists(context->location.database) &&
+		                  !file_exists(context->location.spool);
+		can_record = !is_foreign && check_spool(&exam);
 		check_database(&exam);
 	} else {
 		report(&exam, PROBLEM, "database", "%s", err->text);

@@ -91,12 +91,13 @@ static int reject_word(const char *word, int status)
 
 static int reject_option(const char *word)
 {
-	cli_warn("expected a compiler or a command, but got '%s'. Options go after the command.\n"
-	         "If CMake ran this for an assembly file: it drops the second word of CC=\"btprof "
-	         "gcc\".\n"
-	         "Configure with -DCMAKE_C_COMPILER_LAUNCHER=btprof "
-	         "-DCMAKE_CXX_COMPILER_LAUNCHER=btprof instead.",
+	cli_warn("expected a compiler or a command, but got '%s'. Options go after the command.",
 	         word);
+	fputs("If CMake ran this for an assembly file: it drops the second word of CC=\"btprof "
+	      "gcc\".\n"
+	      "Configure with -DCMAKE_C_COMPILER_LAUNCHER=btprof "
+	      "-DCMAKE_CXX_COMPILER_LAUNCHER=btprof instead.\n",
+	      stderr);
 	return EXIT_ERROR;
 }
 

@@ -80,7 +80,7 @@ static bool run(struct context *context, struct err *err)
 		const char *shown =
 		        http_is_url(*name) ? http_shown_url(&context->arena, *name) : *name;
 		struct store *from = remote_open_database(context, *name, err);
-		if (!from || !store_verify(from, err) || !merge_builds(&merger, from, shown, err)) {
+		if (!from || !merge_builds(&merger, from, shown, err)) {
 			cli_warn("did not merge %s: %s", shown, err->text);
 			refused++;
 		}

@@ -1,6 +1,7 @@
 #include "output/advice_view.h"
 
 #include "analysis/advice_files.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -219,7 +220,7 @@ static void describe(const struct advice_view *view, const struct advice *advice
 	                                 advice->alternative_to)
 	                  : "");
 	for (const char *line; (line = strsep(&edit, "\n"));)
-		buf_format(&figure, "    %s\n", terminal_printable(&page->arena, line));
+		buf_format(&figure, "    %s\n", text_printable(&page->arena, line));
 	page_figure(page, figure.data);
 	describe_measurement(view, advice);
 	page_gap(page);

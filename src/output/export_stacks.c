@@ -1,6 +1,7 @@
 /* Folded stacks, for flame graphs, and the callgrind format, for KCachegrind. Costs are µs of wall
  * time. */
 #include "analysis/short_paths.h"
+#include "base/text.h"
 #include "output/export.h"
 #include "output/terminal.h"
 
@@ -65,7 +66,7 @@ static bool write_steps(struct writer *writer, tree_writer write_tree, struct er
 		ok = nesting_load(&nesting, export->store, step, export->shortest_us, err);
 		merge_frames(&nesting, short_path(&names, step->name), &tree);
 		VEC_EACH(call, &tree)
-			call->name = terminal_printable(&writer->scratch, call->name);
+			call->name = text_printable(&writer->scratch, call->name);
 		write_tree(writer, &tree);
 		writer->total_us += step->wall_us;
 		export->dropped += nesting.dropped;
@@ -128,7 +129,7 @@ static void write_numbered(struct writer *writer, const char *field, struct inte
 static void write_place(struct writer *writer, const struct call *call, bool is_callee)
 {
 	write_numbered(writer, is_callee ? "cfi" : "fl", &writer->files,
-	               call->home ? terminal_printable(&writer->scratch, call->home) : "???");
+	               call->home ? text_printable(&writer->scratch, call->home) : "???");
 	write_numbered(writer, is_callee ? "cfn" : "fn", &writer->functions, call->name);
 }
 
@@ -153,7 +154,7 @@ bool export_callgrind(struct export *export, struct err *err)
 	buf_format(&writer.text,
 	           "# callgrind format\nversion: 1\ncreator: btprof\ncmd: %s\npositions: "
 	           "line\nevent: us : Wall time in microseconds\nevents: us\n\n",
-	           terminal_printable(export->arena, export->build->command));
+	           text_printable(export->arena, export->build->command));
 	bool ok = write_steps(&writer, write_callgrind, err);
 	buf_format(&writer.text, "\ntotals: %" PRId64 "\n", writer.total_us);
 	writer_release(&writer);

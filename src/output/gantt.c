@@ -1,6 +1,7 @@
 #include "output/gantt.h"
 
 #include "analysis/short_paths.h"
+#include "base/text.h"
 #include "output/formats.h"
 
 #include <inttypes.h>
@@ -26,10 +27,9 @@ typedef VEC(const struct node *) node_list;
 
 static const char *label_of(const struct chart *chart, const struct node *node)
 {
-	return node->step
-	               ? terminal_printable(&chart->page->arena,
-	                                    short_path(&chart->timeline->names, node->step->name))
-	               : UNOBSERVED_NAME;
+	return node->step ? text_printable(&chart->page->arena,
+	                                   short_path(&chart->timeline->names, node->step->name))
+	                  : UNOBSERVED_NAME;
 }
 
 /* A short step is not worth a row just for being on the critical path. */

@@ -1,6 +1,8 @@
 /* GitHub's flavour. */
 #include "output/formats.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 /* Where `keeps_code` is set, text in backquotes stays code. */
@@ -55,7 +57,7 @@ static void write_row(struct page *page, const struct table *table, size_t row)
 		const struct column *column = &table->columns.items[i];
 		if (!is_shown(column))
 			continue;
-		const char *text = terminal_printable(
+		const char *text = text_printable(
 		        &page->arena,
 		        cell_format(&page->arena, table_cell(table, row, i), column->type));
 		buf_add_text(&page->out, "| ");
@@ -74,7 +76,7 @@ void markdown_write_table(struct page *page, const struct table *table)
 		if (!is_shown(column))
 			continue;
 		buf_add_text(&page->out, "| ");
-		add_escaped(&page->out, terminal_printable(&page->arena, column->heading), false);
+		add_escaped(&page->out, text_printable(&page->arena, column->heading), false);
 		buf_add_char(&page->out, ' ');
 	}
 	buf_add_text(&page->out, "|\n");

@@ -14,8 +14,7 @@ void page_line(struct page *page, enum style style, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
-	const char *text =
-	        terminal_printable(&page->arena, arena_vformat(&page->arena, format, args));
+	const char *text = text_printable(&page->arena, arena_vformat(&page->arena, format, args));
 	va_end(args);
 	if (page->format == FORMAT_TEXT)
 		terminal_add_wrapped(&page->terminal, &page->out, style, text, 0);
@@ -27,7 +26,7 @@ void page_line(struct page *page, enum style style, const char *format, ...)
 
 void page_title(struct page *page, const char *text)
 {
-	text = terminal_printable(&page->arena, text);
+	text = text_printable(&page->arena, text);
 	if (page->format == FORMAT_TEXT && page->terminal.width)
 		text = text_table_cut(page, text, COLUMN_PLAIN, page->terminal.width);
 	page_line(page, STYLE_BOLD, "%s", text);
@@ -44,7 +43,7 @@ void page_note(struct page *page, const char *text)
 	VEC_ADD(&page->notes, text);
 	page_line(page, STYLE_PLAIN, "%s", text);
 	if (page->format == FORMAT_CSV)
-		buf_format(&page->asides, "btprof: %s\n", terminal_printable(&page->arena, text));
+		buf_format(&page->asides, "btprof: %s\n", text_printable(&page->arena, text));
 }
 
 void page_field(struct page *page, const char *key, struct value value)

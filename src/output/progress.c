@@ -1,6 +1,7 @@
 #include "output/progress.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -24,7 +25,7 @@ void progress_show(struct progress *progress, double fraction, const char *detai
 	struct arena arena = {0};
 	const char *bar = terminal_bar(&progress->terminal, &arena, fraction, BAR_WIDTH);
 	const char *line = arena_format(&arena, "%s [%s] %3.0f%% %s", progress->activity, bar,
-	                                fraction * 100, terminal_printable(&arena, detail));
+	                                fraction * 100, text_printable(&arena, detail));
 	if (terminal_width_of(line) >= progress->terminal.width)
 		line = arena_format(&arena, "%3.0f%%", fraction * 100);
 	fprintf(stderr, ERASE_LINE "%s", line);

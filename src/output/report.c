@@ -55,7 +55,7 @@ size_t report_bytes(const struct report *report)
 static void add_html(struct buf *out, const char *text)
 {
 	struct arena arena = {0};
-	for (text = terminal_printable(&arena, text); *text; text++) {
+	for (text = text_printable(&arena, text); *text; text++) {
 		if (strchr("<>&\"'", *text))
 			buf_format(out, "&#%d;", *text);
 		else
@@ -207,7 +207,7 @@ static void add_data(struct report *report, struct buf *out)
 		/* Only an edit has lines of its own. */
 		text_add_json(&report->data, strchr(string->bytes, '\n')
 		                                     ? string->bytes
-		                                     : terminal_printable(&arena, string->bytes));
+		                                     : text_printable(&arena, string->bytes));
 		arena_release(&arena);
 	}
 	buf_add_char(out, '{');

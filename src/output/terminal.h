@@ -27,6 +27,4 @@ void terminal_add_wrapped(const struct terminal *terminal, struct buf *out, enum
 const char *terminal_bar(const struct terminal *terminal, struct arena *arena, double fraction,
                          size_t width);
 
-/* Names come from builds, and must not be able to send commands to a terminal. */
-const char *terminal_printable(struct arena *arena, const char *text);
 size_t terminal_width_of(const char *text);

@@ -39,12 +39,12 @@ static void measure_column(struct layout *layout, size_t index)
 	        .type = table->columns.items[index].type,
 	        .heading = table->hides_headings
 	                           ? ""
-	                           : terminal_printable(arena, table->columns.items[index].heading),
+	                           : text_printable(arena, table->columns.items[index].heading),
 	        .texts = arena_array(arena, table_rows(table), sizeof(*column.texts)),
 	        .is_numeric = table_column_is_numeric(table, index)};
 	column.width = column.type == COLUMN_BAR ? BAR_WIDTH : terminal_width_of(column.heading);
 	for (size_t row = 0; column.type != COLUMN_BAR && row < table_rows(table); row++) {
-		column.texts[row] = terminal_printable(
+		column.texts[row] = text_printable(
 		        arena, cell_format(arena, table_cell(table, row, index), column.type));
 		size_t width = terminal_width_of(column.texts[row]);
 		column.width = width > column.width ? width : column.width;

@@ -17,6 +17,8 @@ bool store_cache_find(struct store *store, int64_t build_id, int64_t key, struct
 			return true;
 		}
 	}
+	if (store->mode == STORE_FOREIGN)
+		return false;
 	sqlite3_stmt *query = db_query(
 	        store, "SELECT bytes FROM answer WHERE build_id = ? AND key = ? AND last_step = ?",
 	        "iii", build_id, key, last_step(store, build_id));

@@ -37,6 +37,7 @@ struct copier {
  *   a an amount      d a date        i any integer     k a kind      n a name
  *   t text           p text that may hold a path       s a step's kind
  *   b the build      v the invocation                  u the unit    o the origin
+ *   h the host       c the build's command
  */
 struct transfer {
 	const char *select, *insert, *columns;
@@ -60,7 +61,9 @@ static int64_t name_here(struct copier *copier, int64_t id)
 		return *known;
 	sqlite3_stmt *query = db_query(copier->from, "SELECT text FROM name WHERE id = ?", "i", id);
 	if (db_step(copier->from, query) && db_text(query, 0))
-		*known = db_name_id(copier->into, redacted(copier, db_text(query, 0)));
+		*known = copier->into
+		                 ? db_name_id(copier->into, redacted(copier, db_text(query, 0)))
+		                 : id;
 	else
 		copier->damage = "a name is missing";
 	return *known;
@@ -76,36 +79,55 @@ static int64_t checked_number(struct copier *copier, sqlite3_stmt *row, int colu
 	return meaning == 'n' ? name_here(copier, number) : number;
 }
 
-static void bind_column(struct copier *copier, sqlite3_stmt *insert, sqlite3_stmt *row, int column,
+/* Of a command, only the program is left. */
+static const char *redacted_command(struct copier *copier, const char *command)
+{
+	struct buf tool = {0};
+	struct buf scratch = {0};
+	buf_add(&tool, command, strcspn(command, " ="));
+	const char *text = redacted(copier, redact_word(&scratch, buf_text(&tool), true));
+	buf_release(&tool);
+	buf_release(&scratch);
+	return text ? text : "";
+}
+
+/* What is redacted must never be written: SQLite leaves overwritten text in the file. */
+static const char *text_here(struct copier *copier, const char *text, char meaning)
+{
+	if (!utf8_valid(text) ||
+	    (meaning == 's' && text_index(text, step_kind_names, STEP_KIND_COUNT, -1) < 0))
+		copier->damage = "some text is not valid";
+	if (meaning == 'o' && copier->copy->is_merge && strcmp(text, "imported") != 0)
+		return "merged";
+	if (!copier->copy->redaction || !strchr("phc", meaning))
+		return text;
+	return meaning == 'h'   ? ""
+	       : meaning == 'c' ? redacted_command(copier, text)
+	                        : redacted(copier, text);
+}
+
+/* With no `insert`, it only checks. */
+static void copy_column(struct copier *copier, sqlite3_stmt *insert, sqlite3_stmt *row, int column,
                         char meaning)
 {
-	const char *text = strchr("tpso", meaning) ? db_text(row, column) : NULL;
-	if (strchr("bvu", meaning))
-		sqlite3_bind_int64(insert, column + 1,
-		                   meaning == 'b'   ? copier->copy->build_id
-		                   : meaning == 'v' ? copier->invocation_id
-		                                    : copier->owner_id);
-	else if (sqlite3_column_type(row, column) == SQLITE_NULL)
-		sqlite3_bind_null(insert, column + 1);
-	else if (!text)
-		sqlite3_bind_int64(insert, column + 1,
-		                   checked_number(copier, row, column, meaning));
-	else if (!utf8_valid(text) ||
-	         (meaning == 's' && text_index(text, step_kind_names, STEP_KIND_COUNT, -1) < 0))
-		copier->damage = "some text is not valid";
-	else
-		sqlite3_bind_text(insert, column + 1,
-		                  meaning == 'p' ? redacted(copier, text)
-		                  : meaning == 'o' && copier->copy->is_merge &&
-		                                  strcmp(text, "imported") != 0
-		                          ? "merged"
-		                          : text,
-		                  -1, SQLITE_TRANSIENT);
+	bool is_null = sqlite3_column_type(row, column) == SQLITE_NULL;
+	const char *text = strchr("tpsohc", meaning) ? db_text(row, column) : NULL;
+	int64_t number = meaning == 'b'   ? copier->copy->build_id
+	                 : meaning == 'v' ? copier->invocation_id
+	                                  : copier->owner_id;
+	if (text)
+		text = text_here(copier, text, meaning);
+	else if (!is_null && !strchr("bvu", meaning))
+		number = checked_number(copier, row, column, meaning);
+	if (insert && (text || is_null))
+		sqlite3_bind_text(insert, column + 1, text, -1, SQLITE_TRANSIENT);
+	else if (insert)
+		sqlite3_bind_int64(insert, column + 1, number);
 }
 
 static bool is_going(const struct copier *copier)
 {
-	return !copier->damage && !copier->from->failed && !copier->into->failed;
+	return !copier->damage && !copier->from->failed && !(copier->into && copier->into->failed);
 }
 
 /* Returns the id of the last row. */
@@ -114,12 +136,12 @@ static int64_t transfer(struct copier *copier, const struct transfer *table, int
 	for (sqlite3_stmt *row = db_query(copier->from, table->select, "i", key);
 	     is_going(copier) && db_step(copier->from, row);) {
 		sqlite3_stmt *insert = db_query(copier->into, table->insert, "");
-		for (int column = 0; insert && table->columns[column]; column++)
-			bind_column(copier, insert, row, column, table->columns[column]);
+		for (int column = 0; table->columns[column]; column++)
+			copy_column(copier, insert, row, column, table->columns[column]);
 		if (!copier->damage)
 			db_finish(copier->into, insert);
 	}
-	return db_inserted_id(copier->into);
+	return copier->into ? db_inserted_id(copier->into) : 0;
 }
 
 static int64_t list_here(struct copier *copier, int64_t id)
@@ -137,7 +159,7 @@ static int64_t list_here(struct copier *copier, int64_t id)
 		                                        checked_number(copier, q, 1, 'n'),
 		                                        checked_number(copier, q, 2, 'a')});
 	if (edges.count)
-		*known = db_include_list_id(copier->into, &edges);
+		*known = copier->into ? db_include_list_id(copier->into, &edges) : id;
 	else
 		copier->damage = "an include list is missing";
 	free(edges.items);
@@ -259,7 +281,7 @@ static void copy_description(struct copier *copier, const struct build *build)
 	        "(uuid) DO UPDATE SET start_us = min(start_us, excluded.start_us),"
 	        " end_us = max(end_us, excluded.end_us), recorded_us = max(recorded_us, "
 	        "excluded.recorded_us), is_run = max(is_run, excluded.is_run)",
-	        "tpppataapddda"};
+	        "tppcahaapddda"};
 	static const struct transfer parts[] = {
 	        {"SELECT 0, root, git_commit, units FROM tree WHERE build_id = ?",
 	         "INSERT OR REPLACE INTO tree VALUES (?, ?, ?, ?)", "bpta"},
@@ -272,14 +294,6 @@ static void copy_description(struct copier *copier, const struct build *build)
 	        db_run(copier->into, "SELECT id FROM build WHERE uuid = ?", "t", build->uuid);
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
 		transfer(copier, &parts[i], build->id);
-	if (!copier->copy->redaction)
-		return;
-	struct buf tool = {0};
-	buf_add(&tool, build->command, strcspn(build->command, " ="));
-	db_run(copier->into, "UPDATE build SET host = '', command = ? WHERE id = ?", "ti",
-	       redacted(copier, redact_word(&(struct buf){0}, buf_text(&tool), true)),
-	       copier->copy->build_id);
-	buf_release(&tool);
 }
 
 bool copy_build(struct copy *copy, const struct build *build, struct err *err)
@@ -306,7 +320,8 @@ bool copy_build(struct copy *copy, const struct build *build, struct err *err)
 	if (!copy->build_id || missing.count)
 		copy_description(&copier, build);
 	for (size_t i = 0; i < missing.count && is_going(&copier); i++) {
-		copy->on_progress(copy->watcher, (double)i / (double)missing.count);
+		if (copy->on_progress)
+			copy->on_progress(copy->watcher, (double)i / (double)missing.count);
 		copy_invocation(&copier, missing.items[i]);
 	}
 	copy->added = (int64_t)missing.count;
@@ -317,7 +332,7 @@ bool copy_build(struct copy *copy, const struct build *build, struct err *err)
 	return store_ok(copy->from, err) &&
 	       (!copier.damage ||
 	        err_set(err, "'%s' is damaged: %s", copy->from->path, copier.damage)) &&
-	       store_ok(copy->into, err);
+	       (!copy->into || store_ok(copy->into, err));
 }
 
 bool copy_to_file(struct copy *copy, const struct build *build, const char *path, struct err *err)

@@ -5,7 +5,7 @@
 #include "store/redact.h"
 
 struct copy {
-	struct store *from, *into;
+	struct store *from, *into;         /* with no `into`, the build is only checked */
 	bool is_merge;                     /* then what was recorded becomes `merged` */
 	const struct redaction *redaction; /* may be NULL */
 	void (*on_progress)(void *watcher, double fraction);

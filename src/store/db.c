@@ -21,6 +21,12 @@ void db_fail(struct store *store)
 	if (code == SQLITE_NOTADB)
 		err_write(&store->err, "'%s' is not a btprof database, or its start is damaged",
 		          store->path);
+	else if (sqlite3_extended_errcode(store->db) == SQLITE_READONLY_ROLLBACK)
+		err_write(&store->err,
+		          "'%s' was left in the middle of a write; `sqlite3 FILE .tables` undoes "
+		          "that, "
+		          "by the -journal file beside it",
+		          store->path);
 	else if ((code == SQLITE_CANTOPEN || code == SQLITE_IOERR) && cause)
 		err_write(&store->err, "database '%s': %s (%s)", store->path,
 		          sqlite3_errmsg(store->db), strerror(cause));
@@ -68,7 +74,7 @@ static int bind_blob(sqlite3_stmt *query, int index, struct blob blob)
 
 sqlite3_stmt *db_query(struct store *store, const char *sql, const char *types, ...)
 {
-	sqlite3_stmt *query = store->failed ? NULL : prepare(store, sql);
+	sqlite3_stmt *query = !store || store->failed ? NULL : prepare(store, sql);
 	int result = SQLITE_OK;
 	va_list args;
 	va_start(args, types);
@@ -86,7 +92,7 @@ sqlite3_stmt *db_query(struct store *store, const char *sql, const char *types, 
 	va_end(args);
 	if (result != SQLITE_OK)
 		db_fail(store);
-	return store->failed ? NULL : query;
+	return query && !store->failed ? query : NULL;
 }
 
 bool db_step(struct store *store, sqlite3_stmt *query)

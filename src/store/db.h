@@ -6,6 +6,7 @@
 #include "store/store.h"
 
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 struct prepared {
 	const char *sql;
@@ -23,6 +24,8 @@ struct store {
 	char *path; /* as messages give it */
 	enum store_mode mode;
 	bool failed, busy;
+	char *unlocked_path; /* set if the file is read without locks, and must not change */
+	struct stat unlocked_status;
 	struct err err;
 	VEC(struct prepared) prepared;
 	/* The ids of names that were met in this transaction. */
@@ -46,7 +49,7 @@ struct blob {
  * Prepares `sql` once, which must be a string constant, and binds one argument for each letter of
  * `types`: i int64_t; u int64_t, negative for NULL; z int64_t, 0 for NULL; t text or NULL; v text
  * that is known to be valid UTF-8; b struct blob. Text and blobs are borrowed until the last step.
- * NULL after a failure.
+ * NULL after a failure, and for a NULL store.
  */
 sqlite3_stmt *db_query(struct store *store, const char *sql, const char *types, ...);
 /* Steps to the next row. Accepts NULL. */
@@ -66,6 +69,8 @@ char *db_copy_text(sqlite3_stmt *query, int column, struct arena *arena);
 const char *db_required_text(sqlite3_stmt *query, int column, struct arena *arena);
 struct blob db_blob(sqlite3_stmt *query, int column);
 
+struct store *db_open_existing(const char *path, const char *title, enum store_mode mode,
+                               struct err *err);
 /* Takes the reason from SQLite. */
 void db_fail(struct store *store);
 void db_reset_queries(struct store *store);

@@ -1,7 +1,6 @@
 /* Opening, creating and closing the database. */
 #include "base/embed.h"
 #include "base/file.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "store/db.h"
 
@@ -64,6 +63,23 @@ static void refuse(struct store *store, const char *why)
 	store->failed = true;
 }
 
+/* A view in the place of a table could run without end. Statistics and indexes of the user's own do
+ * no harm. */
+static bool has_our_schema(struct store *store)
+{
+	int64_t missing = 0;
+	for (const char *at = schema_sql; (at = strstr(at, "\nCREATE ")); at++)
+		missing++;
+	sqlite3_stmt *query =
+	        db_query(store, "SELECT DISTINCT sql FROM sqlite_master WHERE sql IS NOT NULL", "");
+	while (db_step(store, query)) {
+		const char *found = strstr(schema_sql, db_text(query, 0));
+		missing -= found && found > schema_sql && found[-1] == '\n' &&
+		           found[strlen(db_text(query, 0))] == ';';
+	}
+	return !missing;
+}
+
 static void check_format(struct store *store, enum store_mode mode)
 {
 	int64_t application = db_run(store, "PRAGMA application_id", "");
@@ -80,38 +96,44 @@ static void check_format(struct store *store, enum store_mode mode)
 		refuse(store, "is some other program's database; btprof leaves it alone");
 	else if (format != FORMAT)
 		refuse(store, "was written by a newer btprof; upgrade to read it");
+	else if (!has_our_schema(store) && !store->failed)
+		refuse(store, "is damaged: its tables are not those of btprof");
 }
 
-static bool has_journal(struct arena *arena, const char *path)
+/*
+ * Even to read, SQLite would create helper files beside the database. Those that are there belong
+ * to a writer, and are used as they are. With none there is no lock to take.
+ */
+static const char *foreign_parameters(struct store *store, const char *path)
 {
-	return file_exists(arena_format(arena, "%s-wal", path));
-}
-
-/* SQLite cannot read a WAL database in a read-only folder, unless told that it will not change. */
-static bool is_sealed(struct arena *arena, const char *path)
-{
-	return (access(path_parent(arena, path), W_OK) || access(path, W_OK)) &&
-	       !has_journal(arena, path);
+	struct arena arena = {0};
+	bool has_log = file_exists(arena_format(&arena, "%s-wal", path));
+	bool has_index = file_exists(arena_format(&arena, "%s-shm", path));
+	bool has_journal = file_exists(arena_format(&arena, "%s-journal", path));
+	arena_release(&arena);
+	if (has_log ? has_index : has_journal)
+		return "?readonly_shm=1";
+	if (!stat(path, &store->unlocked_status))
+		store->unlocked_path = memcpy(mem_alloc(strlen(path) + 1, 1), path, strlen(path));
+	return has_log ? "?vfs=unix-none" : "?immutable=1";
 }
 
 static void open_connection(struct store *store, const char *path, enum store_mode mode)
 {
-	struct arena arena = {0};
 	struct buf uri = {0};
 	buf_add_text(&uri, *path == '/' ? "file://" : "file:./");
 	for (const char *c = path; *c; c++)
 		buf_format(&uri, strchr("%?#", *c) ? "%%%02x" : "%c", *c);
-	/* SQLite would leave helper files beside a database that it may only read. */
-	if (mode == STORE_FOREIGN ? !has_journal(&arena, path)
-	                          : mode == STORE_READ && is_sealed(&arena, path))
-		buf_add_text(&uri, "?immutable=1");
+	if (mode == STORE_FOREIGN)
+		buf_add_text(&uri, foreign_parameters(store, path));
 	if (sqlite3_open_v2(uri.data, &store->db,
 	                    (mode == STORE_FOREIGN ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
 	                            SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
 	                    NULL) != SQLITE_OK)
 		db_fail(store);
+	if (store->unlocked_path) /* then the log's index is kept in our own memory */
+		db_script(store, "PRAGMA locking_mode = EXCLUSIVE");
 	buf_release(&uri);
-	arena_release(&arena);
 }
 
 static struct store *open_titled(const char *path, const char *title, enum store_mode mode,
@@ -133,6 +155,10 @@ static struct store *open_titled(const char *path, const char *title, enum store
 	if (!store->failed) {
 		sqlite3_busy_timeout(store->db, patience_ms);
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+		sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+		sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, mode != STORE_DRAFT, NULL);
+		sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
+		                  mode == STORE_FOREIGN, NULL);
 		check_format(store, mode);
 	}
 	if (!store->failed && writes(mode) && mode != STORE_DRAFT)
@@ -157,8 +183,8 @@ struct store *store_open(const char *path, enum store_mode mode, int patience_ms
 	return open_titled(path, path, mode, patience_ms, failure);
 }
 
-static struct store *open_existing(const char *path, const char *title, enum store_mode mode,
-                                   struct err *err)
+struct store *db_open_existing(const char *path, const char *title, enum store_mode mode,
+                               struct err *err)
 {
 	struct store_failure failure;
 	struct stat status;
@@ -170,39 +196,6 @@ static struct store *open_existing(const char *path, const char *title, enum sto
 	else if (!(store = open_titled(path, title, mode, READER_PATIENCE_MS, &failure)))
 		*err = failure.err;
 	return store;
-}
-
-struct store *store_open_to_read(const char *path, struct err *err)
-{
-	return open_existing(path, path, STORE_READ, err);
-}
-
-/* A view in the place of a table could run without end. Statistics and indexes of the user's own do
- * no harm. */
-static bool has_our_schema(struct store *store)
-{
-	int64_t missing = 0;
-	for (const char *at = schema_sql; (at = strstr(at, "\nCREATE ")); at++)
-		missing++;
-	sqlite3_stmt *query =
-	        db_query(store, "SELECT DISTINCT sql FROM sqlite_master WHERE sql IS NOT NULL", "");
-	while (db_step(store, query)) {
-		const char *found = strstr(schema_sql, db_text(query, 0));
-		missing -= found && found > schema_sql && found[-1] == '\n' &&
-		           found[strlen(db_text(query, 0))] == ';';
-	}
-	return !missing;
-}
-
-struct store *store_open_foreign(const char *path, const char *title, struct err *err)
-{
-	struct store *store = open_existing(path, title, STORE_FOREIGN, err);
-	if (!store || has_our_schema(store))
-		return store;
-	if (store_ok(store, err))
-		err_write(err, "'%s' is damaged: its tables are not those of btprof", title);
-	store_close(store);
-	return NULL;
 }
 
 void store_close(struct store *store)
@@ -220,6 +213,7 @@ void store_close(struct store *store)
 	id_map_release(&store->cached_lists);
 	free(store->prepared.items);
 	free(store->path);
+	free(store->unlocked_path);
 	free(store);
 }
 
@@ -232,6 +226,12 @@ void store_watch(struct store *store, void (*on_progress)(void *watcher, double 
 
 bool store_ok(const struct store *store, struct err *err)
 {
+	struct stat now;
+	const struct stat *then = &store->unlocked_status;
+	if (store->unlocked_path && !stat(store->unlocked_path, &now) &&
+	    now.st_ino == then->st_ino &&
+	    (now.st_size != then->st_size || file_mtime_us(&now) != file_mtime_us(then)))
+		return err_set(err, "'%s' changed while it was being read; try again", store->path);
 	if (store->failed)
 		*err = store->err;
 	return !store->failed;
@@ -277,15 +277,4 @@ void store_check(struct store *store, struct arena *arena, struct store_health *
 	health->damage = store->failed               ? arena_text(arena, store->err.text)
 	                 : text_equal(verdict, "ok") ? NULL
 	                                             : verdict;
-}
-
-bool store_verify(struct store *store, struct err *err)
-{
-	struct arena arena = {0};
-	const char *verdict = first_text(store, &arena, "PRAGMA integrity_check(1)");
-	bool ok =
-	        store_ok(store, err) && (text_equal(verdict, "ok") ||
-	                                 err_set(err, "'%s' is damaged: %s", store->path, verdict));
-	arena_release(&arena);
-	return ok;
 }

@@ -24,11 +24,13 @@ void store_own_library(void);
 /* Waits at most `patience_ms` for any one lock. NULL on failure. */
 struct store *store_open(const char *path, enum store_mode mode, int patience_ms,
                          struct store_failure *failure);
+/* As store_open_foreign(), unless it is the user's own live database. */
 struct store *store_open_to_read(const char *path, struct err *err);
-/* For a file from elsewhere, which messages call `title`. Its schema must be exactly ours. */
+/*
+ * For a file from elsewhere, which messages call `title`. All of it is read and checked first, and
+ * its caches are not believed.
+ */
 struct store *store_open_foreign(const char *path, const char *title, struct err *err);
-/* Reads the whole file, and says whether SQLite finds it whole. */
-bool store_verify(struct store *store, struct err *err);
 /* Accepts NULL. Drops a transaction that is open. */
 void store_close(struct store *store);
 /* Reports on adding up a large build's totals; 1 ends each such spell. */

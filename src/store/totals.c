@@ -149,6 +149,8 @@ static int64_t find_cache(struct store *store, int64_t build_id, enum kind kind,
 			return pending->last_id;
 		}
 	}
+	if (store->mode == STORE_FOREIGN)
+		return 0;
 	sqlite3_stmt *query = db_query(
 	        store, "SELECT last_unit_id, entries FROM total WHERE build_id = ? AND kind = ?",
 	        "ii", build_id, (int64_t)kind);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -12,11 +13,13 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 enum {
 	TICK_NS = 4 * 1000 * 1000,
 	TICKS_PER_ATTEMPT = 5,
+	TICKS_INSIDE_LIBRARY = 50,
 	LIFETIME_SECONDS = 30,
 	SIGNAL_STACK_BYTES = 64 * 1024,
 };
@@ -24,10 +27,42 @@ enum {
 static sigjmp_buf escape;
 static volatile sig_atomic_t attempting, ticks, timeouts;
 
-static void on_signal(int number)
+static uintptr_t program_start, program_end;
+
+/* The first object that is listed is the compiler itself. */
+static int find_program(struct dl_phdr_info *program, size_t size, void *unused)
 {
+	(void)size, (void)unused;
+	for (size_t i = 0; i < program->dlpi_phnum; i++) {
+		if (program->dlpi_phdr[i].p_type == PT_LOAD &&
+		    program->dlpi_phdr[i].p_flags & PF_X) {
+			program_start = program->dlpi_addr + program->dlpi_phdr[i].p_vaddr;
+			program_end = program_start + program->dlpi_phdr[i].p_memsz;
+		}
+	}
+	return 1;
+}
+
+/* To jump out of malloc would break it for every later name. */
+static bool is_inside_library(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+	uintptr_t at = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+	uintptr_t at = context->uc_mcontext.pc;
+#else
+	uintptr_t at = program_start;
+	(void)context;
+#endif
+	return at < program_start || at >= program_end;
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	(void)info;
 	if (number == SAMPLE_SIGNAL) {
-		if (!attempting || ++ticks < TICKS_PER_ATTEMPT)
+		if (!attempting || ++ticks < (is_inside_library(context) ? TICKS_INSIDE_LIBRARY
+		                                                         : TICKS_PER_ATTEMPT))
 			return;
 		timeouts++;
 	} else if (!attempting) {
@@ -41,7 +76,7 @@ static void on_signal(int number)
 static void on_exit_call(void)
 {
 	atexit(on_exit_call);
-	on_signal(SIGABRT);
+	on_signal(SIGABRT, NULL, NULL);
 }
 
 /* A child that flushed GCC's buffered assembly would corrupt the object, and GCC would not know. */
@@ -61,8 +96,8 @@ static void drop_descriptors(void)
 static void catch_faults(void)
 {
 	const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SAMPLE_SIGNAL};
-	struct sigaction action = {.sa_handler = on_signal,
-	                           .sa_flags = SA_ONSTACK | SA_RESTART | SA_NODEFER};
+	struct sigaction action = {.sa_sigaction = on_signal,
+	                           .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER};
 	stack_t stack = {.ss_sp = map_memory(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
 	sigset_t none;
 	if (stack.ss_sp)
@@ -80,6 +115,7 @@ static void limit_time(void)
 	struct sigevent notice = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SAMPLE_SIGNAL};
 	struct timespec tick = {0, TICK_NS};
 	timer_t timer;
+	dl_iterate_phdr(find_program, NULL);
 	if (!timer_create(CLOCK_THREAD_CPUTIME_ID, &notice, &timer))
 		timer_settime(timer, 0, &(struct itimerspec){tick, tick}, NULL);
 	signal(SIGALRM, SIG_DFL);

@@ -58,7 +58,7 @@ UNIT_OBJECTS := $(call objects,$(wildcard tests/unit/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
 C_FILES := $(wildcard src/*/*.[ch] src/preload/*/*.[ch] tests/*/*.[ch] include/*.h contrib/*/*.c)
 
-.PHONY: all install uninstall dist deb bench test fuzzers format clean print-compile-flags FORCE
+.PHONY: all install uninstall dist deb bench test test-programs fuzzers format clean print-compile-flags FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -107,6 +107,12 @@ $(BUILD)/src/store/store.o $(BUILD)/src/output/clickhouse.o: $(wildcard schema/*
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/tests/preload/%.so: tests/preload/%.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) -O1 -fPIC -shared -o $@ $< -ldl
+
+test-programs: all $(BUILD)/unit-tests $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/preload/*.c))
 
 $(BUILD)/fuzz/%: $(BUILD)/tests/fuzz/%.o $(CORE_OBJECTS)
 	@mkdir -p $(@D)

@@ -37,7 +37,7 @@ bool procfs_status(pid_t pid, struct process_status *status)
 	const char *field = strrchr(text, ')');
 	if (!name || !field)
 		return false;
-	*status = (struct process_status){.pid = pid, .state = field[field[1] ? 2 : 1]};
+	*status = (struct process_status){.pid = pid};
 	snprintf(status->name, sizeof(status->name), "%.*s", (int)(field - name - 1), name + 1);
 	for (int number = 3; (field = strchr(field + 1, ' ')); number++) {
 		if (number == PARENT_FIELD)
@@ -48,12 +48,6 @@ bool procfs_status(pid_t pid, struct process_status *status)
 		}
 	}
 	return false;
-}
-
-bool procfs_is_running(pid_t pid)
-{
-	struct process_status status;
-	return procfs_status(pid, &status) && status.state != 'Z';
 }
 
 int procfs_family(pid_t pid, int *pids, int most)

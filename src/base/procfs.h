@@ -8,13 +8,10 @@
 struct process_status {
 	pid_t pid, parent;
 	char name[32];
-	char state;
 	uint64_t start_ticks; /* with the pid and boot id, names one process for good */
 };
 
 bool procfs_status(pid_t pid, struct process_status *status);
-/* It exists, and is no zombie. */
-bool procfs_is_running(pid_t pid);
 /* Fills `pids` with `pid` and its descendants, parents first. Returns how many. */
 int procfs_family(pid_t pid, int *pids, int most);
 /* Its resident memory that no file backs; 0 if that is unknown. */

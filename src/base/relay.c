@@ -10,10 +10,6 @@
 
 #define HOLD_US SECOND_US
 
-enum {
-	PIECE_BYTES = 16 * 1024
-};
-
 static bool shares_stdout(void)
 {
 	struct stat out;
@@ -47,7 +43,7 @@ static void pass_on(const char *bytes, size_t length)
 
 void relay_flush(struct relay *relay)
 {
-	char bytes[PIECE_BYTES];
+	char bytes[sizeof(relay->piece)];
 	ssize_t got;
 	while (relay->channel.path && (got = pread(relay->channel.content, bytes, sizeof(bytes),
 	                                           relay->passed_bytes)) > 0) {
@@ -56,23 +52,29 @@ void relay_flush(struct relay *relay)
 	}
 }
 
+/* Past a limit on file size, nothing can be held. */
+static void keep_piece(struct relay *relay)
+{
+	struct channel *channel = &relay->channel;
+	size_t length = (size_t)relay->piece_length;
+	ssize_t written = channel->overflowed ? 0 : write(channel->content, relay->piece, length);
+	size_t kept = written > 0 ? (size_t)written : 0;
+	channel->received_bytes += relay->piece_length;
+	relay->piece_length = 0;
+	channel->overflowed = kept < length;
+	if (channel->overflowed) {
+		relay_flush(relay);
+		pass_on(relay->piece + kept, length - kept);
+	}
+}
+
 void relay_pump(struct relay *relay)
 {
 	struct channel *channel = &relay->channel;
-	char bytes[PIECE_BYTES];
-	ssize_t got;
-	while (channel->path && (got = read(channel->source, bytes, sizeof(bytes))) > 0) {
-		/* Past a limit on file size, nothing can be held. */
-		ssize_t kept =
-		        channel->overflowed ? 0 : write(channel->content, bytes, (size_t)got);
-		channel->received_bytes += got;
-		channel->overflowed = kept != got;
-		if (channel->overflowed) {
-			kept = kept > 0 ? kept : 0;
-			relay_flush(relay);
-			pass_on(bytes + kept, (size_t)(got - kept));
-		}
-	}
+	while (channel->path && (relay->piece_length > 0 ||
+	                         (relay->piece_length = read(channel->source, relay->piece,
+	                                                     sizeof(relay->piece))) > 0))
+		keep_piece(relay);
 	if (channel->received_bytes && !relay->held_since_us)
 		relay->held_since_us = clock_steady_us();
 	if (relay->held_since_us && !relay->holds_to_end &&

@@ -6,12 +6,17 @@
 
 #include "base/channel.h"
 
+#include <sys/types.h>
+
 struct relay {
 	struct channel channel; /* keeps all that has arrived */
 	bool takes_stdout;      /* it is the same file as stderr, and the order must be kept */
 	int64_t passed_bytes;
 	int64_t held_since_us; /* 0 until something arrives */
 	bool holds_to_end;
+	/* Read and not yet kept. It is here so that a fault between the two loses nothing. */
+	char piece[16 * 1024];
+	ssize_t piece_length;
 };
 
 /* False if stderr is closed, or there is no descriptor to spare. */

@@ -85,14 +85,12 @@ static bool lacked_time(const struct outcome *outcome)
 	return used_s >= limit_on(RLIMIT_CPU);
 }
 
-static const char *find_reason(struct retry *retry, const struct outcome *outcome,
+static const char *find_reason(const struct retry *retry, const struct outcome *outcome,
                                const struct run *run, const char *messages)
 {
-	bool was_stopped = runaway_finish(&retry->watch);
 	if (outcome->received_signal)
 		return NULL;
-	/* A driver with several sources may hide that one was stopped. */
-	if (was_stopped)
+	if (retry->watch.stopped)
 		return AGAIN("the compiler's names for types grew without bound");
 	if (mentions_channel(run, messages))
 		return AGAIN("the compiler could not use btprof's files");
@@ -107,7 +105,7 @@ static const char *find_reason(struct retry *retry, const struct outcome *outcom
 	return crashed ? AGAIN("the compiler crashed") : NULL;
 }
 
-const char *retry_reason(struct retry *retry, const struct step *step, const struct run *run)
+const char *retry_reason(const struct retry *retry, const struct step *step, const struct run *run)
 {
 	struct buf messages = {0};
 	channel_read(&run->relay.channel, &messages);

@@ -18,4 +18,4 @@ struct retry {
 /* Makes sure that the inputs can be read twice, or says why they cannot. */
 bool retry_prepare(struct retry *retry, const struct step *step, struct err *why_not);
 /* Why the attempt that has just ended does not count; NULL if it does. Rewinds the inputs. */
-const char *retry_reason(struct retry *retry, const struct step *step, const struct run *run);
+const char *retry_reason(const struct retry *retry, const struct step *step, const struct run *run);

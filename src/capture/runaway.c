@@ -78,41 +78,28 @@ static bool has_run_away(int pid)
 	       (scan.name_bytes > MOST_NAME_BYTES && 2 * scan.name_bytes > used_bytes);
 }
 
-/* Parents first, so that no driver takes its child's end for a crash and reports it. */
-static void signal_all(const struct runaway_watch *watch, int number)
-{
-	for (int i = 0; i < watch->process_count; i++)
-		if (procfs_is_running(watch->processes[i]))
-			kill(watch->processes[i], number);
-}
-
 void runaway_tick(void *context, int child)
 {
 	struct runaway_watch *watch = context;
+	int processes[32];
 	int64_t now_us = clock_steady_us();
 	if (!watch->began_us) {
 		watch->began_us = now_us;
 		watch->next_look_us = now_us + FIRST_LOOK_US;
 	}
-	if (watch->stopped_us && now_us - watch->stopped_us > GRACE_US)
-		signal_all(watch, SIGKILL);
-	if (!child || watch->stopped_us || now_us < watch->next_look_us)
+	if (!child || now_us < watch->next_look_us)
 		return;
 	watch->next_look_us = now_us + max_i64(FIRST_LOOK_US, (now_us - watch->began_us) / 8);
-	watch->process_count = procfs_family(child, watch->processes, COUNT_OF(watch->processes));
-	for (int i = 0; i < watch->process_count && !watch->stopped_us; i++)
-		watch->stopped_us = has_run_away(watch->processes[i]) ? now_us : 0;
-	if (watch->stopped_us) /* on this signal, a compiler removes its unfinished output */
-		signal_all(watch, SIGTERM);
-}
-
-bool runaway_finish(struct runaway_watch *watch)
-{
-	for (int i = 1; watch->stopped_us && i < watch->process_count; i++)
-		while (procfs_is_running(watch->processes[i]) &&
-		       clock_steady_us() - watch->stopped_us < 2 * GRACE_US) {
-			runaway_tick(watch, 0);
-			clock_sleep_us(5 * MILLISECOND_US);
+	int count = procfs_family(child, processes, COUNT_OF(processes));
+	for (int i = 0; i < count; i++) {
+		if (processes[i] == watch->stopped) {
+			if (now_us - watch->stopped_us > GRACE_US)
+				kill(processes[i], SIGKILL);
+		} else if (has_run_away(processes[i])) {
+			/* On this signal alone, Clang clears up and writes no crash report. */
+			kill(processes[i], SIGPIPE);
+			watch->stopped = processes[i];
+			watch->stopped_us = now_us;
 		}
-	return watch->stopped_us;
+	}
 }

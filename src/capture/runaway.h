@@ -5,17 +5,13 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A zeroed one is ready. */
 struct runaway_watch {
 	int64_t began_us, next_look_us, stopped_us;
-	int processes[32];
-	int process_count;
+	int stopped; /* the last process that was told to stop, or 0 */
 };
 
 /* For launch.on_tick, with a runaway_watch as its context. */
 void runaway_tick(void *watch, int child);
-/* After the child has ended: was it stopped? If so, waits for what it had started. */
-bool runaway_finish(struct runaway_watch *watch);

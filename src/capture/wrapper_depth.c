@@ -12,17 +12,19 @@ enum {
 	MOST_ANCESTORS = 256
 };
 
-/* A loop that clears the environment loses the count in it, but not its parents. */
+/*
+ * A loop that clears the environment loses the count in it, but not its parents. Where each wrapper
+ * has become its command, only their number shows it.
+ */
 static int64_t count_ancestors(void)
 {
-	struct process_status own;
 	struct process_status process = {.parent = getppid()};
 	int64_t count = 0;
-	if (!procfs_status(getpid(), &own))
-		return 0;
-	for (int i = 0;
-	     i < MOST_ANCESTORS && process.parent && procfs_status(process.parent, &process); i++)
-		count += !strcmp(process.name, own.name);
+	for (int i = 0; process.parent && procfs_status(process.parent, &process); i++) {
+		if (i == MOST_ANCESTORS)
+			return DEEPEST_WRAPPER;
+		count += !strcmp(process.name, "btprof");
+	}
 	return count;
 }
 

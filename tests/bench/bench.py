@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+import accuracy
 import peer
 import recording
 import scale
@@ -13,7 +14,8 @@ from measure import Bench
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="overhead, run, call, wait, peer, scale or history; by default all")
+    parser.add_argument("parts", nargs="*",
+                        help="accuracy, overhead, run, call, wait, peer, scale or history; by default all")
     parser.add_argument("--btprof", type=Path, default=Path("build/btprof"))
     parser.add_argument("--pairs", type=int, default=5)
     parser.add_argument("--folder", type=Path, help="work here and keep the files; `scale` needs about 10 GB")
@@ -26,6 +28,7 @@ def main() -> None:
         bench = Bench(options.btprof.resolve(), (options.folder or Path(scratch)).resolve(), options.pairs)
         bench.folder.mkdir(exist_ok=True)
         parts: dict[str, Callable[[], None]] = {
+            "accuracy": lambda: accuracy.measure_all(bench),
             "overhead": lambda: recording.overhead(bench), "run": lambda: recording.whole_run(bench),
             "call": lambda: recording.one_call(bench), "wait": lambda: recording.contention(bench),
             "peer": lambda: peer.compare(bench, options.traces, options.megabytes),

@@ -5,12 +5,15 @@ import json
 import os
 import pty
 import re
+import shutil
 import sqlite3
 import struct
 import subprocess
 import termios
 from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 REPO = Path(__file__).resolve().parents[2]
 BTPROF = Path(os.environ.get("TEST_BTPROF", REPO / "build/btprof")).resolve()
@@ -21,6 +24,40 @@ COMPILERS = GCCS + CLANGS
 
 TINY_C = "int f(int x){int unused; return x;}\n"
 MAIN_C = "int f(int); int main(void){return f(0);}\n"
+
+# For trials in which wrappers that meet could fork without end.
+FENCED = ["timeout", "-s", "KILL", "120", "unshare", "-Urpf", "--mount-proc", "--kill-child"]
+
+
+def require(is_there, what):
+    if not is_there:
+        (pytest.fail if os.environ.get("TEST_ALL") else pytest.skip)(f"it needs {what}")
+
+
+def preloadable(name):
+    """One of tests/preload, whose source says what it does."""
+    return BTPROF.parent / f"tests/preload/{name}.so"
+
+
+def on_machine(**facts):
+    """An environment in which btprof sees these facts, such as cores=4 or age_s=60."""
+    return {"LD_PRELOAD": preloadable("machine"), **{f"FAKE_{name.upper()}": value for name, value in facts.items()}}
+
+
+def record_schedule(ws, jobs, spans, rss_kb=1000, **machine):
+    """A build by make in which each source's compile has exactly this start, wall time and CPU time, in ms."""
+    ws.write({f"{name}.c": f"int {name};\n" for name in spans})
+    rules = "".join(f"{name}:\n\tFAKE_START_MS={start} FAKE_WALL_MS={wall} FAKE_CPU_MS={cpu} btprof gcc -c {name}.c\n"
+                    for name, (start, wall, cpu) in spans.items())
+    ws.write({"Makefile": f"all: {' '.join(spans)}\n{rules}"})
+    ws.run("make", f"-j{jobs}", env={"BTPROF_LEVEL": "basic", **on_machine(rss_kb=rss_kb, **machine)})
+
+
+def same_under_run(ws, *argv):
+    """Checks that `btprof run` changes nothing, and returns what it adds to stderr."""
+    bare, traced = ws.run(*argv), ws.btprof("run", "--", *argv)
+    assert traced.stdout == bare.stdout and traced.stderr.startswith(bare.stderr + "btprof: build")
+    return traced.stderr[len(bare.stderr):]
 
 
 def c_driver(cxx):
@@ -96,6 +133,11 @@ class Workspace:
 
     def sh(self, script, **options):
         return self.run("bash", "-ec", script, **options)
+
+    def as_root(self, script):
+        sudo = ["sudo", "-n"] if os.geteuid() else []
+        require(not sudo or (shutil.which("sudo") and not self.run(*sudo, "true", status=None).returncode), "root")
+        return self.run(*sudo, "env", *(f"{name}={value}" for name, value in self.env.items()), "bash", "-ec", script)
 
     def start(self, *argv, env=None, **options):
         return subprocess.Popen([str(word) for word in argv], env=self.environment(env),

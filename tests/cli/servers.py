@@ -9,6 +9,8 @@ import threading
 import time
 import urllib.request
 
+from harness import REPO
+
 
 def free_port():
     with socket.socket() as probe:
@@ -24,7 +26,7 @@ class Server:
         folder.mkdir()
 
     def start(self):
-        program = shutil.which(self.command[0], path="/usr/sbin:/usr/bin:/usr/local/bin")
+        program = shutil.which(self.command[0], path=f"{REPO}/build/servers/usr/sbin:/usr/sbin:/usr/bin")
         assert program, f"{self.command[0]} is missing; contrib/bootstrap test installs it"
         with open(self.folder / "output", "a") as log:
             self.process = subprocess.Popen([program, *self.command[1:]], cwd=self.folder, stdout=log, stderr=log)

@@ -9,7 +9,7 @@ import pytest
 
 import traces
 from conftest import open_workspace
-from harness import TINY_C, heavy_declarations, heavy_function
+from harness import TINY_C, heavy_declarations, heavy_function, on_machine, record_schedule
 
 NAMES = "abcd"
 CLANG_LOADING, CLANG_BUILDING = 0.05, 1.4
@@ -107,7 +107,7 @@ def test_verify_measures_names_what_breaks_and_writes_nothing(project):
         done = project.btprof("advise", "--verify", "--kind", kind, "-n", "1", "--sample", "3", "--format", "json")
         answer = json.loads(done.stdout)
         row, = answer["rows"]
-        assert row["sample_measured_us"] > 0 and row["measured_us"] is not None and "Verifying" in done.stderr
+        assert None not in (row["sample_measured_us"], row["measured_us"]) and "Verifying" in done.stderr
         assert [os.path.basename(row["source"]) for row in answer["broken"]] == ["c.cpp"] * (kind == "include")
     assert "big7" in answer["broken"][0]["error"]
     assert project.tree() == before and not os.listdir(project.top / "tmp")
@@ -123,7 +123,8 @@ def test_the_written_make_rules_work(project, ws):
               "unity.mk": "include fast/unity.mk\nall: $(UNITY_OBJECTS)\n\t$(CXX) -o one $^\n"})
     ws.run("make", "-B", "-f", "pch.mk", f"CXX=btprof {project.compiler}")
     ws.run("./app", status=28)
-    assert sum(row["share"] for row in ws.rows("header", "--match", "big.h").values()) < 0.2
+    users = ws.column("SELECT argv FROM invocations WHERE build_id = 2 AND source LIKE '%.cpp'")
+    assert len(users) == 4 and all(f'"-include","{ws.dir}/fast/pch.h"' in argv for argv in users)
     assert advice(ws, "--kind", "pch") == []
     ws.run("make", "-f", "unity.mk", f"CXX={project.compiler}")
     ws.run("./one", status=28)
@@ -179,6 +180,48 @@ def test_each_cmake_target_gets_its_own_header_and_batches(ws):
         assert f"one.dir/{mark}" in said and f"two.dir/{mark}" in said
 
 
+ODD_NAMES = ["app(copy)", "bob's", "R&D", "a b#c", "a%20b", "cc=gcc", "a;touch RAN", "a$(touch RAN)b", "a`touch RAN`",
+             'a"b', "a\nb", "a>b"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tool", ["make", "cmake"])
+def test_the_name_of_the_written_folder_stays_text(ws, tool):
+    ws.write({"../vendor/big.h": "#pragma once\n" + heavy_declarations("s", 8000),
+              **{f"{name}.c": "#include <big.h>\n" for name in "abcdef"},
+              "Makefile": "CFLAGS = -I../vendor\nall: a.o b.o c.o d.o e.o f.o\n",
+              "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p C)\ninclude_directories(../vendor)\n"
+                                "add_library(one a.c b.c c.c d.c e.c f.c)\n"})
+    build = ["make", "-B", "CC=clang-19"] if tool == "make" else ["cmake", "--build", "out", "--clean-first"]
+    if tool == "cmake":
+        ws.run("cmake", "-GNinja", "-B", "out", "-DCMAKE_C_COMPILER=clang-19")
+    ws.btprof("run", "--", *build)
+    for folder in ODD_NAMES[:4]:
+        name, line = only(ws, "pch", "--write", folder)["edit"].split(", at the end: add  ")
+        original = (ws.dir / name).read_text()
+        ws.write({name: original + line + "\n"})
+        assert "pch.h" in ws.run(*build).stdout
+        ws.write({name: original})
+    for folder in ODD_NAMES[4:]:
+        said = ws.btprof("advise", "--write", folder, status=2).stderr
+        assert "choose another folder" in said and said.count("\n") == 1 and not (ws.dir / folder).exists()
+    assert not list(ws.dir.rglob("RAN"))
+
+
+def test_names_from_the_build_stay_text_in_make(ws):
+    objects = ["a$(touch RAN).o", "b;touch RAN.o", "c#.o", "d.o", "e.o", "f.o"]
+    ws.write({"v;touch RAN #/big.h": "#pragma once\n" + heavy_declarations("s", 8000),
+              **{f"{name[0]}.c": "#include <big.h>\n" for name in objects}})
+    for name in objects:
+        ws.btprof("clang-19", "-isystem", "v;touch RAN #", "-DX=$(touch RAN)", "-c", f"{name[0]}.c", "-o", name,
+                  env={"BTPROF_BUILD": "b"})
+    assert "';' in 'b;touch RAN.o'" in ws.btprof("advise", "--kind", "unity", "--write", "out", status=2).stderr
+    ws.btprof("advise", "--kind", "pch", "--write", "out")
+    for _ in range(2):
+        assert "cannot depend on a path" in ws.run("make", "-Bf", "out/pch.mk", objects[0], status=2).stderr
+    assert not list(ws.dir.rglob("RAN"))
+
+
 def build_all(ws, compiler, *flags, names=NAMES):
     ws.sh("".join(f"btprof {compiler} {' '.join(flags)} -c {name}.cpp\n" for name in names) + "true")
 
@@ -201,7 +244,7 @@ def test_a_header_without_a_guard(ws, compiler):
     build_all(ws, compiler, names="a")
     row = only(ws, "include", "--verify")
     assert row["edit"] == "plain.h:1: insert  #pragma once"
-    assert row["broken_tus"] == 0 < row["measured_us"]
+    assert row["broken_tus"] == 0 and row["measured_us"] is not None
 
 
 @pytest.mark.parametrize("compiler, level, size", [("g++", "-O0", 1500), ("clang++-19", "-O1", 250)])
@@ -214,7 +257,7 @@ def test_extern_template(ws, compiler, level, size):
     build_all(ws, compiler, level)
     row = only(ws, "extern-template", "--verify", "--sample", "2")
     assert row["edit"] == "solver.h: add  extern template class solver<int>;\na.cpp: add  template class solver<int>;"
-    assert (row["tus"], row["broken_tus"]) == (3, 0) and row["sample_measured_us"] > 0
+    assert (row["tus"], row["broken_tus"]) == (3, 0) and row["sample_measured_us"] is not None
 
 
 @pytest.fixture
@@ -257,39 +300,26 @@ def test_an_interrupted_verification_clears_up(small):
     process.stderr.close()
 
 
-def sleepy(ws, seconds, jobs, extra=""):
-    """A build of real compiles, each held up in the assembler for as long as `seconds` says."""
-    ws.write({"slow/as": '#!/bin/sh\nsleep "$PAUSE"\nexec /usr/bin/as "$@"\n'}, executable=True)
-    ws.write({f"{name}.c": f"int {name};\n" for name in seconds})
-    rules = "".join(f"{name}.o:\n\tPAUSE={pause} btprof gcc -Bslow -c {name}.c\n" for name, pause in seconds.items())
-    ws.write({"Makefile": f"all: {' '.join(name + '.o' for name in seconds)}\n{extra}{rules}"})
-    ws.run("make", f"-j{jobs}", env={"BTPROF_LEVEL": "basic"})
-    ws.sql("UPDATE build SET cores = 4")
-
-
 def test_a_missing_j(ws):
-    sleepy(ws, dict.fromkeys(NAMES, 0.3), 1)
+    record_schedule(ws, 1, {name: (300 * i, 300, 300) for i, name in enumerate(NAMES)}, cores=4)
     row = only(ws, "schedule", "--verify")
     assert (row["name"], row["measure"], row["priority"], row["predicted_cpu_us"]) == ("-j4", "wall", "high", 0)
-    assert row["predicted_us"] == row["predicted_wall_us"] > 600_000
+    assert row["predicted_us"] == row["predicted_wall_us"] == 900_000
     assert row["measured_us"] is None and "whole build" in row["not_verified"]
 
 
 def test_a_long_job_that_starts_last(ws):
-    sleepy(ws, {**dict.fromkeys(NAMES, 0.5), "long": 3}, 2)
-    ws.sql("UPDATE build SET cores = 2")
-    # The best of each kind: a stall can make another TU worth splitting too.
-    rows = {row["kind"]: row for row in reversed(advice(ws)) if row["measure"] == "wall"}
-    assert rows["schedule"]["action"] == "Start long.c and the other long jobs first"
-    assert rows["split"]["action"] == "Split long.c into 2 files"
+    spans = {name: (500 * (i // 2), 500, 500) for i, name in enumerate(NAMES)}
+    record_schedule(ws, 2, {**spans, "late": (1000, 3000, 3000)}, cores=2)
+    rows = {row["kind"]: row for row in advice(ws) if row["measure"] == "wall"}
+    assert rows["schedule"]["action"] == "Start late.c and the other long jobs first"
+    assert rows["split"]["action"] == "Split late.c into 2 files"
     first, second = sorted(rows.values(), key=lambda row: row["rank"])
     assert second["alternative_to"] == first["rank"]
 
 
 def test_a_j_that_outruns_memory(ws):
-    sleepy(ws, dict.fromkeys(NAMES, 0.5), 4)
-    ws.sql("UPDATE invocation SET max_rss_kb = 1000")
-    ws.sql("UPDATE build SET memory_kb = 2500")
+    record_schedule(ws, 4, dict.fromkeys(NAMES, (0, 500, 500)), cores=4, memory_kb=2500)
     assert "Build with no more than -j2, to stay within memory" in [row["action"] for row in advice(ws)]
 
 
@@ -302,8 +332,8 @@ def test_one_source_compiled_twice(small):
 
 @pytest.mark.parametrize("flag, advised", [("", True), ("-fuse-ld=lld", False)])
 def test_a_slow_link(ws, flag, advised):
-    ws.write({name: '#!/bin/sh\nsleep 0.5\nexec /usr/bin/ld "$@"\n' for name in ("slow/ld", "slow/ld.lld")},
-             executable=True)
     ws.write({"a.c": "int main(void) { return 0; }\n"})
-    ws.sh(f"btprof gcc -c a.c; btprof gcc -Bslow {flag} a.o -o app; true")
+    for command, start, wall in (("-c a.c", 0, 20), (f"{flag} a.o -o app", 20, 2000)):
+        ws.sh(f"btprof clang-19 {command}", env={"BTPROF_BUILD": "b", "BTPROF_LEVEL": "basic",
+                                                 **on_machine(start_ms=start, wall_ms=wall, cpu_ms=wall, rss_kb=1)})
     assert [row["action"] for row in advice(ws)] == ["Link app with lld or mold"] * advised

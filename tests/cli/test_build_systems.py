@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import MAIN_C, TINY_C
+from harness import MAIN_C, REPO, TINY_C, on_machine
 
 PROJECT = {"src/a.c": TINY_C, "src/main.c": MAIN_C, "src/lib/t.cpp": "int g() { return 1; }\n"}
 MAKEFILE = "prog: src/a.o src/main.o src/lib/t.o\n\t$(CC) -o $@ $^\n"
@@ -58,6 +58,25 @@ def test_cmake(ws, generator, as_launcher):
     assert_one_whole_build(ws, 3)
 
 
+@pytest.mark.parametrize("setting", [
+    "set(CMAKE_C_COMPILER_LAUNCHER ccache)",
+    "if(NOT CMAKE_C_COMPILER_LAUNCHER)\nset(CMAKE_C_COMPILER_LAUNCHER ccache)\nendif()",
+    "set(CMAKE_C_COMPILER_LAUNCHER btprof ccache)",
+    "set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)",
+    "set_property(DIRECTORY PROPERTY RULE_LAUNCH_COMPILE ccache)",
+    'set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "${CMAKE_COMMAND} -E time")\n'
+    "set(CMAKE_C_COMPILER_LAUNCHER ccache)"], ids=range(6))
+def test_the_cmake_module_goes_in_front_of_the_projects_own_cache(ws, setting):
+    ws.write({"sub/a.c": "int main(void) { return 0; }\n",
+              "sub/CMakeLists.txt": "project(q C)\nadd_executable(a a.c)\nadd_library(i INTERFACE)\n",
+              "CMakeLists.txt": f"cmake_minimum_required(VERSION 3.20)\nproject(p C)\n{setting}\nadd_subdirectory(sub)"})
+    ws.run("cmake", "-GNinja", "-B", "out", f"-DCMAKE_PROJECT_INCLUDE={REPO}/contrib/cmake/btprof.cmake")
+    (command,) = [line for line in ws.run("ninja", "-vC", "out").stdout.splitlines() if " -c " in line]
+    assert command.count("btprof'") + command.count("btprof ") == 1
+    assert [(row["kind"], row["detail"], row["argv"].startswith('["ccache"')) for row in ws.sql(
+        "SELECT * FROM invocations ORDER BY id")] == [("compile", "sampled", True), ("link", None, False)]
+
+
 def test_cmake_with_assembly(ws):
     ws.write({"a.c": TINY_C, "s.S": "nop\n", "CMakeLists.txt":
               "cmake_minimum_required(VERSION 3.17)\nproject(p C ASM)\nadd_library(p a.c s.S)\n"})
@@ -96,8 +115,7 @@ def test_without_a_build_tool_the_parent_is_the_build_until_it_idles(ws):
     ws.write(PROJECT)
     ws.sh("btprof gcc -c src/a.c; btprof gcc -c src/main.c; true")
     assert ws.column("SELECT count(*) FROM builds") == [1]
-    ws.btprof("gcc", "-c", "src/a.c")
-    ws.sql("UPDATE build SET start_us = start_us - 61e6, end_us = end_us - 61e6")
+    ws.btprof("gcc", "-c", "src/a.c", env=on_machine(age_s=100))
     ws.btprof("gcc", "-c", "src/a.c")
     assert ws.column("SELECT build_id FROM invocations ORDER BY id") == [1, 1, 2, 3]
 

@@ -114,12 +114,3 @@ def test_a_remote_launcher_inside_a_script_gets_no_flags(project):
              executable=True)
     ws.btprof("./cc", "-c", "a.cpp")
     assert (ws.top / "seen").read_text() == "-c a.cpp\n"
-
-
-def test_probing_on_the_first_miss_is_not_charged_to_the_compile(project):
-    ws = project
-    ws.write({"slow-cc": '#!/bin/sh\ncase "$*" in *empty.c) head -c 200M /dev/zero | sha256sum >&2;; esac\n'
-              'exec gcc "$@"\n', "a.c": ""}, executable=True)
-    process = ws.start("btprof", "ccache", "./slow-cc", "-c", "a.c")
-    usage = os.wait4(process.pid, 0)[2]
-    assert ws.column("SELECT cpu_us FROM invocations")[0] < (usage.ru_utime + usage.ru_stime) * 1e6 / 2

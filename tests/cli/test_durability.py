@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BTPROF, TINY_C, heavy_template
+from harness import BTPROF, TINY_C, heavy_template, on_machine
 
 NOBODY = 65534
 
@@ -285,8 +285,8 @@ def history(ws):
     for name, label in (("alpha", "old"), ("bravo", "nightly"), ("charlie", "nightly")):
         ws.write({f"{name}.h": heavy_template(name, 12),
                   f"{name}.cpp": f'#include "{name}.h"\nint x = {name}<int>();\n'})
-        ws.sh(f"btprof g++ -c {name}.cpp; true", env={"BTPROF_LABEL": label, "BTPROF_LEVEL": "verbose"})
-    ws.sql("UPDATE build SET recorded_us = recorded_us - 40 * 86400e6 WHERE id = 1")
+        ws.sh(f"btprof g++ -c {name}.cpp; true", env={"BTPROF_LABEL": label, "BTPROF_LEVEL": "verbose",
+                                                       **on_machine(age_s=40 * 86400 * (label == "old"))})
     return ws
 
 

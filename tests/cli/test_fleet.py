@@ -4,13 +4,14 @@ import os
 import re
 import shutil
 import socket
-import time
+import sqlite3
+import threading
 import urllib.request
 
 import pytest
 
 import traces
-from harness import MAIN_C, REPO, TINY_C, heavy_declarations
+from harness import MAIN_C, REPO, TINY_C, heavy_declarations, on_machine
 from servers import ClickHouse, Nginx, scripted
 
 VIEWS = {"builds": "uuid, label, root, command, jobs, host, git_commit, start_us, wall_us, compilers",
@@ -66,6 +67,12 @@ def overwrite_a_page(path):
         file.write(b"\xff" * 8192)
 
 
+def make_endless(path):
+    with sqlite3.connect(path) as connection:
+        connection.executescript("DROP TABLE tree; CREATE VIEW tree AS WITH RECURSIVE r AS (SELECT 1 AS build_id, 'a'"
+                                 " AS root, 'c' AS git_commit, 1 AS units UNION ALL SELECT * FROM r) SELECT * FROM r")
+
+
 DAMAGE = [
     (cut_short, "malformed"), (overwrite_a_page, "damaged|malformed"),
     (lambda path: path.write_text("text" * 99), "not a btprof database"), (lambda path: path.unlink(), "No such file"),
@@ -74,7 +81,7 @@ DAMAGE = [
     ("UPDATE cost SET count = 'x'", "out of range"),
     ("DELETE FROM name WHERE text = 'parse'", "name is missing"), ("DELETE FROM include_edge", "list is missing"),
     ("UPDATE unit_data SET events = x'0102'", "events cannot be read"), ("UPDATE command SET argv = '['", "JSON"),
-    ("DROP VIEW units", "tables are not those")]
+    ("DROP VIEW units", "tables are not those"), (make_endless, "tables are not those")]
 
 
 @pytest.mark.parametrize("damage, complaint", DAMAGE, ids=range(len(DAMAGE)))
@@ -86,6 +93,9 @@ def test_a_bad_file_is_refused_by_name_and_changes_nothing(built, ws, damage, co
     ws.sql(damage, db=bad) if isinstance(damage, str) else damage(bad)
     files = ws.tree()
     assert re.search(f"did not merge bad.db: .*({complaint})", ws.btprof("merge", "bad.db", status=2).stderr)
+    if files.get("bad.db"):
+        for query in (["top", "--db", "bad.db"], ["diff", "bad.db", "last"]):
+            assert re.search(complaint, ws.btprof(*query, status=2).stderr)
     assert (contents(ws, ws.db), ws.column("SELECT count(*) FROM name")) == before and ws.tree() == files
     assert ws.json("merge", "bad.db", built.one, status=2)["merged"] == 1
 
@@ -116,13 +126,61 @@ def test_redaction_takes_only_homes_and_values(ws):
     assert "is redacted" in ws.btprof("advise", "--db", "safe.db", "--write", "out", status=2).stderr
 
 
-def test_a_redacted_copy_is_not_mixed_with_a_full_one(built, ws):
-    built.btprof("export", "db", "--redact", "-o", ws.dir / "safe.db")
+def test_a_redacted_copy_is_not_mixed_with_a_full_one(ws):
+    ws.write({"a.c": TINY_C})
+    ws.sh("export BTPROF_BUILD=b BTPROF_DB=full.db; btprof gcc -c a.c; btprof export db --redact -o safe.db;"
+          "btprof gcc -c a.c -o later.o")
     ws.btprof("merge", "safe.db")
-    ws.sql("DELETE FROM invocation WHERE kind = 'link'")
-    before = ws.column("SELECT count(*) FROM invocation")
-    assert "stays as it is: it is redacted" in ws.btprof("merge", built.one).stderr
-    assert ws.column("SELECT count(*) FROM invocation") == before
+    assert "stays as it is: it is redacted" in ws.btprof("merge", "full.db").stderr
+    assert ws.column("SELECT count(*) FROM invocations") == [1]
+
+
+@pytest.mark.unsanitized
+def test_a_secret_never_reaches_a_redacted_file(built, ws):
+    """Debian's SQLite wipes what it overwrites, and others do not. So look at what it is given."""
+    ws.write({"spy.c": """
+        #define _GNU_SOURCE
+        #include <stdlib.h>
+        #include <string.h>
+        void *memcpy(void *to, const void *from, size_t length) {
+            if (length > 24 && memmem(from, length, "copy ", 5) && memmem(from, length, "s3cret", 6) &&
+                !memmem(from, length, "run ", 4))
+                _Exit(9);
+            return memmove(to, from, length);
+        }"""})
+    ws.sh("gcc -shared -fPIC -fno-builtin spy.c -o spy.so")
+    spied = {"LD_PRELOAD": ws.dir / "spy.so"}
+    built.btprof("export", "db", "-o", ws.dir / "full.db", env=spied, status=9)
+    built.btprof("export", "db", "--redact", "-o", ws.dir / "safe.db", env=spied)
+    assert ws.sql("SELECT host, command FROM builds", db=ws.dir / "safe.db") == [{"host": "", "command": "make"}]
+
+
+QUERIES = [["summary"], ["top", "header"], ["timeline"], ["advise"], ["sql", "SELECT 1"], ["doctor", "true"]]
+
+
+@pytest.mark.parametrize("form", ["export", "copy", "copy with its spool", "copy with its log"])
+def test_a_database_from_elsewhere_is_never_written(built, ws, form):
+    shutil.copy(built.one if form == "export" else built.db, ws.dir / "x.db")
+    if form == "copy with its spool":
+        (ws.dir / "x.db.spool/compilers").mkdir(parents=True)
+    if form == "copy with its log":
+        writer = sqlite3.connect(shutil.copy(built.db, ws.top / "open.db"), isolation_level=None)
+        writer.execute("CREATE TABLE notes (text)")
+        shutil.copy(ws.top / "open.db-wal", ws.dir / "x.db-wal")
+        writer.close()
+        assert ws.json("sql", "SELECT * FROM notes", "--db", "x.db")["rows"] == []
+    before = ws.tree(), os.listdir(ws.dir)
+    for query in QUERIES[:-1] if "spool" in form else QUERIES:
+        ws.btprof(*query, "--db", "x.db")
+    assert ws.json("diff", "x.db", "x.db")["verdict"] == "same"
+    assert (ws.tree(), os.listdir(ws.dir)) == before
+
+
+def test_a_database_that_a_build_is_writing_is_read_with_its_log(built, ws):
+    writer = sqlite3.connect(shutil.copy(built.db, ws.dir / "x.db"), isolation_level=None)
+    writer.executescript("CREATE TABLE notes (text); INSERT INTO notes VALUES (1); BEGIN; INSERT INTO notes VALUES (2)")
+    assert ws.json("sql", "SELECT text FROM notes", "--db", "x.db")["rows"][0]["text"] == 1
+    writer.close()
 
 
 @pytest.fixture(scope="module")
@@ -180,6 +238,29 @@ def test_retries_are_bounded_and_secrets_are_not_printed(built):
     with scripted(lambda request: (403, {}, f"denied {request.headers['Authorization']}".encode())) as (url, requests):
         said = built.btprof("upload", url, env={"BTPROF_USER": "ci", "BTPROF_PASSWORD": "hunter2"}, status=2)
     assert len(requests) == 1 and "denied Basic " + "*" * 16 in said.stderr
+
+
+@pytest.mark.parametrize("query, blob_type", [("X-Amz-Credential=a&X-Amz-Signature=b", None), ("Signature=b", None),
+                                              ("X-Goog-Signature=b", None), ("sv=2022&sr=b&sig=b", "BlockBlob")])
+def test_a_signed_url_is_its_own_credential(built, query, blob_type):
+    with scripted(lambda _: (201, {}, b"")) as (url, requests):
+        built.btprof("upload", f"{url}/x.db?{query}", env={"BTPROF_TOKEN": "hunter2"})
+    assert [(headers["Authorization"], headers["x-ms-blob-type"]) for _, headers, _ in requests] == [(None, blob_type)]
+
+
+@pytest.mark.parametrize("status, tries", [(408, 2), (500, 2), (501, 1), (505, 1)])
+def test_only_what_may_pass_is_tried_again(built, status, tries):
+    with scripted(lambda _: (status, {}, b"")) as (url, requests):
+        built.btprof("upload", url, "--retries", "1", status=2)
+    assert len(requests) == tries
+
+
+def test_a_handshake_that_is_cut_off_is_tried_again(built):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        closer = threading.Thread(target=lambda: [server.accept()[0].close() for _ in range(2)], daemon=True)
+        closer.start()
+        url = f"https://127.0.0.1:{server.getsockname()[1]}"
+        assert "trying again" in built.btprof("upload", url, "--retries", "1", status=2).stderr
 
 
 def test_a_silent_server_times_out(built):
@@ -248,9 +329,7 @@ def test_the_fleet_queries(built, clickhouse, ws):
     built.btprof("upload", clickhouse.url, "--clickhouse")
     for days_ago, length_ms in ((40, 100), (1, 300)):
         ws.write({"a.json": traces.text("/p/a.cpp", 1000, [traces.span("Source", 0, length_ms, "/p/grows.h")])})
-        ws.btprof("import", "a.json")
-        ws.sql("UPDATE build SET recorded_us = ? WHERE id = (SELECT max(id) FROM build)",
-               int((time.time() - days_ago * 86400) * 1e6))
+        ws.btprof("import", "a.json", env=on_machine(age_s=days_ago * 86400))
         ws.btprof("upload", clickhouse.url, "--clickhouse")
     answers = {path.stem: answer(clickhouse, path.read_text()) for path in (REPO / "contrib/fleet").iterdir()}
     assert answers["headers-that-grew"] == [["/p/grows.h", 300, 100, 0.2]]

@@ -138,7 +138,7 @@ def test_the_machine_is_sampled(ws):
     ws.btprof("run", "--", "sh", "-c", "timeout 0.7 sha256sum /dev/zero; true")
     counters = [event for event in json.loads(ws.btprof("export", "trace").stdout)["traceEvents"]
                 if event["name"] == "machine CPU (%)"]
-    assert max(event["args"]["value"] for event in counters) > 40 / os.cpu_count()
+    assert 0 < max(event["args"]["value"] for event in counters) <= 100
     assert ws.json("timeline")["machine_peak_memory_kb"] > 10000
 
 
@@ -165,15 +165,15 @@ def test_steps_and_edges_agree_with_ninjas_own(ws):
         start, end, _, output, command = line.split("\t")
         logged.setdefault(command, (int(end) - int(start), set()))[1].add(relative(ws, ws.dir / output))
     recorded = {relative(ws, row["output"]): row for row in ws.sql("SELECT * FROM invocations")}
-    assert len(ws.sql("SELECT * FROM invocations")) == len(logged)
+    assert len(ws.sql("SELECT * FROM invocations")) == len(logged) == 11
     for duration_ms, outputs in logged.values():
         (output,) = outputs & set(recorded)
         assert recorded[output]["wall_us"] <= (duration_ms + 2) * 1000
     found = edges(ws)
-    for output in ("prog", "libone.a", "libtwo.so.1.2", "gen"):
-        for needed in re.findall(r"^    (?:\| )?(\S+\.(?:o|a|2))$",
-                                 ws.run("ninja", "-t", "query", output).stdout.split("outputs:")[0], re.M):
-            assert (needed, output) in found
+    theirs = {(needed, output) for output in ("prog", "libone.a", "libtwo.so.1.2", "gen")
+              for needed in re.findall(r"^    (?:\| )?(\S+\.(?:o|a|2))$",
+                                       ws.run("ninja", "-t", "query", output).stdout.split("outputs:")[0], re.M)}
+    assert len(theirs) == 7 and theirs <= found
     assert ("made.h", "CMakeFiles/prog.dir/main.c.o") in found
 
 

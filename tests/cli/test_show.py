@@ -3,7 +3,7 @@ import os
 import pytest
 
 import traces
-from harness import TINY_C, heavy_declarations, heavy_template
+from harness import TINY_C, heavy_declarations, heavy_template, on_machine
 
 
 @pytest.fixture
@@ -107,13 +107,22 @@ def test_a_tu_has_its_command_phases_and_history(built):
 def test_edited_files_rank_by_the_rebuilds_that_they_caused(ws):
     ws.write({"h.h": "", "a.c": '#include "h.h"\n' + TINY_C, "b.c": '#include "h.h"\n',
               "Makefile": "all: a.o b.o\na.o b.o: h.h\n"})
-    for edited in ("Makefile", "h.h", "a.c", "h.h"):
+    for edited, days in (("Makefile", 2), ("h.h", 2), ("a.c", 2), ("h.h", 0)):
         ws.sh(f"touch -d '1 hour ago' *.[ch]; touch -cd '1 minute ago' *.o; touch {edited};"
-              "make CC='btprof gcc'")
-    rows = ws.rows("trigger", "--since", "1d")
+              "make CC='btprof gcc'", env=on_machine(age_s=days * 86400))
+    rows = ws.rows("trigger", "--since", "3d")
     assert {os.path.basename(name): row["count"] for name, row in rows.items()} == {"h.h": 4, "a.c": 1}
     assert rows[f"{ws.dir}/h.h"]["total_us"] == ws.column(
         "SELECT sum(wall_us) FROM units WHERE build_id IN (2, 4)")[0]
-    assert ws.rows("tu", "--since", "1d")[f"{ws.dir}/a.c"]["count"] == 4
-    ws.sql("UPDATE build SET recorded_us = recorded_us - 2 * 86400e6 WHERE id < 4")
+    assert ws.rows("tu", "--since", "3d")[f"{ws.dir}/a.c"]["count"] == 4
     assert ws.rows("tu", "--since", "1d")[f"{ws.dir}/a.c"]["count"] == 1
+
+
+def test_a_name_cannot_add_a_line_to_a_message(ws):
+    for name in ("one.c", "two\nbtprof: forged.c"):
+        ws.write({name: "int x;\n"})
+        ws.btprof("gcc", "-c", name, env={"BTPROF_BUILD": "b"})
+    listed = ws.btprof("show", ".c", "--by", "tu", status=2).stderr.splitlines()
+    assert len(listed) == 3 and any(line.endswith("two\\x0abtprof: forged.c") for line in listed)
+    for words in (["show", "a\nb"], ["top", "--build", "a\nb"], ["top", "--db", "a\nb"], ["builds", "a\nb"]):
+        assert "a\\x0ab" in ws.btprof(*words, status=2).stderr

@@ -4,29 +4,17 @@ import os
 import pytest
 
 import traces
-from harness import MAIN_C, TINY_C
+from harness import MAIN_C, TINY_C, record_schedule
 
-# Sleeps are the work. The critical path is made.h, slow.o, the archive and the link.
-SLEEPY = {
-    "Makefile": """prog: lib main.o x1.o x2.o x3.o x4.o
-\tsleep 0.5 && $(CC) -o $@ main.o x?.o -Llib -la
-lib: made.h
-\t$(MAKE) -C lib
-made.h:
-\tsleep 1
-\techo '#define N 0' >$@
-main.o: main.c
-\tsleep 0.7 && $(CC) -c $<
-x%.o: x%.c
-\tsleep 0.9
-\t$(CC) -c $<
-.PHONY: lib
-""",
-    "lib/Makefile": "liba.a: slow.o\n\tsleep 0.4; $(AR) rc $@ $^\n"
-                    "slow.o: slow.c\n\tcat ../made.h >/dev/null && sleep 1.5 && $(CC) -c $<\n",
+# The other objects are done before lib starts, so no stall can put them on the critical path.
+RECURSIVE = {
+    "Makefile": "prog: main.o x1.o x2.o lib\n\t$(CC) -o $@ main.o x?.o -Llib -la\n"
+                "lib: made.h\n\t$(MAKE) -C lib\n"
+                "made.h: main.o x1.o x2.o\n\tcat $^ >/dev/null\n\techo '#define N 0' >$@\n.PHONY: lib\n",
+    "lib/Makefile": "liba.a: slow.o\n\t$(AR) rc $@ $^\n"
+                    "slow.o: slow.c\n\tcat ../made.h >/dev/null && sleep 0.1 && $(CC) -c $<\n",
     "lib/slow.c": '#include "../made.h"\n' + TINY_C,
-    "main.c": MAIN_C,
-    **{f"x{i}.c": f"int x{i};\n" for i in range(1, 5)},
+    "main.c": MAIN_C, "x1.c": "int x1;\n", "x2.c": "int x2;\n",
 }
 
 
@@ -35,21 +23,18 @@ def names(rows):
 
 
 @pytest.mark.unsanitized
-def test_a_known_graph_gives_its_critical_path_and_predictions(ws):
-    ws.write(SLEEPY)
-    ws.btprof("cc", "-c", "main.c", "-o", "/dev/null")  # so that the self-test is done
+def test_a_known_graph_gives_its_critical_path(ws):
+    ws.write(RECURSIVE)
     ws.btprof("run", "make", "-j2")
     timeline = ws.json("timeline", "-j16")
     path = [step for step in timeline["critical_path"] if step["kind"]]
-    assert names(path) == ["made.h", "cat", "sleep", "slow.c", "liba.a", "prog"]
-    assert {step["basis"] for step in path} == {"measured"}
-    slack = {os.path.basename(step["name"]): step["slack_us"] for step in timeline["steps"]}
-    assert slack["made.h"] == 0 and slack["x1.c"] > 1e6
-    # Against this run's own steps, so that a slow machine moves both sides alike.
-    busy_us = sum(step["wall_us"] for step in timeline["steps"])
-    assert ws.json("timeline", "-j1")["predicted_wall_us"] == pytest.approx(busy_us, rel=0.1)
-    assert timeline["predicted_wall_us"] == pytest.approx(timeline["critical_path_us"], rel=0.1)
-    assert timeline["waiting"][0]["cause"] == "other"
+    assert names(path)[-6:] == ["made.h", "cat", "sleep", "slow.c", "liba.a", "prog"]
+    assert {step["slack_us"] for step in timeline["steps"] if step["name"].endswith(("made.h", "prog"))} == {0}
+
+
+def test_a_step_that_waits_on_an_idle_machine(ws):
+    record_schedule(ws, 2, {"idle": (0, 2000, 100), "busy": (2000, 1000, 1000)}, cores=2)
+    assert [(row["cause"], row["waited_us"]) for row in ws.json("timeline")["waiting"]] == [("other", 1.9e6)]
 
 
 def import_schedule(ws, *spans):
@@ -127,9 +112,7 @@ def test_the_wrapper_alone_connects_steps_through_their_files(ws, level):
 
 
 def test_memory_and_crowding(ws):
-    import_schedule(ws, *((f"s{i}", 0, 4000) for i in range(8)))
-    ws.sql("UPDATE invocation SET user_us = 1e6, system_us = 0, max_rss_kb = 1000000")
-    ws.sql("UPDATE build SET cores = 2, memory_kb = 4000000, jobs = 8")
+    record_schedule(ws, 8, {f"s{i}": (0, 4000, 1000) for i in range(8)}, rss_kb=1000000, cores=2, memory_kb=4000000)
     timeline = ws.json("timeline", "-j8")
     assert (timeline["peak_memory_kb"], timeline["most_jobs_that_fit"]) == (8e6, 3)
     assert [(row["cause"], row["waited_us"]) for row in timeline["waiting"]] == [("cores", 3e6)] * 8

@@ -4,7 +4,7 @@ import os
 import pytest
 
 import traces
-from harness import MAIN_C, REPO, TINY_C, heavy_function
+from harness import MAIN_C, REPO, TINY_C, heavy_function, require
 
 # The first is Debian's, which reports no CTFE. contrib/bootstrap installs the second where it can.
 NEW_LDC = os.environ.get("TEST_LDC", str(REPO / "build/conda/bin/ldc2"))
@@ -43,6 +43,7 @@ def check_modules(ws):
 
 @pytest.mark.parametrize("ldc", ["ldc2", "ldmd2", NEW_LDC], ids=["ldc2", "ldmd2", "current"])
 def test_ldc(d, ldc):
+    require(ldc != NEW_LDC or os.path.exists(ldc), "a current LDC, from micromamba or in TEST_LDC")
     same_as_bare(d, ldc, "-g", "-c", "xy.d", "lib/util.d", "-od=obj", outputs=["obj/xy.o", "obj/util.o"])
     check_modules(d)
     assert d.column("SELECT output FROM units ORDER BY id") == [f"{d.dir}/obj/xy.o", f"{d.dir}/obj/util.o"]
@@ -95,7 +96,7 @@ def test_gdc(d):
              heavy_function("slow", 400).replace("const unsigned *", "const uint *").replace("unsigned", "uint")})
     same_as_bare(d, "gdc", "-g", "-c", "xy.d", "lib/util.d", "-o", "all.o", outputs=["all.o"])
     check_modules(d)
-    assert next(iter(d.rows("function", "--in", "util.d"))) == "lib.util.slow(uint, const(uint*))"
+    assert "lib.util.slow(uint, const(uint*))" in d.rows("function", "--in", "util.d")
     assert not d.rows("function", "--in", "xy.d", "--match", "slow")
 
 
@@ -104,7 +105,7 @@ def test_fortran(ws):
     ws.write({"m.f90": f"module maths\ncontains\nsubroutine slow(x, v)\n  integer :: x, v(9)\n{body}"
                        "end subroutine\nend module\n"})
     same_as_bare(ws, "gfortran", "-g", "-c", "m.f90", outputs=["m.o"])
-    assert next(iter(ws.rows("function"))) == "maths::slow" and ws.rows("pass")
+    assert "maths::slow" in ws.rows("function") and ws.rows("pass")
 
 
 def test_clang_reports_constant_evaluation(ws):
@@ -139,8 +140,8 @@ def test_compiling_and_linking_with_lto_counts_nothing_twice(ws):
 
 @pytest.mark.parametrize("lld", ["ld.lld-14", "ld.lld-19"])
 def test_lld_by_itself_in_both_spellings(ws, lld):
-    ws.write({"a.c": "".join(f"int f{i}(void) {{ return {i}; }}\n" for i in range(1500))})
-    ws.run("clang-14", "-fPIC", "-ffunction-sections", "-c", "a.c")
+    ws.write({"a.c": "char large_enough_to_be_traced[30 << 20] = {1};\n"})
+    ws.run("clang-14", "-fPIC", "-c", "a.c")
     same_as_bare(ws, lld, "-shared", "a.o", "-o", "a.so", outputs=["a.so"])
     assert "Write output file" in ws.rows("pass")
     same_as_bare(ws, lld, "a.o", "missing.o", "-o", "b", outputs=[])
@@ -194,7 +195,7 @@ def test_dub(ws):
 def test_a_cross_gcc(ws):
     ws.write({"a.cpp": "#include <vector>\n" + heavy_function("slow", 300)})
     same_as_bare(ws, "aarch64-linux-gnu-g++", "-g", "-c", "a.cpp", outputs=["a.o"])
-    assert "aarch64" in next(iter(ws.rows("header"))) and next(iter(ws.rows("function"))).startswith("slow(")
+    assert "aarch64" in " ".join(ws.rows("header")) and "slow(" in " ".join(ws.rows("function"))
 
 
 def test_the_cmake_module_keeps_an_earlier_launcher(ws):

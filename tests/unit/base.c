@@ -9,7 +9,14 @@
 #include "base/text.h"
 #include "output/table.h"
 
+#include <linux/filter.h>
+#include <linux/perf_event.h>
+#include <linux/seccomp.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 TEST(paths_are_tidied)
 {
@@ -125,11 +132,41 @@ static int64_t faults_of(const char *script)
 	return counter_finish(counter);
 }
 
-TEST(a_counter_takes_in_grandchildren_or_is_unknown)
+static bool kernel_counts(void)
 {
+	struct perf_event_attr event = {.size = sizeof(event),
+	                                .type = PERF_TYPE_SOFTWARE,
+	                                .config = PERF_COUNT_SW_PAGE_FAULTS,
+	                                .exclude_kernel = 1};
+	int fd = prctl(PR_GET_SECCOMP) ? -1
+	                               : (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+	return fd >= 0 && !close(fd);
+}
+
+TEST(a_counter_takes_in_grandchildren)
+{
+	if (!kernel_counts())
+		skip();
 	int64_t alone = faults_of("true");
-	int64_t with_children = faults_of("for i in 1 2 3 4 5 6 7 8; do /bin/true; done");
-	assert_true(alone < 0 ? with_children < 0 : with_children > 3 * alone);
+	assert_true(alone > 0);
+	assert_true(faults_of("for i in 1 2 3 4 5 6 7 8; do /bin/true; done") > 3 * alone);
+}
+
+TEST(a_counter_is_unknown_where_asking_would_be_fatal)
+{
+	struct sock_filter code[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+	                             BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_perf_event_open, 0, 1),
+	                             BPF_STMT(BPF_RET, SECCOMP_RET_KILL),
+	                             BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+	struct sock_fprog filter = {COUNT_OF(code), code};
+	int status = -1;
+	pid_t child = fork();
+	if (!child)
+		_exit(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+		      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) ||
+		      faults_of("true") != -1);
+	waitpid(child, &status, 0);
+	assert_int_equal(status, 0);
 }
 
 int test_base(void)
@@ -140,7 +177,8 @@ int test_base(void)
 	        cmocka_unit_test(short_paths_are_distinct_and_no_longer),
 	        cmocka_unit_test(packed_values_come_back_and_a_short_input_fails),
 	        cmocka_unit_test(the_stored_hash_never_changes),
-	        cmocka_unit_test(a_counter_takes_in_grandchildren_or_is_unknown),
+	        cmocka_unit_test(a_counter_takes_in_grandchildren),
+	        cmocka_unit_test(a_counter_is_unknown_where_asking_would_be_fatal),
 	        cmocka_unit_test(json_text_is_escaped_and_repaired),
 	        cmocka_unit_test(times_read_well_at_every_scale),
 	};

@@ -17,7 +17,9 @@ char quoting_unfit_for_include(const char *path)
 /* make has no escape for some of these, and compilers do not escape the rest in a depfile. */
 char quoting_unfit_for_make(const char *path)
 {
-	return text_ends(path, ")") ? ')' : first_of(path, ";=:%|\\*?[]");
+	if (text_ends(path, ")")) /* it would be a member of an archive */
+		return ')';
+	return first_of(path, ";=:%|\\*?[]");
 }
 
 char quoting_unfit_for_folder(const char *path)

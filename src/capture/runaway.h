@@ -14,4 +14,4 @@ struct runaway_watch {
 };
 
 /* For launch.on_tick, with a runaway_watch as its context. */
-void runaway_tick(void *watch, int child);
+void runaway_tick(void *context, int child);

@@ -76,7 +76,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 static void on_exit_call(void)
 {
 	atexit(on_exit_call);
-	on_signal(SIGABRT, NULL, NULL);
+	on_signal(SIGABRT, NULL, &(ucontext_t){0});
 }
 
 /* A child that flushed GCC's buffered assembly would corrupt the object, and GCC would not know. */

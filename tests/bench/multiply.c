@@ -126,7 +126,8 @@ static bool store_build(struct store *store, const struct original *originals, s
 
 int main(int argc, char **argv)
 {
-	struct store_failure failure = {.err = {"Usage: multiply DATABASE LABEL UNITS RECORD..."}};
+	struct store_failure failure = {.err.text =
+	                                        "Usage: multiply DATABASE LABEL UNITS RECORD..."};
 	struct original *originals = mem_alloc((size_t)argc, sizeof(*originals));
 	int64_t units = 0;
 	store_own_library();

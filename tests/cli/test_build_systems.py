@@ -69,7 +69,8 @@ def test_cmake(ws, generator, as_launcher):
 def test_the_cmake_module_goes_in_front_of_the_projects_own_cache(ws, setting):
     ws.write({"sub/a.c": "int main(void) { return 0; }\n",
               "sub/CMakeLists.txt": "project(q C)\nadd_executable(a a.c)\nadd_library(i INTERFACE)\n",
-              "CMakeLists.txt": f"cmake_minimum_required(VERSION 3.20)\nproject(p C)\n{setting}\nadd_subdirectory(sub)"})
+              "CMakeLists.txt": f"cmake_minimum_required(VERSION 3.20)\nproject(p C)\n{setting}\n"
+                                "add_subdirectory(sub)"})
     ws.run("cmake", "-GNinja", "-B", "out", f"-DCMAKE_PROJECT_INCLUDE={REPO}/contrib/cmake/btprof.cmake")
     (command,) = [line for line in ws.run("ninja", "-vC", "out").stdout.splitlines() if " -c " in line]
     assert command.count("btprof'") + command.count("btprof ") == 1

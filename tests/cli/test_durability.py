@@ -285,8 +285,8 @@ def history(ws):
     for name, label in (("alpha", "old"), ("bravo", "nightly"), ("charlie", "nightly")):
         ws.write({f"{name}.h": heavy_template(name, 12),
                   f"{name}.cpp": f'#include "{name}.h"\nint x = {name}<int>();\n'})
-        ws.sh(f"btprof g++ -c {name}.cpp; true", env={"BTPROF_LABEL": label, "BTPROF_LEVEL": "verbose",
-                                                       **on_machine(age_s=40 * 86400 * (label == "old"))})
+        machine = on_machine(age_s=40 * 86400 * (label == "old"))
+        ws.sh(f"btprof g++ -c {name}.cpp; true", env={"BTPROF_LABEL": label, "BTPROF_LEVEL": "verbose", **machine})
     return ws
 
 

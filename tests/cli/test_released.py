@@ -1,0 +1,81 @@
+"""What a release wrote still opens whole and gives the same answers. tests/released/record.py pinned them."""
+
+import json
+import shutil
+from collections import Counter
+
+import pytest
+
+from harness import BTPROF, REPO
+
+PINNED = sorted((REPO / "tests/released").glob("format*"))
+pytestmark = pytest.mark.parametrize("pin", PINNED, ids=lambda pin: pin.name)
+
+# Sentences for people, which may be reworded.
+PROSE = {"notes", "evidence", "action", "text"}
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def restore(ws, pin):
+    """As a user who upgrades finds it: with a record still in the spool."""
+    ws.db.parent.mkdir(exist_ok=True)
+    ws.spool.mkdir(exist_ok=True)
+    shutil.copy(pin / "btprof.db", ws.db)
+    for record in pin.glob("spooled.*"):
+        shutil.copy(record, ws.spool)
+
+
+def only_what_was(now, then):
+    """`now` without the fields that have been added since."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {key: value if key in PROSE and type(now.get(key)) is type(value) else
+                only_what_was(now.get(key, "missing"), value) for key, value in then.items()}
+    if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
+        return [only_what_was(*pair) for pair in zip(now, then)]
+    return now
+
+
+def test_every_view_keeps_its_rows(ws, pin):
+    restore(ws, pin)
+    ws.btprof("builds")
+    assert not list(ws.spool.glob("spooled.*")) and ws.column("PRAGMA integrity_check") == ["ok"]
+    for view, columns, rows in read_lines(pin / "views.jsonl"):
+        now = ws.sql(f"SELECT * FROM {view}")
+        assert rows and list(now[0])[:len(columns)] == columns
+        assert Counter(tuple(row[column] for column in columns) for row in now) == Counter(map(tuple, rows)), view
+
+
+def test_every_json_field_keeps_its_value(ws, pin):
+    restore(ws, pin)
+    for query, then in read_lines(pin / "answers.jsonl"):
+        assert only_what_was(ws.json(*query, env={"TZ": "UTC"}), then) == then, query
+
+
+def test_an_old_artifact_is_read_and_not_changed(ws, pin):
+    shutil.copy(pin / "btprof.db", ws.dir / "old.db")
+    before = ws.tree()
+    for query, then in read_lines(pin / "answers.jsonl"):
+        if query[0] in ("summary", "timeline") and "spooled" not in query:
+            assert only_what_was(ws.json(*query, "--db", "old.db"), then) == then, query
+    assert ws.json("merge", "old.db")["merged"] == 7
+    assert ws.column("SELECT count(*) FROM costs") == ws.column("SELECT count(*) FROM costs", db=shutil.copy(
+        pin / "btprof.db", ws.top))
+    assert ws.tree() == before
+
+
+@pytest.mark.unsanitized
+def test_a_program_linked_against_that_library_still_runs(ws, pin):
+    """It is linked against a stand-in with that release's names and versions, and then given today's library."""
+    restore(ws, pin)
+    symbols = [line.split("@@") for line in (pin / "symbols.txt").read_text().split()]
+    ws.write({"old.c": "".join(f"void {name}(void) {{}}\n" for name, _ in symbols),
+              "old.map": "".join(f"{version} {{ {' '.join(f'{name};' for name, own in symbols if own == version)} }};"
+                                 for version in sorted({version for _, version in symbols}))})
+    ws.run("gcc", "-shared", "-fPIC", "old.c", "-Wl,-soname,libbtprof.so.0,--version-script=old.map", "-o", "old.so")
+    ws.run("gcc", REPO / "tests/released/client.c", f"-I{pin}", "old.so", "-o", "client")
+    printed = ws.run("./client", env={"LD_LIBRARY_PATH": BTPROF.parent, "LD_BIND_NOW": 1}).stdout.splitlines()
+    then = (pin / "client.txt").read_text().splitlines()
+    assert then and [line for line in printed if line in set(then)] == then

@@ -49,7 +49,7 @@ COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC 
 LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -Wl,--as-needed,--gc-sections
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-SAMPLER_OBJECTS := $(call objects,$(wildcard src/preload/*.c))
+SAMPLER_OBJECTS := $(call objects,$(wildcard src/preload/sampler/*.c) src/preload/chunk.c)
 TRACER_OBJECTS := $(call objects,$(wildcard src/preload/tracer/*.c) src/preload/chunk.c)
 CLI_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
 API_OBJECTS := $(call objects,$(wildcard src/api/*.c))
@@ -81,8 +81,8 @@ $(BUILD)/$(SONAME): $(API_OBJECTS) $(BUILD)/core.a src/api/exports.map
 $(BUILD)/curl-flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(CURL_FLAGS)' | cmp -s - $@ || echo '$(CURL_FLAGS)' >$@
-$(call objects,src/base/http.c src/base/curl_library.c): $(BUILD)/curl-flags
-$(call objects,src/base/http.c src/base/curl_library.c): INCLUDES += $(CURL_FLAGS)
+$(call objects,src/remote/http.c src/remote/curl_library.c): $(BUILD)/curl-flags
+$(call objects,src/remote/http.c src/remote/curl_library.c): INCLUDES += $(CURL_FLAGS)
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -102,8 +102,8 @@ $(BUILD)/tracer.so: $(TRACER_OBJECTS)
 
 $(BUILD)/src/toolchain/gcc.o: $(BUILD)/sampler.so
 $(BUILD)/src/capture/run.o: $(BUILD)/tracer.so
-$(BUILD)/src/output/report.o: $(wildcard src/output/report/*)
-$(BUILD)/src/store/store.o $(BUILD)/src/output/clickhouse.o: $(wildcard schema/*.sql)
+$(BUILD)/src/report/report.o: $(wildcard src/report/web/*)
+$(BUILD)/src/store/store.o $(BUILD)/src/remote/clickhouse.o: $(wildcard schema/*.sql)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka

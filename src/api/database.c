@@ -1,13 +1,13 @@
 /* The questions of btprof.h. They are answered by the code that the commands use. */
 #include "api/rows.h"
 
-#include "analysis/build_ref.h"
 #include "base/choice.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "output/rows.h"
+#include "query/build_ref.h"
 #include "store/spool.h"
+#include "view/rows.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "btprof.h"
-#include "output/table.h"
+#include "view/table.h"
 
 struct btprof_rows {
 	struct arena arena;

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "base/procfs.h"
 #include "base/text.h"
+#include "os/procfs.h"
 #include "toolchain/tools.h"
 
 #include <ctype.h>

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/procfs.h"
 #include "base/text.h"
+#include "os/procfs.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "capture/guard.h"
 
-#include "base/launch.h"
-#include "base/signals.h"
+#include "os/launch.h"
+#include "os/signals.h"
 #include "store/trouble.h"
 
 #include <errno.h>

@@ -1,12 +1,12 @@
 #include "capture/import.h"
 
 #include "base/clock.h"
-#include "base/crew.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "capture/build_log.h"
 #include "capture/input.h"
+#include "os/crew.h"
 #include "toolchain/clang_trace.h"
 #include "toolchain/tools.h"
 

@@ -1,8 +1,8 @@
 /* The processes of a `btprof run`, rebuilt from the tracer's log (preload/process_format.h). */
 #pragma once
 
-#include "base/launch.h"
 #include "base/path.h"
+#include "os/launch.h"
 #include "preload/process_format.h"
 
 struct command_seen {

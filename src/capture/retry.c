@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/procfs.h"
 #include "base/text.h"
 #include "capture/step_units.h"
+#include "os/procfs.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

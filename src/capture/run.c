@@ -4,11 +4,11 @@
 #include "base/embed.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/procfs.h"
 #include "base/text.h"
 #include "capture/build_finder.h"
 #include "capture/jobs.h"
 #include "capture/step.h"
+#include "os/procfs.h"
 #include "preload/process_format.h"
 #include "store/spool.h"
 

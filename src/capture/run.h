@@ -1,7 +1,7 @@
 /* `btprof run`: records a whole, unmodified build by preloading the tracer into it. */
 #pragma once
 
-#include "base/launch.h"
+#include "os/launch.h"
 #include "store/location.h"
 
 struct run_request {

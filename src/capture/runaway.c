@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/procfs.h"
+#include "os/procfs.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -2,10 +2,10 @@
 #include "capture/step_units.h"
 
 #include "base/clock.h"
-#include "base/counter.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/step_files.h"
+#include "os/counter.h"
 #include "preload/process_format.h"
 #include "toolchain/compiler.h"
 

@@ -1,7 +1,7 @@
 #include "capture/wrapper_depth.h"
 
-#include "base/procfs.h"
 #include "base/text.h"
+#include "os/procfs.h"
 
 #include <stdio.h>
 #include <unistd.h>

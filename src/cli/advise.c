@@ -1,11 +1,11 @@
 #include "cli/command.h"
 
-#include "analysis/advice_files.h"
-#include "analysis/verify.h"
+#include "advice/files.h"
+#include "advice/verify.h"
 #include "base/path.h"
-#include "output/advice_view.h"
-#include "output/progress.h"
-#include "output/rows.h"
+#include "view/advice.h"
+#include "view/progress.h"
+#include "view/rows.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "output/rows.h"
+#include "view/rows.h"
 
 enum {
 	ROWS_ON_A_TERMINAL = 20

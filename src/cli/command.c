@@ -1,12 +1,12 @@
 #include "cli/command.h"
 
-#include "analysis/build_ref.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "capture/guard.h"
-#include "output/rows.h"
+#include "query/build_ref.h"
 #include "store/trouble.h"
+#include "view/rows.h"
 
 #include <errno.h>
 #include <inttypes.h>

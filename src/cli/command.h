@@ -1,14 +1,14 @@
 /* What a command is given, and the table of them. */
 #pragma once
 
-#include "analysis/caveats.h"
-#include "analysis/ranking.h"
 #include "cli/options.h"
-#include "output/page.h"
-#include "output/progress.h"
+#include "query/caveats.h"
+#include "query/ranking.h"
 #include "store/builds.h"
 #include "store/location.h"
 #include "store/spool.h"
+#include "view/page.h"
+#include "view/progress.h"
 
 #include <stdio.h>
 

@@ -2,10 +2,10 @@
  * become. */
 #include "cli/complete.h"
 
-#include "analysis/advice.h"
-#include "analysis/ranking.h"
+#include "advice/advice.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "query/ranking.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
+#include "view/diff.h"
 #include "base/file.h"
-#include "base/http.h"
 #include "cli/sides.h"
-#include "output/diff_view.h"
+#include "remote/http.h"
 
 enum {
 	DEFAULT_ROWS = 10,

@@ -1,9 +1,9 @@
-#include "output/export.h"
-#include "analysis/scope.h"
+#include "export/export.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/remote.h"
+#include "query/scope.h"
 
 #include <inttypes.h>
 #include <string.h>

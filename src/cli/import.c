@@ -1,8 +1,8 @@
 #include "capture/import.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "output/progress.h"
-#include "output/rows.h"
+#include "view/progress.h"
+#include "view/rows.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "output/terminal.h"
+#include "view/terminal.h"
 
 #include <string.h>
 

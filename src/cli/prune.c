@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "output/rows.h"
+#include "view/rows.h"
 
 enum {
 	WRITER_PATIENCE_MS = 30000

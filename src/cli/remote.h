@@ -1,9 +1,9 @@
 /* What the commands that move builds between files and servers share. */
 #pragma once
 
-#include "base/http.h"
 #include "cli/command.h"
-#include "output/progress.h"
+#include "remote/http.h"
+#include "view/progress.h"
 
 /* Reads --timeout and --retries. It sends nothing. Close it even after a failure. */
 bool remote_open(struct context *context, struct http *http, const char *url,

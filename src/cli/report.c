@@ -1,7 +1,7 @@
 #include "cli/sides.h"
 
-#include "output/progress.h"
-#include "output/report.h"
+#include "report/report.h"
+#include "view/progress.h"
 
 #define USUAL_FILE "btprof-report.html"
 

@@ -1,9 +1,9 @@
-#include "analysis/touch.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "output/drill_view.h"
-#include "output/rows.h"
+#include "schedule/touch.h"
 #include "store/steps.h"
+#include "view/drill.h"
+#include "view/rows.h"
 
 #include <inttypes.h>
 

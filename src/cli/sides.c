@@ -1,8 +1,8 @@
 #include "cli/sides.h"
 
-#include "analysis/build_ref.h"
 #include "base/text.h"
 #include "cli/remote.h"
+#include "query/build_ref.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 /* The two sides of a comparison, as the user names them. */
 #pragma once
 
-#include "analysis/diff.h"
 #include "cli/command.h"
+#include "diff/diff.h"
 
 /* A side that was given as a database file. */
 struct other_database {

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "cli/command.h"
-#include "output/rows.h"
+#include "view/rows.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "output/rows.h"
+#include "view/rows.h"
 
 #include <inttypes.h>
 #include <string.h>

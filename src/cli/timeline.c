@@ -1,8 +1,8 @@
-#include "analysis/timeline.h"
-#include "analysis/short_paths.h"
+#include "schedule/timeline.h"
 #include "cli/command.h"
-#include "output/gantt.h"
-#include "output/rows.h"
+#include "query/short_paths.h"
+#include "view/gantt.h"
+#include "view/rows.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
-#include "analysis/build_ref.h"
-#include "analysis/coverage.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "output/rows.h"
+#include "query/build_ref.h"
+#include "query/coverage.h"
+#include "view/rows.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "cli/remote.h"
 
 #include "base/text.h"
-#include "output/clickhouse.h"
-#include "output/rows.h"
+#include "remote/clickhouse.h"
 #include "store/shipping.h"
 #include "store/steps.h"
+#include "view/rows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "store/builds.h"
 
 #include "base/file.h"
-#include "base/procfs.h"
 #include "base/text.h"
+#include "os/procfs.h"
 #include "store/db.h"
 
 void store_list_builds(struct store *store, struct arena *arena, build_list *builds)

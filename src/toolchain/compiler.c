@@ -1,8 +1,8 @@
 #include "toolchain/compiler.h"
 
 #include "base/clock.h"
-#include "base/confine.h"
 #include "base/file.h"
+#include "os/confine.h"
 #include "toolchain/compiler_cache.h"
 #include "toolchain/self_test.h"
 

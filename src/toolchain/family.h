@@ -2,8 +2,8 @@
  * running. */
 #pragma once
 
-#include "base/launch.h"
 #include "base/path.h"
+#include "os/launch.h"
 #include "profile/profile.h"
 #include "toolchain/command_line.h"
 

@@ -2,10 +2,10 @@
 #include "toolchain/family.h"
 
 #include "base/clock.h"
-#include "base/confine.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "os/confine.h"
 #include "toolchain/clang_trace.h"
 #include "toolchain/compiler.h"
 #include "toolchain/side_job.h"

@@ -1,7 +1,7 @@
 /* Runs a tool for btprof's own purposes, in a scratch folder, and keeps what it gives. */
 #pragma once
 
-#include "base/launch.h"
+#include "os/launch.h"
 
 /* What one side job printed and made. */
 struct product {

@@ -1,8 +1,8 @@
 /* The input is a depfile, Clang's dependency graph, and the file "self" that the graph may name. */
 #include "fuzz.h"
 
-#include "base/channel.h"
 #include "base/file.h"
+#include "os/channel.h"
 #include "profile/homes.h"
 #include "profile/include_dot.h"
 #include "toolchain/depfile.h"

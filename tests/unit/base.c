@@ -1,13 +1,13 @@
 #include "unit.h"
 
-#include "analysis/short_paths.h"
-#include "base/counter.h"
 #include "base/hash.h"
-#include "base/launch.h"
 #include "base/pack.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "output/table.h"
+#include "os/counter.h"
+#include "os/launch.h"
+#include "query/short_paths.h"
+#include "view/table.h"
 
 #include <linux/filter.h>
 #include <linux/perf_event.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "output/terminal.h"
 #include "profile/cxx_name.h"
+#include "view/terminal.h"
 
 #include <string.h>
 

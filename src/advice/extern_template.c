@@ -1,0 +1,205 @@
+/* Function bodies that many units instantiate and compile, and that one could do for all. */
+#include "advice/advisers.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "profile/cxx_name.h"
+#include "profile/source_text.h"
+#include "query/scope.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	FEWEST_UNITS = 3,
+	MOST_ADVISED = 10,
+	NAME_IN_A_SENTENCE = 70
+};
+/* Most names occur in one unit only, so looking each of them up would be wasted. */
+#define SHORTEST_TASK_US 900.0
+
+/* A class with its members, or a function. */
+struct owner {
+	const char *name;
+	const char *home;
+	bool is_class;
+	VEC(struct saving) savings;
+	double us;
+};
+
+struct member {
+	uint32_t owner; /* 0 if it cannot be declared extern */
+	bool is_inline;
+};
+
+struct template_state {
+	struct interner keys;
+	VEC(struct owner) owners;
+	struct id_map places; /* name id to index + 1 among the members */
+	VEC(struct member) members;
+	struct interner homes, inline_keys;
+	text_list home_texts;
+	VEC(bool) inline_answers;
+	struct arena arena;
+};
+
+/* Each is searched for in its file once, whatever its arguments. */
+static bool is_inline(struct template_state *state, struct adviser *adviser, const char *home,
+                      const char *function, bool is_member)
+{
+	struct buf key = {0};
+	buf_format(&key, "%s\n%s", home, function);
+	uint32_t id = intern_text(&state->inline_keys, key.data);
+	buf_release(&key);
+	if (!state->inline_answers.items || id > state->inline_answers.count) {
+		uint32_t file = intern_text(&state->homes, home);
+		if (!state->home_texts.items || file > state->home_texts.count)
+			VEC_ADD(&state->home_texts,
+			        survey_read(&adviser->survey, &state->arena, home));
+		const char *text = state->home_texts.items[file - 1];
+		VEC_ADD(&state->inline_answers,
+		        !text || !source_defines_out_of_line(text, function, is_member));
+	}
+	return state->inline_answers.items[id - 1];
+}
+
+/* The compilers and the demangler differ in their spaces, and in showing the library's own
+ * namespace. */
+static uint32_t owner_id(struct template_state *state, const struct instantiated *parts,
+                         const char *home)
+{
+	char *name = arena_copy(&state->arena, parts->owner, parts->owner_length);
+	struct buf key = {0};
+	for (char *inner; (inner = strstr(name, "__cxx11::"));)
+		memmove(inner, inner + strlen("__cxx11::"),
+		        strlen(inner + strlen("__cxx11::")) + 1);
+	for (const char *c = name; *c; c++)
+		buf_add(&key, c, *c != ' ');
+	uint32_t id = intern_text(&state->keys, buf_text(&key));
+	buf_release(&key);
+	if (!state->owners.items || id > state->owners.count)
+		VEC_ADD(&state->owners, (struct owner){.name = name,
+		                                       .is_class = parts->is_member,
+		                                       .home = arena_text(&state->arena, home)});
+	return id;
+}
+
+static struct member member_of(struct template_state *state, struct adviser *adviser,
+                               const struct task *task)
+{
+	int64_t *place = id_map_at(&state->places, task->name_id);
+	if (!*place) {
+		struct arena scratch = {0};
+		struct member member = {0};
+		struct instantiated parts;
+		const char *name =
+		        arena_text(&scratch, store_name(adviser->survey.store, task->name_id));
+		const char *home =
+		        arena_text(&scratch, store_name(adviser->survey.store, task->home_id));
+		if (cxx_name_split(name, &parts)) {
+			member.is_inline = is_inline(
+			        state, adviser, home,
+			        arena_copy(&scratch, parts.function, parts.function_length),
+			        parts.is_member);
+			/* Only the text shows that a function is no member of a plain class. */
+			member.owner = parts.is_member || !member.is_inline
+			                       ? owner_id(state, &parts, home)
+			                       : 0;
+		}
+		VEC_ADD(&state->members, member);
+		*place = (int64_t)state->members.count;
+		arena_release(&scratch);
+	}
+	return state->members.items[*place - 1];
+}
+
+static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
+{
+	struct template_state *state = context;
+	const struct group *group =
+	        &adviser->survey.groups.items[adviser->survey.units.items[work->unit].group];
+	VEC_EACH(task, &work->tasks) {
+		double us = task->end_us - task->start_us;
+		if (!task->is_outermost ||
+		    (task->kind == KIND_INSTANTIATION && !task->is_deferred) ||
+		    (us < SHORTEST_TASK_US && !id_map_get(&state->places, task->name_id)))
+			continue;
+		struct member member = member_of(state, adviser, task);
+		/* The optimiser still wants the body of an inline function, and Clang always does.
+		 */
+		bool is_still_needed =
+		        member.is_inline && (group->recipe.optimises ||
+		                             (task->kind == KIND_INSTANTIATION &&
+		                              group->family->habits->instantiates_extern_inline));
+		if (!member.owner || is_still_needed)
+			continue;
+		struct owner *owner = &state->owners.items[member.owner - 1];
+		if (!owner->savings.count ||
+		    owner->savings.items[owner->savings.count - 1].unit != work->unit)
+			VEC_ADD(&owner->savings, (struct saving){work->unit, 0});
+		owner->savings.items[owner->savings.count - 1].us += us;
+		owner->us += us;
+	}
+}
+
+static void advise(struct adviser *adviser, const struct owner *owner)
+{
+	struct arena *arena = adviser->survey.arena;
+	struct advice advice = {.kind = ADVICE_EXTERN_TEMPLATE,
+	                        .name = arena_text(arena, owner->name)};
+	struct buf brief = {0};
+	/* The first of the units keeps the work. */
+	const char *keeper = adviser->survey.units.items[owner->savings.items[0].unit].facts.source;
+	for (size_t i = 1; i < owner->savings.count; i++)
+		VEC_ADD(&advice.savings, owner->savings.items[i]);
+	advice.keeper = owner->savings.items[0].unit;
+	advice.instantiation =
+	        owner->is_class ? arena_format(arena, "class %s", owner->name)
+	                        : arena_format(arena, "decltype(%s) %s", owner->name, owner->name);
+	cxx_name_shorten(&brief, owner->name, NAME_IN_A_SENTENCE);
+	advice.action = arena_format(arena, "Instantiate `%s` once, with extern template",
+	                             buf_text(&brief));
+	adviser_say(adviser, &advice.evidence, "%s each instantiate and compile %s, for %s in all.",
+	            format_count(arena, (int64_t)owner->savings.count, "TU"),
+	            owner->is_class ? "its members" : "it", format_time(arena, (int64_t)owner->us));
+	bool is_own = scope_is_project_file(adviser->survey.build->root, owner->home);
+	adviser_say(adviser, &advice.edits, "%s: add  extern template %s;",
+	            is_own ? advice_path(adviser, owner->home) : "a common header",
+	            advice.instantiation);
+	adviser_say(adviser, &advice.edits, "%s: add  template %s;", advice_path(adviser, keeper),
+	            advice.instantiation);
+	buf_release(&brief);
+	adviser_add(adviser, &advice);
+}
+
+static int compare_owners(const void *left, const void *right)
+{
+	const struct owner *a = left;
+	const struct owner *b = right;
+	return (a->us < b->us) - (a->us > b->us);
+}
+
+static void conclude(void *context, struct adviser *adviser)
+{
+	struct template_state *state = context;
+	size_t last_row = adviser->rows.count + MOST_ADVISED;
+	VEC_SORT(&state->owners, compare_owners);
+	VEC_EACH(owner, &state->owners) {
+		if (owner->savings.count >= FEWEST_UNITS &&
+		    owner->us >= adviser_least_saving(adviser) && adviser->rows.count < last_row)
+			advise(adviser, owner);
+		free(owner->savings.items);
+	}
+	free(state->owners.items);
+	free(state->members.items);
+	free(state->home_texts.items);
+	free(state->inline_answers.items);
+	intern_release(&state->keys);
+	intern_release(&state->homes);
+	intern_release(&state->inline_keys);
+	id_map_release(&state->places);
+	arena_release(&state->arena);
+}
+
+const struct model extern_template_model = {sizeof(struct template_state), observe, conclude};

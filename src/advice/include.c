@@ -1,0 +1,259 @@
+/* An #include that alone brings files in, and a header that is read again for want of a guard. */
+#include "advice/advisers.h"
+
+#include "advice/dominators.h"
+#include "base/format.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "profile/source_text.h"
+#include "query/scope.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A header that uses more of an include's names than this is built around it. */
+enum {
+	MOST_NAMES_TO_MOVE = 2,
+	MOST_INSPECTED = 200,
+	MOST_ADVISED = 20
+};
+
+struct lead {
+	int64_t includer_id, included_id, line; /* with no includer: a header that is read again */
+	VEC(struct saving) savings;
+	double us, most_us;
+	size_t costliest_unit;
+};
+
+struct include_state {
+	struct interner keys;
+	VEC(struct lead) leads;
+	struct id_map is_project; /* 1: no, 2: yes */
+};
+
+static bool is_project(struct include_state *state, struct adviser *adviser, int64_t name_id)
+{
+	int64_t *known = id_map_at(&state->is_project, name_id);
+	if (!*known)
+		*known = 1 + scope_is_project_file(adviser->survey.build->root,
+		                                   store_name(adviser->survey.store, name_id));
+	return *known == 2;
+}
+
+/* One that is included is there for what it defines, though nothing may name that. */
+static bool is_source(struct adviser *adviser, int64_t name_id)
+{
+	return text_among(path_extension(store_name(adviser->survey.store, name_id)),
+	                  ".c .cc .cpp .cxx .c++ .C");
+}
+
+static void add_lead(struct include_state *state, struct lead found, size_t unit, double us)
+{
+	const int64_t key[] = {found.includer_id, found.included_id, found.line};
+	uint32_t id = intern_bytes(&state->keys, key, sizeof(key));
+	if (!state->leads.items || id > state->leads.count)
+		VEC_ADD(&state->leads, found);
+	struct lead *lead = &state->leads.items[id - 1];
+	VEC_ADD(&lead->savings, (struct saving){unit, us});
+	lead->us += us;
+	if (us > lead->most_us) {
+		lead->most_us = us;
+		lead->costliest_unit = unit;
+	}
+}
+
+static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
+{
+	struct include_state *state = context;
+	struct dominators dominators;
+	const struct read_file *files = work->files.items;
+	if (adviser->survey.build->is_import)
+		return;
+	dominators_find(&dominators, work);
+	VEC_EACH(edge, &work->edges)
+		if (edge->line && dominators.entries[edge->to] == 1 &&
+		    dominators.parent[edge->to] == edge->from &&
+		    dominators.below_us[edge->to] > 0 &&
+		    is_project(state, adviser, files[edge->from].name_id) &&
+		    !is_source(adviser, files[edge->to].name_id))
+			add_lead(state,
+			         (struct lead){.includer_id = files[edge->from].name_id,
+			                       .included_id = files[edge->to].name_id,
+			                       .line = edge->line},
+			         work->unit, dominators.below_us[edge->to]);
+	for (size_t i = 1; i < work->files.count; i++)
+		if (dominators.entries[i] > 1 && files[i].self_us > 0 &&
+		    is_project(state, adviser, files[i].name_id))
+			add_lead(state, (struct lead){.included_id = files[i].name_id}, work->unit,
+			         files[i].self_us * (1 - 1.0 / dominators.entries[i]));
+	dominators_release(&dominators);
+}
+
+/* Marks what `from` includes, however deeply, without entering `avoided`. The caller frees. */
+static bool *find_reachable(const struct unit_work *work, uint32_t from, uint32_t avoided)
+{
+	bool *reached = mem_alloc(work->files.count, sizeof(*reached));
+	reached[from] = true;
+	for (bool grew = true; grew;) {
+		grew = false;
+		VEC_EACH(edge, &work->edges)
+			if (reached[edge->from] && !reached[edge->to] && edge->to != avoided)
+				grew = reached[edge->to] = true;
+	}
+	return reached;
+}
+
+/* Fills in the files that would go, and adds the names that the includer could no longer count on.
+ */
+static void inspect_files(struct adviser *adviser, const struct lead *lead, struct advice *advice,
+                          struct interner *declared)
+{
+	struct unit_work work;
+	struct dominators dominators;
+	struct arena scratch = {0};
+	struct err ignored;
+	unit_work_load(&work, &adviser->survey, lead->costliest_unit, &ignored);
+	dominators_find(&dominators, &work);
+	uint32_t included = (uint32_t)id_map_get(&work.places, lead->included_id) - 1;
+	uint32_t includer = (uint32_t)id_map_get(&work.places, lead->includer_id) - 1;
+	bool *through_it = find_reachable(&work, included, includer);
+	bool *without_it = find_reachable(&work, includer, included);
+	for (uint32_t i = 1; i < work.files.count; i++) {
+		if (!through_it[i] || without_it[i])
+			continue;
+		const int64_t *name_id = &work.files.items[i].name_id;
+		const char *text = survey_read(&adviser->survey, &scratch,
+		                               store_name(adviser->survey.store, *name_id));
+		source_declared_names(text ? text : "", declared);
+		if (dominators_has(&dominators, included, i))
+			intern_bytes(&advice->files, name_id, sizeof(*name_id));
+		arena_reset(&scratch);
+	}
+	free(through_it);
+	free(without_it);
+	dominators_release(&dominators);
+	unit_work_release(&work);
+	arena_release(&scratch);
+}
+
+/* The standard library defines `basic_ostream` in one file, and calls it `ostream` in another. */
+static void find_uses(struct arena *arena, const char *text, const struct interner *declared,
+                      text_list *used)
+{
+	struct interner found = {0};
+	struct buf general = {0};
+	for (struct source_word word = {.at = text, .reads_macros = true};
+	     source_next_word(&word);) {
+		bool is_member = word.at > text && strchr(".>", word.at[-1]);
+		bool is_qualified = word.at > text && word.at[-1] == ':';
+		buf_truncate(&general, 0);
+		buf_format(&general, "basic_%.*s", (int)word.length, word.at);
+		uint32_t known = intern_count(&found);
+		if (!is_member &&
+		    (intern_find(declared, word.at, word.length) ||
+		     (is_qualified && intern_find_text(declared, general.data))) &&
+		    intern_bytes(&found, word.at, word.length) > known)
+			VEC_ADD(used, arena_format(arena, "`%.*s`", (int)word.length, word.at));
+	}
+	intern_release(&found);
+	buf_release(&general);
+}
+
+static bool describe_include(struct adviser *adviser, const struct lead *lead,
+                             struct advice *advice, const char *text)
+{
+	struct arena *arena = adviser->survey.arena;
+	struct interner declared = {0};
+	text_list used = {0};
+	const char *shown = advice_path(adviser, advice->file);
+	const char *spelling = adviser_spelling(adviser, advice->file, lead->line,
+	                                        adviser_name(adviser, lead->included_id));
+	bool is_source = adviser->survey.units.items[lead->costliest_unit].facts.source_id ==
+	                 lead->includer_id;
+	inspect_files(adviser, lead, advice, &declared);
+	find_uses(arena, text ? text : "", &declared, &used);
+	advice->name = arena_format(arena, "%s:%" PRId64 " %s", advice->file, lead->line, spelling);
+	advice->action =
+	        arena_format(arena, "%s #include %s %s %s:%" PRId64, used.count ? "Move" : "Drop",
+	                     spelling, used.count ? "out of" : "from", shown, lead->line);
+	adviser_say(adviser, &advice->evidence, "Nothing else brings in %s that %s parse%s.",
+	            format_count(arena, intern_count(&advice->files), "file"),
+	            format_count(arena, (int64_t)lead->savings.count, "TU"),
+	            lead->savings.count == 1 ? "s" : "");
+	if (used.count)
+		adviser_say(adviser, &advice->evidence,
+		            "%s uses %s from there: declare that ahead, or move the code that "
+		            "needs it to a source file.",
+		            path_base(shown), format_list(arena, &used, MOST_NAMES_TO_MOVE));
+	else if (text)
+		adviser_say(adviser, &advice->evidence, "%s seems to use nothing from there.",
+		            path_base(shown));
+	if (!is_source)
+		VEC_ADD(&advice->evidence, "The saving is an upper bound: a TU that relies on it "
+		                           "needs the #include itself.");
+	adviser_say(adviser, &advice->edits, "%s:%" PRId64 ": delete  #include %s", shown,
+	            lead->line, spelling);
+	bool is_needless = used.count <= (is_source ? 0 : MOST_NAMES_TO_MOVE);
+	free(used.items);
+	intern_release(&declared);
+	return is_needless;
+}
+
+static bool describe_guard(struct adviser *adviser, const struct lead *lead, struct advice *advice,
+                           const char *text)
+{
+	struct arena *arena = adviser->survey.arena;
+	const char *shown = advice_path(adviser, advice->file);
+	/* Tables for X macros are meant to be read again. */
+	if (!text || source_has_guard(text) ||
+	    text_among(path_extension(advice->file), ".def .inc .x .tbl .inl"))
+		return false;
+	intern_bytes(&advice->files, &lead->included_id, sizeof(int64_t));
+	advice->name = advice->file;
+	advice->action = arena_format(arena, "Give %s an include guard", shown);
+	adviser_say(adviser, &advice->evidence, "It has none, and is parsed more than once in %s.",
+	            format_count(arena, (int64_t)lead->savings.count, "TU"));
+	adviser_say(adviser, &advice->edits, "%s:1: insert  #pragma once", shown);
+	return true;
+}
+
+static int compare_leads(const void *left, const void *right)
+{
+	const struct lead *a = left;
+	const struct lead *b = right;
+	return (a->us < b->us) - (a->us > b->us);
+}
+
+static void conclude(void *context, struct adviser *adviser)
+{
+	struct include_state *state = context;
+	size_t last_row = adviser->rows.count + MOST_ADVISED;
+	size_t inspected = 0;
+	VEC_SORT(&state->leads, compare_leads);
+	VEC_EACH(lead, &state->leads) {
+		if (lead->us < adviser_least_saving(adviser) || inspected >= MOST_INSPECTED ||
+		    adviser->rows.count == last_row)
+			break;
+		struct arena scratch = {0};
+		struct advice advice = {.kind = ADVICE_INCLUDE,
+		                        .line = lead->line,
+		                        .file = adviser_name(adviser, lead->line
+		                                                              ? lead->includer_id
+		                                                              : lead->included_id)};
+		const char *text = survey_read(&adviser->survey, &scratch, advice.file);
+		inspected += lead->line != 0;
+		if ((lead->line ? describe_include : describe_guard)(adviser, lead, &advice, text))
+			VEC_EACH(saving, &lead->savings)
+				VEC_ADD(&advice.savings, *saving);
+		adviser_add(adviser, &advice);
+		arena_release(&scratch);
+	}
+	VEC_EACH(lead, &state->leads)
+		free(lead->savings.items);
+	free(state->leads.items);
+	intern_release(&state->keys);
+	id_map_release(&state->is_project);
+}
+
+const struct model include_model = {sizeof(struct include_state), observe, conclude};

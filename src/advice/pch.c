@@ -1,0 +1,411 @@
+/* Chooses each group's precompiled headers greedily, by the parsing that each would add to the set.
+ */
+#include "advice/advisers.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "profile/source_text.h"
+#include "query/scope.h"
+#include "query/short_paths.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	MOST_HEADERS = 32,
+	HEADERS_NAMED = 6
+};
+/* Else a rare header that includes much gets picked as an umbrella. */
+#define LEAST_USE 0.1
+/* An edit to one of the project's own rebuilds all of the group. */
+#define LEAST_PROJECT_USE 0.5
+#define LEAST_GAIN 0.003
+/* An instantiation that this many of a header's users have is taken to come from that header. */
+#define CLOSE_COMPANY 0.75
+
+/* A file in the include graphs of the group. */
+struct header {
+	int64_t name_id;
+	const char *path;
+	double self_us;
+	int64_t units;
+	size_t leads; /* how many sources include it before anything else */
+	VEC(uint32_t) includes;
+	uint32_t includer; /* index + 1 of a file of the project's that includes it */
+	int64_t line;
+	uint32_t visit;
+	bool is_project, is_volatile, is_in_source, is_covered, is_chosen;
+};
+
+struct timed {
+	int64_t key; /* a header's index, or an instantiation's name */
+	double us;
+};
+typedef VEC(struct timed) timed_list;
+
+struct user {
+	size_t unit;
+	timed_list headers, deferred;
+	struct id_map includes; /* of the candidates, by index + 1 */
+};
+
+struct pch_state {
+	struct advice advice;
+	struct id_map refusers; /* by name id; 1: no, 2: yes */
+	size_t group;
+	bool has_pch;
+	VEC(struct header) headers;
+	struct id_map places, known_edges;
+	VEC(struct user) users;
+	uint32_t visits;
+	VEC(uint32_t) closure;
+	/* Of the groups that get one. */
+	size_t units;
+	double parsing_us, loading_us;
+	text_list left_out;
+};
+
+static uint32_t place_of(struct pch_state *state, struct adviser *adviser, int64_t name_id)
+{
+	int64_t *place = id_map_at(&state->places, name_id);
+	if (!*place) {
+		const char *path = adviser_name(adviser, name_id);
+		VEC_ADD(&state->headers,
+		        (struct header){
+		                .name_id = name_id,
+		                .path = path,
+		                .is_project =
+		                        scope_is_project_file(adviser->survey.build->root, path),
+		                .is_volatile = intern_find_text(&adviser->volatile_files, path)});
+		*place = (int64_t)state->headers.count;
+	}
+	return (uint32_t)*place - 1;
+}
+
+/* Lists the files that `start` would add to the set. */
+static void find_closure(struct pch_state *state, uint32_t start)
+{
+	state->closure.count = 0;
+	state->headers.items[start].visit = ++state->visits;
+	VEC_ADD(&state->closure, start);
+	for (size_t next = 0; next < state->closure.count; next++) {
+		VEC_EACH(included, &state->headers.items[state->closure.items[next]].includes) {
+			struct header *header = &state->headers.items[*included];
+			if (header->visit != state->visits && !header->is_covered)
+				VEC_ADD(&state->closure, *included);
+			header->visit = state->visits;
+		}
+	}
+}
+
+static double parse_once_us(const struct header *header)
+{
+	return header->self_us / (double)max_i64(header->units, 1);
+}
+
+/* A header of the project's that has an #error may well insist on others before it. */
+static bool may_refuse(struct pch_state *state, struct adviser *adviser,
+                       const struct header *header)
+{
+	int64_t *known = id_map_at(&state->refusers, header->name_id);
+	if (!*known) {
+		struct arena scratch = {0};
+		const char *text = header->is_project
+		                           ? survey_read(&adviser->survey, &scratch, header->path)
+		                           : NULL;
+		*known = 1 + (text && source_has_error(text));
+		arena_release(&scratch);
+	}
+	return *known == 2;
+}
+
+static bool is_candidate(struct pch_state *state, struct adviser *adviser,
+                         const struct header *header)
+{
+	double use = (double)header->units / (double)state->users.count;
+	if (!header->includer || header->units < 2 ||
+	    use < (header->is_project ? LEAST_PROJECT_USE : LEAST_USE))
+		return false;
+	/* These two are meant to be read again, under another NDEBUG. */
+	if (!header->is_project)
+		return !text_among(path_base(header->path), "assert.h cassert");
+	/* What no source includes by itself may not compile by itself. */
+	struct arena scratch = {0};
+	const char *text =
+	        header->is_in_source ? survey_read(&adviser->survey, &scratch, header->path) : NULL;
+	bool stands_alone = text && source_has_guard(text);
+	arena_release(&scratch);
+	if (stands_alone)
+		find_closure(state, (uint32_t)(header - state->headers.items));
+	for (size_t i = 0; stands_alone && i < state->closure.count; i++)
+		stands_alone =
+		        !may_refuse(state, adviser, &state->headers.items[state->closure.items[i]]);
+	return stands_alone;
+}
+
+/* Negative if it brings in a file that changes often. */
+static double gain_of(struct pch_state *state, uint32_t candidate, double cost_per_parse)
+{
+	double gain_us = 0;
+	find_closure(state, candidate);
+	VEC_EACH(index, &state->closure) {
+		const struct header *header = &state->headers.items[*index];
+		if (header->is_volatile)
+			return -1;
+		gain_us += header->self_us - cost_per_parse * parse_once_us(header);
+	}
+	return gain_us;
+}
+
+/* Such as config.h. What it defines may change how the other headers read, so it must stay in
+ * front. */
+static bool is_prologue(const struct pch_state *state, const struct header *header)
+{
+	return header->is_project && header->includer && header->leads == state->users.count;
+}
+
+static void choose(struct pch_state *state, uint32_t header)
+{
+	find_closure(state, header);
+	VEC_EACH(index, &state->closure)
+		state->headers.items[*index].is_covered = true;
+	state->headers.items[header].is_chosen = true;
+}
+
+static void choose_headers(struct pch_state *state, struct adviser *adviser,
+                           const struct group *group)
+{
+	const struct habits *habits = group->family->habits;
+	double examined = (double)state->users.count / (double)group->count;
+	double cost_per_parse =
+	        habits->pch_building * examined + habits->pch_loading * (double)state->users.count;
+	VEC(uint32_t) candidates = {0};
+	bool has_chosen = false;
+	for (uint32_t i = 0; i < state->headers.count; i++) {
+		if (!is_candidate(state, adviser, &state->headers.items[i]))
+			continue;
+		VEC_ADD(&candidates, i);
+		if (state->headers.items[i].is_volatile)
+			VEC_ADD(&state->left_out, path_base(state->headers.items[i].path));
+	}
+	for (int round = 0; round < MOST_HEADERS; round++) {
+		double best_us = LEAST_GAIN * (double)group->cpu_us * examined;
+		const uint32_t *best = NULL;
+		VEC_EACH(candidate, &candidates) {
+			double gain_us = state->headers.items[*candidate].is_covered
+			                         ? 0
+			                         : gain_of(state, *candidate, cost_per_parse);
+			best = gain_us > best_us ? candidate : best;
+			best_us = fmax(gain_us, best_us);
+		}
+		if (!best)
+			break;
+		choose(state, *best);
+		has_chosen = true;
+	}
+	VEC_EACH(candidate, &candidates)
+		if (has_chosen && is_prologue(state, &state->headers.items[*candidate]) &&
+		    gain_of(state, *candidate, 0) >= 0)
+			choose(state, *candidate);
+	free(candidates.items);
+}
+
+/* Marks the instantiations that nearly all users of one of the chosen headers have. */
+static void find_carried(const struct pch_state *state, struct id_map *carried)
+{
+	for (size_t i = 0; i < state->headers.count; i++) {
+		const struct header *header = &state->headers.items[i];
+		struct id_map company = {0};
+		for (size_t u = 0; header->is_chosen && u < state->users.count; u++) {
+			if (!id_map_get(&state->users.items[u].includes, (int64_t)i + 1))
+				continue;
+			VEC_EACH(task, &state->users.items[u].deferred)
+				if ((double)++*id_map_at(&company, task->key) >=
+				    fmax(CLOSE_COMPANY * (double)header->units, 3))
+					*id_map_at(carried, task->key) = 1;
+		}
+		id_map_release(&company);
+	}
+}
+
+static const char *name_for_including(struct pch_state *state, struct adviser *adviser,
+                                      const struct header *header)
+{
+	const char *spelling =
+	        adviser_spelling(adviser, state->headers.items[header->includer - 1].path,
+	                         header->line, header->path);
+	/* Quotes search beside the includer, and pch.h will be somewhere else. */
+	return *spelling == '<' ? spelling
+	                        : arena_format(adviser->survey.arena, "\"%s\"", header->path);
+}
+
+static void predict(struct pch_state *state, struct adviser *adviser, const struct group *group)
+{
+	const struct habits *habits = group->family->habits;
+	struct precompiled precompiled = {.group = state->group};
+	struct id_map carried = {0};
+	double parse_us = 0;
+	double scale = (double)group->count / (double)state->users.count;
+	for (int rank = 0; rank < 3; rank++)
+		VEC_EACH(header, &state->headers)
+			if (header->is_chosen &&
+			    (is_prologue(state, header) ? 0 : 1 + header->is_project) == rank)
+				VEC_ADD(&precompiled.headers,
+				        name_for_including(state, adviser, header));
+	if (!precompiled.headers.count)
+		return;
+	VEC_EACH(header, &state->headers) {
+		parse_us += header->is_covered ? parse_once_us(header) : 0;
+		if (header->is_covered)
+			intern_bytes(&state->advice.files, &header->name_id, sizeof(int64_t));
+	}
+	if (habits->pch_instantiates)
+		find_carried(state, &carried);
+	VEC_EACH(user, &state->users) {
+		double saved_us = 0;
+		VEC_EACH(header, &user->headers)
+			saved_us += state->headers.items[header->key].is_covered ? header->us : 0;
+		VEC_EACH(task, &user->deferred)
+			saved_us += id_map_get(&carried, task->key) ? task->us : 0;
+		state->parsing_us += saved_us * scale;
+		VEC_ADD(&state->advice.savings,
+		        (struct saving){user->unit, saved_us - habits->pch_loading * parse_us});
+	}
+	precompiled.building_us = habits->pch_building * parse_us;
+	state->advice.one_off_us += precompiled.building_us;
+	state->loading_us += habits->pch_loading * parse_us * (double)group->count;
+	state->units += group->count;
+	VEC_ADD(&state->advice.precompiled, precompiled);
+	id_map_release(&carried);
+}
+
+static void end_group(struct pch_state *state, struct adviser *adviser)
+{
+	const struct group *group =
+	        state->users.count ? &adviser->survey.groups.items[state->group] : NULL;
+	if (group && !state->has_pch && !group->recipe.has_pch && !group->early_macros) {
+		choose_headers(state, adviser, group);
+		predict(state, adviser, group);
+	}
+	VEC_EACH(header, &state->headers)
+		free(header->includes.items);
+	VEC_EACH(user, &state->users) {
+		free(user->headers.items);
+		free(user->deferred.items);
+		id_map_release(&user->includes);
+	}
+	state->headers.count = state->users.count = 0;
+	state->has_pch = false;
+	id_map_release(&state->places);
+	id_map_release(&state->known_edges);
+}
+
+static void add_deferred(struct user *user, const struct unit_work *work)
+{
+	struct id_map places = {0};
+	VEC_EACH(task, &work->tasks) {
+		if (!task->is_deferred || !task->is_outermost || task->kind != KIND_INSTANTIATION)
+			continue;
+		int64_t *place = id_map_at(&places, task->name_id);
+		if (!*place || !user->deferred.items) {
+			VEC_ADD(&user->deferred, (struct timed){task->name_id, 0});
+			*place = (int64_t)user->deferred.count;
+		}
+		user->deferred.items[*place - 1].us += task->end_us - task->start_us;
+	}
+	id_map_release(&places);
+}
+
+static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
+{
+	struct pch_state *state = context;
+	struct user user = {.unit = work->unit};
+	uint32_t *places = mem_alloc(work->files.count, sizeof(*places));
+	if (state->group != adviser->survey.units.items[work->unit].group)
+		end_group(state, adviser);
+	state->group = adviser->survey.units.items[work->unit].group;
+	state->has_pch |= work->loads_pch;
+	for (size_t i = 0; i < work->files.count; i++) {
+		places[i] = place_of(state, adviser, work->files.items[i].name_id);
+		state->headers.items[places[i]].units++;
+		state->headers.items[places[i]].self_us += work->files.items[i].self_us;
+		if (work->files.items[i].self_us > 0)
+			VEC_ADD(&user.headers,
+			        (struct timed){places[i], work->files.items[i].self_us});
+	}
+	VEC_EACH(edge, &work->edges) {
+		struct header *from = &state->headers.items[places[edge->from]];
+		struct header *to = &state->headers.items[places[edge->to]];
+		if (!(*id_map_at(&state->known_edges,
+		                 ((int64_t)places[edge->from] << 32) + places[edge->to] + 1))++)
+			VEC_ADD(&from->includes, places[edge->to]);
+		to->is_in_source |= !edge->from;
+		to->leads += !edge->from && edge == work->edges.items;
+		if (!to->includer && (from->is_project || !edge->from) &&
+		    (edge->line || adviser->survey.build->is_import)) {
+			to->includer = places[edge->from] + 1;
+			to->line = edge->line;
+		}
+		if (to->includer)
+			*id_map_at(&user.includes, places[edge->to] + 1) = 1;
+	}
+	add_deferred(&user, work);
+	VEC_ADD(&state->users, user);
+	free(places);
+}
+
+static void describe(struct pch_state *state, struct adviser *adviser)
+{
+	struct advice *advice = &state->advice;
+	struct arena *arena = adviser->survey.arena;
+	const struct precompiled *largest = advice->precompiled.items;
+	text_list names = {0};
+	VEC_EACH(each, &advice->precompiled)
+		if (adviser->survey.groups.items[each->group].cpu_us >
+		    adviser->survey.groups.items[largest->group].cpu_us)
+			largest = each;
+	VEC_EACH(header, &largest->headers)
+		VEC_ADD(&names, **header == '<' ? *header
+		                                : arena_format(arena, "\"%s", path_base(*header)));
+	advice->kind = ADVICE_PCH;
+	advice->name = format_list(arena, &names, HEADERS_NAMED);
+	advice->action =
+	        arena_format(arena, "Precompile %s%s", advice->name,
+	                     advice->precompiled.count > 1
+	                             ? arena_format(arena, ", in one of %zu precompiled headers",
+	                                            advice->precompiled.count)
+	                             : "");
+	adviser_say(adviser, &advice->evidence,
+	            "%s spend %s on them. Building the precompiled header%s will take %s, and "
+	            "loading %s %s in all.",
+	            format_count(arena, (int64_t)state->units, "TU"),
+	            format_time(arena, (int64_t)state->parsing_us),
+	            text_plural((int64_t)advice->precompiled.count),
+	            format_time(arena, (int64_t)advice->one_off_us),
+	            advice->precompiled.count > 1 ? "them" : "it",
+	            format_time(arena, (int64_t)state->loading_us));
+	short_paths_prepare(&state->left_out);
+	if (state->left_out.count)
+		adviser_say(adviser, &advice->evidence,
+		            "Left out, as changing often or generated: %s.",
+		            format_list(arena, &state->left_out, HEADERS_NAMED));
+	free(names.items);
+}
+
+static void conclude(void *context, struct adviser *adviser)
+{
+	struct pch_state *state = context;
+	end_group(state, adviser);
+	if (state->advice.precompiled.items)
+		describe(state, adviser);
+	adviser_add(adviser, &state->advice);
+	free(state->headers.items);
+	free(state->users.items);
+	free(state->closure.items);
+	free(state->left_out.items);
+	id_map_release(&state->refusers);
+}
+
+const struct model pch_model = {sizeof(struct pch_state), observe, conclude};

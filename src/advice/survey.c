@@ -1,0 +1,229 @@
+#include "advice/survey.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "profile/source_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Larger batches save little more, and make every edit dearer. */
+enum {
+	LARGEST_BATCH = 8,
+	OPEN_BATCHES = 4
+};
+/* Beyond this many, evenly spaced batches stand for those between them. */
+enum {
+	MOST_EXAMINED = 2000
+};
+
+const char *survey_read(const struct survey *survey, struct arena *arena, const char *path)
+{
+	return survey->build->is_import ? NULL : file_text(arena, path);
+}
+
+static const char *cmake_target(struct arena *arena, const char *output)
+{
+	const char *start = output ? strstr(output, "/CMakeFiles/") : NULL;
+	const char *end = start ? strstr(start, ".dir/") : NULL;
+	start = end ? start + strlen("/CMakeFiles/") : NULL;
+	return start && end > start ? arena_copy(arena, start, (size_t)(end - start)) : NULL;
+}
+
+static struct group group_of(const struct survey *survey, struct arena *arena,
+                             const struct unit_facts *unit)
+{
+	text_list command = {0};
+	struct buf key = {0};
+	struct group group = {.family = survey->build->is_import ? &clang_family
+	                                                         : family_titled(unit->compiler),
+	                      .target = cmake_target(arena, unit->output),
+	                      .is_cxx = unit->language ? text_equal(unit->language, "c++")
+	                                               : !text_ends(unit->source, ".c")};
+	group.folder = store_load_command(survey->store, arena, unit->invocation_id, &command);
+	recipe_read(&group.recipe, arena, &command, group.folder, unit->tool);
+	buf_format(&key, "%d %s\n", group.is_cxx, unit->compiler ? unit->compiler : "");
+	text_add_shell(&key, group.recipe.words.items, group.recipe.words.count);
+	group.flags = hash_text(key.data);
+	buf_release(&key);
+	free(command.items);
+	return group;
+}
+
+static void add_unit(struct survey *survey, struct interner *keys, struct arena *scratch,
+                     const struct unit_facts *facts)
+{
+	struct group group = group_of(survey, scratch, facts);
+	recipe_release(&group.recipe);
+	if (!group.family || !group.family->habits)
+		return;
+	const char *text = survey_read(survey, scratch, facts->source);
+	uint64_t early_macros = text ? source_early_macros(text) : 0;
+	const uint64_t key[] = {group.flags, hash_text(group.target ? group.target : ""),
+	                        early_macros};
+	struct surveyed_unit unit = {.facts = *facts,
+	                             .folder = arena_text(survey->arena, group.folder),
+	                             .cpu_us = facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us,
+	                             .group = intern_bytes(keys, key, sizeof(key)) - 1};
+	if (!survey->groups.items || unit.group == survey->groups.count)
+		VEC_ADD(&survey->groups, group_of(survey, survey->arena, facts));
+	survey->groups.items[unit.group].early_macros = early_macros;
+	survey->groups.items[unit.group].count++;
+	survey->groups.items[unit.group].cpu_us += unit.cpu_us;
+	VEC_ADD(&survey->units, unit);
+}
+
+static void find_destinations(struct survey *survey)
+{
+	struct id_map by_step = {0};
+	const struct graph *graph = &survey->timeline->graph;
+	VEC_EACH(node, &graph->nodes)
+		VEC_EACH(edge, &node->after)
+			if (node->step && edge->cause == EDGE_FILE)
+				*id_map_at(&by_step, node->step->id) +=
+				        (uint32_t)hash_bytes(&edge->node, sizeof(edge->node));
+	VEC_EACH(unit, &survey->units) {
+		unit->destination = (uint64_t)id_map_get(&by_step, unit->facts.invocation_id);
+		/* One command may compile and link. */
+		if (unit->facts.output &&
+		    !text_among(path_extension(unit->facts.output), ".o .obj .lo .os"))
+			unit->destination = hash_text(unit->facts.output);
+	}
+	id_map_release(&by_step);
+}
+
+static int compare_units(const void *left, const void *right)
+{
+	const struct surveyed_unit *a = left;
+	const struct surveyed_unit *b = right;
+	const int64_t orders[] = {compare_i64((int64_t)a->group, (int64_t)b->group),
+	                          compare_i64((int64_t)a->batch, (int64_t)b->batch),
+	                          compare_i64((int64_t)a->destination, (int64_t)b->destination),
+	                          strcmp(a->facts.source, b->facts.source)};
+	for (size_t i = 0; i < COUNT_OF(orders); i++)
+		if (orders[i])
+			return (int)orders[i];
+	return compare_i64(a->facts.id, b->facts.id);
+}
+
+struct open_batch {
+	size_t number, count;
+	uint64_t destination;
+	struct interner names;
+};
+
+static bool can_join(const struct open_batch *batch, const struct surveyed_unit *unit,
+                     const struct interner *names, size_t size)
+{
+	VEC_EACH(name, &names->keys)
+		if (intern_find(&batch->names, name->bytes, name->length))
+			return false;
+	return batch->count && batch->count < size && batch->destination == unit->destination;
+}
+
+/* Sources that define the same name, such as `main` or a static helper, cannot share a batch. */
+static void form_batches(struct survey *survey, const struct group *group, size_t *batches)
+{
+	struct open_batch open[OPEN_BATCHES] = {{0}};
+	struct arena scratch = {0};
+	size_t wanted = (size_t)max_i64((int64_t)(group->count + LARGEST_BATCH - 1) / LARGEST_BATCH,
+	                                survey->slots);
+	size_t size = (size_t)max_i64((int64_t)((group->count + wanted - 1) / wanted), 2);
+	for (size_t i = group->first; i < group->first + group->count; i++) {
+		struct surveyed_unit *unit = &survey->units.items[i];
+		struct interner names = {0};
+		const char *text = survey_read(survey, &scratch, unit->facts.source);
+		source_declared_names(text ? text : "", &names);
+		intern_text(&names, unit->facts.source);
+		struct open_batch *batch = open;
+		while (batch < open + OPEN_BATCHES && !can_join(batch, unit, &names, size))
+			batch++;
+		if (batch == open + OPEN_BATCHES) {
+			intern_release(&open[0].names);
+			memmove(open, open + 1, sizeof(open) - sizeof(*open));
+			*--batch = (struct open_batch){.number = ++*batches,
+			                               .destination = unit->destination};
+		}
+		VEC_EACH(name, &names.keys)
+			intern_bytes(&batch->names, name->bytes, name->length);
+		batch->count++;
+		unit->batch = batch->number;
+		intern_release(&names);
+		arena_reset(&scratch);
+	}
+	for (size_t i = 0; i < OPEN_BATCHES; i++)
+		intern_release(&open[i].names);
+	arena_release(&scratch);
+}
+
+size_t survey_batch_end(const struct survey *survey, size_t first)
+{
+	size_t end = first;
+	while (end < survey->units.count &&
+	       survey->units.items[end].batch == survey->units.items[first].batch)
+		end++;
+	return end;
+}
+
+static void choose_models(struct survey *survey, const struct group *group)
+{
+	size_t stride = (survey->units.count + MOST_EXAMINED - 1) / MOST_EXAMINED;
+	size_t model = 0;
+	size_t model_count = 0;
+	for (size_t first = group->first, end, batch = 0; first < group->first + group->count;
+	     first = end) {
+		end = survey_batch_end(survey, first);
+		if (batch++ % stride == 0) {
+			model = first;
+			model_count = end - first;
+			survey->examined += model_count;
+		}
+		for (size_t i = first; i < end && model_count; i++)
+			survey->units.items[i].model = model + (i - first) % model_count;
+	}
+}
+
+void survey_make(struct survey *survey)
+{
+	unit_facts_list all = {0};
+	struct interner keys = {0};
+	struct arena scratch = {0};
+	size_t first = 0;
+	size_t batches = 0;
+	survey->slots = survey->timeline ? survey->timeline->usual_jobs : 1;
+	if (survey->build->cores > 0)
+		survey->slots = min_i64(survey->slots, survey->build->cores);
+	store_units_of_build(survey->store, survey->arena, survey->build->id, &all);
+	VEC_EACH(facts, &all) {
+		if (!facts->is_cached && !facts->has_failed &&
+		    (facts->language ? text_among(facts->language, "c c++")
+		                     : facts->detail == DETAIL_TRACE) &&
+		    !(facts->output && text_among(path_extension(facts->output), ".gch .pch .pcm")))
+			add_unit(survey, &keys, &scratch, facts);
+		arena_reset(&scratch);
+	}
+	if (survey->timeline)
+		find_destinations(survey);
+	VEC_SORT(&survey->units, compare_units);
+	VEC_EACH(group, &survey->groups) {
+		group->first = first;
+		first += group->count;
+		form_batches(survey, group, &batches);
+	}
+	VEC_SORT(&survey->units, compare_units);
+	VEC_EACH(group, &survey->groups)
+		choose_models(survey, group);
+	free(all.items);
+	intern_release(&keys);
+	arena_release(&scratch);
+}
+
+void survey_release(struct survey *survey)
+{
+	VEC_EACH(group, &survey->groups)
+		recipe_release(&group->recipe);
+	free(survey->groups.items);
+	free(survey->units.items);
+}

@@ -1,0 +1,133 @@
+#include "advice/unit_work.h"
+
+#include "base/text.h"
+#include "profile/gcc_samples.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct open_span {
+	int64_t end_us;
+	uint32_t file; /* 0: the source */
+	enum phase phase;
+	bool is_deferred, in_task;
+};
+
+struct loader {
+	struct unit_work *work;
+	struct store *store;
+	struct profile profile;
+	id_list name_ids;
+	double cpu_per_wall;
+	bool has_graph;
+	VEC(struct open_span) stack;
+};
+
+static uint32_t file_place(struct unit_work *work, int64_t name_id)
+{
+	int64_t *place = id_map_at(&work->places, name_id);
+	if (!*place) {
+		VEC_ADD(&work->files, (struct read_file){name_id, 0});
+		*place = (int64_t)work->files.count;
+	}
+	return (uint32_t)*place - 1;
+}
+
+static void charge(struct unit_work *work, const struct open_span *span, double us)
+{
+	if (span->file)
+		work->files.items[span->file].self_us += us;
+	else
+		work->phase_us[span->phase] += us;
+}
+
+static void read_span(struct loader *loader, struct span span, const struct subject *subject)
+{
+	struct unit_work *work = loader->work;
+	while (loader->stack.items[loader->stack.count - 1].end_us <= span_start(span))
+		loader->stack.count--;
+	struct open_span outer = loader->stack.items[loader->stack.count - 1];
+	struct open_span open = outer;
+	int64_t name_id = loader->name_ids.items[subject->name - 1];
+	open.end_us = min_i64(span_start(span) + span_duration(span), outer.end_us);
+	open.phase = subject->phase ? subject->phase : outer.phase;
+	double start_us = (double)span_start(span) * loader->cpu_per_wall;
+	double end_us = (double)open.end_us * loader->cpu_per_wall;
+	if (subject->kind == KIND_HEADER) {
+		open.file = file_place(work, name_id);
+		if (!loader->has_graph)
+			VEC_ADD(&work->edges, (struct file_edge){outer.file, open.file, 0});
+	} else if (subject->kind == KIND_PHASE && !outer.in_task) {
+		open.is_deferred |= subject->phase == PHASE_INSTANTIATE;
+		work->loads_pch |= loader->stack.count == 1 && subject->phase == PHASE_PARSE &&
+		                   text_equal(store_name(loader->store, name_id), GCC_PCH_STAGE);
+	} else if (subject->kind == KIND_INSTANTIATION || subject->kind == KIND_FUNCTION) {
+		VEC_ADD(&work->tasks,
+		        (struct task){name_id,
+		                      subject->home ? loader->name_ids.items[subject->home - 1] : 0,
+		                      (enum kind)subject->kind, start_us, end_us, open.file != 0,
+		                      outer.is_deferred, !outer.in_task});
+		open.in_task = true;
+	}
+	charge(work, &outer, start_us - end_us);
+	charge(work, &open, end_us - start_us);
+	VEC_ADD(&loader->stack, open);
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+	const struct file_edge *a = left;
+	const struct file_edge *b = right;
+	return a->from != b->from   ? compare_i64(a->from, b->from)
+	       : a->line != b->line ? compare_i64(a->line, b->line)
+	                            : compare_i64(a->to, b->to);
+}
+
+bool unit_work_load(struct unit_work *work, const struct survey *survey, size_t unit,
+                    struct err *err)
+{
+	const struct surveyed_unit *surveyed = &survey->units.items[unit];
+	const struct unit_facts *facts = &surveyed->facts;
+	struct loader loader = {.work = work,
+	                        .store = survey->store,
+	                        .cpu_per_wall = (double)surveyed->cpu_us /
+	                                        (double)max_i64(facts->wall_us, 1)};
+	stored_include_list includes = {0};
+	*work = (struct unit_work){.unit = unit};
+	file_place(work, facts->source_id);
+	store_list_includes(survey->store, facts->id, &includes);
+	VEC_EACH(include, &includes) {
+		struct file_edge edge = {.from = file_place(work, include->includer_id),
+		                         .line = include->line};
+		edge.to = file_place(work, include->included_id);
+		VEC_ADD(&work->edges, edge);
+	}
+	loader.has_graph = includes.count;
+	bool ok = store_load_unit_events(survey->store, facts->id, &loader.profile,
+	                                 &loader.name_ids, err);
+	VEC_ADD(&loader.stack, (struct open_span){.end_us = INT64_MAX, .phase = PHASE_OTHER});
+	work->phase_us[PHASE_OTHER] = (double)surveyed->cpu_us;
+	VEC_EACH(span, &loader.profile.spans) {
+		const struct subject *subject = profile_subject_of(&loader.profile, *span);
+		if (subject->thread)
+			break;
+		/* Until the compiler proper is at work, all is start-up. */
+		if (work->start_up_us == 0 && subject->phase == PHASE_PARSE && !facts->is_share)
+			work->start_up_us = (double)span_start(*span) * loader.cpu_per_wall;
+		read_span(&loader, *span, subject);
+	}
+	VEC_SORT(&work->edges, compare_edges);
+	profile_release(&loader.profile);
+	free(loader.name_ids.items);
+	free(loader.stack.items);
+	free(includes.items);
+	return ok;
+}
+
+void unit_work_release(struct unit_work *work)
+{
+	free(work->files.items);
+	free(work->edges.items);
+	free(work->tasks.items);
+	id_map_release(&work->places);
+}

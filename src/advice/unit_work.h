@@ -1,0 +1,40 @@
+/* What one unit's CPU time went on, in the terms that advice needs. Times are in µs. */
+#pragma once
+
+#include "advice/survey.h"
+
+struct read_file {
+	int64_t name_id;
+	double self_us;
+};
+
+struct file_edge {
+	uint32_t from, to; /* among the files */
+	int64_t line;      /* 0 if unknown */
+};
+
+/* A stretch of instantiating or compiling one thing. */
+struct task {
+	int64_t name_id, home_id;
+	enum kind kind;
+	double start_us, end_us;
+	bool in_header;   /* so its time is that header's */
+	bool is_deferred; /* left for the end of the unit, as function bodies are */
+	bool is_outermost;
+};
+
+struct unit_work {
+	size_t unit;                  /* in the survey */
+	VEC(struct read_file) files;  /* the source is the first */
+	VEC(struct file_edge) edges;  /* by includer */
+	VEC(struct task) tasks;       /* by start, outer before inner */
+	struct id_map places;         /* name id to index + 1 among the files */
+	double phase_us[PHASE_COUNT]; /* outside the headers */
+	double start_up_us;
+	bool loads_pch;
+};
+
+/* Without an include graph, as in an import, the nesting of the headers stands in for it. */
+bool unit_work_load(struct unit_work *work, const struct survey *survey, size_t unit,
+                    struct err *err);
+void unit_work_release(struct unit_work *work);

@@ -1,0 +1,171 @@
+/* A batch does once what its units each did: start up, parse headers, instantiate, and compile. */
+#include "advice/advisers.h"
+
+#include "base/format.h"
+#include "base/path.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Shorter tasks are too often missed for their absence from another unit to mean anything. */
+#define RELIABLY_SEEN_US 1500.0
+
+enum repeat {
+	REPEATED_PARSING,
+	REPEATED_INSTANTIATION,
+	REPEATED_CODE,
+	REPEATED_START,
+	REPEAT_COUNT
+};
+
+struct unity_state {
+	struct advice advice;
+	size_t batch;
+	struct id_map files, tasks; /* that the batch has so far */
+	double repeated_us[REPEAT_COUNT];
+};
+
+struct task_time {
+	double all_us;      /* of the tasks of one kind that are reliably seen */
+	double repeated_us; /* the part of that which the batch has done already */
+};
+
+static struct task_time time_tasks(const struct unity_state *state, const struct unit_work *work,
+                                   enum kind kind)
+{
+	struct id_map lengths_us = {0};
+	double all_us = 0;
+	double repeated_us = 0;
+	double skipped_until_us = 0;
+	bool is_counted = false;
+	VEC_EACH(task, &work->tasks)
+		if (task->kind == kind && task->is_outermost)
+			*id_map_at(&lengths_us, task->name_id) +=
+			        (int64_t)(task->end_us - task->start_us);
+	VEC_EACH(task, &work->tasks) {
+		if (task->is_outermost) {
+			is_counted =
+			        task->kind == kind && !task->in_header &&
+			        (double)id_map_get(&lengths_us, task->name_id) >= RELIABLY_SEEN_US;
+			all_us += is_counted ? task->end_us - task->start_us : 0;
+		}
+		if (is_counted && task->start_us >= skipped_until_us &&
+		    id_map_get(&state->tasks, task->name_id)) {
+			repeated_us += task->end_us - task->start_us;
+			skipped_until_us = task->end_us;
+		}
+	}
+	id_map_release(&lengths_us);
+	return (struct task_time){all_us, repeated_us};
+}
+
+static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
+{
+	struct unity_state *state = context;
+	const struct survey *survey = &adviser->survey;
+	const struct surveyed_unit *unit = &survey->units.items[work->unit];
+	double repeated_us[REPEAT_COUNT] = {0};
+	/* It is in the advice, though it is the one that does the shared work. */
+	struct saving saving = {work->unit, 1};
+	if (unit->batch != state->batch) {
+		id_map_release(&state->files);
+		id_map_release(&state->tasks);
+		if (survey_batch_end(survey, work->unit) == work->unit + 1 ||
+		    strcasestr(path_base(unit->facts.source), "unity"))
+			return;
+	} else {
+		VEC_EACH(file, &work->files)
+			repeated_us[REPEATED_PARSING] +=
+			        id_map_get(&state->files, file->name_id) ? file->self_us : 0;
+		struct task_time instantiating = time_tasks(state, work, KIND_INSTANTIATION);
+		struct task_time compiling = time_tasks(state, work, KIND_FUNCTION);
+		double fraction =
+		        fmin(instantiating.repeated_us / fmax(instantiating.all_us, 1), 1);
+		/* Small functions and debug information come mostly from templates, and repeat as
+		 * those do. */
+		double unnamed_us = fmax(work->phase_us[PHASE_OPTIMIZE] +
+		                                 work->phase_us[PHASE_CODEGEN] - compiling.all_us,
+		                         0);
+		repeated_us[REPEATED_INSTANTIATION] = fraction * work->phase_us[PHASE_INSTANTIATE];
+		repeated_us[REPEATED_CODE] = compiling.repeated_us + fraction * unnamed_us;
+		repeated_us[REPEATED_START] = fmin(work->start_up_us, work->phase_us[PHASE_OTHER]);
+	}
+	for (int repeat = 0; repeat < REPEAT_COUNT; repeat++) {
+		saving.us += repeated_us[repeat];
+		state->repeated_us[repeat] += repeated_us[repeat] * (double)survey->units.count /
+		                              (double)survey->examined;
+	}
+	VEC_ADD(&state->advice.savings, saving);
+	state->batch = unit->batch;
+	VEC_EACH(file, &work->files)
+		*id_map_at(&state->files, file->name_id) = 1;
+	VEC_EACH(task, &work->tasks)
+		*id_map_at(&state->tasks, task->name_id) = 1;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return compare_i64(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static int64_t median(id_list *times_us)
+{
+	VEC_SORT(times_us, compare_times);
+	return times_us->count ? times_us->items[times_us->count / 2] : 0;
+}
+
+static void describe(const struct unity_state *state, struct adviser *adviser,
+                     struct advice *advice)
+{
+	const struct survey *survey = &adviser->survey;
+	struct arena *arena = survey->arena;
+	id_list alone_us = {0};
+	id_list batched_us = {0};
+	size_t batches = 0;
+	for (size_t first = 0, end; first < advice->savings.count; first = end, batches++) {
+		int64_t batch_us = 0;
+		end = advice_batch_end(survey, advice, first);
+		for (size_t i = first; i < end; i++) {
+			VEC_ADD(&alone_us,
+			        survey->units.items[advice->savings.items[i].unit].cpu_us);
+			batch_us += alone_us.items[i] - (int64_t)advice->savings.items[i].us;
+		}
+		while (batched_us.count < end)
+			VEC_ADD(&batched_us, batch_us);
+	}
+	advice->name = arena_format(arena, "%zu TUs in %zu batch%s", advice->savings.count, batches,
+	                            batches == 1 ? "" : "es");
+	advice->action = arena_format(arena, "Compile %s (a unity build)", advice->name);
+	adviser_say(adviser, &advice->evidence,
+	            "Within the batches, they repeat %s of parsing, %s of instantiation, %s of "
+	            "code generation and %s of start-up.",
+	            format_time(arena, (int64_t)state->repeated_us[REPEATED_PARSING]),
+	            format_time(arena, (int64_t)state->repeated_us[REPEATED_INSTANTIATION]),
+	            format_time(arena, (int64_t)state->repeated_us[REPEATED_CODE]),
+	            format_time(arena, (int64_t)state->repeated_us[REPEATED_START]));
+	advice->rebuild_us[0] = median(&alone_us);
+	advice->rebuild_us[1] = median(&batched_us);
+	adviser_say(adviser, &advice->evidence,
+	            "The price: after an edit to one file, the typical compile takes %s in place "
+	            "of %s.",
+	            format_time(arena, advice->rebuild_us[1]),
+	            format_time(arena, advice->rebuild_us[0]));
+	free(alone_us.items);
+	free(batched_us.items);
+}
+
+static void conclude(void *context, struct adviser *adviser)
+{
+	struct unity_state *state = context;
+	size_t row = adviser->rows.count;
+	state->advice.kind = ADVICE_UNITY;
+	state->advice.removes_repeats = true;
+	adviser_add(adviser, &state->advice);
+	if (adviser->rows.count > row)
+		describe(state, adviser, &adviser->rows.items[row]);
+	id_map_release(&state->files);
+	id_map_release(&state->tasks);
+}
+
+const struct model unity_model = {sizeof(struct unity_state), observe, conclude};

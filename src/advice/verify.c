@@ -1,0 +1,203 @@
+#include "advice/verify.h"
+
+#include "advice/bench.h"
+#include "advice/trial.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "os/procfs.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A short compile is tried again, up to this often. */
+enum {
+	MOST_ROUNDS = 3
+};
+#define ENOUGH_US (0.5 * SECOND_US)
+
+struct verifier {
+	struct bench bench;
+	const struct verify_request *request;
+	double done, all; /* in trials */
+};
+
+static bool check_origin(const struct build *build, struct arena *arena, struct err *err)
+{
+	const char *why = build->is_import ? "was imported"
+	                  : !text_equal(build->host, machine_name(arena))
+	                          ? arena_format(arena, "was recorded on %s", build->host)
+	                          : "was merged, or is in a database that was copied or that "
+	                            "another user can write to";
+	return build->is_own || err_set(err,
+	                                "--verify runs only commands that you recorded on this "
+	                                "machine, and build %" PRId64 " %s. Record it again here.",
+	                                build->id, why);
+}
+
+static bool check_file(const struct file_record *file, int64_t start_us, struct err *err)
+{
+	struct stat status;
+	if (stat(file->path, &status))
+		return err_errno(
+		        err, "--verify needs the sources as they were built, and cannot read '%s'",
+		        file->path);
+	bool is_same = file->size < 0 ? file_mtime_us(&status) <= start_us
+	                              : file->size == status.st_size &&
+	                                        file->mtime_us == file_mtime_us(&status);
+	return is_same || err_set(err,
+	                          "'%s' has changed since the build, so a measurement would not "
+	                          "match it. Build again, then verify.",
+	                          file->path);
+}
+
+static bool check_unit(const struct survey *survey, const struct unit_facts *unit,
+                       struct id_map *checked, struct err *err)
+{
+	struct arena scratch = {0};
+	file_record_list files = {0};
+	stored_include_list includes = {0};
+	bool ok = true;
+	store_list_inputs(survey->store, &scratch, unit->invocation_id, &files);
+	store_list_includes(survey->store, unit->id, &includes);
+	VEC_EACH(include, &includes) {
+		int64_t *since_us = id_map_at(checked, include->included_id);
+		if (*since_us && *since_us <= unit->start_us)
+			continue;
+		*since_us = unit->start_us;
+		struct file_record file = {
+		        arena_text(&scratch, store_name(survey->store, include->included_id)),
+		        false, UNKNOWN, UNKNOWN};
+		VEC_ADD(&files, file);
+	}
+	VEC_EACH(file, &files)
+		ok = ok && check_file(file, unit->start_us, err);
+	free(files.items);
+	free(includes.items);
+	arena_release(&scratch);
+	return ok;
+}
+
+static bool check_sources(const struct survey *survey, struct err *err)
+{
+	struct id_map checked = {0};
+	bool ok = true;
+	VEC_EACH(unit, &survey->units)
+		ok = ok && check_unit(survey, &unit->facts, &checked, err);
+	id_map_release(&checked);
+	return ok;
+}
+
+/* Sums over the trials that still compile, in µs. */
+struct sums {
+	double without, with, recorded, predicted;
+	double predicted_of_broken;
+};
+
+static void note_broken(struct measurement *result, const struct trial *trial,
+                        const char *complaint)
+{
+	/* Of a batch, the source that the error is in, if it is in one. */
+	const char *source = trial->without.items[0].source;
+	VEC_EACH(compile, &trial->without)
+		source = text_starts(complaint, compile->source) ? compile->source : source;
+	VEC_ADD(&result->broken, source);
+	VEC_ADD(&result->errors, complaint);
+}
+
+static void run_trial(struct bench *bench, const struct trial *trial, struct sums *sums,
+                      struct measurement *result)
+{
+	double spent_us[2] = {0}; /* with, and without */
+	int rounds = 0;
+	for (; rounds < MOST_ROUNDS && spent_us[1] < ENOUGH_US; rounds++) {
+		struct lap laps[2];
+		bench_race(bench, &trial->with, trial->without.items, trial->without.count, laps);
+		if (laps[1].cpu_us < 0) {
+			result->why_not = arena_format(
+			        bench->survey->arena,
+			        "a TU does not compile here even unchanged: %s", laps[1].complaint);
+			return;
+		}
+		if (laps[0].cpu_us < 0) {
+			note_broken(result, trial, laps[0].complaint);
+			result->tried += trial->without.count;
+			sums->predicted_of_broken += trial->predicted_us;
+			return;
+		}
+		spent_us[0] += (double)laps[0].cpu_us;
+		spent_us[1] += (double)laps[1].cpu_us;
+	}
+	sums->with += spent_us[0] / rounds;
+	sums->without += spent_us[1] / rounds;
+	sums->recorded += trial->recorded_us;
+	sums->predicted += trial->predicted_us;
+	result->tried += trial->without.count;
+	result->measured += trial->without.count;
+}
+
+/* Times are put on the scale of the recorded build, since the machine's speed differs from run to
+ * run. */
+static void conclude(struct advice *advice, const struct trials *trials, const struct sums *sums)
+{
+	struct measurement *result = &advice->measurement;
+	double predicted_us = 0;
+	result->state = result->tried ? VERIFIED : UNVERIFIABLE;
+	if (!result->measured)
+		return;
+	VEC_EACH(saving, &advice->savings)
+		predicted_us += saving->us;
+	double scale = sums->recorded / (sums->without + 1);
+	double saved_us = (sums->without - sums->with) * scale;
+	double one_off_us = trials->predicted_one_off_us > 0
+	                            ? trials->one_off_us * scale * advice->one_off_us /
+	                                      trials->predicted_one_off_us
+	                            : trials->one_off_us * scale;
+	result->sample_predicted_us = (int64_t)sums->predicted;
+	result->sample_measured_us = (int64_t)saved_us;
+	/* The predictions say only how much of the whole the sample is. */
+	double weight =
+	        result->tried == advice->savings.count
+	                ? 1
+	                : predicted_us / fmax(sums->predicted + sums->predicted_of_broken, 1);
+	result->measured_us = (int64_t)(saved_us * weight - one_off_us);
+}
+
+static bool verify_one(struct verifier *verifier, struct advice *advice, struct err *err)
+{
+	struct trials trials = {
+	        .bench = &verifier->bench, .advice = advice, .sample = verifier->request->sample};
+	struct sums sums = {0};
+	double start = verifier->done;
+	bool ok = trials_prepare(&trials, err);
+	VEC_EACH(trial, &trials.list) {
+		verifier->request->on_progress(verifier->request->watcher,
+		                               verifier->done / verifier->all,
+		                               trial->with.unit->facts.source);
+		if (ok && !bench_is_interrupted())
+			run_trial(&verifier->bench, trial, &sums, &advice->measurement);
+		verifier->done += 1 / (double)trials.list.count;
+	}
+	verifier->done = start + 1;
+	conclude(advice, &trials, &sums);
+	trials_release(&trials);
+	return ok;
+}
+
+bool verify_advice(struct adviser *adviser, const advice_refs *rows,
+                   const struct verify_request *request, struct err *err)
+{
+	const struct survey *survey = &adviser->survey;
+	struct verifier verifier = {
+	        .bench = {.survey = survey}, .request = request, .all = (double)rows->count};
+	if (!check_origin(survey->build, survey->arena, err) || !check_sources(survey, err))
+		return false;
+	bool ok = bench_open(&verifier.bench, err);
+	VEC_EACH(row, rows)
+		ok = ok && verify_one(&verifier, *row, err);
+	bench_close(&verifier.bench);
+	return ok;
+}

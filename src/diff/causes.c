@@ -1,0 +1,200 @@
+#include "diff/causes.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "query/scope.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+	TEMPLATES_NAMED = 3,
+	FLAGS_NAMED = 6
+};
+/* A change must be this much of the time, and this many times what it was, to stand out from noise.
+ */
+#define LEAST_SHARE 0.005
+#define LEAST_US (20.0 * MILLISECOND_US)
+#define LEAST_FACTOR 2.0
+
+static double least_change(const struct diff *diff)
+{
+	return fmax(LEAST_US, LEAST_SHARE * (double)diff->cpu_us[OLD]);
+}
+
+static double change_of(const struct diff *diff, const struct unit_pair *pair)
+{
+	return pair->units[NEW]->cpu_us / diff->drift - pair->units[OLD]->cpu_us;
+}
+
+static bool supports_verdict(const struct diff *diff, double delta_us)
+{
+	return fabs(delta_us) >= least_change(diff) &&
+	       diff->verdict == (delta_us > 0 ? VERDICT_SLOWER : VERDICT_FASTER);
+}
+
+static void add_unit_rows(struct diff *diff)
+{
+	VEC_EACH(pair, &diff->pairs) {
+		double delta_us = change_of(diff, pair);
+		bool is_borne_out =
+		        pair->evidence && pair->evidence * delta_us >= least_change(diff);
+		struct diff_row row = {.kind = KIND_TU,
+		                       .name = pair->units[NEW]->facts.source,
+		                       .us = {(int64_t)pair->units[OLD]->cpu_us,
+		                              (int64_t)pair->units[NEW]->cpu_us},
+		                       .delta_us = (int64_t)delta_us,
+		                       .is_significant =
+		                               is_borne_out || ((pair->signs || !diff->changed) &&
+		                                                supports_verdict(diff, delta_us))};
+		VEC_ADD(&diff->rows, row);
+	}
+}
+
+static double entry_delta(const struct diff *diff, const struct entry_change *entry)
+{
+	return entry->changed_us[NEW] / diff->drift - entry->changed_us[OLD];
+}
+
+static bool stands_out(const struct diff *diff, const struct entry_change *entry)
+{
+	double old_us = entry->changed_us[OLD];
+	double new_us = entry->changed_us[NEW] / diff->drift;
+	return fabs(new_us - old_us) >= least_change(diff) &&
+	       (entry->came_or_went ||
+	        (diff->verdict != VERDICT_SAME &&
+	         fmax(old_us, new_us) >= LEAST_FACTOR * fmin(old_us, new_us)));
+}
+
+static void add_entry_rows(struct diff *diff, const struct diff_findings *findings)
+{
+	VEC_EACH(entry, &findings->entries) {
+		bool is_significant = stands_out(diff, entry);
+		double delta_us = is_significant ? entry_delta(diff, entry)
+		                                 : entry->us[NEW] / diff->drift - entry->us[OLD];
+		if (is_significant || entry->kind == KIND_PHASE ||
+		    fabs(delta_us) >= least_change(diff))
+			VEC_ADD(&diff->rows, (struct diff_row){entry->kind,
+			                                       entry->name,
+			                                       {(int64_t)entry->us[OLD],
+			                                        (int64_t)entry->us[NEW]},
+			                                       (int64_t)delta_us,
+			                                       NULL,
+			                                       is_significant,
+			                                       entry->basis});
+	}
+}
+
+static void add_include_causes(struct diff *diff, const struct diff_findings *findings)
+{
+	VEC_EACH(change, &findings->includes) {
+		/* A system header's own includes follow the flags, which are named instead. */
+		if (change->own_us < least_change(diff) &&
+		    !scope_is_project_file(diff->sides[change->side].builds.items[0]->root,
+		                           change->includer))
+			continue;
+		double scale = change->side == NEW ? 1 / diff->drift : -1;
+		const char *place =
+		        change->line ? arena_format(diff->arena, "%s:%" PRId64,
+		                                    path_base(change->includer), change->line)
+		                     : path_base(change->includer);
+		const char *text = arena_format(
+		        diff->arena, "%s %s includes %s", place,
+		        change->side == NEW ? "now" : "no longer",
+		        scope_spelling(diff->arena, diff->sides[change->side].builds.items[0]->root,
+		                       change->included));
+		VEC_ADD(&diff->causes,
+		        (struct diff_cause){"include", text, llround(change->units),
+		                            (int64_t)(change->own_us * scale),
+		                            (int64_t)(change->moved_us * fabs(scale))});
+	}
+}
+
+static int compare_entry_deltas(const void *a, const void *b, void *diff)
+{
+	double first = fabs(entry_delta(diff, *(const struct entry_change *const *)a));
+	double second = fabs(entry_delta(diff, *(const struct entry_change *const *)b));
+	return (first < second) - (first > second);
+}
+
+static void add_template_causes(struct diff *diff, const struct diff_findings *findings)
+{
+	VEC(const struct entry_change *) templates = {0};
+	VEC_EACH(entry, &findings->entries)
+		if (entry->kind == KIND_TEMPLATE && stands_out(diff, entry) &&
+		    fabs(entry_delta(diff, entry)) >= 0.1 * fabs((double)diff->delta_us))
+			VEC_ADD(&templates, entry);
+	if (templates.count)
+		qsort_r(templates.items, templates.count, sizeof(const void *),
+		        compare_entry_deltas, diff);
+	for (size_t i = 0; i < templates.count && i < TEMPLATES_NAMED; i++) {
+		const struct entry_change *entry = templates.items[i];
+		const char *what = entry->changed_us[OLD] <= 0    ? "is now instantiated"
+		                   : entry->changed_us[NEW] <= 0  ? "is no longer instantiated"
+		                   : entry_delta(diff, entry) > 0 ? "costs more"
+		                                                  : "costs less";
+		VEC_ADD(&diff->causes,
+		        (struct diff_cause){"template",
+		                            arena_format(diff->arena, "%s %s", entry->name, what),
+		                            llround(entry->changed_units),
+		                            (int64_t)entry_delta(diff, entry), 0});
+	}
+	free(templates.items);
+}
+
+static void add_lone_flags(struct buf *out, const text_list *flags, const text_list *others)
+{
+	size_t named = 0;
+	VEC_EACH(flag, flags) {
+		bool is_shared = false;
+		VEC_EACH(other, others)
+			is_shared |= !strcmp(*flag, *other);
+		if (!is_shared && named++ < FLAGS_NAMED)
+			buf_format(out, " %s", *flag);
+	}
+	buf_add_text(out, named > FLAGS_NAMED ? " and more" : named ? "" : " (none)");
+}
+
+static void add_command_causes(struct diff *diff)
+{
+	struct interner texts = {0};
+	struct buf text = {0};
+	size_t first = diff->causes.count;
+	VEC_EACH(pair, &diff->pairs) {
+		const char *old_compiler = pair->units[OLD]->facts.compiler;
+		const char *new_compiler = pair->units[NEW]->facts.compiler;
+		bool is_compiler = pair->signs & SIGN_COMPILER;
+		if (!is_compiler && !(pair->signs & SIGN_FLAGS))
+			continue;
+		buf_truncate(&text, 0);
+		if (is_compiler) {
+			buf_format(&text, "the compiler went from %s to %s",
+			           old_compiler ? old_compiler : "unknown",
+			           new_compiler ? new_compiler : "unknown");
+		} else {
+			buf_add_text(&text, "flags went from");
+			add_lone_flags(&text, &pair->units[OLD]->flags, &pair->units[NEW]->flags);
+			buf_add_text(&text, " to");
+			add_lone_flags(&text, &pair->units[NEW]->flags, &pair->units[OLD]->flags);
+		}
+		size_t index = first + intern_text(&texts, text.data) - 1;
+		if (!diff->causes.items || index == diff->causes.count)
+			VEC_ADD(&diff->causes,
+			        (struct diff_cause){.kind = is_compiler ? "compiler" : "flags",
+			                            .text = arena_text(diff->arena, text.data)});
+		diff->causes.items[index].units++;
+		diff->causes.items[index].delta_us += (int64_t)change_of(diff, pair);
+	}
+	intern_release(&texts);
+	buf_release(&text);
+}
+
+void diff_explain(struct diff *diff, const struct diff_findings *findings)
+{
+	add_unit_rows(diff);
+	add_entry_rows(diff, findings);
+	add_include_causes(diff, findings);
+	add_template_causes(diff, findings);
+	add_command_causes(diff);
+}

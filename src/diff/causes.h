@@ -1,0 +1,41 @@
+/* Looks inside each pair of units for what changed, and turns that into rows and causes. */
+#pragma once
+
+#include "diff/diff.h"
+
+/* One entry's CPU time on both sides: self time for a header, and total for the rest. */
+struct entry_change {
+	enum kind kind;
+	const char *name;
+	double us[2];
+	double changed_us[2]; /* the part of that in changed units */
+	double changed_units;
+	bool came_or_went; /* a header that some unit gained or lost */
+	enum basis basis;
+};
+
+/* An #include that brought files in, or whose going took them out. */
+struct include_change {
+	const char *includer, *included;
+	int64_t line;
+	double units;
+	enum side side; /* the one that has it */
+	double own_us, moved_us;
+};
+
+/* Zeroed to start. */
+struct diff_findings {
+	struct id_map entry_places;
+	VEC(struct entry_change) entries;
+	struct interner include_keys;
+	VEC(struct include_change) includes;
+};
+
+/* Sets the signs and the evidence that need no look inside. */
+void diff_glance_at_pair(struct unit_pair *pair);
+/* Completes the signs. What it finds counts `weight` times. */
+void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight,
+                       struct diff_findings *findings);
+/* Adds rows and causes, once the verdict is in. */
+void diff_explain(struct diff *diff, const struct diff_findings *findings);
+void diff_findings_release(struct diff_findings *findings);

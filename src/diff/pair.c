@@ -1,0 +1,284 @@
+/* The examination of one pair of units. */
+#include "diff/causes.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "store/totals.h"
+
+#include <math.h>
+
+/* Between identical compiles, peak memory moves by under 1%, and instruction counts by far less. */
+#define MEMORY_TOLERANCE 0.025
+#define INSTRUCTION_TOLERANCE 0.02
+enum {
+	MEMORY_TOLERANCE_KB = 2500
+};
+/* A template this costly is certain to be seen, so if it is absent on the other side, it is new. */
+#define UNMISSABLE_US (60.0 * MILLISECOND_US)
+#define UNMISSABLE_SHARE 0.08
+
+static const enum kind compared_kinds[] = {KIND_HEADER, KIND_TEMPLATE, KIND_FUNCTION, KIND_PHASE};
+
+/* One side of the pair. Files and entries go by their portable ids. */
+struct half {
+	struct diff_side *side;
+	const struct unit_facts *unit;
+	double cpu_per_wall, weight;
+	stored_include_list includes;
+	struct id_map files; /* 1 for each file in the include graph */
+	total_list totals[COUNT_OF(compared_kinds)];
+	struct id_map places[COUNT_OF(compared_kinds)]; /* in those, as index + 1 */
+};
+
+static uint32_t file_id(struct diff *diff, const struct half *half, int64_t name_id)
+{
+	return diff_side_portable_id(half->side, &diff->names, KIND_HEADER, name_id);
+}
+
+static void load_half(struct diff *diff, struct half *half)
+{
+	id_list unit_ids = {&(int64_t){half->unit->id}, 1, 0};
+	half->cpu_per_wall =
+	        half->unit->cpu_us < 0
+	                ? 1
+	                : (double)half->unit->cpu_us / (double)max_i64(half->unit->wall_us, 1);
+	store_list_includes(half->side->store, half->unit->id, &half->includes);
+	VEC_EACH(edge, &half->includes)
+		*id_map_at(&half->files, file_id(diff, half, edge->included_id)) = 1;
+	for (size_t k = 0; k < COUNT_OF(compared_kinds); k++) {
+		store_totals_of_units(half->side->store, &unit_ids, compared_kinds[k],
+		                      &(struct id_map){0}, &half->totals[k]);
+		for (size_t i = 0; i < half->totals[k].count; i++)
+			*id_map_at(&half->places[k],
+			           diff_side_portable_id(
+			                   half->side, &diff->names, compared_kinds[k],
+			                   half->totals[k].items[i].name_id)) = (int64_t)i + 1;
+	}
+}
+
+static void half_release(struct half *half)
+{
+	free(half->includes.items);
+	id_map_release(&half->files);
+	for (size_t k = 0; k < COUNT_OF(compared_kinds); k++) {
+		free(half->totals[k].items);
+		id_map_release(&half->places[k]);
+	}
+}
+
+/* `k` is the kind's place in compared_kinds. All zero if the unit has no such entry. */
+static struct total figures_of(const struct half *half, size_t k, uint32_t id)
+{
+	int64_t place = id_map_get(&half->places[k], id);
+	return place ? half->totals[k].items[place - 1] : (struct total){0};
+}
+
+/* The self time of the files that only this side has, from `start` on. Each is claimed once. */
+static double claim_lone_files(struct diff *diff, const struct half *half, const struct half *other,
+                               int64_t start, struct id_map *claimed)
+{
+	id_list queue = {0};
+	double self_us = 0;
+	VEC_ADD(&queue, start);
+	*id_map_at(claimed, start) = 1;
+	for (size_t next = 0; next < queue.count; next++) {
+		self_us +=
+		        (double)figures_of(half, 0, file_id(diff, half, queue.items[next])).self_us;
+		VEC_EACH(edge, &half->includes) {
+			if (edge->includer_id != queue.items[next] ||
+			    id_map_get(claimed, edge->included_id) ||
+			    id_map_get(&other->files, file_id(diff, half, edge->included_id)))
+				continue;
+			*id_map_at(claimed, edge->included_id) = 1;
+			VEC_ADD(&queue, edge->included_id);
+		}
+	}
+	free(queue.items);
+	return self_us;
+}
+
+static struct include_change *include_change_for(struct diff *diff, struct diff_findings *findings,
+                                                 const struct half *half, enum side side,
+                                                 const struct stored_include *edge)
+{
+	const int64_t key[] = {side, edge->includer_id, edge->included_id};
+	uint32_t id = intern_bytes(&findings->include_keys, key, sizeof(key));
+	if (!findings->includes.items || id > findings->includes.count) {
+		struct include_change change = {
+		        .includer = arena_text(diff->arena,
+		                               store_name(half->side->store, edge->includer_id)),
+		        .line = edge->line,
+		        .side = side};
+		change.included =
+		        arena_text(diff->arena, store_name(half->side->store, edge->included_id));
+		VEC_ADD(&findings->includes, change);
+	}
+	return &findings->includes.items[id - 1];
+}
+
+/* Returns the time of the files that only `side` has, or -1 if it has none. */
+static double find_lone_includes(struct diff *diff, struct diff_findings *findings,
+                                 const struct half *halves, enum side side)
+{
+	const struct half *half = &halves[side];
+	const struct half *other = &halves[!side];
+	struct id_map claimed = {0};
+	double lone_us = -1;
+	VEC_EACH(edge, &half->includes) {
+		uint32_t includer = file_id(diff, half, edge->includer_id);
+		uint32_t included = file_id(diff, half, edge->included_id);
+		bool includer_is_lone =
+		        id_map_get(&half->files, includer) && !id_map_get(&other->files, includer);
+		if (id_map_get(&other->files, included) || includer_is_lone ||
+		    id_map_get(&claimed, edge->included_id))
+			continue;
+		double own_us = claim_lone_files(diff, half, other, edge->included_id, &claimed);
+		struct include_change *change =
+		        include_change_for(diff, findings, half, side, edge);
+		change->units += half->weight;
+		change->own_us += own_us * half->cpu_per_wall * half->weight;
+		change->moved_us +=
+		        fmax((double)figures_of(half, 0, included).total_us - own_us, 0) *
+		        half->cpu_per_wall * half->weight;
+		lone_us = fmax(lone_us, 0) + own_us;
+	}
+	id_map_release(&claimed);
+	return lone_us;
+}
+
+static bool has_lone_template(struct diff *diff, const struct half *half, const struct half *other)
+{
+	double least_us = fmax(UNMISSABLE_US / half->cpu_per_wall,
+	                       UNMISSABLE_SHARE * (double)half->unit->wall_us);
+	VEC_EACH(total, &half->totals[1]) {
+		uint32_t id = diff_side_portable_id(half->side, &diff->names, KIND_TEMPLATE,
+		                                    total->name_id);
+		/* A stall can make any one sample long, so it must also have been seen to do much.
+		 */
+		if ((double)total->total_us >= least_us &&
+		    (total->count > 3 ||
+		     total->total_us > 4 * total->self_us + total->max_us / 2) &&
+		    !figures_of(other, 1, id).units &&
+		    half->totals[1].count > other->totals[1].count)
+			return true;
+	}
+	return false;
+}
+
+static bool same_flags(const text_list *a, const text_list *b)
+{
+	for (size_t i = 0; a->count == b->count && i < a->count; i++)
+		if (strcmp(a->items[i], b->items[i]) != 0)
+			return false;
+	return a->count == b->count;
+}
+
+/* 1 or -1 if the figure moved beyond both tolerances. */
+static int direction(int64_t old, int64_t new, double tolerance, int64_t least)
+{
+	bool moved = old > 0 && new > 0 && llabs(new - old) > least &&
+	             (double)llabs(new - old) > tolerance *(double)old;
+	return moved ? compare_i64(new, old) : 0;
+}
+
+void diff_glance_at_pair(struct unit_pair *pair)
+{
+	const struct unit_facts *old = &pair->units[OLD]->facts;
+	const struct unit_facts *new = &pair->units[NEW]->facts;
+	bool same_level = text_equal(old->level, new->level);
+	bool same_compiler = text_equal(old->compiler, new->compiler);
+	int memory = same_level ? direction(old->max_rss_kb, new->max_rss_kb, MEMORY_TOLERANCE,
+	                                    MEMORY_TOLERANCE_KB)
+	                        : 0;
+	int instructions = same_level ? direction(old->instructions, new->instructions,
+	                                          INSTRUCTION_TOLERANCE, 0)
+	                              : 0;
+	pair->signs =
+	        (memory ? SIGN_MEMORY : 0) | (instructions ? SIGN_INSTRUCTIONS : 0) |
+	        (same_compiler ? 0 : SIGN_COMPILER) |
+	        (same_flags(&pair->units[OLD]->flags, &pair->units[NEW]->flags) ? 0 : SIGN_FLAGS);
+	/* Another compiler has other headers and needs other memory, whatever its speed. */
+	pair->evidence = !same_compiler ? 0 : instructions ? instructions : memory;
+	if (same_compiler && old->include_shape && new->include_shape &&
+	    old->include_shape != new->include_shape)
+		pair->signs |= SIGN_INCLUDES;
+}
+
+static void find_signs(struct diff *diff, struct unit_pair *pair, struct diff_findings *findings,
+                       const struct half *halves)
+{
+	const struct unit_facts *old = halves[OLD].unit;
+	const struct unit_facts *new = halves[NEW].unit;
+	bool same_level = text_equal(old->level, new->level);
+	bool same_compiler = !(pair->signs & SIGN_COMPILER);
+	if (same_compiler && halves[OLD].includes.count && halves[NEW].includes.count) {
+		double gained_us = find_lone_includes(diff, findings, halves, NEW);
+		double lost_us = find_lone_includes(diff, findings, halves, OLD);
+		pair->signs |= gained_us >= 0 || lost_us >= 0 ? SIGN_INCLUDES : 0;
+	}
+	if (same_compiler && same_level && old->detail == new->detail &&
+	    (has_lone_template(diff, &halves[NEW], &halves[OLD]) ||
+	     has_lone_template(diff, &halves[OLD], &halves[NEW])))
+		pair->signs |= SIGN_TEMPLATES;
+}
+
+static void add_entries(struct diff *diff, const struct unit_pair *pair,
+                        struct diff_findings *findings, const struct half *halves, enum side side)
+{
+	const struct half *half = &halves[side];
+	for (size_t k = 0; k < COUNT_OF(compared_kinds); k++) {
+		enum kind kind = compared_kinds[k];
+		VEC_EACH(total, &half->totals[k]) {
+			uint32_t id = diff_side_portable_id(half->side, &diff->names, kind,
+			                                    total->name_id);
+			int64_t *place =
+			        id_map_at(&findings->entry_places, (int64_t)id * KIND_COUNT + kind);
+			if (!*place) {
+				VEC_ADD(&findings->entries,
+				        (struct entry_change){
+				                .kind = kind,
+				                .name = arena_text(diff->arena,
+				                                   store_name(half->side->store,
+				                                              total->name_id))});
+				*place = (int64_t)findings->entries.count;
+			}
+			struct entry_change *entry = &findings->entries.items[*place - 1];
+			double us =
+			        (double)(kind == KIND_HEADER ? total->self_us : total->total_us) *
+			        half->cpu_per_wall * half->weight;
+			entry->us[side] += us;
+			entry->changed_us[side] += pair->signs ? us : 0;
+			if (pair->signs && (side == NEW || !figures_of(&halves[NEW], k, id).units))
+				entry->changed_units += half->weight;
+			entry->came_or_went |= kind == KIND_HEADER && pair->signs & SIGN_INCLUDES &&
+			                       !id_map_get(&halves[!side].files, id);
+			entry->basis = basis_weaker(entry->basis, total->basis);
+		}
+	}
+}
+
+void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight,
+                       struct diff_findings *findings)
+{
+	struct half halves[2] = {
+	        {.weight = weight, .side = &diff->sides[OLD], .unit = &pair->units[OLD]->facts},
+	        {.weight = weight, .side = &diff->sides[NEW], .unit = &pair->units[NEW]->facts}};
+	load_half(diff, &halves[OLD]);
+	load_half(diff, &halves[NEW]);
+	find_signs(diff, pair, findings, halves);
+	/* With detail on one side only, every entry would look new. */
+	if (halves[OLD].unit->detail > DETAIL_REPORT && halves[NEW].unit->detail > DETAIL_REPORT) {
+		add_entries(diff, pair, findings, halves, NEW);
+		add_entries(diff, pair, findings, halves, OLD);
+	}
+	half_release(&halves[OLD]);
+	half_release(&halves[NEW]);
+}
+
+void diff_findings_release(struct diff_findings *findings)
+{
+	id_map_release(&findings->entry_places);
+	intern_release(&findings->include_keys);
+	free(findings->entries.items);
+	free(findings->includes.items);
+}

@@ -1,0 +1,163 @@
+#include "diff/side.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "store/steps.h"
+#include "toolchain/tools.h"
+
+#include <ctype.h>
+
+/* Of the root and the build's folder, the longer goes first, since one is often inside the other.
+ */
+static const char *portable_path(struct arena *arena, const struct build *build, const char *text)
+{
+	bool folder_first = strlen(build->directory) > strlen(build->root);
+	const char *places[] = {folder_first ? build->directory : build->root,
+	                        folder_first ? build->root : build->directory};
+	for (size_t i = 0; i < COUNT_OF(places); i++) {
+		size_t length = strlen(places[i]);
+		const char *found = length > 1 ? strstr(text, places[i]) : NULL;
+		if (found && (!found[length] || strchr("/=\"", found[length])) &&
+		    !memchr(text, '/', (size_t)(found - text)))
+			return arena_format(arena, "%.*s%s%s", (int)(found - text), text,
+			                    places[i] == build->root ? "$ROOT" : "$BUILD",
+			                    found + length);
+	}
+	return text;
+}
+
+/* `$_3`, `{lambda()#2}`, `(lambda at a.c:1:2)` and `TEST_41` all move when a line is added above.
+ */
+static const char *without_generated_parts(struct arena *arena, const char *name)
+{
+	char *stable = arena_text(arena, name);
+	char *out = stable;
+	while (*name) {
+		if (text_starts(name, " at ") && strchr(name, ')'))
+			name = strchr(name, ')');
+		*out++ = *name++;
+		if (strchr("_#", out[-1]))
+			while (isdigit((unsigned char)*name))
+				name++;
+	}
+	*out = '\0';
+	return stable;
+}
+
+static const char *portable_name(const struct diff_side *side, enum kind kind, const char *name)
+{
+	return kind == KIND_TU || kind == KIND_HEADER
+	               ? portable_path(side->arena, side->builds.items[0], name)
+	               : without_generated_parts(side->arena, name);
+}
+
+uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, enum kind kind,
+                               int64_t name_id)
+{
+	int64_t *id = id_map_at(&side->portable_ids, name_id * KIND_COUNT + kind);
+	if (!*id)
+		*id = intern_text(
+		        shared,
+		        portable_name(side, kind,
+		                      arena_text(side->arena, store_name(side->store, name_id))));
+	return (uint32_t)*id;
+}
+
+/* Each is worked out and kept once, however many units have it. */
+static const char *portable_flag(struct diff_side *side, const char *word)
+{
+	uint32_t id = intern_text(&side->words, word);
+	if (!side->portable_words.items || id > side->portable_words.count)
+		VEC_ADD(&side->portable_words, portable_path(side->arena, side->builds.items[0],
+		                                             intern_key(&side->words, id)));
+	return side->portable_words.items[id - 1];
+}
+
+/* Leaves out what names this one compile's files, or only says how to run the compiler. */
+static void read_flags(struct diff_side *side, struct side_unit *unit)
+{
+	text_list words = {0};
+	bool past_compiler = false;
+	struct arena scratch = {0};
+	store_load_command(side->store, &scratch, unit->facts.invocation_id, &words);
+	for (size_t i = 0; i < words.count; i++) {
+		const char *word = words.items[i];
+		past_compiler |= *word == '-';
+		if (text_among(word, "-o -MF -MT -MQ"))
+			i++;
+		else if (past_compiler && (*word == '-' || !command_line_is_c_source(word)))
+			VEC_ADD(&unit->flags, portable_flag(side, word));
+	}
+	arena_release(&scratch);
+	free(words.items);
+}
+
+static int compare_outputs(const void *left, const void *right)
+{
+	const struct unit_facts *a = left;
+	const struct unit_facts *b = right;
+	int order = strcmp(a->source, b->source);
+	if (!order && a->output && b->output)
+		order = strcmp(a->output, b->output);
+	return order ? order : compare_i64(a->id, b->id);
+}
+
+static void add_build(struct diff_side *side, size_t index)
+{
+	const struct build *build = side->builds.items[index];
+	unit_facts_list units = {0};
+	int repeat = 0;
+	store_units_of_build(side->store, side->arena, build->id, &units);
+	/* A source that is compiled several times is told apart by the order of its outputs. */
+	VEC_SORT(&units, compare_outputs);
+	VEC_EACH(facts, &units) {
+		repeat = facts > units.items && !strcmp(facts->source, facts[-1].source)
+		                 ? repeat + 1
+		                 : 0;
+		const char *key = arena_format(side->arena, "%d %s", repeat,
+		                               portable_path(side->arena, build, facts->source));
+		uint32_t id =
+		        index ? intern_find_text(&side->keys, key) : intern_text(&side->keys, key);
+		bool is_usable = !facts->is_cached && !facts->has_failed;
+		if (id > side->units.count) {
+			struct side_unit unit = {.facts = *facts, .key = key};
+			read_flags(side, &unit);
+			while (unit.cpu_by_build.count < side->builds.count)
+				VEC_ADD(&unit.cpu_by_build, UNKNOWN);
+			VEC_ADD(&side->units, unit);
+			side->unusable += !is_usable;
+		}
+		if (id && is_usable && side->units.items[id - 1].cpu_by_build.items)
+			side->units.items[id - 1].cpu_by_build.items[index] =
+			        facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us;
+	}
+	free(units.items);
+}
+
+void diff_side_load(struct diff_side *side)
+{
+	for (size_t i = 0; i < side->builds.count; i++)
+		add_build(side, i);
+	VEC_EACH(unit, &side->units) {
+		int64_t count = 0;
+		VEC_EACH(cpu_us, &unit->cpu_by_build) {
+			unit->cpu_us += (double)max_i64(*cpu_us, 0);
+			count += *cpu_us >= 0;
+		}
+		unit->cpu_us /= (double)max_i64(count, 1);
+	}
+}
+
+void diff_side_release(struct diff_side *side)
+{
+	VEC_EACH(unit, &side->units) {
+		free(unit->cpu_by_build.items);
+		free(unit->flags.items);
+	}
+	free(side->units.items);
+	free(side->builds.items);
+	intern_release(&side->keys);
+	intern_release(&side->words);
+	free(side->portable_words.items);
+	id_map_release(&side->portable_ids);
+}

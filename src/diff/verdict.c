@@ -1,0 +1,211 @@
+#include "diff/verdict.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <math.h>
+
+#define LEAST_CHANGE 0.01
+#define LEAST_CHANGE_FROM_REPEATS 0.03
+/* Of one TU's CPU time between identical builds, and of a whole build's when nothing anchors it. */
+#define UNIT_NOISE 0.15
+#define BUILD_NOISE 0.10
+#define ANCHORED_NOISE 0.03
+#define STANDARD_DEVIATIONS 3
+#define LEAST_ANCHOR_SHARE 0.2
+#define LEAST_ANCHOR_US (5.0 * MILLISECOND_US)
+#define LEAST_FRONT_END_US (500.0 * MILLISECOND_US)
+enum {
+	FEWEST_ANCHOR_UNITS = 3,
+	FEWEST_ANCHOR_HEADERS = 10
+};
+
+static int compare_doubles(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+/* Parsing the same headers is the same work, whatever else changed. A few may have been edited. */
+static bool drift_from_headers(struct diff *diff, const struct diff_findings *findings)
+{
+	VEC(double) ratios = {0};
+	VEC_EACH(entry, &findings->entries)
+		if (entry->kind == KIND_HEADER && !entry->came_or_went &&
+		    entry->us[OLD] + entry->us[NEW] >= 2 * LEAST_ANCHOR_US && entry->us[OLD] > 0 &&
+		    entry->us[NEW] > 0)
+			VEC_ADD(&ratios, entry->us[NEW] / entry->us[OLD]);
+	VEC_SORT(&ratios, compare_doubles);
+	bool is_enough = ratios.count >= FEWEST_ANCHOR_HEADERS;
+	if (is_enough)
+		diff->drift = ratios.items[ratios.count / 2];
+	free(ratios.items);
+	return is_enough;
+}
+
+static bool differ_only_in_optimisation(const text_list *a, const text_list *b)
+{
+	for (size_t i = 0, j = 0;; i++, j++) {
+		while (i < a->count && text_starts(a->items[i], "-O"))
+			i++;
+		while (j < b->count && text_starts(b->items[j], "-O"))
+			j++;
+		if (i == a->count || j == b->count || strcmp(a->items[i], b->items[j]) != 0)
+			return i == a->count && j == b->count;
+	}
+}
+
+/* -O leaves the front end nearly alone, and that ran in the same process as what it does change. */
+static bool drift_from_front_end(struct diff *diff, const struct diff_findings *findings)
+{
+	double front_us[2] = {0};
+	double lone_us = 0;
+	VEC_EACH(pair, &diff->pairs)
+		if (pair->signs && (!(pair->signs & SIGN_FLAGS) || pair->signs & SIGN_TEMPLATES ||
+		                    !differ_only_in_optimisation(&pair->units[OLD]->flags,
+		                                                 &pair->units[NEW]->flags)))
+			return false;
+	VEC_EACH(entry, &findings->entries)
+		for (int side = OLD; side <= NEW && entry->kind == KIND_PHASE &&
+		                     text_among(entry->name, "parse instantiate");
+		     side++)
+			front_us[side] += entry->us[side];
+	VEC_EACH(change, &findings->includes)
+		lone_us += change->own_us;
+	if (fmin(front_us[OLD], front_us[NEW]) < LEAST_FRONT_END_US ||
+	    lone_us > ANCHORED_NOISE * front_us[OLD])
+		return false;
+	diff->drift = front_us[NEW] / front_us[OLD];
+	return true;
+}
+
+void diff_find_drift(struct diff *diff, const struct diff_findings *findings)
+{
+	double unchanged_us[2] = {0};
+	double all_us = 0;
+	bool same_compiler = true;
+	VEC_EACH(pair, &diff->pairs) {
+		all_us += pair->units[OLD]->cpu_us;
+		same_compiler &= !(pair->signs & SIGN_COMPILER);
+		for (int side = OLD; side <= NEW && !pair->signs; side++)
+			unchanged_us[side] += pair->units[side]->cpu_us;
+	}
+	diff->drift = 1;
+	if (!diff->changed)
+		return;
+	bool has_repeats = diff->sides[OLD].builds.count > 1 || diff->sides[NEW].builds.count > 1;
+	if (diff->pairs.count - diff->changed >= FEWEST_ANCHOR_UNITS &&
+	    unchanged_us[OLD] >= LEAST_ANCHOR_SHARE * all_us && unchanged_us[OLD] > 0 &&
+	    unchanged_us[NEW] > 0) {
+		diff->drift = unchanged_us[NEW] / unchanged_us[OLD];
+		diff->drift_source = "the TUs that did not change";
+	} else if (!same_compiler || has_repeats) { /* entries are from one build a side */
+		return;
+	} else if (drift_from_front_end(diff, findings)) {
+		diff->drift_source = "the front end";
+	} else if (drift_from_headers(diff, findings)) {
+		diff->drift_source = "the headers that both parsed";
+	}
+}
+
+/* The changed units' growth, if the stable signs bear it out or it is far beyond their noise. */
+static bool judge_by_signs(struct diff *diff)
+{
+	double delta_us = 0;
+	double changed_us = 0;
+	double squares = 0;
+	double evidence = 0;
+	VEC_EACH(pair, &diff->pairs) {
+		if (!pair->signs)
+			continue;
+		double old_us = pair->units[OLD]->cpu_us;
+		double change_us = pair->units[NEW]->cpu_us / diff->drift - old_us;
+		delta_us += change_us;
+		changed_us += old_us;
+		squares += old_us * old_us;
+		evidence += pair->evidence * fabs(change_us);
+	}
+	double noise_us = hypot(UNIT_NOISE * sqrt(squares),
+	                        (diff->drift_source ? ANCHORED_NOISE : BUILD_NOISE) * changed_us);
+	diff->delta_us = (int64_t)delta_us;
+	bool is_borne_out = evidence * delta_us > 0 && fabs(evidence) >= fabs(delta_us) / 4;
+	return fabs(delta_us) >= LEAST_CHANGE * (double)diff->cpu_us[OLD] &&
+	       (is_borne_out || fabs(delta_us) > STANDARD_DEVIATIONS * noise_us);
+}
+
+struct spread {
+	double mean, variance_of_mean, count;
+};
+
+/* A repeat that lacks a unit is given that unit's mean, and one that lacks most of the time is left
+ * out. */
+static struct spread spread_of(const struct diff *diff, enum side side)
+{
+	struct spread spread = {0};
+	double squares = 0;
+	for (size_t build = 0; build < diff->sides[side].builds.count; build++) {
+		double seen_us = 0;
+		double filled_us = 0;
+		VEC_EACH(pair, &diff->pairs) {
+			int64_t cpu_us = pair->units[side]->cpu_by_build.items[build];
+			seen_us += (double)max_i64(cpu_us, 0);
+			filled_us += cpu_us < 0 ? pair->units[side]->cpu_us : 0;
+		}
+		if (filled_us > seen_us / 10)
+			continue;
+		double distance = seen_us + filled_us - spread.mean;
+		spread.mean += distance / ++spread.count;
+		squares += distance * (seen_us + filled_us - spread.mean);
+	}
+	spread.variance_of_mean =
+	        spread.count > 1 ? squares / (spread.count - 1) / spread.count : 0;
+	return spread;
+}
+
+/* Student's t, two-sided at 99%. Degrees of freedom are rounded down, to be safe. */
+static double critical_t(double freedom)
+{
+	static const double table[] = {63.66, 9.925, 5.841, 4.604, 4.032,
+	                               3.707, 3.499, 3.355, 3.250, 3.169};
+	return freedom >= 30   ? 2.750
+	       : freedom >= 20 ? 2.845
+	       : freedom >= 15 ? 2.947
+	                       : table[(size_t)fmin(fmax(freedom + 1e-9, 1), 10) - 1];
+}
+
+/* Welch's test on the builds' totals. */
+static bool judge_by_repeats(struct diff *diff)
+{
+	struct spread old = spread_of(diff, OLD);
+	struct spread new = spread_of(diff, NEW);
+	if (old.count < 2 || new.count < 2 || old.mean <= 0)
+		return false;
+	double variance = old.variance_of_mean + new.variance_of_mean;
+	double weight = old.variance_of_mean * old.variance_of_mean / (old.count - 1) +
+	                new.variance_of_mean *new.variance_of_mean / (new.count - 1);
+	double margin = weight > 0 ? critical_t(variance * variance / weight) * sqrt(variance) : 0;
+	double difference = new.mean - old.mean;
+	diff->has_interval = true;
+	diff->interval[0] = (difference - margin) / old.mean;
+	diff->interval[1] = (difference + margin) / old.mean;
+	return fabs(difference) > margin &&
+	       fabs(difference) >= LEAST_CHANGE_FROM_REPEATS * old.mean;
+}
+
+void diff_judge(struct diff *diff)
+{
+	VEC_EACH(pair, &diff->pairs)
+		for (int side = OLD; side <= NEW; side++)
+			diff->cpu_us[side] += (int64_t)pair->units[side]->cpu_us;
+	bool by_signs = judge_by_signs(diff);
+	bool by_repeats = judge_by_repeats(diff);
+	/* Repeats average the drift out, and see what the signs cannot. */
+	if (by_repeats || !diff->changed) {
+		diff->delta_us = diff->cpu_us[NEW] - diff->cpu_us[OLD];
+		diff->drift = 1;
+		diff->drift_source = NULL;
+	}
+	diff->change = (double)diff->delta_us / (double)max_i64(diff->cpu_us[OLD], 1);
+	if (by_signs || by_repeats)
+		diff->verdict = diff->delta_us > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+}

@@ -1,0 +1,36 @@
+/* A build in other tools' formats. Each is written as it is read, since it can be very large. */
+#pragma once
+
+#include "query/nesting.h"
+#include "store/builds.h"
+
+#include <stdio.h>
+
+struct export
+{
+	struct store *store;
+	struct arena *arena;
+	const struct build *build;
+	const struct id_map *only; /* the ids of the steps to export; NULL for all */
+	int64_t shortest_us;
+	bool uses_begin_end;
+	FILE *out;
+	int64_t dropped; /* out: events shorter than `shortest_us` */
+};
+
+bool export_trace(struct export *export, struct err *err);
+bool export_folded(struct export *export, struct err *err);
+bool export_callgrind(struct export *export, struct err *err);
+bool export_compile_commands(struct export *export, struct err *err);
+
+static inline bool export_includes(const struct export *export, const struct stored_step *step)
+{
+	return !export->only || id_map_get(export->only, step->id);
+}
+
+/* Writes `text` and empties it. The caller checks the stream for errors at the end. */
+static inline void export_flush(struct export *export, struct buf *text)
+{
+	fwrite(buf_text(text), 1, text->length, export->out);
+	buf_truncate(text, 0);
+}

@@ -1,0 +1,161 @@
+/* Folded stacks, for flame graphs, and the callgrind format, for KCachegrind. Costs are µs of wall
+ * time. */
+#include "base/text.h"
+#include "export/export.h"
+#include "query/short_paths.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Frames with the same names all the way up, added together. */
+struct call {
+	const char *name, *home;
+	uint32_t parent; /* index + 1; 0 for the step */
+	int64_t self_us, total_us, count;
+};
+typedef VEC(struct call) call_tree;
+
+struct writer {
+	struct export *export;
+	struct buf text;
+	struct arena scratch;
+	struct interner functions, files;
+	int64_t total_us;
+};
+
+typedef void (*tree_writer)(struct writer *writer, const call_tree *tree);
+
+static void merge_frames(const struct nesting *nesting, const char *step_name, call_tree *tree)
+{
+	struct interner places = {0};
+	VEC(uint32_t) path = {0};
+	VEC_EACH(frame, &nesting->frames) {
+		uint32_t parent = frame->depth && path.items ? path.items[frame->depth - 1] : 0;
+		const uintptr_t key[] = {parent, (uintptr_t)frame->name};
+		uint32_t place = intern_bytes(&places, key, sizeof(key));
+		if (!tree->items || place > tree->count)
+			VEC_ADD(tree, (struct call){.name = parent ? frame->name : step_name,
+			                            .home = frame->home,
+			                            .parent = parent});
+		tree->items[place - 1].self_us += frame->self_us;
+		tree->items[place - 1].total_us += frame->end_us - frame->start_us;
+		tree->items[place - 1].count++;
+		path.count = frame->depth;
+		VEC_ADD(&path, place);
+	}
+	free(path.items);
+	intern_release(&places);
+}
+
+static bool write_steps(struct writer *writer, tree_writer write_tree, struct err *err)
+{
+	struct export *export = writer->export;
+	step_list steps = {0};
+	text_list names = {0};
+	bool ok = true;
+	store_list_steps(export->store, export->arena, export->build->id, &steps);
+	VEC_EACH(step, &steps)
+		VEC_ADD(&names, step->name);
+	short_paths_prepare(&names);
+	VEC_EACH(step, &steps) {
+		struct nesting nesting;
+		call_tree tree = {0};
+		if (!ok || !export_includes(export, step))
+			continue;
+		ok = nesting_load(&nesting, export->store, step, export->shortest_us, err);
+		merge_frames(&nesting, short_path(&names, step->name), &tree);
+		VEC_EACH(call, &tree)
+			call->name = text_printable(&writer->scratch, call->name);
+		write_tree(writer, &tree);
+		writer->total_us += step->wall_us;
+		export->dropped += nesting.dropped;
+		free(tree.items);
+		nesting_release(&nesting);
+		arena_reset(&writer->scratch);
+	}
+	free(steps.items);
+	free(names.items);
+	return ok;
+}
+
+static void writer_release(struct writer *writer)
+{
+	export_flush(writer->export, &writer->text);
+	buf_release(&writer->text);
+	arena_release(&writer->scratch);
+	intern_release(&writer->functions);
+	intern_release(&writer->files);
+}
+
+static void write_folded(struct writer *writer, const call_tree *tree)
+{
+	text_list stack = {0};
+	VEC_EACH(call, tree) {
+		if (!call->self_us)
+			continue;
+		for (uint32_t place = (uint32_t)(call - tree->items) + 1; place;
+		     place = tree->items[place - 1].parent)
+			VEC_ADD(&stack, tree->items[place - 1].name);
+		while (stack.count) {
+			for (const char *c = stack.items[--stack.count]; *c; c++)
+				buf_add_char(&writer->text, (char)(*c == ';' ? ',' : *c));
+			buf_add_char(&writer->text, stack.count ? ';' : ' ');
+		}
+		buf_format(&writer->text, "%" PRId64 "\n", call->self_us);
+		export_flush(writer->export, &writer->text);
+	}
+	free(stack.items);
+}
+
+bool export_folded(struct export *export, struct err *err)
+{
+	struct writer writer = {.export = export};
+	bool ok = write_steps(&writer, write_folded, err);
+	writer_release(&writer);
+	return ok;
+}
+
+/* A name is spelled out once, and has a number from then on. */
+static void write_numbered(struct writer *writer, const char *field, struct interner *known,
+                           const char *name)
+{
+	uint32_t before = intern_count(known);
+	uint32_t number = intern_text(known, name);
+	buf_format(&writer->text, "%s=(%" PRIu32 ")%s%s\n", field, number,
+	           number > before ? " " : "", number > before ? name : "");
+}
+
+static void write_place(struct writer *writer, const struct call *call, bool is_callee)
+{
+	write_numbered(writer, is_callee ? "cfi" : "fl", &writer->files,
+	               call->home ? text_printable(&writer->scratch, call->home) : "???");
+	write_numbered(writer, is_callee ? "cfn" : "fn", &writer->functions, call->name);
+}
+
+static void write_callgrind(struct writer *writer, const call_tree *tree)
+{
+	VEC_EACH(call, tree) {
+		write_place(writer, call, false);
+		buf_format(&writer->text, "0 %" PRId64 "\n", call->self_us);
+		if (call->parent) {
+			write_place(writer, &tree->items[call->parent - 1], false);
+			write_place(writer, call, true);
+			buf_format(&writer->text, "calls=%" PRId64 " 0\n0 %" PRId64 "\n",
+			           call->count, call->total_us);
+		}
+		export_flush(writer->export, &writer->text);
+	}
+}
+
+bool export_callgrind(struct export *export, struct err *err)
+{
+	struct writer writer = {.export = export};
+	buf_format(&writer.text,
+	           "# callgrind format\nversion: 1\ncreator: btprof\ncmd: %s\npositions: "
+	           "line\nevent: us : Wall time in microseconds\nevents: us\n\n",
+	           text_printable(export->arena, export->build->command));
+	bool ok = write_steps(&writer, write_callgrind, err);
+	buf_format(&writer.text, "\ntotals: %" PRId64 "\n", writer.total_us);
+	writer_release(&writer);
+	return ok;
+}

@@ -1,0 +1,101 @@
+#include "os/relay.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#define HOLD_US SECOND_US
+
+static bool shares_stdout(void)
+{
+	struct stat out;
+	struct stat errors;
+	return !fcntl(STDOUT_FILENO, F_GETFD) && !fstat(STDOUT_FILENO, &out) &&
+	       !fstat(STDERR_FILENO, &errors) && out.st_dev == errors.st_dev &&
+	       out.st_ino == errors.st_ino;
+}
+
+bool relay_open(struct relay *relay)
+{
+	*relay = (struct relay){.takes_stdout = shares_stdout()};
+	/* Otherwise it is closed, or by now a file of our own. */
+	return !fcntl(STDERR_FILENO, F_GETFD) && channel_open_like(&relay->channel, STDERR_FILENO);
+}
+
+static void pass_on(const char *bytes, size_t length)
+{
+	while (length) {
+		ssize_t written = write(STDERR_FILENO, bytes, length);
+		if (written > 0) {
+			bytes += written;
+			length -= (size_t)written;
+		} else if (errno == EAGAIN) {
+			poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, -1);
+		} else if (errno != EINTR) {
+			return;
+		}
+	}
+}
+
+void relay_flush(struct relay *relay)
+{
+	char bytes[sizeof(relay->piece)];
+	ssize_t got;
+	while (relay->channel.path && (got = pread(relay->channel.content, bytes, sizeof(bytes),
+	                                           relay->passed_bytes)) > 0) {
+		pass_on(bytes, (size_t)got);
+		relay->passed_bytes += got;
+	}
+}
+
+/* Past a limit on file size, nothing can be held. */
+static void keep_piece(struct relay *relay)
+{
+	struct channel *channel = &relay->channel;
+	size_t length = (size_t)relay->piece_length;
+	ssize_t written = channel->overflowed ? 0 : write(channel->content, relay->piece, length);
+	size_t kept = written > 0 ? (size_t)written : 0;
+	channel->received_bytes += relay->piece_length;
+	relay->piece_length = 0;
+	channel->overflowed = kept < length;
+	if (channel->overflowed) {
+		relay_flush(relay);
+		pass_on(relay->piece + kept, length - kept);
+	}
+}
+
+void relay_pump(struct relay *relay)
+{
+	struct channel *channel = &relay->channel;
+	while (channel->path && (relay->piece_length > 0 ||
+	                         (relay->piece_length = read(channel->source, relay->piece,
+	                                                     sizeof(relay->piece))) > 0))
+		keep_piece(relay);
+	if (channel->received_bytes && !relay->held_since_us)
+		relay->held_since_us = clock_steady_us();
+	if (relay->held_since_us && !relay->holds_to_end &&
+	    clock_steady_us() - relay->held_since_us > HOLD_US)
+		relay_flush(relay);
+}
+
+void relay_skip_repeated(struct relay *relay, const struct relay *first)
+{
+	struct buf before = {0};
+	struct buf now = {0};
+	size_t same = 0;
+	channel_read(&first->channel, &before);
+	channel_read(&relay->channel, &now);
+	while (same < (size_t)first->passed_bytes && same < before.length && same < now.length &&
+	       before.data[same] == now.data[same])
+		same++;
+	/* Where the two part, the second starts its line afresh. */
+	while (same && same < (size_t)first->passed_bytes && now.data[same - 1] != '\n')
+		same--;
+	relay->passed_bytes = max_i64(relay->passed_bytes, (int64_t)same);
+	buf_release(&before);
+	buf_release(&now);
+}

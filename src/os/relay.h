@@ -1,0 +1,28 @@
+/*
+ * Stands in for a child's stderr, as a terminal if ours is one, and passes on what arrives. It
+ * holds messages back for a moment, so that those of an attempt that is given up can be dropped.
+ */
+#pragma once
+
+#include "os/channel.h"
+
+#include <sys/types.h>
+
+struct relay {
+	struct channel channel; /* keeps all that has arrived */
+	bool takes_stdout;      /* it is the same file as stderr, and the order must be kept */
+	int64_t passed_bytes;
+	int64_t held_since_us; /* 0 until something arrives */
+	bool holds_to_end;
+	/* Read and not yet kept. It is here so that a fault between the two loses nothing. */
+	char piece[16 * 1024];
+	ssize_t piece_length;
+};
+
+/* False if stderr is closed, or there is no descriptor to spare. */
+bool relay_open(struct relay *relay);
+/* These two are safe in a signal handler. The first does not wait for the child. */
+void relay_pump(struct relay *relay);
+void relay_flush(struct relay *relay);
+/* For a second attempt that was held to its end: skips what the first has passed on already. */
+void relay_skip_repeated(struct relay *relay, const struct relay *first);

@@ -1,8 +1,0 @@
-/* A comparison, for `btprof diff` and for the report. */
-#pragma once
-
-#include "analysis/diff.h"
-#include "output/page.h"
-
-/* People get at most `limit` causes and rows, and only those that matter; 0 is all. */
-void diff_view_add(struct page *page, const struct diff *diff, size_t limit);

@@ -1,0 +1,109 @@
+#include "preload/sampler/gcc.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+struct gcc gcc;
+
+/* Stores the symbol, if there is one, in a data or function pointer. */
+static bool look_up(void *pointer, const char *symbol)
+{
+	void *address = dlsym(RTLD_DEFAULT, symbol);
+	if (address)
+		memcpy(pointer, &address, sizeof(address));
+	return address;
+}
+
+#define RESOLVE(arguments)                                                                         \
+	"_Z24linemap_resolve_location" arguments "24location_resolution_kindPPK17line_map_"        \
+	"ordinary"
+#define INCLUDING_MAP(arguments)                                                                   \
+	"_Z29linemap_included_from_linemap" arguments "PK17line_map_ordinary"
+
+static bool bind_common(void)
+{
+	gcc.wide_locations = look_up(&gcc.expand, "_Z15expand_locationm");
+	return (gcc.wide_locations || look_up(&gcc.expand, "_Z15expand_locationj")) &&
+	       look_up(&gcc.input_location, "input_location") &&
+	       look_up(&gcc.current_function, "current_function_decl") &&
+	       look_up(&gcc.current_pass, "current_pass") &&
+	       look_up(&gcc.line_table, "line_table") &&
+	       look_up(&gcc.register_callback, "register_callback") &&
+	       look_up(&gcc.event_names, "plugin_event_name") &&
+	       (look_up(&gcc.event_count, "get_event_last") ||
+	        look_up(&gcc.event_count, "_Z14get_event_lastv")) &&
+	       look_up(&gcc.code_name, "_Z18get_tree_code_name9tree_code") &&
+	       look_up(&gcc.assembler_name, "_Z19decl_assembler_nameP9tree_node") &&
+	       (look_up(&gcc.resolve, RESOLVE("P9line_mapsj")) ||
+	        look_up(&gcc.resolve, RESOLVE("PK9line_mapsj")) ||
+	        look_up(&gcc.resolve, RESOLVE("PK9line_mapsm"))) &&
+	       (look_up(&gcc.including_map, INCLUDING_MAP("P9line_maps")) ||
+	        look_up(&gcc.including_map, INCLUDING_MAP("PK9line_maps")));
+}
+
+static void bind_preprocessor(void)
+{
+	if (look_up(&gcc.reader_callbacks, "_Z17cpp_get_callbacksP10cpp_reader") &&
+	    look_up(&gcc.search_folders, "_Z18get_added_cpp_dirs12incpath_kind"))
+		look_up(&gcc.reader, "parse_in");
+}
+
+static bool bind_templates(void)
+{
+	if (!look_up(&gcc.current_instantiation, "_Z21current_instantiationv"))
+		return true;
+	/* Modules added two pointers to tinst_level. */
+	gcc.level_location = dlsym(RTLD_DEFAULT, "_Z12init_modulesP10cpp_reader") ? 40 : 24;
+	look_up(&gcc.location_of, "_Z11location_ofP9tree_node");
+	return look_up(&gcc.at_eof, "at_eof") &&
+	       look_up(&gcc.type_name, "_Z14type_as_stringP9tree_nodei") &&
+	       look_up(&gcc.decl_name, "_Z14lang_decl_nameP9tree_nodeib") &&
+	       look_up(&gcc.template_info, "_Z17get_template_infoPK9tree_node") &&
+	       (look_up(&gcc.general_template, "_Z21most_general_templateP9tree_node") ||
+	        look_up(&gcc.general_template, "_Z21most_general_templatePK9tree_node"));
+}
+
+static void bind_timers(void)
+{
+	if (look_up(&gcc.timers_start, "_Z12timevar_initv") &&
+	    look_up(&gcc.timer_stop, "_Z12timevar_stop12timevar_id_t") &&
+	    look_up(&gcc.timer_print, "_ZN5timer5printEP8_IO_FILE"))
+		look_up(&gcc.timer, "g_timer");
+}
+
+bool gcc_bind(void)
+{
+	bool usable = look_up(&gcc.plugin_added, "flag_plugin_added") && bind_common() &&
+	              bind_templates();
+	if (usable) {
+		bind_preprocessor();
+		bind_timers();
+	}
+	dlerror(); /* the program must not find our failed look-ups there */
+	return usable;
+}
+
+void gcc_subscribe(const char *event, gcc_callback callback)
+{
+	/* Event numbers change between versions; their names do not. */
+	for (int id = 0; id < gcc.event_count(); id++)
+		if (!strcmp((*gcc.event_names)[id], event))
+			gcc.register_callback("btprof", id, callback, NULL);
+	*gcc.plugin_added = true;
+}
+
+void *gcc_pointer_at(const void *object, size_t offset)
+{
+	return *(void *const *)((const char *)object + offset);
+}
+
+gcc_location gcc_location_at(const void *object, size_t offset)
+{
+	const void *field = (const char *)object + offset;
+	return gcc.wide_locations ? *(const uint64_t *)field : *(const uint32_t *)field;
+}
+
+gcc_location gcc_narrow(gcc_location location)
+{
+	return gcc.wide_locations ? location : (uint32_t)location;
+}

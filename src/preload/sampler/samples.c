@@ -1,0 +1,194 @@
+#include "preload/sampler/samples.h"
+
+#include "preload/chunk.h"
+#include "preload/sampler/timers.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+	MOST_SAMPLES = 1 << 18,
+	MOST_FRAMES = 1 << 19,
+	DEEPEST_STACK = 2048
+};
+
+struct sample_batch batch;
+struct activity activity;
+
+static timer_t timer;
+static long period;
+static uint64_t sampled_until_us; /* on the thread's CPU clock */
+static uint64_t paused_at_us;
+static uint32_t previous_stack[DEEPEST_STACK];
+static uint32_t previous_depth;
+
+uint64_t clock_us(clockid_t clock)
+{
+	struct timespec now;
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+static struct frame frame_of(const void *level, uint32_t outer)
+{
+	return (struct frame){.tree = gcc_pointer_at(level, GCC_LEVEL_TREE),
+	                      .point = gcc_location_at(level, gcc.level_location),
+	                      .outer = outer,
+	                      .is_substitution = gcc_pointer_at(level, GCC_LEVEL_ARGUMENTS)};
+}
+
+static bool same_frame(struct frame a, struct frame b)
+{
+	return a.tree == b.tree && a.outer == b.outer && a.point == b.point &&
+	       a.is_substitution == b.is_substitution;
+}
+
+/* Returns the innermost frame. Of a stack that is too deep, the outermost levels are kept. */
+static uint32_t copy_instantiation_stack(void)
+{
+	static void *levels[DEEPEST_STACK];
+	uint32_t count = 0;
+	for (void *level = gcc.current_instantiation(); level && count < MOST_FRAMES;
+	     level = gcc_pointer_at(level, GCC_LEVEL_NEXT))
+		levels[count++ % DEEPEST_STACK] = level;
+
+	uint32_t innermost = 0;
+	uint32_t depth = 0;
+	for (; depth < count && depth < DEEPEST_STACK && batch.frame_count < MOST_FRAMES; depth++) {
+		struct frame frame =
+		        frame_of(levels[(count - 1 - depth) % DEEPEST_STACK], innermost);
+		if (depth >= previous_depth ||
+		    !same_frame(batch.frames[previous_stack[depth] - 1], frame)) {
+			batch.frames[batch.frame_count++] = frame;
+			previous_stack[depth] = batch.frame_count;
+		}
+		innermost = previous_stack[depth];
+	}
+	previous_depth = depth;
+	return innermost;
+}
+
+static void observe_back_end(struct sample *sample)
+{
+	void *pass = *gcc.current_pass;
+	sample->function = *gcc.current_function;
+	/* Between functions GCC writes output, unless it is already inlining into the next. */
+	if (sample->function && sample->stage == STAGE_OUTPUT)
+		sample->stage = STAGE_GIMPLE;
+	/* current_pass goes stale after the IPA summaries are made. */
+	if (!pass || (!sample->function && pass != activity.announced_pass))
+		return;
+	sample->pass = gcc_pointer_at(pass, GCC_PASS_NAME);
+	if (*(const int *)((const char *)pass + GCC_PASS_TYPE) == GCC_RTL_PASS)
+		sample->stage = STAGE_RTL;
+}
+
+static void observe(struct sample *sample)
+{
+	if (activity.is_loading_pch) { /* the roots are in flux: follow no pointer */
+		sample->stage = STAGE_PCH;
+		return;
+	}
+	sample->stage = (uint8_t)activity.stage;
+	if (gcc.at_eof && *gcc.at_eof && sample->stage < STAGE_LOWER)
+		sample->stage = *gcc.at_eof == 1 ? STAGE_DEFERRED : STAGE_LOWER;
+	/* A collection clears up after everything so far, not after what happens to trigger it. */
+	sample->is_collecting = activity.is_collecting;
+	if (sample->is_collecting)
+		return;
+	/* Later on, input_location is left wherever it last was. */
+	if (sample->stage == STAGE_LEX || sample->stage == STAGE_PARSE)
+		sample->location = gcc_location_at(gcc.input_location, 0);
+	if (sample->stage >= STAGE_LOWER)
+		observe_back_end(sample);
+	if (gcc.current_instantiation)
+		sample->frame = copy_instantiation_stack();
+}
+
+static void take_sample(int signal_number)
+{
+	(void)signal_number;
+	int saved_errno = errno;
+	/* Weighted by CPU time, so that waiting for a core is charged to nothing in particular. */
+	uint64_t cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID) - sampled_until_us;
+	sampled_until_us += cpu_us;
+	batch.cpu_us += cpu_us;
+	timers_refresh();
+	if (batch.sample_count < MOST_SAMPLES) {
+		struct sample sample = {.cpu_us = (uint32_t)cpu_us};
+		observe(&sample);
+		batch.holds_trees |= sample.frame || sample.function;
+		batch.samples[batch.sample_count++] = sample;
+	}
+	errno = saved_errno;
+}
+
+static void set_period(long period_us)
+{
+	struct timespec interval = {period_us / 1000000, period_us % 1000000 * 1000};
+	timer_settime(timer, 0, &(struct itimerspec){interval, interval}, NULL);
+}
+
+static void mask_signal(int how)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, SAMPLE_SIGNAL);
+	sigprocmask(how, &set, NULL);
+}
+
+bool samples_start(long period_us, bool may_sleep)
+{
+	struct sigevent notice = {.sigev_notify = SIGEV_THREAD_ID,
+	                          .sigev_signo = SAMPLE_SIGNAL,
+	                          ._sigev_un._tid = (pid_t)syscall(SYS_gettid)};
+	struct sigaction action = {.sa_handler = take_sample, .sa_flags = SA_RESTART};
+	batch.samples = map_memory(MOST_SAMPLES * sizeof(*batch.samples));
+	batch.frames = map_memory(MOST_FRAMES * sizeof(*batch.frames));
+	/* CPU-time timers fire only on scheduler ticks, which are 4 to 10 ms apart. */
+	if (!batch.samples || !batch.frames ||
+	    timer_create(may_sleep ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &notice, &timer) ||
+	    sigaction(SAMPLE_SIGNAL, &action, NULL))
+		return false;
+	period = period_us;
+	samples_take_now(); /* all the time so far is start-up */
+	set_period(period);
+	return true;
+}
+
+void samples_take_now(void)
+{
+	mask_signal(SIG_BLOCK);
+	take_sample(SAMPLE_SIGNAL);
+	mask_signal(SIG_UNBLOCK);
+}
+
+bool samples_filling_up(void)
+{
+	return batch.sample_count > MOST_SAMPLES / 2 || batch.frame_count > MOST_FRAMES / 2;
+}
+
+void samples_forget_locations(void)
+{
+	for (uint32_t i = 0; i < batch.sample_count; i++)
+		batch.samples[i].location = 0;
+}
+
+void samples_pause(void)
+{
+	set_period(0);
+	mask_signal(SIG_BLOCK);
+	paused_at_us = clock_us(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void samples_resume(void)
+{
+	batch.sample_count = batch.frame_count = previous_depth = 0;
+	batch.cpu_before_us = batch.cpu_us;
+	batch.holds_trees = false;
+	sampled_until_us += clock_us(CLOCK_THREAD_CPUTIME_ID) - paused_at_us;
+	mask_signal(SIG_UNBLOCK);
+	set_period(period);
+}

@@ -1,0 +1,154 @@
+#include "preload/sampler/sandbox.h"
+
+#include "preload/chunk.h"
+#include "preload/sampler/samples.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+enum {
+	TICK_NS = 4 * 1000 * 1000,
+	TICKS_PER_ATTEMPT = 5,
+	TICKS_INSIDE_LIBRARY = 50,
+	LIFETIME_SECONDS = 30,
+	SIGNAL_STACK_BYTES = 64 * 1024,
+};
+
+static sigjmp_buf escape;
+static volatile sig_atomic_t attempting, ticks, timeouts;
+
+static uintptr_t program_start, program_end;
+
+/* The first object that is listed is the compiler itself. */
+static int find_program(struct dl_phdr_info *program, size_t size, void *unused)
+{
+	(void)size, (void)unused;
+	for (size_t i = 0; i < program->dlpi_phnum; i++) {
+		if (program->dlpi_phdr[i].p_type == PT_LOAD &&
+		    program->dlpi_phdr[i].p_flags & PF_X) {
+			program_start = program->dlpi_addr + program->dlpi_phdr[i].p_vaddr;
+			program_end = program_start + program->dlpi_phdr[i].p_memsz;
+		}
+	}
+	return 1;
+}
+
+/* To jump out of malloc would break it for every later name. */
+static bool is_inside_library(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+	uintptr_t at = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+	uintptr_t at = context->uc_mcontext.pc;
+#else
+	uintptr_t at = program_start;
+	(void)context;
+#endif
+	return at < program_start || at >= program_end;
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	(void)info;
+	if (number == SAMPLE_SIGNAL) {
+		if (!attempting || ++ticks < (is_inside_library(context) ? TICKS_INSIDE_LIBRARY
+		                                                         : TICKS_PER_ATTEMPT))
+			return;
+		timeouts++;
+	} else if (!attempting) {
+		_exit(1);
+	}
+	attempting = false;
+	siglongjmp(escape, 1);
+}
+
+/* A failed assertion in GCC ends in exit(), whose other handlers must not run here. */
+static void on_exit_call(void)
+{
+	atexit(on_exit_call);
+	on_signal(SIGABRT, NULL, &(ucontext_t){0});
+}
+
+/* A child that flushed GCC's buffered assembly would corrupt the object, and GCC would not know. */
+static void drop_descriptors(void)
+{
+	bool closed = false;
+#ifdef SYS_close_range
+	closed = !syscall(SYS_close_range, 0, ~0U, 0);
+#endif
+	for (int fd = 0; !closed && fd < 1024; fd++)
+		close(fd);
+	/* Whatever GCC still prints must not land in a file that we open later. */
+	if (open("/dev/null", O_RDWR) != 0 || dup(0) != 1 || dup(0) != 2)
+		_exit(1);
+}
+
+static void catch_faults(void)
+{
+	const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SAMPLE_SIGNAL};
+	struct sigaction action = {.sa_sigaction = on_signal,
+	                           .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER};
+	stack_t stack = {.ss_sp = map_memory(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+	sigset_t none;
+	if (stack.ss_sp)
+		sigaltstack(&stack, NULL);
+	for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++)
+		sigaction(numbers[i], &action, NULL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	atexit(on_exit_call);
+	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+static void limit_time(void)
+{
+	struct sigevent notice = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SAMPLE_SIGNAL};
+	struct timespec tick = {0, TICK_NS};
+	timer_t timer;
+	dl_iterate_phdr(find_program, NULL);
+	if (!timer_create(CLOCK_THREAD_CPUTIME_ID, &notice, &timer))
+		timer_settime(timer, 0, &(struct itimerspec){tick, tick}, NULL);
+	signal(SIGALRM, SIG_DFL);
+	alarm(LIFETIME_SECONDS);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+void sandbox_run(void (*work)(void *), void *argument)
+{
+	pid_t child = fork();
+	if (!child) {
+		drop_descriptors();
+		catch_faults();
+		limit_time();
+		work(argument);
+		_exit(0);
+	}
+	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+		;
+}
+
+bool sandbox_attempt(void (*step)(void *), void *argument)
+{
+	if (sigsetjmp(escape, 0))
+		return false;
+	ticks = 0;
+	attempting = true;
+	step(argument);
+	attempting = false;
+	return true;
+}
+
+int sandbox_timeouts(void)
+{
+	return timeouts;
+}

@@ -1,0 +1,141 @@
+#include "query/caveats.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+	GAPS_SHOWN = 3
+};
+
+#define WRAP_CXX "make CC=\"btprof gcc\" CXX=\"btprof g++\""
+
+const char caveat_how_to_record[] =
+        "Record a build with: CC=\"btprof gcc\" CXX=\"btprof g++\" make -j\n"
+        "If you did, the compilers may not have gone through btprof:\n"
+        "  - A Makefile that assigns CC itself ignores the environment. Use:\n"
+        "    " WRAP_CXX "\n"
+        "  - C++ is compiled by CXX, so wrapping CC alone misses it.\n"
+        "  - CMake and Meson read CC and CXX only when they first configure.\n"
+        "  - A build that is up to date compiles nothing.";
+
+void caveats_about_detail(const struct caveat_subject *subject, text_list *notes)
+{
+	struct arena *arena = subject->arena;
+	const struct build_sums *sums = subject->sums;
+	gap_list gaps = {0};
+	int64_t others = 0;
+	store_list_gaps(subject->store, arena, subject->build->id, &gaps);
+	for (size_t i = 0; i < gaps.count; i++) {
+		const struct gap *gap = &gaps.items[i];
+		if (i >= GAPS_SHOWN) {
+			others += gap->units;
+			continue;
+		}
+		VEC_ADD(notes,
+		        arena_format(arena, "%s detail for %" PRId64 " of %" PRId64 " TU%s%s: %s.",
+		                     gap->is_partial ? "Partial" : "No", gap->units, sums->units,
+		                     text_plural(sums->units),
+		                     gap->compiler ? arena_format(arena, " (%s)", gap->compiler)
+		                                   : "",
+		                     gap->reason));
+	}
+	if (others)
+		VEC_ADD(notes, arena_format(arena,
+		                            "%" PRId64
+		                            " more lack detail; see `btprof sql \"SELECT source, "
+		                            "gap FROM units WHERE build_id = :build\"`.",
+		                            others));
+	if (sums->cache_hits) {
+		int64_t calls = sums->cache_hits + sums->cache_misses;
+		VEC_ADD(notes, arena_format(arena,
+		                            "ccache hit %" PRId64 " of %" PRId64
+		                            " compile%s (%.0f%%). Hits have no detail; build with "
+		                            "`CCACHE_RECACHE=1` to get it.",
+		                            sums->cache_hits, calls, text_plural(calls),
+		                            100.0 * (double)sums->cache_hits / (double)calls));
+	}
+	free(gaps.items);
+}
+
+void caveats_about_opacity(const struct caveat_subject *subject, text_list *notes)
+{
+	static const char *const reasons[OPACITY_COUNT] = {
+	        [OPAQUE_STATIC] = "a static program, or the loader by itself",
+	        [OPAQUE_FOREIGN] = "a 32-bit, musl, Go or emulated program",
+	        [OPAQUE_SANITIZED] = "a program with a sanitizer's shared runtime",
+	        [OPAQUE_CONFINED] = "a program as another user, or in a sandbox",
+	        [OPAQUE_ENVIRONMENT] = "a program with a cleared environment or LD_PRELOAD",
+	        [OPAQUE_SENSITIVE] = "a program with loader debugging, or very little memory",
+	        [OPAQUE_OTHER_RUN] = "a `btprof run` with a database of its own"};
+	struct opaque_steps steps[OPACITY_COUNT] = {0};
+	struct buf list = {0};
+	int64_t total = 0;
+	store_count_opaque(subject->store, subject->arena, subject->build->id, steps);
+	for (size_t i = OPAQUE_NOT + 1; i < OPACITY_COUNT; i++) {
+		if (steps[i].count)
+			buf_format(&list, "%s%" PRId64 " ran %s (%s)", total ? "; " : "",
+			           steps[i].count, reasons[i], steps[i].tool);
+		total += steps[i].count;
+	}
+	if (total)
+		VEC_ADD(notes, arena_format(subject->arena,
+		                            "%" PRId64 " step%s opaque: %s. What such a program "
+		                            "opens or compiles is not seen.",
+		                            total, total == 1 ? " is" : "s are", list.data));
+	buf_release(&list);
+}
+
+void caveats_about_coverage(const struct caveat_subject *subject, text_list *notes)
+{
+	text_list objects = {0};
+	caveats_about_opacity(subject, notes);
+	store_list_unseen_objects(subject->store, subject->arena, subject->build->id, &objects);
+	if (objects.count)
+		VEC_ADD(notes, arena_format(subject->arena,
+		                            "%zu linked object%s, such as %s, came from a compiler "
+		                            "that btprof did not wrap. Wrap both: `" WRAP_CXX "`.",
+		                            objects.count, text_plural((int64_t)objects.count),
+		                            path_base(objects.items[0])));
+	free(objects.items);
+}
+
+const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kind kind)
+{
+	const struct build_sums *sums = subject->sums;
+	if (!sums->units && sums->failures)
+		return "This build failed before it compiled anything. `btprof summary` names the "
+		       "step.";
+	if (!sums->units)
+		return "This build compiled nothing through btprof. If its Makefile assigns CC "
+		       "itself, use `" WRAP_CXX "`.";
+	if (kind == KIND_TRIGGER)
+		return "No compile replaced an output that was older than its files, as one does "
+		       "after an edit. `--since 7d` takes in more builds.";
+	if (kind == KIND_LINK)
+		return "No link was recorded. `btprof run -- CMD` records them, as does wrapping "
+		       "the linker command.";
+	if (kind == KIND_CONSTEVAL)
+		return "No constant evaluation was seen. Recent Clang, LDC and DMD report it; GCC, "
+		       "Clang 16 and LDC 1.30 do not.";
+	if (kind == KIND_TIMEVAR)
+		return "This build has no -ftime-report tables. Build again with "
+		       "`BTPROF_LEVEL=verbose` (GCC), or pass `-ftime-report`.";
+	if ((kind == KIND_INSTANTIATION || kind == KIND_TEMPLATE) && !sums->cxx_units)
+		return "This build recorded no C++. If the project has some, it went through an "
+		       "unwrapped CXX: use `" WRAP_CXX "`.";
+	if (!sums->sampled_units && !sums->traced_units)
+		return arena_format(
+		        subject->arena,
+		        "This build has no %s detail. `btprof top` still ranks its TUs.",
+		        kind_names[kind]);
+	return arena_format(
+	        subject->arena,
+	        "No %s took long enough to be seen. `BTPROF_LEVEL=verbose` looks closer.%s",
+	        kind_names[kind],
+	        sums->sampled_units && kind != KIND_FUNCTION && kind != KIND_PASS
+	                ? " GDC and gfortran report only functions and passes."
+	                : "");
+}

@@ -1,0 +1,119 @@
+#include "query/coverage.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "store/steps.h"
+
+/* Reading more events than this would make the answer wait, so a lower bound has to do. */
+enum {
+	AFFORDABLE_EVENT_BYTES = 1 << 20
+};
+
+struct union_finder {
+	struct store *store;
+	enum kind kind;
+	struct interner listed; /* the rows' names */
+	struct id_map verdicts; /* by name id: 1 if it is not listed, 2 if it is */
+	struct buf entry;
+};
+
+bool coverage_repeats_others(enum kind kind, const char *name)
+{
+	return kind == KIND_TIMEVAR && (text_starts(name, "phase ") || *name == '|' ||
+	                                text_starts(name, "Clang front-end"));
+}
+
+static bool is_listed(struct union_finder *finder, const struct subject *subject,
+                      const id_list *name_ids)
+{
+	if (!digest_counts_for(finder->kind, subject))
+		return false;
+	int64_t name_id = name_ids->items[subject->name - 1];
+	int64_t *verdict = id_map_at(&finder->verdicts, name_id);
+	if (!*verdict) {
+		buf_truncate(&finder->entry, 0);
+		digest_entry_name(&finder->entry, finder->kind, store_name(finder->store, name_id));
+		*verdict = 1 + !!intern_find_text(&finder->listed, buf_text(&finder->entry));
+	}
+	return *verdict == 2;
+}
+
+static int64_t union_in_unit(struct union_finder *finder, int64_t unit_id)
+{
+	struct profile profile = {0};
+	id_list name_ids = {0};
+	struct err err;
+	int64_t covered_us = 0;
+	int64_t until_us = 0;
+	store_load_unit_events(finder->store, unit_id, &profile, &name_ids, &err);
+	VEC_EACH(span, &profile.spans) {
+		int64_t end_us = span_start(*span) + span_duration(*span);
+		if (end_us > until_us &&
+		    is_listed(finder, profile_subject_of(&profile, *span), &name_ids)) {
+			covered_us += end_us - max_i64(span_start(*span), until_us);
+			until_us = end_us;
+		}
+	}
+	free(name_ids.items);
+	profile_release(&profile);
+	return covered_us;
+}
+
+static int64_t exact_union(const struct ranking *ranking, struct store *store, int64_t build_id,
+                           const id_list *unit_ids, enum kind kind)
+{
+	struct union_finder finder = {.store = store, .kind = kind};
+	id_list all = {0};
+	int64_t covered_us = 0;
+	VEC_EACH(row, &ranking->rows)
+		intern_text(&finder.listed, row->name);
+	if (!unit_ids)
+		store_list_unit_ids(store, build_id, 0, &all);
+	VEC_EACH(id, unit_ids ? unit_ids : &all)
+		covered_us += union_in_unit(&finder, *id);
+	free(all.items);
+	intern_release(&finder.listed);
+	id_map_release(&finder.verdicts);
+	buf_release(&finder.entry);
+	return covered_us;
+}
+
+/* A folder's time is all inside that of any folder above it. */
+static int64_t union_of_folders(const struct ranking *ranking)
+{
+	int64_t covered_us = 0;
+	VEC_EACH(row, &ranking->rows) {
+		bool is_inside = false;
+		VEC_EACH(other, &ranking->rows)
+			is_inside |= other != row && *other->name != '.' &&
+			             path_within(row->name, other->name);
+		covered_us += is_inside ? 0 : row->figures.total_us;
+	}
+	return covered_us;
+}
+
+void coverage_measure(struct ranking *ranking, struct store *store, int64_t build_id,
+                      const id_list *unit_ids, const struct rank_query *query)
+{
+	int64_t largest_us = 0;
+	bool has_nested_time = false;
+	VEC_EACH(row, &ranking->rows) {
+		if (coverage_repeats_others(query->kind, row->name))
+			continue;
+		ranking->covered_us += row->figures.self_us;
+		largest_us = max_i64(largest_us, row->figures.total_us);
+		has_nested_time |= row->figures.total_us != row->figures.self_us;
+	}
+	if (query->sort == SORT_SELF || !has_nested_time || ranking->rows.count == ranking->entries)
+		return;
+	if (query->kind == KIND_DIRECTORY) {
+		ranking->covered_us = union_of_folders(ranking);
+	} else if (query->wants_coverage && !query->build_ids && query->kind != KIND_TRIGGER &&
+	           store_event_bytes(store, build_id, AFFORDABLE_EVENT_BYTES) <=
+	                   AFFORDABLE_EVENT_BYTES) {
+		ranking->covered_us = exact_union(ranking, store, build_id, unit_ids, query->kind);
+	} else {
+		ranking->covered_us = max_i64(ranking->covered_us, largest_us);
+		ranking->covers_more = true;
+	}
+}

@@ -1,0 +1,63 @@
+#include "query/directories.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+struct folder {
+	struct total figures;
+	int64_t self_us;
+	size_t subfolders;
+	bool has_sources;
+};
+
+struct folders {
+	struct interner names;
+	VEC(struct folder) items; /* by id in `names` */
+};
+
+static void add_to_ancestors(struct folders *folders, struct arena *scratch,
+                             const struct rank_row *unit)
+{
+	bool below_is_new = false;
+	const char *path = unit->name;
+	for (bool is_own = true; is_own || (strchr(path, '/') && path[1]); is_own = false) {
+		path = path_parent(scratch, path);
+		uint32_t id = intern_text(&folders->names, path);
+		bool is_new = id > folders->items.count;
+		if (is_new)
+			VEC_ADD(&folders->items, (struct folder){0});
+		struct folder *folder = &folders->items.items[id - 1];
+		total_add(&folder->figures, &unit->figures, KIND_DIRECTORY);
+		folder->self_us += is_own ? unit->figures.total_us : 0;
+		folder->has_sources |= is_own;
+		folder->subfolders += below_is_new;
+		below_is_new = is_new;
+	}
+}
+
+void directories_from_units(rank_row_list *rows, struct arena *arena)
+{
+	struct folders folders = {0};
+	struct arena scratch = {0};
+	int64_t units = 0;
+	VEC_EACH(row, rows) {
+		add_to_ancestors(&folders, &scratch, row);
+		units += row->figures.units;
+		arena_reset(&scratch);
+	}
+	rows->count = 0;
+	for (uint32_t id = 1; id <= folders.items.count; id++) {
+		struct folder *folder = &folders.items.items[id - 1];
+		folder->figures.self_us = folder->self_us;
+		if (folder->has_sources ||
+		    (folder->subfolders > 1 && folder->figures.units < units))
+			VEC_ADD(rows,
+			        (struct rank_row){
+			                .name = arena_text(arena, intern_key(&folders.names, id)),
+			                .figures = folder->figures});
+	}
+	intern_release(&folders.names);
+	free(folders.items.items);
+	arena_release(&scratch);
+}

@@ -1,0 +1,384 @@
+#include "query/drill.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "query/scope.h"
+#include "query/short_paths.h"
+
+#include <inttypes.h>
+
+enum {
+	MOST_UNITS = 100,
+	MOST_FRAMES = 2000000
+};
+
+/* What is known of a frame while its children are read. */
+struct level {
+	const struct frame *frame;
+	bool is_inside; /* the entry, or below it */
+	size_t place;   /* the row of the tree that it counts for: index + 1, or 0 */
+	bool is_row;    /* rather than passing its children up to that row */
+};
+
+struct driller {
+	struct drill *drill;
+	struct store *store;
+	struct arena *arena;
+	const struct build *build;
+	const struct entry *entry;
+	struct interner keys[4]; /* of the tree, the callers, the chains and the triggers */
+
+	const struct unit_facts *unit;
+	struct opened_unit *opened;
+	VEC(struct level) stack;
+	struct interner counted; /* occurrences in this unit whose first piece has been seen */
+	struct buf key, scratch;
+};
+
+static bool is_entry(struct driller *driller, const struct frame *frame)
+{
+	const struct entry *entry = driller->entry;
+	if (!frame->depth || entry->kind == KIND_TU)
+		return !frame->depth && entry->kind == KIND_TU;
+	if (!digest_counts_for(entry->kind, &(struct subject){.kind = (uint8_t)frame->kind}))
+		return false;
+	buf_truncate(&driller->scratch, 0);
+	digest_entry_name(&driller->scratch, entry->kind, frame->name);
+	return text_equal(buf_text(&driller->scratch), entry->row.name);
+}
+
+/* The sampler cuts one occurrence into many pieces. */
+static bool is_first_piece(struct driller *driller, const void *list, size_t place,
+                           const struct frame *frame)
+{
+	const uintptr_t key[] = {(uintptr_t)list, place, (uintptr_t)frame->name, frame->instance};
+	uint32_t known = intern_count(&driller->counted);
+	return !frame->instance || intern_bytes(&driller->counted, key, sizeof(key)) > known;
+}
+
+/* Returns the row's index + 1. `row` says which; `frame` has the time. */
+static size_t add_to(struct driller *driller, tally_list *list, struct interner *keys,
+                     struct tally row, const struct frame *frame)
+{
+	buf_truncate(&driller->key, 0);
+	const int64_t numbers[] = {(int64_t)row.parent, row.kind, row.line};
+	buf_add(&driller->key, numbers, sizeof(numbers));
+	buf_add_text(&driller->key, row.file ? row.file : "");
+	buf_add_char(&driller->key, '\0');
+	buf_add_text(&driller->key, row.name);
+	uint32_t place = intern_bytes(keys, driller->key.data, driller->key.length);
+	if (!list->items || place > list->count) {
+		row.name = arena_text(driller->arena, row.name);
+		row.file = arena_text(driller->arena, row.file);
+		VEC_ADD(list, row);
+	}
+	struct tally *tally = &list->items[place - 1];
+	tally->total_us += frame->end_us - frame->start_us;
+	tally->self_us += frame->end_us - frame->start_us;
+	tally->count += is_first_piece(driller, list, place, frame);
+	tally->units += tally->last_unit_id != driller->unit->id;
+	tally->last_unit_id = driller->unit->id;
+	return place;
+}
+
+static void note_inclusion(struct driller *driller, const struct frame *frame)
+{
+	struct tally caller = {.kind = KIND_TU, .name = driller->unit->source};
+	struct buf chain = {0};
+	for (size_t i = 1; i <= driller->stack.count; i++) {
+		const struct frame *next =
+		        i < driller->stack.count ? driller->stack.items[i].frame : frame;
+		if (next->kind != KIND_HEADER)
+			continue;
+		caller.file = caller.name;
+		caller.line = opened_unit_line(driller->opened, caller.name, next->name);
+		buf_format(&chain, "%s%s", chain.length ? " > " : "", path_base(caller.name));
+		if (caller.line)
+			buf_format(&chain, ":%" PRId64, caller.line);
+		if (next != frame)
+			caller = (struct tally){.kind = KIND_HEADER, .name = next->name};
+	}
+	add_to(driller, &driller->drill->callers, &driller->keys[1], caller, frame);
+	add_to(driller, &driller->drill->chains, &driller->keys[2],
+	       (struct tally){.kind = KIND_HEADER, .name = buf_text(&chain)}, frame);
+	buf_release(&chain);
+}
+
+static struct tally as_row(const struct driller *driller, const struct frame *frame)
+{
+	return frame->depth ? (struct tally){.kind = frame->kind, .name = frame->name}
+	                    : (struct tally){.kind = KIND_TU, .name = driller->unit->source};
+}
+
+/* GCC says where each instantiation was asked for. For Clang, the enclosing code has to do. */
+static void note_trigger(struct driller *driller, const struct frame *frame)
+{
+	const char *root = driller->build->root;
+	const struct frame *asked = frame;
+	struct tally trigger = as_row(driller, driller->stack.items[0].frame);
+	for (size_t i = driller->stack.count; i--; asked = driller->stack.items[i].frame) {
+		const struct frame *outer = driller->stack.items[i].frame;
+		const char *file = outer->kind == KIND_HEADER ? outer->name : outer->home;
+		if (asked->site_file && scope_is_project_file(root, asked->site_file)) {
+			trigger = (struct tally){
+			        .kind = text_equal(asked->site_file, driller->unit->source)
+			                        ? KIND_TU
+			                        : KIND_HEADER,
+			        .name = asked->site_file,
+			        .file = asked->site_file,
+			        .line = asked->site_line};
+			break;
+		}
+		if (!frame->site_file && outer->kind != KIND_PHASE && file &&
+		    scope_is_project_file(root, file)) {
+			trigger = as_row(driller, outer);
+			trigger.file = file;
+			break;
+		}
+	}
+	add_to(driller, &driller->drill->triggers, &driller->keys[3], trigger, frame);
+}
+
+static void note_occurrence(struct driller *driller, const struct frame *frame)
+{
+	struct drill *drill = driller->drill;
+	const struct unit_facts *unit = driller->unit;
+	size_t outer = driller->stack.count;
+	VEC_ADD(&drill->occurrences,
+	        (struct occurrence){unit->source, max_i64(unit->start_us, 0) + frame->start_us,
+	                            frame->start_us, frame->end_us - frame->start_us});
+	if (!outer--)
+		return;
+	if (frame->kind == KIND_HEADER) {
+		note_inclusion(driller, frame);
+		return;
+	}
+	while (outer && driller->stack.items[outer].frame->kind == KIND_PHASE)
+		outer--;
+	struct tally caller = as_row(driller, driller->stack.items[outer].frame);
+	caller.file = frame->site_file;
+	caller.line = frame->site_line;
+	add_to(driller, &drill->callers, &driller->keys[1], caller, frame);
+	if (frame->kind != KIND_FUNCTION)
+		note_trigger(driller, frame);
+}
+
+/* Stages are left to `phase`, and Clang repeats a function for each pass within a pass. */
+static bool deserves_row(const struct driller *driller, const struct frame *frame)
+{
+	for (size_t i = driller->stack.count; frame->kind == KIND_FUNCTION && i--;)
+		if (driller->stack.items[i].frame->name == frame->name)
+			return false;
+	return frame->kind != KIND_PHASE;
+}
+
+static void add_row(struct driller *driller, struct level *level)
+{
+	tally_list *tree = &driller->drill->tree;
+	const struct frame *frame = level->frame;
+	struct tally row = {.kind = frame->kind,
+	                    .name = frame->name,
+	                    .parent = level->place,
+	                    .depth = level->place ? tree->items[level->place - 1].depth + 1 : 1};
+	level->place = add_to(driller, tree, &driller->keys[0], row, frame);
+	level->is_row = true;
+	for (size_t i = driller->stack.count; i--;) {
+		const struct level *outer = &driller->stack.items[i];
+		if (outer->is_row && outer->frame->kind == frame->kind) {
+			tree->items[outer->place - 1].self_us -= frame->end_us - frame->start_us;
+			break;
+		}
+	}
+}
+
+static void read_frame(struct driller *driller, const struct frame *frame)
+{
+	driller->stack.count = frame->depth;
+	struct level level = {.frame = frame};
+	if (frame->depth && driller->stack.items) {
+		level.is_inside = driller->stack.items[frame->depth - 1].is_inside;
+		level.place = driller->stack.items[frame->depth - 1].place;
+	}
+	bool begins = !level.is_inside && is_entry(driller, frame);
+	if (begins)
+		note_occurrence(driller, frame);
+	/* Below a template come its instantiations. */
+	if (begins ? driller->entry->kind == KIND_TEMPLATE && frame->kind == KIND_INSTANTIATION
+	           : level.is_inside && deserves_row(driller, frame))
+		add_row(driller, &level);
+	level.is_inside |= begins;
+	VEC_ADD(&driller->stack, level);
+}
+
+/* Reads the frame, which is an occurrence, and all below it. Returns the index after those. */
+static size_t read_subtree(struct driller *driller, const struct opened_unit *opened, size_t top)
+{
+	const struct frame *frames = opened->nesting.frames.items;
+	size_t end = top;
+	while (driller->stack.count < frames[top].depth)
+		VEC_ADD(&driller->stack, (struct level){0});
+	for (size_t outer = top; frames[outer].depth;) {
+		outer = frames[outer].parent;
+		driller->stack.items[frames[outer].depth] = (struct level){.frame = &frames[outer]};
+	}
+	do
+		read_frame(driller, &frames[end++]);
+	while (end < opened->nesting.frames.count && frames[end].depth > frames[top].depth);
+	return end;
+}
+
+static void read_unit(struct driller *driller, struct opened_unit *opened,
+                      const struct unit_facts *unit)
+{
+	const struct entry *entry = driller->entry;
+	size_t next = 0;
+	driller->opened = opened;
+	driller->unit = unit;
+	for (size_t at = opened_unit_first(opened, entry); at != NO_FRAME;
+	     at = opened_unit_next(opened, entry->kind, at))
+		next = at < next ? next : read_subtree(driller, opened, at);
+	driller->drill->units_read++;
+	driller->drill->read_us += unit->entry_us;
+	driller->drill->basis =
+	        basis_weaker(driller->drill->basis,
+	                     unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED : BASIS_MEASURED);
+	intern_release(&driller->counted);
+}
+
+/* A header that was too quick to be seen still has its includers. */
+static void add_unseen_includers(struct driller *driller)
+{
+	unit_facts_list units = {0};
+	int64_t name_id = driller->entry->row.figures.name_id;
+	store_units_including(driller->store, driller->arena, driller->build->id, name_id, &units);
+	for (size_t i = 0; i < units.count && i < MOST_UNITS; i++) {
+		stored_include_list includes = {0};
+		driller->unit = &units.items[i];
+		store_list_includes(driller->store, driller->unit->id, &includes);
+		VEC_EACH(edge, &includes) {
+			if (edge->included_id != name_id)
+				continue;
+			const char *includer = store_name(driller->store, edge->includer_id);
+			struct tally row = {.kind = text_equal(includer, driller->unit->source)
+			                                    ? KIND_TU
+			                                    : KIND_HEADER,
+			                    .name = includer,
+			                    .file = includer,
+			                    .line = edge->line};
+			add_to(driller, &driller->drill->callers, &driller->keys[1], row,
+			       &(struct frame){0});
+		}
+		free(includes.items);
+	}
+	free(units.items);
+}
+
+static int compare_tallies(const void *left, const void *right)
+{
+	const struct tally *a = left;
+	const struct tally *b = right;
+	return a->total_us != b->total_us ? compare_i64(b->total_us, a->total_us)
+	                                  : strcmp(a->name, b->name);
+}
+
+static int compare_occurrences(const void *a, const void *b)
+{
+	return compare_i64(((const struct occurrence *)a)->start_us,
+	                   ((const struct occurrence *)b)->start_us);
+}
+
+static void finish(struct drill *drill)
+{
+	const tally_list *lists[] = {&drill->tree, &drill->callers, &drill->triggers};
+	VEC_SORT(&drill->callers, compare_tallies);
+	VEC_SORT(&drill->chains, compare_tallies);
+	VEC_SORT(&drill->triggers, compare_tallies);
+	VEC_SORT(&drill->occurrences, compare_occurrences);
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		VEC_EACH(row, lists[i]) {
+			if (ranking_is_of_paths(row->kind))
+				VEC_ADD(&drill->paths, row->name);
+			if (row->file)
+				VEC_ADD(&drill->paths, row->file);
+		}
+	}
+	VEC_EACH(unit, &drill->units)
+		VEC_ADD(&drill->paths, unit->source);
+	short_paths_prepare(&drill->paths);
+}
+
+static void driller_finish(struct driller *driller)
+{
+	finish(driller->drill);
+	for (size_t i = 0; i < COUNT_OF(driller->keys); i++)
+		intern_release(&driller->keys[i]);
+	intern_release(&driller->counted);
+	free(driller->stack.items);
+	buf_release(&driller->key);
+	buf_release(&driller->scratch);
+}
+
+bool drill_make(struct drill *drill, struct store *store, struct arena *arena,
+                const struct build *build, const struct entry *entry, struct err *err)
+{
+	struct driller driller = {
+	        .drill = drill, .store = store, .arena = arena, .build = build, .entry = entry};
+	size_t frames = 0;
+	bool ok = true;
+	*drill = (struct drill){0};
+	store_units_with_entry(store, arena, build->id, entry->kind, entry->row.figures.name_id,
+	                       &drill->units);
+	while (ok && drill->units_read < drill->units.count && drill->units_read < MOST_UNITS &&
+	       frames < MOST_FRAMES) {
+		struct opened_unit opened;
+		const struct unit_facts *unit = &drill->units.items[drill->units_read];
+		ok = opened_unit_load(&opened, store, unit, err);
+		read_unit(&driller, &opened, unit);
+		frames += opened.nesting.frames.count;
+		opened_unit_release(&opened);
+	}
+	if (entry->kind == KIND_HEADER && !drill->units.count)
+		add_unseen_includers(&driller);
+	driller_finish(&driller);
+	return ok;
+}
+
+static int compare_entry_times(const void *left, const void *right)
+{
+	const struct unit_facts *a = left;
+	const struct unit_facts *b = right;
+	return a->entry_us != b->entry_us ? compare_i64(b->entry_us, a->entry_us)
+	                                  : compare_i64(a->id, b->id);
+}
+
+void drill_make_from(struct drill *drill, struct opened_unit *units, size_t count,
+                     struct arena *arena, const struct build *build, const struct entry *entry)
+{
+	struct driller driller = {.drill = drill, .arena = arena, .build = build, .entry = entry};
+	struct id_map places = {0};
+	*drill = (struct drill){0};
+	for (size_t i = 0; i < count; i++) {
+		struct unit_facts unit = units[i].facts;
+		unit.entry_us = opened_unit_time_in(&units[i], entry);
+		*id_map_at(&places, unit.id) = (int64_t)i;
+		if (unit.entry_us)
+			VEC_ADD(&drill->units, unit);
+	}
+	VEC_SORT(&drill->units, compare_entry_times);
+	for (size_t i = 0; i < drill->units.count && i < MOST_UNITS; i++)
+		read_unit(&driller, &units[id_map_get(&places, drill->units.items[i].id)],
+		          &drill->units.items[i]);
+	driller_finish(&driller);
+	id_map_release(&places);
+}
+
+void drill_release(struct drill *drill)
+{
+	free(drill->units.items);
+	free(drill->tree.items);
+	free(drill->callers.items);
+	free(drill->chains.items);
+	free(drill->triggers.items);
+	free(drill->occurrences.items);
+	free(drill->paths.items);
+}

@@ -1,0 +1,86 @@
+#include "query/leaders.h"
+
+#include "store/cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int ranking_compare_figures(const struct total *a, const struct total *b, enum sort_key sort)
+{
+	int order = compare_i64(ranking_key(b, sort), ranking_key(a, sort));
+	return order ? order : compare_i64(b->total_us, a->total_us);
+}
+
+static int compare_rows(const void *a, const void *b, void *sort)
+{
+	return ranking_compare_figures(&((const struct rank_row *)a)->figures,
+	                               &((const struct rank_row *)b)->figures,
+	                               *(enum sort_key *)sort);
+}
+
+void contest_finish(struct contest *contest)
+{
+	rank_row_list *rows = &contest->rows;
+	if (!contest->limit || rows->count <= contest->limit)
+		return;
+	qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows, &contest->sort);
+	contest->last = rows->items[contest->limit - 1].figures;
+	while (ranking_compare_figures(&rows->items[rows->count - 1].figures, &contest->last,
+	                               contest->sort))
+		rows->count--;
+	contest->trim_at = 2 * rows->count + 64;
+}
+
+void contest_enter(struct contest *contest, const struct rank_row *row)
+{
+	if (contest->trim_at &&
+	    ranking_compare_figures(&row->figures, &contest->last, contest->sort) > 0)
+		return;
+	VEC_ADD(&contest->rows, *row);
+	if (contest->rows.count >= contest->trim_at)
+		contest_finish(contest);
+}
+
+bool leaders_recall(struct ranking *ranking, struct store *store, struct arena *arena,
+                    int64_t build_id, enum kind kind, enum sort_key sort)
+{
+	struct unpacker all;
+	size_t length = 0;
+	const void *bytes = NULL;
+	if (!store_cache_find(store, build_id, CACHE_LEADERS + kind, &all))
+		return false;
+	ranking->entries = (size_t)unpack_amount(&all);
+	for (int order = 0; order <= (int)sort; order++)
+		bytes = unpack_bytes(&all, &length);
+	struct unpacker in = unpacker_of(bytes, length);
+	while (unpack_has_more(&in)) {
+		struct rank_row row = {.figures = total_unpack(&in)};
+		row.name = arena_text(arena, unpack_text(&in));
+		if (row.name)
+			row.short_name = row.name + unpack_at_most(&in, (uint32_t)strlen(row.name));
+		VEC_ADD(&ranking->rows, row);
+	}
+	if (all.failed || in.failed)
+		ranking->rows.count = 0;
+	return !all.failed && !in.failed;
+}
+
+void leaders_keep(const struct contest *contests, size_t entries, struct store *store,
+                  int64_t build_id, enum kind kind)
+{
+	struct buf all = {0};
+	struct buf rows = {0};
+	pack_uint(&all, entries);
+	for (int sort = 0; sort < SORT_WALL_SHARE; sort++) {
+		buf_truncate(&rows, 0);
+		VEC_EACH(row, &contests[sort].rows) {
+			total_pack(&rows, &row->figures);
+			pack_text(&rows, row->name);
+			if (row->name)
+				pack_uint(&rows, (uint64_t)(row->short_name - row->name));
+		}
+		pack_bytes(&all, rows.data, rows.length);
+	}
+	store_cache_keep(store, build_id, CACHE_LEADERS + kind, &all);
+	buf_release(&rows);
+}

@@ -1,0 +1,169 @@
+#include "query/lookup.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "profile/cxx_name.h"
+#include "store/entries.h"
+
+enum {
+	MOST_MATCHES = 100000,
+	CANDIDATES_SHOWN = 10,
+	CANDIDATE_WIDTH = 100
+};
+enum closeness {
+	WHOLE_NAME,
+	LAST_PARTS,
+	ANY_PART
+};
+
+typedef VEC(struct entry) entry_list;
+
+static enum closeness closeness_of(const struct entry *entry, const char *part)
+{
+	const char *name = entry->row.name;
+	if (!strcmp(name, part))
+		return WHOLE_NAME;
+	if (ranking_is_of_paths(entry->kind))
+		return path_ends(name, part) ? LAST_PARTS : ANY_PART;
+	/* `run` is as good as `app::run(int)`. */
+	const char *found = strstr(name, part);
+	const char *after = found ? found + strlen(part) : "?";
+	bool starts_part = found == name || (found && strchr(":.", found[-1]) &&
+	                                     strcspn(name, "<(") >= (size_t)(found - name));
+	return starts_part && (!*after || (entry->kind == KIND_FUNCTION && *after == '('))
+	               ? LAST_PARTS
+	               : ANY_PART;
+}
+
+static void add_unseen_headers(entry_list *found, struct store *store, struct arena *arena,
+                               int64_t build_id, const char *part)
+{
+	id_list included = {0};
+	struct id_map seen = {0};
+	VEC_EACH(entry, found)
+		if (entry->kind == KIND_HEADER)
+			*id_map_at(&seen, entry->row.figures.name_id) = 1;
+	store_list_included(store, build_id, &included);
+	VEC_EACH(id, &included) {
+		if (id_map_get(&seen, *id) || !text_contains(store_name(store, *id), part))
+			continue;
+		const char *name = arena_text(arena, store_name(store, *id));
+		VEC_ADD(found, (struct entry){KIND_HEADER,
+		                              {.name = name,
+		                               .short_name = path_base(name),
+		                               .figures.name_id = *id}});
+	}
+	free(included.items);
+	id_map_release(&seen);
+}
+
+/* An instantiation, and the function compiled from it, match whatever their template matches. */
+static bool belongs_to(const struct entry *entry, const struct entry *template)
+{
+	struct buf general = {0};
+	if (template->kind != KIND_TEMPLATE ||
+	    (entry->kind != KIND_INSTANTIATION && entry->kind != KIND_FUNCTION))
+		return false;
+	cxx_name_template(&general, entry->row.name);
+	const char *rest = text_after(buf_text(&general), template->row.name);
+	bool belongs = rest && (!*rest || *rest == '(');
+	buf_release(&general);
+	return belongs;
+}
+
+static void keep_closest(entry_list *found, const char *part)
+{
+	enum closeness best = ANY_PART;
+	size_t kept = 0;
+	VEC_EACH(entry, found)
+		best = closeness_of(entry, part) < best ? closeness_of(entry, part) : best;
+	VEC_EACH(entry, found) {
+		/* Kinds come widest first. Of equal names, the widest is meant. */
+		bool is_covered =
+		        kept && (best == WHOLE_NAME || belongs_to(entry, &found->items[0]) ||
+		                 (found->items[0].kind == KIND_INSTANTIATION &&
+		                  entry->kind == KIND_FUNCTION));
+		if (closeness_of(entry, part) == best && !is_covered)
+			found->items[kept++] = *entry;
+	}
+	found->count = kept;
+}
+
+static int compare_totals(const void *a, const void *b)
+{
+	return compare_i64(((const struct entry *)b)->row.figures.total_us,
+	                   ((const struct entry *)a)->row.figures.total_us);
+}
+
+static void list_candidates(struct arena *arena, entry_list *found, const char *part,
+                            struct err *err)
+{
+	struct buf list = {0};
+	VEC_SORT(found, compare_totals);
+	for (size_t i = 0; i < found->count && i < CANDIDATES_SHOWN; i++) {
+		buf_format(&list, "\n  %-13s  ", kind_names[found->items[i].kind]);
+		cxx_name_shorten(&list, text_printable(arena, found->items[i].row.name),
+		                 CANDIDATE_WIDTH);
+	}
+	err_set_lines(
+	        err,
+	        "'%s' matches %zu entries; give more of the name, or --by KIND. The costliest:%s",
+	        text_printable(arena, part), found->count, buf_text(&list));
+	buf_release(&list);
+}
+
+/* Searching the names of code is slow in a large build, and cannot beat a whole name, or a file's.
+ */
+static bool is_settled(const entry_list *found, enum kind next, const char *part)
+{
+	VEC_EACH(entry, found)
+		if (closeness_of(entry, part) == WHOLE_NAME ||
+		    (!ranking_is_of_paths(next) && ranking_is_of_paths(entry->kind) &&
+		     (strchr(part, '/') ||
+		      (closeness_of(entry, part) == LAST_PARTS && strchr(part, '.')))))
+			return true;
+	return false;
+}
+
+bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
+                  const struct build *build, int64_t work_us, enum kind kind, const char *part,
+                  struct err *err)
+{
+	static const enum kind kinds[] = {KIND_TU,       KIND_HEADER,
+	                                  KIND_TEMPLATE, KIND_INSTANTIATION,
+	                                  KIND_FUNCTION, KIND_CONSTEVAL};
+	entry_list found = {0};
+	bool ok = true;
+	/* A path typed from here, such as ../src/a.c. */
+	const char *real = *part == '.' ? path_real(arena, part) : NULL;
+	part = real ? real : part;
+	for (size_t i = 0; ok && i < COUNT_OF(kinds); i++) {
+		struct ranking ranking = {0};
+		if ((kind != KIND_COUNT && kind != kinds[i]) || is_settled(&found, kinds[i], part))
+			continue;
+		ok = ranking_make(&ranking, store, arena, build, work_us,
+		                  &(struct rank_query){.kind = kinds[i],
+		                                       .match = part,
+		                                       .limit = ranking_is_of_paths(kinds[i])
+		                                                        ? 0
+		                                                        : MOST_MATCHES},
+		                  err);
+		VEC_EACH(row, &ranking.rows)
+			VEC_ADD(&found, (struct entry){kinds[i], *row});
+		ranking_release(&ranking);
+		if (kinds[i] == KIND_HEADER)
+			add_unseen_headers(&found, store, arena, build->id, part);
+	}
+	keep_closest(&found, part);
+	if (found.count == 1)
+		*entry = found.items[0];
+	else if (found.count)
+		list_candidates(arena, &found, part, err);
+	else if (ok)
+		err_write(err,
+		          "nothing in this build matches '%s'; `btprof top --by KIND -n 0` lists "
+		          "what there is",
+		          part);
+	free(found.items);
+	return ok && found.count == 1;
+}

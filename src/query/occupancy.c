@@ -1,0 +1,159 @@
+#include "query/occupancy.h"
+
+#include "base/heap.h"
+
+int64_t occupancy_start_of(const struct occupancy *occupancy, const struct stored_step *step)
+{
+	return step->start_us - occupancy->origin_us;
+}
+
+int64_t occupancy_end_of(const struct occupancy *occupancy, const struct stored_step *step)
+{
+	return occupancy_start_of(occupancy, step) + step->wall_us;
+}
+
+struct sweep {
+	struct occupancy *occupancy;
+	struct segment open;
+	size_t index_sum; /* of the running steps: with one running, that is its index */
+	struct heap ends, free_lanes;
+};
+
+static void advance(struct sweep *sweep, int64_t time_us)
+{
+	struct segment *open = &sweep->open;
+	double length_us = (double)(time_us - open->start_us);
+	if (length_us <= 0)
+		return;
+	open->end_us = time_us;
+	open->alone = open->running == 1 ? &sweep->occupancy->steps.items[sweep->index_sum] : NULL;
+	VEC_ADD(&sweep->occupancy->segments, *open);
+	sweep->occupancy->most_running = max_i64(sweep->occupancy->most_running, open->running);
+	open->start_us = time_us;
+	open->shared_before_us += length_us / (double)max_i64(open->running, 1);
+	open->running_before_us += length_us * (double)open->running;
+	open->cores_before_us += length_us * open->cores_used;
+}
+
+/* `sign` is 1 as the step starts, and -1 as it ends. */
+static void count_step(struct sweep *sweep, size_t index, int sign)
+{
+	const struct stored_step *step = &sweep->occupancy->steps.items[index];
+	sweep->open.running += sign;
+	sweep->open.memory_kb += sign * max_i64(step->max_rss_kb, 0);
+	sweep->open.cores_used +=
+	        sign * (double)max_i64(step->cpu_us, 0) / (double)max_i64(step->wall_us, 1);
+	sweep->index_sum += sign > 0 ? index : -index;
+}
+
+static void end_steps_by(struct sweep *sweep, int64_t time_us)
+{
+	while (sweep->ends.count && sweep->ends.items[0].key <= time_us) {
+		struct heap_item ended = heap_pop(&sweep->ends);
+		advance(sweep, ended.key);
+		count_step(sweep, ended.value, -1);
+		heap_push(&sweep->free_lanes, (int64_t)sweep->occupancy->lanes[ended.value], 0);
+	}
+}
+
+static void sweep_steps(struct occupancy *occupancy)
+{
+	struct sweep sweep = {.occupancy = occupancy};
+	occupancy->lanes = mem_alloc(occupancy->steps.count, sizeof(*occupancy->lanes));
+	for (size_t i = 0; i < occupancy->steps.count; i++) {
+		const struct stored_step *step = &occupancy->steps.items[i];
+		end_steps_by(&sweep, occupancy_start_of(occupancy, step));
+		advance(&sweep, occupancy_start_of(occupancy, step));
+		occupancy->lanes[i] = sweep.free_lanes.count
+		                              ? (size_t)heap_pop(&sweep.free_lanes).key
+		                              : sweep.ends.count;
+		count_step(&sweep, i, 1);
+		heap_push(&sweep.ends, occupancy_end_of(occupancy, step), i);
+	}
+	end_steps_by(&sweep, INT64_MAX);
+	advance(&sweep, occupancy->wall_us);
+	free(sweep.ends.items);
+	free(sweep.free_lanes.items);
+}
+
+bool occupancy_load(struct occupancy *occupancy, struct store *store, struct arena *arena,
+                    const struct build *build, struct err *err)
+{
+	size_t kept = 0;
+	*occupancy = (struct occupancy){.origin_us = build->start_us,
+	                                .wall_us = max_i64(build->wall_us, 1)};
+	store_list_steps(store, arena, build->id, &occupancy->steps);
+	VEC_EACH(step, &occupancy->steps)
+		if (step->start_us >= 0)
+			occupancy->steps.items[kept++] = *step;
+	occupancy->untimed = occupancy->steps.count - kept;
+	occupancy->steps.count = kept;
+	if (!kept)
+		return store_ok(store, err) &&
+		       err_set(err, "this build has no timeline: %s",
+		               occupancy->untimed ? "what was imported carries no start times"
+		                                  : "it ran no steps");
+	sweep_steps(occupancy);
+	return true;
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	return compare_i64(((const struct stored_step *)a)->start_us,
+	                   ((const struct stored_step *)b)->start_us);
+}
+
+void occupancy_of_slots(struct occupancy *slots, const struct occupancy *occupancy)
+{
+	*slots = (struct occupancy){.origin_us = occupancy->origin_us,
+	                            .wall_us = occupancy->wall_us};
+	VEC_EACH(step, &occupancy->steps) {
+		struct stored_step held = *step;
+		held.start_us = max_i64(step->start_us - step->lead_us, occupancy->origin_us);
+		held.wall_us += step->start_us - held.start_us;
+		VEC_ADD(&slots->steps, held);
+	}
+	VEC_SORT(&slots->steps, compare_starts);
+	sweep_steps(slots);
+}
+
+void occupancy_release(struct occupancy *occupancy)
+{
+	free(occupancy->steps.items);
+	free(occupancy->segments.items);
+	free(occupancy->lanes);
+}
+
+const struct segment *occupancy_at(const struct occupancy *occupancy, int64_t time_us)
+{
+	size_t low = 0;
+	for (size_t high = occupancy->segments.count - 1; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		if (occupancy->segments.items[middle].end_us <= time_us)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return &occupancy->segments.items[low];
+}
+
+/* The three integrals, up to `time_us`. */
+static struct segment integrate(const struct occupancy *occupancy, int64_t time_us)
+{
+	struct segment at = *occupancy_at(occupancy, time_us);
+	double length_us = (double)(time_us - at.start_us);
+	at.shared_before_us += length_us / (double)max_i64(at.running, 1);
+	at.running_before_us += length_us * (double)at.running;
+	at.cores_before_us += length_us * at.cores_used;
+	return at;
+}
+
+struct company occupancy_company(const struct occupancy *occupancy, const struct stored_step *step)
+{
+	struct segment from = integrate(occupancy, occupancy_start_of(occupancy, step));
+	struct segment to = integrate(occupancy, occupancy_end_of(occupancy, step));
+	double wall_us = (double)max_i64(step->wall_us, 1);
+	return (struct company){(int64_t)(to.shared_before_us - from.shared_before_us + 0.5),
+	                        (to.running_before_us - from.running_before_us) / wall_us,
+	                        (to.cores_before_us - from.cores_before_us) / wall_us};
+}

@@ -1,0 +1,118 @@
+#include "query/opened_unit.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+bool opened_unit_load(struct opened_unit *opened, struct store *store,
+                      const struct unit_facts *unit, struct err *err)
+{
+	*opened = (struct opened_unit){.store = store, .facts = *unit};
+	return nesting_load_unit(&opened->nesting, store, unit, err);
+}
+
+void opened_unit_release(struct opened_unit *opened)
+{
+	for (int kind = 0; kind < KIND_COUNT; kind++) {
+		intern_release(&opened->indexes[kind].names);
+		free(opened->indexes[kind].first.items);
+		free(opened->indexes[kind].next);
+	}
+	nesting_release(&opened->nesting);
+	id_map_release(&opened->lines);
+}
+
+static void index_frames(struct frame_index *index, const struct nesting *nesting, enum kind kind)
+{
+	struct id_map entries = {0}; /* equal names are the same pointer */
+	struct buf name = {0};
+	index->next = mem_alloc(nesting->frames.count, sizeof(*index->next));
+	for (size_t at = nesting->frames.count; --at;) {
+		const struct frame *frame = &nesting->frames.items[at];
+		if (!digest_counts_for(kind, &(struct subject){.kind = (uint8_t)frame->kind}))
+			continue;
+		int64_t *id = id_map_at(&entries, (intptr_t)frame->name);
+		if (!*id) {
+			buf_truncate(&name, 0);
+			digest_entry_name(&name, kind, frame->name);
+			*id = intern_text(&index->names, buf_text(&name));
+		}
+		if (!index->first.items || (size_t)*id > index->first.count)
+			VEC_ADD(&index->first, NO_FRAME);
+		index->next[at] = index->first.items[*id - 1];
+		index->first.items[*id - 1] = at;
+	}
+	id_map_release(&entries);
+	buf_release(&name);
+}
+
+size_t opened_unit_first(struct opened_unit *opened, const struct entry *entry)
+{
+	struct frame_index *index = &opened->indexes[entry->kind];
+	if (entry->kind == KIND_TU)
+		return text_equal(opened->facts.source, entry->row.name) ? 0 : NO_FRAME;
+	if (!index->next)
+		index_frames(index, &opened->nesting, entry->kind);
+	uint32_t id = intern_find_text(&index->names, entry->row.name);
+	return id && index->first.items ? index->first.items[id - 1] : NO_FRAME;
+}
+
+size_t opened_unit_next(const struct opened_unit *opened, enum kind kind, size_t frame)
+{
+	return kind == KIND_TU ? NO_FRAME : opened->indexes[kind].next[frame];
+}
+
+int64_t opened_unit_time_in(struct opened_unit *opened, const struct entry *entry)
+{
+	int64_t total_us = 0;
+	int64_t until_us = 0;
+	for (size_t at = opened_unit_first(opened, entry); at != NO_FRAME;
+	     at = opened_unit_next(opened, entry->kind, at)) {
+		const struct frame *frame = &opened->nesting.frames.items[at];
+		total_us += frame->start_us >= until_us ? frame->end_us - frame->start_us : 0;
+		until_us = max_i64(until_us, frame->end_us);
+	}
+	return total_us;
+}
+
+static int64_t edge_key(uint32_t includer, uint32_t included)
+{
+	return (int64_t)includer << 32 | included;
+}
+
+static void load_lines(struct opened_unit *opened)
+{
+	struct interner *names = &opened->nesting.profile.names;
+	stored_include_list includes = {0};
+	struct id_map files = {0};
+	store_list_includes(opened->store, opened->facts.id, &includes);
+	intern_text(names, opened->facts.source);
+	VEC_EACH(edge, &includes) {
+		const int64_t name_ids[] = {edge->includer_id, edge->included_id};
+		uint32_t ids[2];
+		for (size_t i = 0; i < COUNT_OF(ids); i++) {
+			int64_t *known = id_map_at(&files, name_ids[i]);
+			if (!*known)
+				*known = 1 + intern_find_text(
+				                     names, store_name(opened->store, name_ids[i]));
+			ids[i] = (uint32_t)*known - 1;
+		}
+		/* Of several lines, the first is the one that was not skipped. */
+		if (ids[0] && ids[1] && !id_map_get(&opened->lines, edge_key(ids[0], ids[1])))
+			*id_map_at(&opened->lines, edge_key(ids[0], ids[1])) = edge->line + 1;
+	}
+	opened->has_lines = true;
+	free(includes.items);
+	id_map_release(&files);
+}
+
+int64_t opened_unit_line(struct opened_unit *opened, const char *includer, const char *included)
+{
+	const struct interner *names = &opened->nesting.profile.names;
+	if (!opened->has_lines)
+		load_lines(opened);
+	return max_i64(id_map_get(&opened->lines, edge_key(intern_find_text(names, includer),
+	                                                   intern_find_text(names, included))) -
+	                       1,
+	               0);
+}

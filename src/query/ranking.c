@@ -1,0 +1,331 @@
+#include "query/ranking.h"
+
+#include "base/intern.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "profile/cxx_name.h"
+#include "query/coverage.h"
+#include "query/directories.h"
+#include "query/leaders.h"
+#include "query/occupancy.h"
+#include "query/scope.h"
+#include "query/short_paths.h"
+
+#include <string.h>
+
+const char *const sort_key_names[SORT_KEY_COUNT] = {"total", "self",   "count",
+                                                    "cpu",   "memory", "wall-share"};
+
+struct ranker {
+	struct store *store;
+	struct arena *arena;
+	const struct build *build;
+	const struct rank_query *query;
+	struct ranking *ranking;
+	rank_row_list *rows; /* the ranking's */
+	struct contest contests[SORT_WALL_SHARE];
+	size_t contest_count;
+	id_list build_ids; /* borrowed */
+	bool has_chosen_units;
+	id_list unit_ids;
+	struct id_map wall_shares;     /* by invocation */
+	struct id_map home_is_project; /* 1: no, 2: yes */
+};
+
+int64_t ranking_key(const struct total *figures, enum sort_key sort)
+{
+	const int64_t keys[SORT_KEY_COUNT] = {figures->total_us,  figures->self_us,
+	                                      figures->count,     figures->cpu_us,
+	                                      figures->memory_kb, figures->wall_share_us};
+	return keys[sort];
+}
+
+bool ranking_is_of_paths(enum kind kind)
+{
+	return kind == KIND_TU || kind == KIND_HEADER || kind == KIND_DIRECTORY ||
+	       kind == KIND_LINK || kind == KIND_TRIGGER;
+}
+
+bool ranking_count_is_lower_bound(const struct total *figures, enum kind kind)
+{
+	return figures->basis == BASIS_SAMPLED && kind != KIND_PHASE;
+}
+
+/* These are not declared anywhere, so the project's part is what the project's TUs spend on them.
+ */
+static bool is_filtered_by_unit(enum kind kind)
+{
+	return kind == KIND_PHASE || kind == KIND_PASS || kind == KIND_TIMEVAR ||
+	       kind == KIND_DIRECTORY;
+}
+
+/* Sets `unit_ids`, if the question is not about all of them. */
+static bool choose_units(struct ranker *ranker, const char **source, struct err *err)
+{
+	const struct rank_query *query = ranker->query;
+	bool by_unit = query->root && is_filtered_by_unit(query->kind);
+	unit_name_list units = {0};
+	ranker->has_chosen_units = query->in || by_unit || query->build_ids;
+	if (!ranker->has_chosen_units)
+		return true;
+	VEC_EACH(id, &ranker->build_ids)
+		store_list_units(ranker->store, ranker->arena, *id, &units);
+	bool ok =
+	        !query->in || scope_find_source(&units, query->in, &ranker->unit_ids, source, err);
+	if (query->in && ok && by_unit && !scope_is_project_file(query->root, *source))
+		ranker->unit_ids.count = 0;
+	VEC_EACH(unit, &units)
+		if (!query->in && (!by_unit || scope_is_project_file(query->root, unit->source)))
+			VEC_ADD(&ranker->unit_ids, unit->id);
+	free(units.items);
+	return ok;
+}
+
+static bool weigh_steps(struct ranker *ranker, struct err *err)
+{
+	struct occupancy occupancy;
+	bool ok = occupancy_load(&occupancy, ranker->store, ranker->arena, ranker->build, err);
+	VEC_EACH(step, &occupancy.steps)
+		*id_map_at(&ranker->wall_shares, step->id) =
+		        occupancy_company(&occupancy, step).wall_share_us;
+	occupancy_release(&occupancy);
+	return ok;
+}
+
+static void add_link_rows(struct ranker *ranker)
+{
+	struct interner names = {0};
+	step_list steps = {0};
+	VEC_EACH(id, &ranker->build_ids)
+		store_list_steps(ranker->store, ranker->arena, *id, &steps);
+	VEC_EACH(step, &steps) {
+		if (step->kind != STEP_LINK)
+			continue;
+		uint32_t id = intern_text(&names, step->name);
+		struct total part = {.count = 1,
+		                     .units = 1,
+		                     .total_us = step->wall_us,
+		                     .self_us = step->wall_us,
+		                     .max_us = step->wall_us,
+		                     .cpu_us = step->cpu_us,
+		                     .memory_kb = step->max_rss_kb,
+		                     .wall_share_us = id_map_get(&ranker->wall_shares, step->id)};
+		if (id > ranker->rows->count)
+			VEC_ADD(ranker->rows, (struct rank_row){.name = step->name});
+		total_add(&ranker->rows->items[id - 1].figures, &part, KIND_LINK);
+	}
+	free(steps.items);
+	intern_release(&names);
+}
+
+/* Names are fetched only when needed: there may be millions, and twenty are shown. */
+static const char *name_of(struct ranker *ranker, struct rank_row *row)
+{
+	if (!row->name)
+		row->name =
+		        arena_text(ranker->arena, store_name(ranker->store, row->figures.name_id));
+	return row->name;
+}
+
+static bool is_project(struct ranker *ranker, struct rank_row *row)
+{
+	const struct rank_query *query = ranker->query;
+	if (is_filtered_by_unit(query->kind) || query->kind == KIND_LINK)
+		return true;
+	/* A D module goes by its name, and has its file as its home. */
+	if (ranking_is_of_paths(query->kind) && !row->figures.home_id)
+		return scope_is_project_file(query->root, name_of(ranker, row));
+	/* One home cannot speak for a scope that both sides add to. */
+	if (query->kind == KIND_NAMESPACE &&
+	    (*name_of(ranker, row) == '(' || cxx_name_is_reserved(row->name)))
+		return *row->name == '(';
+	if (!row->figures.home_id)
+		return !cxx_name_is_reserved(name_of(ranker, row));
+	int64_t *known = id_map_at(&ranker->home_is_project, row->figures.home_id);
+	if (!*known)
+		*known = 1 + scope_is_project_file(query->root,
+		                                   store_name(ranker->store, row->figures.home_id));
+	return *known == 2;
+}
+
+static void visit_row(struct ranker *ranker, struct rank_row *row)
+{
+	const struct rank_query *query = ranker->query;
+	ranker->ranking->entries++;
+	if ((query->root && !is_project(ranker, row)) ||
+	    (query->match &&
+	     !text_contains(row->name ? row->name : store_name(ranker->store, row->figures.name_id),
+	                    query->match)))
+		return;
+	ranker->ranking->matches++;
+	for (size_t i = 0; i < ranker->contest_count; i++)
+		contest_enter(&ranker->contests[i], row);
+}
+
+static void visit_total(void *ranker, const struct total *total)
+{
+	visit_row(ranker, &(struct rank_row){.figures = *total});
+}
+
+static void collect_row(void *ranker, const struct total *total)
+{
+	VEC_ADD(((struct ranker *)ranker)->rows, (struct rank_row){.figures = *total});
+}
+
+static void visit_totals(struct ranker *ranker, enum kind kind,
+                         void (*visit)(void *ranker, const struct total *total))
+{
+	total_list totals = {0};
+	if (!ranker->has_chosen_units && ranker->query->sort != SORT_WALL_SHARE) {
+		store_visit_totals(ranker->store, ranker->build->id, kind, visit, ranker);
+		return;
+	}
+	if (!ranker->has_chosen_units)
+		store_list_unit_ids(ranker->store, ranker->build->id, 0, &ranker->unit_ids);
+	store_totals_of_units(ranker->store, &ranker->unit_ids, kind, &ranker->wall_shares,
+	                      &totals);
+	VEC_EACH(total, &totals)
+		visit(ranker, total);
+	free(totals.items);
+}
+
+/* A path's short form depends on all the others, so these rows are all named first. */
+static void visit_paths(struct ranker *ranker)
+{
+	enum kind kind = ranker->query->kind;
+	text_list paths = {0};
+	if (kind == KIND_LINK)
+		add_link_rows(ranker);
+	else
+		visit_totals(ranker, kind == KIND_DIRECTORY ? KIND_TU : kind, collect_row);
+	VEC_EACH(row, ranker->rows)
+		name_of(ranker, row);
+	if (kind == KIND_DIRECTORY)
+		directories_from_units(ranker->rows, ranker->arena);
+	VEC_EACH(row, ranker->rows) {
+		VEC_ADD(&paths, row->name);
+		visit_row(ranker, row);
+	}
+	/* Only a path with the base name of one that is kept can make that one longer. */
+	struct interner bases = {0};
+	size_t kept = 0;
+	for (size_t i = 0; i < ranker->contest_count; i++) {
+		contest_finish(&ranker->contests[i]);
+		VEC_EACH(row, &ranker->contests[i].rows)
+			intern_text(&bases, path_base(row->name));
+	}
+	VEC_EACH(path, &paths)
+		if (intern_find_text(&bases, path_base(*path)))
+			paths.items[kept++] = *path;
+	paths.count = kept;
+	short_paths_prepare(&paths);
+	for (size_t i = 0; i < ranker->contest_count; i++)
+		VEC_EACH(row, &ranker->contests[i].rows)
+			row->short_name = short_path(&paths, row->name);
+	intern_release(&bases);
+	free(paths.items);
+}
+
+/* The plain question is answered for every order at once, and kept. */
+static void find_rows(struct ranker *ranker)
+{
+	const struct rank_query *query = ranker->query;
+	struct ranking *ranking = ranker->ranking;
+	bool is_plain = !ranker->has_chosen_units && !query->match && !query->root &&
+	                query->sort != SORT_WALL_SHARE &&
+	                (query->limit ? query->limit <= LEADERS : query->kind == KIND_PHASE);
+	if (is_plain && leaders_recall(ranking, ranker->store, ranker->arena, ranker->build->id,
+	                               query->kind, query->sort)) {
+		ranking->matches = ranking->entries;
+		return;
+	}
+	ranking->entries = 0;
+	ranker->contest_count = is_plain ? SORT_WALL_SHARE : 1;
+	for (size_t i = 0; i < ranker->contest_count; i++)
+		ranker->contests[i] =
+		        (struct contest){.limit = is_plain ? LEADERS : query->limit,
+		                         .sort = is_plain ? (enum sort_key)i : query->sort};
+	if (ranking_is_of_paths(query->kind))
+		visit_paths(ranker);
+	else
+		visit_totals(ranker, query->kind, visit_total);
+	for (size_t i = 0; i < ranker->contest_count; i++)
+		contest_finish(&ranker->contests[i]);
+	if (is_plain)
+		leaders_keep(ranker->contests, ranking->entries, ranker->store, ranker->build->id,
+		             query->kind);
+	free(ranking->rows.items);
+	for (size_t i = 0; i < ranker->contest_count; i++) {
+		if (ranker->contests[i].sort == query->sort)
+			ranking->rows = ranker->contests[i].rows;
+		else
+			free(ranker->contests[i].rows.items);
+	}
+}
+
+static int compare_rows(const void *left, const void *right, void *sort)
+{
+	const struct rank_row *a = left;
+	const struct rank_row *b = right;
+	int order = ranking_compare_figures(&a->figures, &b->figures, *(enum sort_key *)sort);
+	return order ? order : strcmp(a->name, b->name);
+}
+
+static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us)
+{
+	const struct rank_query *query = ranker->query;
+	find_rows(ranker);
+	struct contest shown = {.limit = query->limit, .sort = query->sort, .rows = ranking->rows};
+	contest_finish(&shown);
+	ranking->rows = shown.rows;
+	VEC_EACH(row, &ranking->rows)
+		name_of(ranker, row);
+	if (ranking->rows.count)
+		qsort_r(ranking->rows.items, ranking->rows.count, sizeof(struct rank_row),
+		        compare_rows, &shown.sort);
+	if (query->limit && query->limit < ranking->rows.count)
+		ranking->rows.count = query->limit;
+	VEC_EACH(row, &ranking->rows) {
+		row->short_name = row->short_name ? row->short_name : row->name;
+		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us
+		                                               : row->figures.total_us) /
+		             (double)max_i64(work_us, 1);
+		row->wall_share = (double)row->figures.wall_share_us /
+		                  (double)max_i64(ranker->build->wall_us, 1);
+	}
+	coverage_measure(ranking, ranker->store, ranker->build->id,
+	                 ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
+}
+
+bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
+                  const struct build *build, int64_t work_us, const struct rank_query *query,
+                  struct err *err)
+{
+	struct ranker ranker = {.store = store,
+	                        .arena = arena,
+	                        .build = build,
+	                        .query = query,
+	                        .ranking = ranking,
+	                        .rows = &ranking->rows};
+	*ranking = (struct ranking){0};
+	int64_t only_id = build->id;
+	ranker.build_ids = query->build_ids ? *query->build_ids : (id_list){&only_id, 1, 0};
+	if (query->build_ids && query->sort == SORT_WALL_SHARE)
+		return err_set(err, "wall share is of one build, so it cannot go with --since");
+	if (query->kind == KIND_LINK && query->in)
+		return err_set(err, "--in is for what happens inside a TU, and a link does not");
+	bool ok = choose_units(&ranker, &ranking->source, err) &&
+	          (query->sort != SORT_WALL_SHARE || weigh_steps(&ranker, err));
+	if (ok)
+		rank(&ranker, ranking, work_us);
+	free(ranker.unit_ids.items);
+	id_map_release(&ranker.wall_shares);
+	id_map_release(&ranker.home_is_project);
+	return ok && store_ok(store, err);
+}
+
+void ranking_release(struct ranking *ranking)
+{
+	free(ranking->rows.items);
+	*ranking = (struct ranking){0};
+}

@@ -1,0 +1,89 @@
+#include "query/scope.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "query/short_paths.h"
+#include <string.h>
+
+enum {
+	CANDIDATES_SHOWN = 8
+};
+
+bool scope_is_toolchain_file(const char *path)
+{
+	static const char *const marks[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/",
+	                                    "/usr/include/", "/usr/local/include/"};
+	for (size_t i = 0; i < COUNT_OF(marks); i++)
+		if (strstr(path, marks[i]))
+			return true;
+	return false;
+}
+
+bool scope_is_project_file(const char *root, const char *path)
+{
+	/* The last slash of the root is kept, and so is all of a root as wide as /usr. */
+	return path_within(path, root) &&
+	       !scope_is_toolchain_file(
+	               text_among(root, ". / /usr /usr/local") ? path : path + strlen(root));
+}
+
+static bool is_same(const char *source, const char *part)
+{
+	return !strcmp(source, part);
+}
+
+static bool contains(const char *source, const char *part)
+{
+	return strcasestr(source, part);
+}
+
+static bool fail_as_ambiguous(const text_list *sources, const char *part, struct err *err)
+{
+	struct buf list = {0};
+	for (size_t i = 0; i < sources->count && i < CANDIDATES_SHOWN; i++)
+		buf_format(&list, "%s%s", i ? ", " : "", short_path(sources, sources->items[i]));
+	err_write(err, "'%s' matches %zu TUs: %s%s", part, sources->count, buf_text(&list),
+	          sources->count > CANDIDATES_SHOWN ? " and more" : "");
+	buf_release(&list);
+	return false;
+}
+
+bool scope_find_source(const unit_name_list *units, const char *part, id_list *found,
+                       const char **source, struct err *err)
+{
+	static bool (*const tests[])(const char *, const char *) = {is_same, path_ends, contains};
+	struct arena arena = {0};
+	text_list sources = {0};
+	/* A path typed from here, such as ../src/a.c, is also tried as it resolves. */
+	const char *real = strchr(part, '/') ? path_real(&arena, part) : NULL;
+	for (size_t test = 0; test < COUNT_OF(tests) && !sources.count; test++) {
+		VEC_EACH(unit, units) {
+			if (tests[test](unit->source, part) || text_equal(unit->source, real)) {
+				VEC_ADD(&sources, unit->source);
+				VEC_ADD(found, unit->id);
+			}
+		}
+	}
+	short_paths_prepare(&sources);
+	bool ok = sources.count == 1;
+	if (ok)
+		*source = sources.items[0];
+	else if (sources.count)
+		fail_as_ambiguous(&sources, part, err);
+	else
+		err_write(err, "no TU of this build matches '%s'; `btprof top -n 0` lists them",
+		          part);
+	free(sources.items);
+	arena_release(&arena);
+	return ok;
+}
+
+const char *scope_spelling(struct arena *arena, const char *root, const char *path)
+{
+	bool is_own = scope_is_project_file(root, path);
+	const char *shown = path_base(path);
+	const char *below_include = strstr(path, "/include/");
+	if (!is_own && below_include && !strstr(path, "/c++/"))
+		shown = below_include + strlen("/include/");
+	return arena_format(arena, is_own ? "\"%s\"" : "<%s>", shown);
+}

@@ -1,0 +1,214 @@
+#include "remote/clickhouse.h"
+
+#include "base/clock.h"
+#include "base/embed.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/text.h"
+#include "store/shipping.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+EMBED_FILE(clickhouse_sql, "schema/clickhouse.sql");
+
+enum {
+	BATCH_BYTES = 8 << 20,
+	GZIP_WINDOW = 15 + 16,
+	SCHEMA_OBJECTS = 6
+};
+/* Else the server may send its status before it knows the outcome. */
+#define SETTINGS "wait_end_of_query=1"
+
+struct sender {
+	struct clickhouse_upload *upload;
+	int64_t version; /* the `upload` column */
+	const char *table;
+	struct buf batch, reply;
+	bool failed;
+	struct err *err;
+};
+
+static bool post(struct sender *sender, struct http_request *request)
+{
+	struct http *http = sender->upload->http;
+	if (sender->failed)
+		return false;
+	sender->failed = !http_send(http, request, sender->err);
+	buf_release(&sender->reply);
+	sender->reply = request->reply;
+	/* Every answer that is asked for is numbers, so any other text is an error inside a 200. */
+	const char *words =
+	        buf_text(&sender->reply) + strspn(buf_text(&sender->reply), "0123456789\t\n");
+	if (!sender->failed && *words)
+		sender->failed =
+		        !err_set(sender->err, "%s: %s: %s", http_shown_url(http->arena, http->url),
+		                 strstr(words, "Code: ") ? "ClickHouse reports"
+		                                         : "this is not ClickHouse's answer",
+		                 http_quote(http, words));
+	return !sender->failed;
+}
+
+/* Returns the first number of the answer, or 0. */
+PRINTF_LIKE(2) static int64_t ask(struct sender *sender, const char *format, ...)
+{
+	struct buf sql = {0};
+	va_list args;
+	va_start(args, format);
+	buf_add_text(&sql, arena_vformat(sender->upload->http->arena, format, args));
+	va_end(args);
+	bool ok = post(sender, &(struct http_request){.query = SETTINGS, .body = &sql});
+	buf_release(&sql);
+	return ok ? strtoll(buf_text(&sender->reply), NULL, 10) : 0;
+}
+
+/* Asks first, so that an account that may only insert can upload to a server that is set up. */
+static void create_tables(struct sender *sender)
+{
+	if (ask(sender, "SELECT count() FROM system.tables WHERE database = 'btprof' AND name IN"
+	                " ('build_rows', 'invocation_rows', 'cost_rows', 'builds', 'invocations', "
+	                "'costs')") == SCHEMA_OBJECTS)
+		return;
+	for (const char *start = clickhouse_sql; (start = strstr(start, "\nCREATE ")); start++)
+		ask(sender, "%.*s", (int)strcspn(start, ";"), start);
+}
+
+static void gzip(const struct buf *plain, struct buf *packed)
+{
+	z_stream stream = {.next_in = (Bytef *)plain->data, .avail_in = (uInt)plain->length};
+	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MAX_MEM_LEVEL,
+	                 Z_DEFAULT_STRATEGY) != Z_OK)
+		mem_exhausted();
+	stream.avail_out = (uInt)deflateBound(&stream, plain->length);
+	stream.next_out = (Bytef *)buf_reserve(packed, stream.avail_out);
+	deflate(&stream, Z_FINISH);
+	buf_grew(packed, stream.total_out);
+	deflateEnd(&stream);
+}
+
+static void flush(struct sender *sender)
+{
+	struct buf packed = {0};
+	if (!sender->batch.length)
+		return;
+	gzip(&sender->batch, &packed);
+	const char *query = arena_format(
+	        sender->upload->http->arena,
+	        SETTINGS "&query=INSERT%%20INTO%%20btprof.%s%%20FORMAT%%20TabSeparated",
+	        sender->table);
+	post(sender, &(struct http_request){.query = query, .body = &packed, .is_gzipped = true});
+	sender->upload->sent_bytes += (int64_t)packed.length;
+	buf_truncate(&sender->batch, 0);
+	buf_release(&packed);
+}
+
+static void add_text(struct buf *out, const char *text)
+{
+	for (size_t plain; text[plain = strcspn(text, "\\\t\n\r")]; text += plain + 1) {
+		buf_add(out, text, plain);
+		buf_add_text(out, text[plain] == '\\'   ? "\\\\"
+		                  : text[plain] == '\t' ? "\\t"
+		                  : text[plain] == '\n' ? "\\n"
+		                                        : "\\r");
+	}
+	buf_add_text(out, text);
+}
+
+static void add_row(void *context, const struct value *values, size_t count)
+{
+	struct sender *sender = context;
+	if (sender->failed)
+		return;
+	buf_add_number(&sender->batch, sender->version);
+	if (!strcmp(sender->table, "build_rows"))
+		buf_format(&sender->batch, "\t%" PRId64, clock_date_us());
+	for (size_t i = 0; i < count; i++) {
+		buf_add_char(&sender->batch, '\t');
+		if (values[i].type == VALUE_TEXT)
+			add_text(&sender->batch, values[i].text);
+		else if (values[i].type == VALUE_INTEGER)
+			buf_add_number(&sender->batch, values[i].integer);
+		else
+			buf_add_text(&sender->batch, "\\N");
+	}
+	buf_add_char(&sender->batch, '\n');
+	sender->upload->sent_rows++;
+	if (sender->batch.length >= BATCH_BYTES)
+		flush(sender);
+}
+
+static int64_t count_rows(struct sender *sender, const char *table)
+{
+	return ask(sender, "SELECT count() FROM btprof.%s FINAL WHERE upload = %" PRId64, table,
+	           sender->version);
+}
+
+/* Passes over the units that an earlier try left whole. */
+static void send_costs(struct sender *sender, const shipped_unit_list *units)
+{
+	struct clickhouse_upload *upload = sender->upload;
+	struct id_map present = {0};
+	ask(sender,
+	    "SELECT unit_id, count() FROM btprof.cost_rows FINAL WHERE upload = %" PRId64
+	    " GROUP BY unit_id",
+	    sender->version);
+	char *line = sender->reply.data;
+	for (int64_t unit_id; !sender->failed && line && (unit_id = strtoll(line, &line, 10)) > 0;)
+		*id_map_at(&present, unit_id) = strtoll(line, &line, 10);
+	sender->table = "cost_rows";
+	for (size_t i = 0; i < units->count && !sender->failed; i++) {
+		upload->on_progress(upload->watcher, (double)i / (double)units->count);
+		if (id_map_get(&present, units->items[i].portable_id) != units->items[i].costs)
+			shipping_visit_costs(upload->store, upload->build, &units->items[i],
+			                     add_row, sender);
+	}
+	flush(sender);
+	id_map_release(&present);
+}
+
+static void send_build(struct sender *sender, int64_t invocations)
+{
+	struct clickhouse_upload *upload = sender->upload;
+	shipped_unit_list units = {0};
+	int64_t costs = 0;
+	shipping_list_units(upload->store, upload->build->id, &units);
+	VEC_EACH(unit, &units)
+		costs += unit->costs;
+	sender->table = "invocation_rows";
+	if (count_rows(sender, sender->table) != invocations)
+		shipping_visit_invocations(upload->store, upload->build, add_row, sender);
+	flush(sender);
+	send_costs(sender, &units);
+	free(units.items);
+	/* A server that was restarted meanwhile may have lost rows that it had accepted. */
+	bool is_whole = count_rows(sender, "invocation_rows") == invocations &&
+	                count_rows(sender, "cost_rows") == costs;
+	if (!sender->failed && store_ok(upload->store, sender->err) && !is_whole)
+		err_write(sender->err,
+		          "%s does not hold all the rows that were sent, so the build is not "
+		          "visible there. If it is ClickHouse, upload again.",
+		          http_shown_url(upload->http->arena, upload->http->url));
+	sender->failed |= !is_whole;
+	sender->table = "build_rows";
+	shipping_visit_build(upload->store, upload->build, add_row, sender);
+	flush(sender);
+}
+
+bool clickhouse_send(struct clickhouse_upload *upload, struct err *err)
+{
+	struct build_sums sums;
+	struct sender sender = {.upload = upload, .err = err};
+	store_sum_build(upload->store, upload->http->arena, upload->build->id, &sums);
+	const int64_t version[] = {shipping_build_id(upload->build), sums.invocations,
+	                           upload->is_redacted};
+	sender.version = (int64_t)(hash_bytes(version, sizeof(version)) >> 1);
+	create_tables(&sender);
+	upload->was_there = count_rows(&sender, "build_rows");
+	if (!upload->was_there)
+		send_build(&sender, sums.invocations);
+	buf_release(&sender.batch);
+	buf_release(&sender.reply);
+	return !sender.failed;
+}

@@ -1,0 +1,138 @@
+/* The report's rankings, and what `show` says of each row. */
+#include "report/parts.h"
+
+#include "view/drill.h"
+#include "view/rows.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+	USUAL_ROWS = 500,
+	ROWS_OF_A_HUGE_BUILD = 200,
+	HUGE_BUILD_UNITS = 2000,
+	MOST_TU_ROWS = 30000
+};
+enum {
+	MOST_OPENED = 200,
+	MOST_OPENED_FRAMES = 600000
+};
+enum {
+	LIST_ROWS = 8,
+	TREE_DEPTH = 3
+};
+#define LEAST_TREE_SHARE 0.03
+
+struct library {
+	unit_facts_list units; /* the costliest first */
+	struct id_map places;  /* in those, by id, as index + 1 */
+	VEC(struct opened_unit) opened;
+};
+
+static bool open_library(struct library *library, struct report *report, struct err *err)
+{
+	size_t frames = 0;
+	bool ok = true;
+	store_units_of_build(report->store, report->arena, report->build->id, &library->units);
+	VEC_SORT(&library->units, unit_facts_compare_times);
+	VEC_EACH(unit, &library->units) {
+		struct opened_unit opened;
+		*id_map_at(&library->places, unit->id) = unit - library->units.items + 1;
+		if (!ok || library->opened.count == MOST_OPENED || frames >= MOST_OPENED_FRAMES)
+			continue;
+		ok = opened_unit_load(&opened, report->store, unit, err);
+		frames += opened.nesting.frames.count;
+		VEC_ADD(&library->opened, opened);
+	}
+	if (library->opened.count < library->units.count)
+		VEC_ADD(&report->left_out,
+		        arena_format(report->arena,
+		                     "The view of a header, template or function comes from the "
+		                     "%zu slowest of %zu TUs, or else from the one where it took "
+		                     "longest. `btprof show` reads those where it costs most.",
+		                     library->opened.count, library->units.count));
+	return ok;
+}
+
+static bool add_view(struct report *report, struct library *library, const struct entry *entry,
+                     struct err *err)
+{
+	struct page page = report_start_page(report);
+	struct drill drill;
+	struct opened_unit extra = {0};
+	int64_t place = id_map_get(&library->places, entry->row.figures.longest_unit_id);
+	bool ok = true;
+	drill_make_from(&drill, library->opened.items, library->opened.count, &page.arena,
+	                report->build, entry);
+	if (!drill.units.count && (size_t)place > library->opened.count && library->units.items) {
+		drill_release(&drill);
+		ok = opened_unit_load(&extra, report->store, &library->units.items[place - 1], err);
+		drill_make_from(&drill, &extra, 1, &page.arena, report->build, entry);
+	}
+	struct drill_view view = {&page,     entry,      &drill,          report->sums->work_us,
+	                          LIST_ROWS, TREE_DEPTH, LEAST_TREE_SHARE};
+	drill_view_inside(&view);
+	drill_view_list(&view, "callers", "", &drill.callers);
+	drill_view_list(&view, "chains", "", &drill.chains);
+	drill_view_list(&view, "triggers", "", &drill.triggers);
+	drill_view_units(&view);
+	page_field(&page, "covered_us", value_integer(drill.read_us));
+	page.lines.count = 1; /* the opening sentence; the page has its own headings */
+	report_end_page(report, &page);
+	drill_release(&drill);
+	opened_unit_release(&extra);
+	return ok;
+}
+
+static bool add_ranking(struct report *report, struct library *library, enum kind kind,
+                        struct err *err)
+{
+	struct page page = report_start_page(report);
+	struct ranking ranking;
+	struct table table = {0};
+	size_t limit = library->units.count > HUGE_BUILD_UNITS ? ROWS_OF_A_HUGE_BUILD : USUAL_ROWS;
+	bool has_views = kind != KIND_TU && kind != KIND_PASS;
+	bool ok = ranking_make(
+	        &ranking, report->store, report->arena, report->build, report->sums->work_us,
+	        &(struct rank_query){.kind = kind, .limit = kind == KIND_TU ? MOST_TU_ROWS : limit},
+	        err);
+	rows_add_ranking(&table, report->arena, &ranking, &(struct rank_view){.kind = kind});
+	page_table(&page, "rows", &table);
+	page_field(&page, "entries", value_integer((int64_t)ranking.entries));
+	buf_format(&report->data, "\"%s\":{\"top\":", kind_names[kind]);
+	report_end_page(report, &page);
+	buf_add_text(&report->data, "\"views\":[");
+	VEC_EACH(row, &ranking.rows)
+		ok = ok &&
+		     (!has_views || add_view(report, library, &(struct entry){kind, *row}, err));
+	buf_add_text(&report->data, "null]},\n");
+	if (ranking.rows.count < ranking.entries)
+		VEC_ADD(&report->left_out,
+		        arena_format(report->arena,
+		                     "Of %zu %s, the %zu with the most total time are listed. "
+		                     "`btprof top --by %s -n 0` lists all.",
+		                     ranking.entries, rows_kind_plural(report->arena, kind),
+		                     ranking.rows.count, kind_names[kind]));
+	table_release(&table);
+	ranking_release(&ranking);
+	return ok;
+}
+
+bool report_add_rankings(struct report *report, struct err *err)
+{
+	static const enum kind kinds[] = {
+	        KIND_TU,       KIND_HEADER,    KIND_TEMPLATE, KIND_INSTANTIATION,
+	        KIND_FUNCTION, KIND_CONSTEVAL, KIND_PASS};
+	struct library library = {0};
+	bool ok = open_library(&library, report, err);
+	for (size_t i = 0; ok && i < COUNT_OF(kinds); i++) {
+		report->on_progress(report->watcher, 0.3 + 0.05 * (double)i);
+		ok = add_ranking(report, &library, kinds[i], err);
+	}
+	VEC_EACH(opened, &library.opened)
+		opened_unit_release(opened);
+	free(library.opened.items);
+	free(library.units.items);
+	id_map_release(&library.places);
+	return ok;
+}

@@ -1,0 +1,253 @@
+/* The report's steps: their times, what they waited for, and as much of their insides as fits. */
+#include "report/parts.h"
+
+#include "base/heap.h"
+#include "base/text.h"
+#include "query/nesting.h"
+#include "query/short_paths.h"
+#include "store/totals.h"
+#include "view/formats.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Flame charts are added, the longest step's first, until the file is about this large. */
+enum {
+	BUDGET_BYTES = 12 << 20,
+	MOST_FLAMES = 2500
+};
+/* No event is kept that is narrower than this part of its step, or of the build. */
+enum {
+	STEP_RESOLUTION = 5000,
+	BUILD_RESOLUTION = 300000
+};
+enum {
+	WAITS_SHOWN = 4,
+	MOST_LOAD_POINTS = 4000,
+	LONGEST_COMMAND = 4000
+};
+
+static void put_number(struct table *table, const char *key, int64_t number)
+{
+	table_put(table, (struct column){key, NULL, COLUMN_COUNT}, value_if_known(number));
+}
+
+static void put_text(struct table *table, const char *key, const char *text)
+{
+	table_put(table, (struct column){key, NULL, COLUMN_PLAIN}, value_text(text));
+}
+
+static void put_step(struct table *table, const struct stored_step *step, const text_list *names,
+                     const int64_t *phases_us)
+{
+	put_text(table, "name", step->name);
+	put_text(table, "label", short_path(names, step->name));
+	put_text(table, "kind", step_kind_names[step->kind]);
+	put_number(table, "wall_us", step->wall_us);
+	put_number(table, "cpu_us", step->cpu_us);
+	put_number(table, "memory_kb", step->max_rss_kb);
+	for (int phase = PHASE_PARSE; phase < PHASE_OTHER; phase++)
+		put_number(table, phase_names[phase],
+		           phases_us[phase] * 1000 / max_i64(step->wall_us, 1));
+}
+
+/* Each step's time in each phase. The caller frees. */
+static int64_t (*sum_phases(struct report *report, const step_list *steps))[PHASE_COUNT]
+{
+	int64_t(*sums_us)[PHASE_COUNT] = mem_alloc(steps->count, sizeof(*sums_us));
+	for (size_t i = 0; i < steps->count; i++)
+		store_sum_phases(report->store, steps->items[i].id, sums_us[i]);
+	return sums_us;
+}
+
+/* The steps that it waited for, through any meeting points; those that ended last. */
+static void find_waits(const struct graph *graph, const struct node *node, enum edge_cause cause,
+                       int depth, struct heap *latest)
+{
+	VEC_EACH(edge, &node->before) {
+		const struct node *before = &graph->nodes.items[edge->node];
+		enum edge_cause weakest = edge->cause > cause ? edge->cause : cause;
+		if (before->step)
+			heap_push(latest, -(before->start_us + before->wall_us),
+			          edge->node * 4 + weakest);
+		else if (depth < 2)
+			find_waits(graph, before, weakest, depth + 1, latest);
+	}
+}
+
+static void add_waits(struct page *page, const struct timeline *timeline)
+{
+	id_list numbers = {0};
+	for (size_t i = 0; i < timeline->occupancy.steps.count; i++) {
+		struct heap latest = {0};
+		find_waits(&timeline->graph, &timeline->graph.nodes.items[i], EDGE_FILE, 0,
+		           &latest);
+		for (int shown = 0; shown < WAITS_SHOWN && latest.count; shown++) {
+			size_t found = heap_pop(&latest).value;
+			VEC_ADD(&numbers, (int64_t)i);
+			VEC_ADD(&numbers, (int64_t)(found / 4));
+			VEC_ADD(&numbers, (int64_t)(found % 4));
+		}
+		free(latest.items);
+	}
+	json_write_key(page, "waits");
+	json_write_numbers(&page->out, numbers.items, numbers.count);
+	free(numbers.items);
+}
+
+/* Where segments are too many, each point has the averages of several. */
+static void add_load(struct page *page, const struct occupancy *occupancy)
+{
+	id_list numbers = {0};
+	size_t stride = occupancy->segments.count / MOST_LOAD_POINTS + 1;
+	for (size_t first = 0; first < occupancy->segments.count; first += stride) {
+		double sums[2] = {0};
+		int64_t start_us = occupancy->segments.items[first].start_us;
+		int64_t end_us = start_us;
+		for (size_t i = first; i < first + stride && i < occupancy->segments.count; i++) {
+			const struct segment *segment = &occupancy->segments.items[i];
+			sums[0] += 100.0 * (double)segment->running *
+			           (double)(segment->end_us - segment->start_us);
+			sums[1] += (double)segment->memory_kb *
+			           (double)(segment->end_us - segment->start_us);
+			end_us = segment->end_us;
+		}
+		VEC_ADD(&numbers, start_us);
+		for (size_t i = 0; i < COUNT_OF(sums); i++)
+			VEC_ADD(&numbers, llround(sums[i] / (double)max_i64(end_us - start_us, 1)));
+	}
+	json_write_key(page, "load");
+	json_write_numbers(&page->out, numbers.items, numbers.count);
+	free(numbers.items);
+}
+
+static void add_schedule(struct page *page, const struct timeline *timeline)
+{
+	const struct graph *graph = &timeline->graph;
+	page_field(page, "wall_us", value_integer(timeline->occupancy.wall_us));
+	page_field(page, "parallelism", value_real(timeline->parallelism));
+	page_field(page, "critical_path_us", value_integer(graph->critical_us));
+	page_field(page, "inferred_edges", value_integer((int64_t)graph->inferred_edges));
+	add_waits(page, timeline);
+	add_load(page, &timeline->occupancy);
+}
+
+static void add_step_table(struct report *report, const step_list *steps,
+                           const struct timeline *timeline)
+{
+	struct page page = report_start_page(report);
+	struct table table = {0};
+	text_list names = {0};
+	int64_t(*phases_us)[PHASE_COUNT] = sum_phases(report, steps);
+	VEC_EACH(step, steps)
+		VEC_ADD(&names, step->name);
+	short_paths_prepare(&names);
+	for (size_t i = 0; i < steps->count; i++) {
+		const struct node *node = timeline ? &timeline->graph.nodes.items[i] : NULL;
+		put_step(&table, &steps->items[i], &names, phases_us[i]);
+		put_number(&table, "start_us", node ? node->start_us : UNKNOWN);
+		put_number(&table, "lane", node ? (int64_t)timeline->occupancy.lanes[i] : UNKNOWN);
+		put_number(&table, "slack_us",
+		           node ? graph_slack(&timeline->graph, node) : UNKNOWN);
+		put_number(&table, "critical", node && node->is_critical);
+		table_end_row(&table);
+	}
+	page_table(&page, "steps", &table);
+	if (timeline)
+		add_schedule(&page, timeline);
+	buf_add_text(&report->data, "\"timeline\":");
+	report_end_page(report, &page);
+	table_release(&table);
+	free(names.items);
+	free(phases_us);
+}
+
+static uint32_t pack_command(struct report *report, const struct stored_step *step)
+{
+	struct arena arena = {0};
+	struct buf command = {0};
+	text_list words = {0};
+	store_load_command(report->store, &arena, step->id, &words);
+	text_add_shell(&command, words.items, words.count);
+	uint32_t id = command.length && command.length <= LONGEST_COMMAND
+	                      ? intern_text(&report->strings, command.data)
+	                      : 0;
+	free(words.items);
+	buf_release(&command);
+	arena_release(&arena);
+	return id;
+}
+
+static bool add_flame(struct report *report, const struct stored_step *step, struct err *err)
+{
+	struct nesting nesting;
+	int64_t shortest_us =
+	        max_i64(step->wall_us / STEP_RESOLUTION, report->sums->work_us / BUILD_RESOLUTION);
+	bool ok = nesting_load(&nesting, report->store, step, shortest_us, err);
+	id_list numbers = {0};
+	int64_t previous_us = 0;
+	VEC_ADD(&numbers, pack_command(report, step));
+	VEC_ADD(&numbers, nesting.dropped ? shortest_us : 0);
+	VEC_EACH(frame, &nesting.frames) {
+		const int64_t fields[] = {(int64_t)frame->depth, frame->start_us - previous_us,
+		                          frame->end_us - frame->start_us, frame->kind,
+		                          json_pack_text(&report->strings, frame->name)};
+		for (size_t i = 0; frame->depth && i < COUNT_OF(fields); i++)
+			VEC_ADD(&numbers, fields[i]);
+		previous_us = frame->start_us;
+	}
+	json_write_numbers(&report->data, numbers.items, numbers.count);
+	free(numbers.items);
+	nesting_release(&nesting);
+	return ok;
+}
+
+static bool add_flames(struct report *report, const step_list *steps, struct err *err)
+{
+	struct heap longest = {0};
+	size_t added = 0;
+	bool ok = true;
+	for (size_t i = 0; i < steps->count; i++)
+		heap_push(&longest, -steps->items[i].wall_us, i);
+	buf_add_text(&report->data, "\"flames\":{");
+	for (; ok && longest.count && added < MOST_FLAMES && report_bytes(report) < BUDGET_BYTES;
+	     added++) {
+		size_t index = heap_pop(&longest).value;
+		report->on_progress(
+		        report->watcher,
+		        0.65 + 0.35 * (double)added /
+		                        (double)min_i64((int64_t)steps->count, MOST_FLAMES));
+		buf_format(&report->data, "%s\"%zu\":", added ? ",\n" : "", index);
+		ok = add_flame(report, &steps->items[index], err);
+	}
+	buf_add_text(&report->data, "},\n\"kinds\":[");
+	for (int kind = 0; kind < KIND_COUNT; kind++)
+		buf_format(&report->data, "%s\"%s\"", kind ? "," : "", kind_names[kind]);
+	buf_add_text(&report->data, "],\n");
+	if (longest.count)
+		VEC_ADD(&report->left_out,
+		        arena_format(report->arena,
+		                     "Only the %zu longest of %zu steps have a flame chart and a "
+		                     "command. `btprof export trace --in TU` gives any other.",
+		                     added, steps->count));
+	if (added)
+		VEC_ADD(&report->left_out,
+		        "Flame charts leave out their shortest events, whose time stays with the "
+		        "event around them. Very long names lose their innermost arguments.");
+	free(longest.items);
+	return ok;
+}
+
+bool report_add_steps(struct report *report, const struct timeline *timeline, struct err *err)
+{
+	step_list untimed = {0};
+	if (!timeline)
+		store_list_steps(report->store, report->arena, report->build->id, &untimed);
+	const step_list *steps = timeline ? &timeline->occupancy.steps : &untimed;
+	add_step_table(report, steps, timeline);
+	bool ok = add_flames(report, steps, err);
+	free(untimed.items);
+	return ok;
+}

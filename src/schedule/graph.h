@@ -1,0 +1,52 @@
+/* What each step of a build had to wait for, and the critical path through that. */
+#pragma once
+
+#include "query/occupancy.h"
+
+enum edge_cause {
+	EDGE_FILE,     /* one wrote what the other read */
+	EDGE_ORDER,    /* a shell or a recipe ran them in turn */
+	EDGE_INFERRED, /* guessed from timing */
+};
+
+struct edge {
+	size_t node;
+	enum edge_cause cause;
+};
+
+/* A step; or a stretch in which nothing was seen to run; or, taking no time, a meeting point of
+ * edges. */
+struct node {
+	const struct stored_step *step; /* NULL for the other two */
+	int64_t start_us, wall_us;      /* as it happened */
+	VEC(struct edge) before, after;
+	int64_t head_us; /* the longest chain that leads up to it */
+	int64_t tail_us; /* the longest chain that starts with it */
+	bool is_critical;
+};
+
+struct path_link {
+	const struct node *node;
+	enum edge_cause cause; /* of the edge that leads to it */
+};
+
+struct graph {
+	VEC(struct node) nodes; /* the first ones are the occupancy's steps, in order */
+	VEC(size_t) order;      /* every node after all that it waits for */
+	VEC(struct path_link) critical_path; /* its steps, and any gaps between them */
+	int64_t critical_us;
+	int64_t unobserved_us;
+	int64_t dispatch_us; /* how long a free job slot typically took to be filled */
+	size_t known_edges, inferred_edges;
+	bool saw_every_process;
+};
+
+void graph_build(struct graph *graph, struct store *store, const struct build *build,
+                 const struct occupancy *occupancy);
+void graph_release(struct graph *graph);
+
+/* How much longer the node could have taken without lengthening the critical path. */
+int64_t graph_slack(const struct graph *graph, const struct node *node);
+/* For inference.c. */
+size_t graph_add_node(struct graph *graph, int64_t start_us, int64_t wall_us);
+void graph_add_edge(struct graph *graph, size_t from, size_t to, enum edge_cause cause);

@@ -1,0 +1,57 @@
+/* Did -j work, what held the build up, and what would more cores buy? */
+#pragma once
+
+#include "schedule/replay.h"
+
+/* A stretch in which one step ran alone. */
+struct serial_stretch {
+	const struct stored_step *step;
+	int64_t start_us, wall_us;
+};
+
+enum wait_cause {
+	WAIT_FOR_CORES,
+	WAIT_FOR_DISK,
+	WAIT_FOR_OTHER
+};
+
+/* A step that spent much of its time not computing. */
+struct waiter {
+	const struct stored_step *step;
+	int64_t waited_us;
+	enum wait_cause cause;
+};
+
+struct prediction {
+	int64_t jobs;
+	int64_t wall_us;      /* with a core for each job */
+	int64_t wall_here_us; /* with this machine's cores; UNKNOWN if those or the CPU times are */
+};
+
+struct timeline {
+	struct occupancy occupancy;
+	struct graph graph;
+	struct replay replay;
+	machine_sample_list samples;
+	text_list names; /* for short_path() */
+	int64_t cores;
+
+	double parallelism;
+	int64_t serial_us;
+	VEC(struct serial_stretch) serial; /* longest first */
+	VEC(struct waiter) waiters;        /* likewise */
+
+	VEC(struct prediction) predictions; /* doubling -j until that stops helping */
+	int64_t usual_jobs; /* the build's -j, or else the most steps that it ran at once */
+	int64_t long_first_saving_us; /* at `usual_jobs` */
+
+	int64_t peak_memory_kb;     /* an upper bound: the summed peaks of steps that overlapped */
+	int64_t machine_peak_kb;    /* the most in use on the whole machine, if that was sampled */
+	int64_t most_jobs_that_fit; /* UNKNOWN if memory is; 0 if all the steps would fit at once */
+};
+
+/* Release it even after a failure. */
+bool timeline_make(struct timeline *timeline, struct store *store, struct arena *arena,
+                   const struct build *build, struct err *err);
+void timeline_release(struct timeline *timeline);
+struct prediction timeline_predict(const struct timeline *timeline, int64_t jobs);

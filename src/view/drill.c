@@ -1,0 +1,269 @@
+#include "view/drill.h"
+
+#include "profile/cxx_name.h"
+#include "query/short_paths.h"
+
+#include <inttypes.h>
+
+enum {
+	NAME_IN_A_SENTENCE = 60,
+	STEPS_IN_A_SENTENCE = 2,
+	ROWS_PER_PARENT = 5
+};
+
+typedef VEC(const struct tally *) tally_refs;
+
+static double fraction(int64_t part, int64_t whole)
+{
+	return (double)part / (double)max_i64(whole, 1);
+}
+
+static bool is_for_people(const struct drill_view *view)
+{
+	return page_is_for_people(view->page);
+}
+
+static const char *label_of(const struct drill_view *view, const struct tally *row)
+{
+	return ranking_is_of_paths(row->kind) ? short_path(&view->drill->paths, row->name)
+	                                      : row->name;
+}
+
+static void put_figures(const struct drill_view *view, struct table *table, const struct tally *row,
+                        int64_t whole_us, bool is_tree)
+{
+	struct arena *arena = &view->page->arena;
+	table_put(table, (struct column){"name", NULL, COLUMN_PLAIN}, value_text(row->name));
+	table_put(table, (struct column){"total_us", "total", COLUMN_TIME},
+	          value_integer(row->total_us));
+	table_put(table, (struct column){"self_us", is_tree ? "self" : NULL, COLUMN_TIME},
+	          value_integer(row->self_us));
+	table_put(table, (struct column){"share", NULL, COLUMN_SHARE},
+	          value_real(fraction(row->total_us, view->work_us)));
+	table_put(table,
+	          (struct column){"parent_share", is_tree ? "of parent" : "of it", COLUMN_SHARE},
+	          value_real(fraction(row->total_us, whole_us)));
+	table_put(table, (struct column){"count", is_tree ? "count" : NULL, COLUMN_COUNT},
+	          value_integer(row->count));
+	if (view->drill->basis == BASIS_SAMPLED)
+		table_show_as(table, arena_format(arena, "%" PRId64 "+", row->count));
+	table_put(table, (struct column){"tus", is_tree ? NULL : "TUs", COLUMN_COUNT},
+	          value_integer(row->units));
+	table_put(table, (struct column){"kind", NULL, COLUMN_PLAIN},
+	          value_text(kind_names[row->kind]));
+	table_put(table, (struct column){"basis", NULL, COLUMN_PLAIN},
+	          value_text(basis_names[view->drill->basis]));
+}
+
+static int compare_by_parent(const void *left, const void *right)
+{
+	const struct tally *a = *(const struct tally *const *)left;
+	const struct tally *b = *(const struct tally *const *)right;
+	if (a->parent != b->parent)
+		return compare_i64((int64_t)a->parent, (int64_t)b->parent);
+	return a->total_us != b->total_us ? compare_i64(b->total_us, a->total_us)
+	                                  : compare_i64(a - b, 0);
+}
+
+/* Where the children of `parent` start among rows sorted by parent, the costliest first. */
+static size_t first_child(const tally_refs *sorted, size_t parent)
+{
+	size_t low = 0;
+	for (size_t high = sorted->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		if (sorted->items[middle]->parent < parent)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static size_t place_of(const struct drill_view *view, const struct tally *row)
+{
+	return (size_t)(row - view->drill->tree.items) + 1;
+}
+
+static void add_subtree(const struct drill_view *view, struct table *table,
+                        const tally_refs *sorted, size_t parent, int64_t parent_us)
+{
+	size_t first = first_child(sorted, parent);
+	size_t most = !view->limit                              ? SIZE_MAX
+	              : parent && view->limit > ROWS_PER_PARENT ? ROWS_PER_PARENT
+	                                                        : view->limit;
+	for (size_t i = first;
+	     i < sorted->count && sorted->items[i]->parent == parent && i - first < most; i++) {
+		const struct tally *row = sorted->items[i];
+		if (fraction(row->total_us, view->drill->read_us) < view->least_share)
+			break;
+		put_figures(view, table, row, parent_us, true);
+		table_put(table, (struct column){"depth", NULL, COLUMN_COUNT},
+		          value_integer((int64_t)row->depth));
+		table_put(table, (struct column){NULL, "inside", COLUMN_NAME},
+		          value_text(arena_format(&view->page->arena, "%*s%s",
+		                                  2 * ((int)row->depth - 1), "",
+		                                  label_of(view, row))));
+		table_end_row(table);
+		if (row->depth != view->depth)
+			add_subtree(view, table, sorted, place_of(view, row), row->total_us);
+	}
+}
+
+static void add_name(struct buf *sentence, const char *name)
+{
+	buf_add_char(sentence, '`');
+	cxx_name_shorten(sentence, name, NAME_IN_A_SENTENCE);
+	buf_add_char(sentence, '`');
+}
+
+static void tell_story(const struct drill_view *view, const tally_refs *sorted)
+{
+	static const char *const doings[KIND_COUNT] = {
+	        [KIND_HEADER] = "parsing",       [KIND_INSTANTIATION] = "instantiating",
+	        [KIND_TEMPLATE] = "trying",      [KIND_FUNCTION] = "compiling",
+	        [KIND_CONSTEVAL] = "evaluating", [KIND_PASS] = "the pass"};
+	const struct rank_row *entry = &view->entry->row;
+	struct arena *arena = &view->page->arena;
+	struct buf sentence = {0};
+	int64_t whole_us = view->drill->read_us;
+	size_t parent = 0;
+	add_name(&sentence, entry->short_name);
+	buf_format(&sentence, " is %s of the build (%s)", format_share(arena, entry->share),
+	           format_time(arena, entry->figures.total_us));
+	for (int step = 0; step < STEPS_IN_A_SENTENCE; step++) {
+		size_t at = first_child(sorted, parent);
+		if (at == sorted->count || sorted->items[at]->parent != parent)
+			break;
+		const struct tally *row = sorted->items[at];
+		buf_format(&sentence, "; %.0f%% of that is %s ",
+		           100 * fraction(row->total_us, whole_us),
+		           doings[row->kind] ? doings[row->kind] : "in");
+		add_name(&sentence, label_of(view, row));
+		whole_us = row->total_us;
+		parent = place_of(view, row);
+	}
+	page_line(view->page, STYLE_PLAIN, "%s.", sentence.data);
+	buf_release(&sentence);
+}
+
+void drill_view_inside(const struct drill_view *view)
+{
+	struct drill_view direct = *view;
+	struct table table = {0};
+	tally_refs sorted = {0};
+	VEC_EACH(row, &view->drill->tree)
+		VEC_ADD(&sorted, row);
+	VEC_SORT(&sorted, compare_by_parent);
+	tell_story(view, &sorted);
+	page_gap(view->page);
+	add_subtree(view, &table, &sorted, 0, view->drill->read_us);
+	page_table(view->page, "tree", &table);
+	page_gap(view->page);
+	if (view->page->format == FORMAT_JSON && !is_for_people(view)) {
+		direct.depth = 1;
+		table_clear(&table);
+		add_subtree(&direct, &table, &sorted, 0, view->drill->read_us);
+		page_table(view->page, "children", &table);
+	}
+	table_release(&table);
+	free(sorted.items);
+}
+
+static void finish_section(const struct drill_view *view, const char *key, const char *title,
+                           struct table *table, size_t count)
+{
+	if (count)
+		page_line(view->page, STYLE_BOLD, "%s%s", title,
+		          table_rows(table) < count
+		                  ? arena_format(&view->page->arena, " (%zu of %zu)",
+		                                 table_rows(table), count)
+		                  : "");
+	page_table(view->page, key, table);
+	page_gap(view->page);
+	table_release(table);
+}
+
+static size_t rows_shown(const struct drill_view *view, size_t count)
+{
+	size_t most = is_for_people(view) && view->limit > ROWS_PER_PARENT ? ROWS_PER_PARENT
+	                                                                   : view->limit;
+	return most && most < count ? most : count;
+}
+
+void drill_view_list(const struct drill_view *view, const char *key, const char *title,
+                     const tally_list *list)
+{
+	struct arena *arena = &view->page->arena;
+	struct table table = {0};
+	for (size_t i = 0; i < rows_shown(view, list->count); i++) {
+		const struct tally *row = &list->items[i];
+		const char *label = list == &view->drill->chains ? row->name : label_of(view, row);
+		const char *place =
+		        row->line ? arena_format(arena, "%s:%" PRId64,
+		                                 short_path(&view->drill->paths, row->file),
+		                                 row->line)
+		                  : NULL;
+		if (place)
+			label = ranking_is_of_paths(row->kind)
+			                ? place
+			                : arena_format(arena, "%s at %s", label, place);
+		put_figures(view, &table, row, view->drill->read_us, false);
+		table_put(&table, (struct column){"file", NULL, COLUMN_PATH},
+		          value_text(row->file));
+		table_put(&table, (struct column){"line", NULL, COLUMN_COUNT},
+		          value_if_known(row->line ? row->line : UNKNOWN));
+		table_put(&table, (struct column){NULL, "from", COLUMN_NAME}, value_text(label));
+		table_end_row(&table);
+	}
+	finish_section(view, key, title, &table, list->count);
+}
+
+void drill_view_units(const struct drill_view *view)
+{
+	const unit_facts_list *units = &view->drill->units;
+	struct table table = {0};
+	for (size_t i = 0; i < rows_shown(view, units->count); i++) {
+		const struct unit_facts *unit = &units->items[i];
+		table_put(&table, (struct column){"name", NULL, COLUMN_PATH},
+		          value_text(unit->source));
+		table_put(&table, (struct column){"total_us", "total", COLUMN_TIME},
+		          value_integer(unit->entry_us));
+		table_put(&table, (struct column){"tu_share", "of the TU", COLUMN_SHARE},
+		          value_real(fraction(unit->entry_us, unit->wall_us)));
+		table_put(&table, (struct column){"basis", NULL, COLUMN_PLAIN},
+		          value_text(basis_names[unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED
+		                                                                : BASIS_MEASURED]));
+		table_put(&table, (struct column){NULL, "TU", COLUMN_PATH},
+		          value_text(short_path(&view->drill->paths, unit->source)));
+		table_end_row(&table);
+	}
+	finish_section(view, "units", "TUs that pay for it", &table, units->count);
+}
+
+void drill_view_occurrences(const struct drill_view *view)
+{
+	struct table table = {0};
+	int64_t longest_us = 0;
+	VEC_EACH(occurrence, &view->drill->occurrences)
+		longest_us = max_i64(longest_us, occurrence->wall_us);
+	VEC_EACH(occurrence, &view->drill->occurrences) {
+		table_put(&table, (struct column){"source", NULL, COLUMN_PATH},
+		          value_text(occurrence->source));
+		table_put(&table, (struct column){"offset_us", "into its compile", COLUMN_TIME},
+		          value_integer(occurrence->offset_us));
+		table_put(&table, (struct column){"wall_us", "took", COLUMN_TIME},
+		          value_integer(occurrence->wall_us));
+		table_put(&table, (struct column){NULL, "", COLUMN_BAR},
+		          value_real(fraction(occurrence->wall_us, longest_us)));
+		table_put(&table, (struct column){"basis", NULL, COLUMN_PLAIN},
+		          value_text(basis_names[view->drill->basis]));
+		table_put(&table, (struct column){NULL, "TU", COLUMN_PATH},
+		          value_text(short_path(&view->drill->paths, occurrence->source)));
+		table_end_row(&table);
+	}
+	finish_section(view, "occurrences",
+	               view->drill->basis == BASIS_SAMPLED
+	                       ? "Stretches of work on it, in order of time"
+	                       : "Occurrences, in order of time",
+	               &table, table_rows(&table));
+}

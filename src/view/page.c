@@ -1,0 +1,118 @@
+#include "view/page.h"
+
+#include "base/text.h"
+#include "view/formats.h"
+
+const char *const format_names[FORMAT_COUNT] = {"text", "json", "csv", "markdown"};
+
+bool page_is_for_people(const struct page *page)
+{
+	return page->format == FORMAT_TEXT || page->format == FORMAT_MARKDOWN || page->strings;
+}
+
+void page_line(struct page *page, enum style style, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	const char *text = text_printable(&page->arena, arena_vformat(&page->arena, format, args));
+	va_end(args);
+	if (page->format == FORMAT_TEXT)
+		terminal_add_wrapped(&page->terminal, &page->out, style, text, 0);
+	else if (page->format == FORMAT_MARKDOWN)
+		markdown_write_line(page, style, text);
+	else if (page->strings)
+		VEC_ADD(&page->lines, intern_text(page->strings, text));
+}
+
+void page_title(struct page *page, const char *text)
+{
+	text = text_printable(&page->arena, text);
+	if (page->format == FORMAT_TEXT && page->terminal.width)
+		text = text_table_cut(page, text, COLUMN_PLAIN, page->terminal.width);
+	page_line(page, STYLE_BOLD, "%s", text);
+}
+
+void page_gap(struct page *page)
+{
+	if (page->format == FORMAT_TEXT && page->out.length && !text_ends(page->out.data, "\n\n"))
+		buf_add_char(&page->out, '\n');
+}
+
+void page_note(struct page *page, const char *text)
+{
+	VEC_ADD(&page->notes, text);
+	page_line(page, STYLE_PLAIN, "%s", text);
+	if (page->format == FORMAT_CSV)
+		buf_format(&page->asides, "btprof: %s\n", text_printable(&page->arena, text));
+}
+
+void page_field(struct page *page, const char *key, struct value value)
+{
+	if (page->format != FORMAT_JSON)
+		return;
+	json_write_key(page, key);
+	json_write_value(&page->out, value);
+}
+
+void page_object(struct page *page, const char *key, const struct table *table)
+{
+	if (page->format != FORMAT_JSON)
+		return;
+	json_write_key(page, key);
+	json_write_row(&page->out, table, 0);
+}
+
+void page_table(struct page *page, const char *key, const struct table *table)
+{
+	if (page->format == FORMAT_JSON) {
+		json_write_key(page, key);
+		if (page->strings)
+			json_write_packed(page, table);
+		else
+			json_write_table(&page->out, table);
+	} else if (page->format == FORMAT_CSV) {
+		csv_write_table(page, table);
+	} else if (table_rows(table)) {
+		(page->format == FORMAT_TEXT ? text_table_write : markdown_write_table)(page,
+		                                                                        table);
+	}
+}
+
+void page_finish(struct page *page)
+{
+	if (page->format != FORMAT_JSON) {
+		if (text_ends(buf_text(&page->out), "\n\n"))
+			buf_truncate(&page->out, page->out.length - 1);
+		return;
+	}
+	if (page->strings) {
+		json_write_key(page, "lines");
+		json_write_numbers(&page->out, page->lines.items, page->lines.count);
+		buf_add_char(&page->out, '}');
+		return;
+	}
+	json_write_key(page, "notes");
+	buf_add_char(&page->out, '[');
+	for (size_t i = 0; i < page->notes.count; i++) {
+		buf_add_text(&page->out, i ? ", " : "");
+		text_add_json(&page->out, page->notes.items[i]);
+	}
+	buf_add_text(&page->out, "]\n}\n");
+}
+
+void page_release(struct page *page)
+{
+	arena_release(&page->arena);
+	buf_release(&page->out);
+	buf_release(&page->asides);
+	free(page->notes.items);
+	free(page->lines.items);
+}
+
+void page_figure(struct page *page, const char *lines)
+{
+	if (page->format == FORMAT_TEXT)
+		buf_add_text(&page->out, lines);
+	else if (page->format == FORMAT_MARKDOWN)
+		buf_format(&page->out, "``````\n%s``````\n\n", lines);
+}

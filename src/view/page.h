@@ -1,0 +1,55 @@
+/* One command's answer. The command describes it once, and each format takes the parts that suit
+ * it. */
+#pragma once
+
+#include "base/intern.h"
+#include "view/table.h"
+#include "view/terminal.h"
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_CSV,
+	FORMAT_MARKDOWN,
+	FORMAT_COUNT
+};
+extern const char *const format_names[FORMAT_COUNT];
+
+/* Set the first two, and zero the rest. */
+struct page {
+	enum format format;
+	struct terminal terminal;
+	struct arena arena;
+	struct buf out;
+	struct buf asides; /* for stderr: notes that the format has no place for */
+	text_list notes;
+	const char *csv_header;
+	/* If set, JSON is packed for the report: see json_write_packed(). It then has `lines` too.
+	 */
+	struct interner *strings;
+	id_list lines;
+};
+
+/* Should it have the few rows that a person reads, rather than all? */
+bool page_is_for_people(const struct page *page);
+
+/* For people only. Backquotes mark a command. */
+void page_line(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3);
+/* The same, but a terminal gets no more than one line of it. */
+void page_title(struct page *page, const char *text);
+/* Lines that are already laid out, and safe to print. */
+void page_figure(struct page *page, const char *lines);
+void page_gap(struct page *page);
+/* Something that the reader must know in every format. */
+void page_note(struct page *page, const char *text);
+
+/* For JSON only. An object is the one row of `table`. */
+void page_field(struct page *page, const char *key, struct value value);
+void page_object(struct page *page, const char *key, const struct table *table);
+
+/* `key` names it in JSON. CSV takes the first table, and later ones with the same columns. */
+void page_table(struct page *page, const char *key, const struct table *table);
+
+/* Completes `out`. */
+void page_finish(struct page *page);
+void page_release(struct page *page);

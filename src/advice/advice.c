@@ -28,25 +28,26 @@ const char *advice_priority(const struct advice *advice)
 	                                       : "low";
 }
 
-size_t advice_batch_end(const struct survey *survey, const struct advice *advice, size_t first)
+size_t advice_batch_end(const struct compile_groups *compiles, const struct advice *advice,
+                        size_t first)
 {
 	const struct saving *savings = advice->savings.items;
 	size_t end = first;
 	while (end < advice->savings.count &&
-	       survey->units.items[savings[end].unit].batch ==
-	               survey->units.items[savings[first].unit].batch)
+	       compiles->units.items[savings[end].unit].batch ==
+	               compiles->units.items[savings[first].unit].batch)
 		end++;
 	return end;
 }
 
 const char *adviser_name(struct adviser *adviser, int64_t name_id)
 {
-	return arena_text(adviser->survey.arena, store_name(adviser->survey.store, name_id));
+	return arena_text(adviser->compiles.arena, store_name(adviser->compiles.store, name_id));
 }
 
 const char *advice_path(const struct adviser *adviser, const char *path)
 {
-	const char *inside = text_after(path, adviser->survey.build->root);
+	const char *inside = text_after(path, adviser->compiles.build->root);
 	return inside && *inside == '/' ? inside + 1 : path;
 }
 
@@ -54,40 +55,42 @@ void adviser_say(struct adviser *adviser, text_list *lines, const char *format, 
 {
 	va_list args;
 	va_start(args, format);
-	VEC_ADD(lines, arena_vformat(adviser->survey.arena, format, args));
+	VEC_ADD(lines, arena_vformat(adviser->compiles.arena, format, args));
 	va_end(args);
 }
 
 const char *adviser_spelling(struct adviser *adviser, const char *includer, int64_t line,
                              const char *included)
 {
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	struct arena scratch = {0};
-	const char *text = line ? survey_read(&adviser->survey, &scratch, includer) : NULL;
+	const char *text =
+	        line ? compile_groups_read(&adviser->compiles, &scratch, includer) : NULL;
 	const char *written = source_included_name(arena, source_line(text, line));
 	arena_release(&scratch);
 	return written && strstr(written, path_base(included))
 	               ? written
-	               : scope_spelling(arena, adviser->survey.build->root, included);
+	               : scope_spelling(arena, adviser->compiles.build->root, included);
 }
 
 double adviser_least_saving(const struct adviser *adviser)
 {
-	const struct survey *survey = &adviser->survey;
-	return fmax(LEAST_US, LEAST_SHARE * (double)adviser->cpu_us) * (double)survey->examined /
-	       (double)max_i64((int64_t)survey->units.count, 1);
+	const struct compile_groups *compiles = &adviser->compiles;
+	return fmax(LEAST_US, LEAST_SHARE * (double)adviser->cpu_us) * (double)compiles->examined /
+	       (double)max_i64((int64_t)compiles->units.count, 1);
 }
 
-static void spread_savings(const struct survey *survey, struct advice *advice)
+static void spread_savings(const struct compile_groups *compiles, struct advice *advice)
 {
-	double *fractions = mem_alloc(survey->units.count, sizeof(*fractions));
+	double *fractions = mem_alloc(compiles->units.count, sizeof(*fractions));
 	VEC_EACH(saving, &advice->savings)
 		fractions[saving->unit] +=
-		        saving->us / (double)max_i64(survey->units.items[saving->unit].cpu_us, 1);
+		        saving->us / (double)max_i64(compiles->units.items[saving->unit].cpu_us, 1);
 	advice->savings.count = 0;
-	for (size_t i = 0; i < survey->units.count; i++) {
-		const struct surveyed_unit *unit = &survey->units.items[i];
-		double fraction = fractions[advice->kind == ADVICE_SCHEDULE ? i : unit->model];
+	for (size_t i = 0; i < compiles->units.count; i++) {
+		const struct grouped_unit *unit = &compiles->units.items[i];
+		double fraction =
+		        fractions[advice->kind == ADVICE_SCHEDULE ? i : unit->representative];
 		if (fraction != 0)
 			VEC_ADD(&advice->savings,
 			        (struct saving){i, fmin(fraction, 1) * (double)unit->cpu_us});
@@ -96,14 +99,14 @@ static void spread_savings(const struct survey *survey, struct advice *advice)
 }
 
 /* A batch runs as one job, in the place of its first unit. */
-static void merge_batches(const struct survey *survey, const struct advice *advice,
+static void merge_batches(const struct compile_groups *compiles, const struct advice *advice,
                           const struct id_map *nodes, int64_t *durations_us)
 {
 	int64_t first_node = 0;
 	size_t batch = 0;
 	VEC_EACH(saving, &advice->savings) {
-		const struct surveyed_unit *unit = &survey->units.items[saving->unit];
-		int64_t node = id_map_get(nodes, unit->facts.invocation_id);
+		const struct grouped_unit *unit = &compiles->units.items[saving->unit];
+		int64_t node = id_map_get(nodes, unit->facts.step_id);
 		if (unit->batch != batch) {
 			first_node = node;
 		} else if (node && first_node && node != first_node) {
@@ -116,7 +119,7 @@ static void merge_batches(const struct survey *survey, const struct advice *advi
 
 static int64_t predict_wall_saving(const struct adviser *adviser, const struct advice *advice)
 {
-	const struct survey *survey = &adviser->survey;
+	const struct compile_groups *compiles = &adviser->compiles;
 	const struct graph *graph = &adviser->timeline.graph;
 	struct replay changed = adviser->timeline.replay;
 	struct id_map nodes = {0};
@@ -128,20 +131,20 @@ static int64_t predict_wall_saving(const struct adviser *adviser, const struct a
 		*id_map_at(&nodes, graph->nodes.items[i].step->id) = (int64_t)i + 1;
 	VEC_EACH(saving, &advice->savings) {
 		int64_t node =
-		        id_map_get(&nodes, survey->units.items[saving->unit].facts.invocation_id);
+		        id_map_get(&nodes, compiles->units.items[saving->unit].facts.step_id);
 		if (node)
 			changed.durations_us[node - 1] =
 			        max_i64(changed.durations_us[node - 1] - (int64_t)saving->us, 0);
 	}
 	if (advice->kind == ADVICE_UNITY)
-		merge_batches(survey, advice, &nodes, changed.durations_us);
+		merge_batches(compiles, advice, &nodes, changed.durations_us);
 	/* Nothing that uses a precompiled header can start before it is built. */
 	VEC_EACH(precompiled, &advice->precompiled)
 		longest_one_off_us = fmax(longest_one_off_us, precompiled->building_us);
 	int64_t saved_us =
-	        replay_wall(&adviser->timeline.replay, survey->slots, REPLAY_AS_RECORDED) -
-	        replay_wall(&changed, survey->slots, REPLAY_AS_RECORDED) -
-	        (int64_t)fmax(longest_one_off_us, advice->one_off_us / (double)survey->slots);
+	        replay_wall(&adviser->timeline.replay, compiles->slots, REPLAY_AS_RECORDED) -
+	        replay_wall(&changed, compiles->slots, REPLAY_AS_RECORDED) -
+	        (int64_t)fmax(longest_one_off_us, advice->one_off_us / (double)compiles->slots);
 	replay_release(&changed);
 	id_map_release(&nodes);
 	return saved_us;
@@ -150,13 +153,13 @@ static int64_t predict_wall_saving(const struct adviser *adviser, const struct a
 void adviser_add(struct adviser *adviser, struct advice *advice)
 {
 	double cpu_us = -advice->one_off_us;
-	spread_savings(&adviser->survey, advice);
+	spread_savings(&adviser->compiles, advice);
 	VEC_EACH(saving, &advice->savings)
 		cpu_us += saving->us;
 	advice->cpu_us = (int64_t)cpu_us;
 	advice->predicted_us = advice->saves_only_wall ? advice->wall_us : advice->cpu_us;
 	advice->share = (double)advice->predicted_us /
-	                (double)max_i64(advice->saves_only_wall ? adviser->survey.build->wall_us
+	                (double)max_i64(advice->saves_only_wall ? adviser->compiles.build->wall_us
 	                                                        : adviser->cpu_us,
 	                                1);
 	if (!advice->is_warning &&
@@ -164,7 +167,7 @@ void adviser_add(struct adviser *adviser, struct advice *advice)
 		advice_release(advice);
 		return;
 	}
-	advice->has_wall = adviser->survey.timeline;
+	advice->has_wall = adviser->compiles.timeline;
 	if (!advice->saves_only_wall && advice->has_wall)
 		advice->wall_us = predict_wall_saving(adviser, advice);
 	VEC_ADD(&adviser->rows, *advice);
@@ -204,18 +207,18 @@ static int compare_advice(const void *left, const void *right)
 
 static bool run_models(struct adviser *adviser, struct err *err)
 {
-	static const struct model *const models[] = {&pch_model, &include_model,
-	                                             &extern_template_model, &unity_model};
+	static const struct model *const models[] = {&pch_advice, &include_advice,
+	                                             &extern_template_advice, &unity_advice};
 	void *states[COUNT_OF(models)];
 	bool ok = true;
 	for (size_t m = 0; m < COUNT_OF(models); m++)
 		states[m] = mem_alloc(1, models[m]->state_size);
-	for (size_t i = 0; ok && i < adviser->survey.units.count; i++) {
+	for (size_t i = 0; ok && i < adviser->compiles.units.count; i++) {
 		struct unit_work work;
-		const struct surveyed_unit *unit = &adviser->survey.units.items[i];
-		if (unit->model != i || unit->facts.detail <= DETAIL_REPORT)
+		const struct grouped_unit *unit = &adviser->compiles.units.items[i];
+		if (unit->representative != i || unit->facts.detail <= DETAIL_REPORT)
 			continue;
-		ok = unit_work_load(&work, &adviser->survey, i, err);
+		ok = unit_work_load(&work, &adviser->compiles, i, err);
 		for (size_t m = 0; m < COUNT_OF(models); m++)
 			models[m]->observe(states[m], adviser, &work);
 		unit_work_release(&work);
@@ -229,12 +232,12 @@ static bool run_models(struct adviser *adviser, struct err *err)
 
 static void add_notes(struct adviser *adviser)
 {
-	const struct survey *survey = &adviser->survey;
-	if (survey->examined < survey->units.count)
+	const struct compile_groups *compiles = &adviser->compiles;
+	if (compiles->examined < compiles->units.count)
 		adviser_say(adviser, &adviser->notes,
 		            "The events of %zu evenly spaced TUs stand for all %zu.",
-		            survey->examined, survey->units.count);
-	if (survey->build->is_import)
+		            compiles->examined, compiles->units.count);
+	if (compiles->build->is_import)
 		VEC_ADD(&adviser->notes,
 		        "An import has no flags, sources or full include graph. So its TUs are "
 		        "taken to share their flags, "
@@ -246,17 +249,17 @@ bool advice_make(struct adviser *adviser, struct store *store, struct arena *are
 {
 	struct build_sums sums;
 	struct err ignored;
-	*adviser = (struct adviser){.survey = {.store = store, .arena = arena, .build = build}};
+	*adviser = (struct adviser){.compiles = {.store = store, .arena = arena, .build = build}};
 	store_sum_build(store, arena, build->id, &sums);
 	adviser->cpu_us = sums.cpu_us >= 0 ? sums.cpu_us : sums.work_us;
 	if (timeline_make(&adviser->timeline, store, arena, build, &ignored))
-		adviser->survey.timeline = &adviser->timeline;
-	survey_make(&adviser->survey);
+		adviser->compiles.timeline = &adviser->timeline;
+	compile_groups_make(&adviser->compiles);
 	churn_find(&adviser->volatile_files, store, builds, build);
 	if (!run_models(adviser, err))
 		return false;
 	advise_on_duplicates(adviser);
-	if (adviser->survey.timeline)
+	if (adviser->compiles.timeline)
 		advise_on_schedule(adviser);
 	VEC_SORT(&adviser->rows, compare_advice);
 	VEC_EACH(row, &adviser->rows)
@@ -288,6 +291,6 @@ void adviser_release(struct adviser *adviser)
 	free(adviser->rows.items);
 	free(adviser->notes.items);
 	intern_release(&adviser->volatile_files);
-	survey_release(&adviser->survey);
+	compile_groups_release(&adviser->compiles);
 	timeline_release(&adviser->timeline);
 }

@@ -15,7 +15,7 @@ enum advice_kind {
 extern const char *const advice_kind_names[ADVICE_KIND_COUNT];
 
 struct saving {
-	size_t unit; /* in the survey */
+	size_t unit; /* among the grouped units */
 	double us;   /* of CPU time */
 };
 
@@ -73,7 +73,7 @@ struct advice {
 typedef VEC(struct advice *) advice_refs;
 
 struct adviser {
-	struct survey survey;
+	struct compile_groups compiles;
 	struct timeline timeline;
 	struct interner volatile_files;
 	int64_t cpu_us;          /* what shares of CPU time are fractions of */
@@ -88,6 +88,7 @@ void adviser_release(struct adviser *adviser);
 /* "high", "medium" or "low". */
 const char *advice_priority(const struct advice *advice);
 /* Of unity advice: one past the last saving of the batch whose first is `first`. */
-size_t advice_batch_end(const struct survey *survey, const struct advice *advice, size_t first);
+size_t advice_batch_end(const struct compile_groups *compiles, const struct advice *advice,
+                        size_t first);
 /* From the build's root, if it is under that. */
 const char *advice_path(const struct adviser *adviser, const char *path);

@@ -10,7 +10,7 @@ struct model {
 	void (*conclude)(void *state, struct adviser *adviser);
 };
 
-extern const struct model pch_model, include_model, extern_template_model, unity_model;
+extern const struct model pch_advice, include_advice, extern_template_advice, unity_advice;
 /* These need only the steps. */
 void advise_on_duplicates(struct adviser *adviser);
 void advise_on_schedule(struct adviser *adviser);

@@ -22,7 +22,7 @@ enum {
 /* A class with its members, or a function. */
 struct owner {
 	const char *name;
-	const char *home;
+	const char *declared_in;
 	bool is_class;
 	VEC(struct saving) savings;
 	double us;
@@ -38,26 +38,27 @@ struct template_state {
 	VEC(struct owner) owners;
 	struct id_map places; /* name id to index + 1 among the members */
 	VEC(struct member) members;
-	struct interner homes, inline_keys;
-	text_list home_texts;
+	struct interner files, inline_keys;
+	text_list file_texts;
 	VEC(bool) inline_answers;
 	struct arena arena;
 };
 
 /* Each is searched for in its file once, whatever its arguments. */
-static bool is_inline(struct template_state *state, struct adviser *adviser, const char *home,
-                      const char *function, bool is_member)
+static bool is_inline(struct template_state *state, struct adviser *adviser,
+                      const char *declared_in, const char *function, bool is_member)
 {
 	struct buf key = {0};
-	buf_format(&key, "%s\n%s", home, function);
+	buf_format(&key, "%s\n%s", declared_in, function);
 	uint32_t id = intern_text(&state->inline_keys, key.data);
 	buf_release(&key);
 	if (!state->inline_answers.items || id > state->inline_answers.count) {
-		uint32_t file = intern_text(&state->homes, home);
-		if (!state->home_texts.items || file > state->home_texts.count)
-			VEC_ADD(&state->home_texts,
-			        survey_read(&adviser->survey, &state->arena, home));
-		const char *text = state->home_texts.items[file - 1];
+		uint32_t file = intern_text(&state->files, declared_in);
+		if (!state->file_texts.items || file > state->file_texts.count)
+			VEC_ADD(&state->file_texts,
+			        compile_groups_read(&adviser->compiles, &state->arena,
+			                            declared_in));
+		const char *text = state->file_texts.items[file - 1];
 		VEC_ADD(&state->inline_answers,
 		        !text || !source_defines_out_of_line(text, function, is_member));
 	}
@@ -67,7 +68,7 @@ static bool is_inline(struct template_state *state, struct adviser *adviser, con
 /* The compilers and the demangler differ in their spaces, and in showing the library's own
  * namespace. */
 static uint32_t owner_id(struct template_state *state, const struct instantiated *parts,
-                         const char *home)
+                         const char *declared_in)
 {
 	char *name = arena_copy(&state->arena, parts->owner, parts->owner_length);
 	struct buf key = {0};
@@ -79,9 +80,10 @@ static uint32_t owner_id(struct template_state *state, const struct instantiated
 	uint32_t id = intern_text(&state->keys, buf_text(&key));
 	buf_release(&key);
 	if (!state->owners.items || id > state->owners.count)
-		VEC_ADD(&state->owners, (struct owner){.name = name,
-		                                       .is_class = parts->is_member,
-		                                       .home = arena_text(&state->arena, home)});
+		VEC_ADD(&state->owners,
+		        (struct owner){.name = name,
+		                       .is_class = parts->is_member,
+		                       .declared_in = arena_text(&state->arena, declared_in)});
 	return id;
 }
 
@@ -94,17 +96,17 @@ static struct member member_of(struct template_state *state, struct adviser *adv
 		struct member member = {0};
 		struct instantiated parts;
 		const char *name =
-		        arena_text(&scratch, store_name(adviser->survey.store, task->name_id));
-		const char *home =
-		        arena_text(&scratch, store_name(adviser->survey.store, task->home_id));
+		        arena_text(&scratch, store_name(adviser->compiles.store, task->name_id));
+		const char *declared_in = arena_text(
+		        &scratch, store_name(adviser->compiles.store, task->declared_in_id));
 		if (cxx_name_split(name, &parts)) {
 			member.is_inline = is_inline(
-			        state, adviser, home,
+			        state, adviser, declared_in,
 			        arena_copy(&scratch, parts.function, parts.function_length),
 			        parts.is_member);
 			/* Only the text shows that a function is no member of a plain class. */
 			member.owner = parts.is_member || !member.is_inline
-			                       ? owner_id(state, &parts, home)
+			                       ? owner_id(state, &parts, declared_in)
 			                       : 0;
 		}
 		VEC_ADD(&state->members, member);
@@ -118,7 +120,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 {
 	struct template_state *state = context;
 	const struct group *group =
-	        &adviser->survey.groups.items[adviser->survey.units.items[work->unit].group];
+	        &adviser->compiles.groups.items[adviser->compiles.units.items[work->unit].group];
 	VEC_EACH(task, &work->tasks) {
 		double us = task->end_us - task->start_us;
 		if (!task->is_outermost ||
@@ -128,10 +130,10 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		struct member member = member_of(state, adviser, task);
 		/* The optimiser still wants the body of an inline function, and Clang always does.
 		 */
-		bool is_still_needed =
-		        member.is_inline && (group->recipe.optimises ||
-		                             (task->kind == KIND_INSTANTIATION &&
-		                              group->family->habits->instantiates_extern_inline));
+		bool is_still_needed = member.is_inline &&
+		                       (group->flags.optimises ||
+		                        (task->kind == KIND_INSTANTIATION &&
+		                         group->family->pch_model->instantiates_extern_inline));
 		if (!member.owner || is_still_needed)
 			continue;
 		struct owner *owner = &state->owners.items[member.owner - 1];
@@ -145,12 +147,13 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 
 static void advise(struct adviser *adviser, const struct owner *owner)
 {
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	struct advice advice = {.kind = ADVICE_EXTERN_TEMPLATE,
 	                        .name = arena_text(arena, owner->name)};
 	struct buf brief = {0};
 	/* The first of the units keeps the work. */
-	const char *keeper = adviser->survey.units.items[owner->savings.items[0].unit].facts.source;
+	const char *keeper =
+	        adviser->compiles.units.items[owner->savings.items[0].unit].facts.source;
 	for (size_t i = 1; i < owner->savings.count; i++)
 		VEC_ADD(&advice.savings, owner->savings.items[i]);
 	advice.keeper = owner->savings.items[0].unit;
@@ -163,9 +166,9 @@ static void advise(struct adviser *adviser, const struct owner *owner)
 	adviser_say(adviser, &advice.evidence, "%s each instantiate and compile %s, for %s in all.",
 	            format_count(arena, (int64_t)owner->savings.count, "TU"),
 	            owner->is_class ? "its members" : "it", format_time(arena, (int64_t)owner->us));
-	bool is_own = scope_is_project_file(adviser->survey.build->root, owner->home);
+	bool is_own = scope_is_project_file(adviser->compiles.build->root, owner->declared_in);
 	adviser_say(adviser, &advice.edits, "%s: add  extern template %s;",
-	            is_own ? advice_path(adviser, owner->home) : "a common header",
+	            is_own ? advice_path(adviser, owner->declared_in) : "a common header",
 	            advice.instantiation);
 	adviser_say(adviser, &advice.edits, "%s: add  template %s;", advice_path(adviser, keeper),
 	            advice.instantiation);
@@ -193,13 +196,13 @@ static void conclude(void *context, struct adviser *adviser)
 	}
 	free(state->owners.items);
 	free(state->members.items);
-	free(state->home_texts.items);
+	free(state->file_texts.items);
 	free(state->inline_answers.items);
 	intern_release(&state->keys);
-	intern_release(&state->homes);
+	intern_release(&state->files);
 	intern_release(&state->inline_keys);
 	id_map_release(&state->places);
 	arena_release(&state->arena);
 }
 
-const struct model extern_template_model = {sizeof(struct template_state), observe, conclude};
+const struct model extern_template_advice = {sizeof(struct template_state), observe, conclude};

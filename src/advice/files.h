@@ -7,11 +7,11 @@
 const char *advice_pch_name(struct arena *arena, const struct advice *advice, size_t index);
 void advice_add_pch(struct buf *out, const struct precompiled *precompiled);
 /* The source that stands for the savings from `first` to `end`. */
-void advice_add_batch(struct buf *out, const struct survey *survey, const struct advice *advice,
-                      size_t first, size_t end);
+void advice_add_batch(struct buf *out, const struct compile_groups *compiles,
+                      const struct advice *advice, size_t first, size_t end);
 /* Adds the lines for CMake, or else for make. They suppose that the files are in `folder`. */
-void advice_add_rules(struct buf *out, const struct survey *survey, const struct advice *advice,
-                      const char *folder, bool for_cmake);
+void advice_add_rules(struct buf *out, const struct compile_groups *compiles,
+                      const struct advice *advice, const char *folder, bool for_cmake);
 /* Adds the line that brings those rules into the user's own. */
 void advice_add_inclusion(struct buf *out, const struct advice *advice, const char *folder,
                           bool for_cmake);

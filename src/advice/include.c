@@ -19,7 +19,7 @@ enum {
 	MOST_ADVISED = 20
 };
 
-struct lead {
+struct candidate {
 	int64_t includer_id, included_id, line; /* with no includer: a header that is read again */
 	VEC(struct saving) savings;
 	double us, most_us;
@@ -28,7 +28,7 @@ struct lead {
 
 struct include_state {
 	struct interner keys;
-	VEC(struct lead) leads;
+	VEC(struct candidate) candidates;
 	struct id_map is_project; /* 1: no, 2: yes */
 };
 
@@ -36,30 +36,31 @@ static bool is_project(struct include_state *state, struct adviser *adviser, int
 {
 	int64_t *known = id_map_at(&state->is_project, name_id);
 	if (!*known)
-		*known = 1 + scope_is_project_file(adviser->survey.build->root,
-		                                   store_name(adviser->survey.store, name_id));
+		*known = 1 + scope_is_project_file(adviser->compiles.build->root,
+		                                   store_name(adviser->compiles.store, name_id));
 	return *known == 2;
 }
 
 /* One that is included is there for what it defines, though nothing may name that. */
 static bool is_source(struct adviser *adviser, int64_t name_id)
 {
-	return text_among(path_extension(store_name(adviser->survey.store, name_id)),
+	return text_among(path_extension(store_name(adviser->compiles.store, name_id)),
 	                  ".c .cc .cpp .cxx .c++ .C");
 }
 
-static void add_lead(struct include_state *state, struct lead found, size_t unit, double us)
+static void add_candidate(struct include_state *state, struct candidate found, size_t unit,
+                          double us)
 {
 	const int64_t key[] = {found.includer_id, found.included_id, found.line};
 	uint32_t id = intern_bytes(&state->keys, key, sizeof(key));
-	if (!state->leads.items || id > state->leads.count)
-		VEC_ADD(&state->leads, found);
-	struct lead *lead = &state->leads.items[id - 1];
-	VEC_ADD(&lead->savings, (struct saving){unit, us});
-	lead->us += us;
-	if (us > lead->most_us) {
-		lead->most_us = us;
-		lead->costliest_unit = unit;
+	if (!state->candidates.items || id > state->candidates.count)
+		VEC_ADD(&state->candidates, found);
+	struct candidate *candidate = &state->candidates.items[id - 1];
+	VEC_ADD(&candidate->savings, (struct saving){unit, us});
+	candidate->us += us;
+	if (us > candidate->most_us) {
+		candidate->most_us = us;
+		candidate->costliest_unit = unit;
 	}
 }
 
@@ -68,7 +69,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	struct include_state *state = context;
 	struct dominators dominators;
 	const struct read_file *files = work->files.items;
-	if (adviser->survey.build->is_import)
+	if (adviser->compiles.build->is_import)
 		return;
 	dominators_find(&dominators, work);
 	VEC_EACH(edge, &work->edges)
@@ -77,16 +78,17 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		    dominators.below_us[edge->to] > 0 &&
 		    is_project(state, adviser, files[edge->from].name_id) &&
 		    !is_source(adviser, files[edge->to].name_id))
-			add_lead(state,
-			         (struct lead){.includer_id = files[edge->from].name_id,
-			                       .included_id = files[edge->to].name_id,
-			                       .line = edge->line},
-			         work->unit, dominators.below_us[edge->to]);
+			add_candidate(state,
+			              (struct candidate){.includer_id = files[edge->from].name_id,
+			                                 .included_id = files[edge->to].name_id,
+			                                 .line = edge->line},
+			              work->unit, dominators.below_us[edge->to]);
 	for (size_t i = 1; i < work->files.count; i++)
 		if (dominators.entries[i] > 1 && files[i].self_us > 0 &&
 		    is_project(state, adviser, files[i].name_id))
-			add_lead(state, (struct lead){.included_id = files[i].name_id}, work->unit,
-			         files[i].self_us * (1 - 1.0 / dominators.entries[i]));
+			add_candidate(state, (struct candidate){.included_id = files[i].name_id},
+			              work->unit,
+			              files[i].self_us * (1 - 1.0 / dominators.entries[i]));
 	dominators_release(&dominators);
 }
 
@@ -106,25 +108,26 @@ static bool *find_reachable(const struct unit_work *work, uint32_t from, uint32_
 
 /* Fills in the files that would go, and adds the names that the includer could no longer count on.
  */
-static void inspect_files(struct adviser *adviser, const struct lead *lead, struct advice *advice,
-                          struct interner *declared)
+static void inspect_files(struct adviser *adviser, const struct candidate *candidate,
+                          struct advice *advice, struct interner *declared)
 {
 	struct unit_work work;
 	struct dominators dominators;
 	struct arena scratch = {0};
 	struct err ignored;
-	unit_work_load(&work, &adviser->survey, lead->costliest_unit, &ignored);
+	unit_work_load(&work, &adviser->compiles, candidate->costliest_unit, &ignored);
 	dominators_find(&dominators, &work);
-	uint32_t included = (uint32_t)id_map_get(&work.places, lead->included_id) - 1;
-	uint32_t includer = (uint32_t)id_map_get(&work.places, lead->includer_id) - 1;
+	uint32_t included = (uint32_t)id_map_get(&work.places, candidate->included_id) - 1;
+	uint32_t includer = (uint32_t)id_map_get(&work.places, candidate->includer_id) - 1;
 	bool *through_it = find_reachable(&work, included, includer);
 	bool *without_it = find_reachable(&work, includer, included);
 	for (uint32_t i = 1; i < work.files.count; i++) {
 		if (!through_it[i] || without_it[i])
 			continue;
 		const int64_t *name_id = &work.files.items[i].name_id;
-		const char *text = survey_read(&adviser->survey, &scratch,
-		                               store_name(adviser->survey.store, *name_id));
+		const char *text =
+		        compile_groups_read(&adviser->compiles, &scratch,
+		                            store_name(adviser->compiles.store, *name_id));
 		source_declared_names(text ? text : "", declared);
 		if (dominators_has(&dominators, included, i))
 			intern_bytes(&advice->files, name_id, sizeof(*name_id));
@@ -160,27 +163,28 @@ static void find_uses(struct arena *arena, const char *text, const struct intern
 	buf_release(&general);
 }
 
-static bool describe_include(struct adviser *adviser, const struct lead *lead,
+static bool describe_include(struct adviser *adviser, const struct candidate *candidate,
                              struct advice *advice, const char *text)
 {
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	struct interner declared = {0};
 	text_list used = {0};
 	const char *shown = advice_path(adviser, advice->file);
-	const char *spelling = adviser_spelling(adviser, advice->file, lead->line,
-	                                        adviser_name(adviser, lead->included_id));
-	bool is_source = adviser->survey.units.items[lead->costliest_unit].facts.source_id ==
-	                 lead->includer_id;
-	inspect_files(adviser, lead, advice, &declared);
+	const char *spelling = adviser_spelling(adviser, advice->file, candidate->line,
+	                                        adviser_name(adviser, candidate->included_id));
+	bool is_source = adviser->compiles.units.items[candidate->costliest_unit].facts.source_id ==
+	                 candidate->includer_id;
+	inspect_files(adviser, candidate, advice, &declared);
 	find_uses(arena, text ? text : "", &declared, &used);
-	advice->name = arena_format(arena, "%s:%" PRId64 " %s", advice->file, lead->line, spelling);
+	advice->name =
+	        arena_format(arena, "%s:%" PRId64 " %s", advice->file, candidate->line, spelling);
 	advice->action =
 	        arena_format(arena, "%s #include %s %s %s:%" PRId64, used.count ? "Move" : "Drop",
-	                     spelling, used.count ? "out of" : "from", shown, lead->line);
+	                     spelling, used.count ? "out of" : "from", shown, candidate->line);
 	adviser_say(adviser, &advice->evidence, "Nothing else brings in %s that %s parse%s.",
 	            format_count(arena, intern_count(&advice->files), "file"),
-	            format_count(arena, (int64_t)lead->savings.count, "TU"),
-	            lead->savings.count == 1 ? "s" : "");
+	            format_count(arena, (int64_t)candidate->savings.count, "TU"),
+	            candidate->savings.count == 1 ? "s" : "");
 	if (used.count)
 		adviser_say(adviser, &advice->evidence,
 		            "%s uses %s from there: declare that ahead, or move the code that "
@@ -193,35 +197,35 @@ static bool describe_include(struct adviser *adviser, const struct lead *lead,
 		VEC_ADD(&advice->evidence, "The saving is an upper bound: a TU that relies on it "
 		                           "needs the #include itself.");
 	adviser_say(adviser, &advice->edits, "%s:%" PRId64 ": delete  #include %s", shown,
-	            lead->line, spelling);
+	            candidate->line, spelling);
 	bool is_needless = used.count <= (is_source ? 0 : MOST_NAMES_TO_MOVE);
 	free(used.items);
 	intern_release(&declared);
 	return is_needless;
 }
 
-static bool describe_guard(struct adviser *adviser, const struct lead *lead, struct advice *advice,
-                           const char *text)
+static bool describe_guard(struct adviser *adviser, const struct candidate *candidate,
+                           struct advice *advice, const char *text)
 {
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	const char *shown = advice_path(adviser, advice->file);
 	/* Tables for X macros are meant to be read again. */
 	if (!text || source_has_guard(text) ||
 	    text_among(path_extension(advice->file), ".def .inc .x .tbl .inl"))
 		return false;
-	intern_bytes(&advice->files, &lead->included_id, sizeof(int64_t));
+	intern_bytes(&advice->files, &candidate->included_id, sizeof(int64_t));
 	advice->name = advice->file;
 	advice->action = arena_format(arena, "Give %s an include guard", shown);
 	adviser_say(adviser, &advice->evidence, "It has none, and is parsed more than once in %s.",
-	            format_count(arena, (int64_t)lead->savings.count, "TU"));
+	            format_count(arena, (int64_t)candidate->savings.count, "TU"));
 	adviser_say(adviser, &advice->edits, "%s:1: insert  #pragma once", shown);
 	return true;
 }
 
-static int compare_leads(const void *left, const void *right)
+static int compare_candidates(const void *left, const void *right)
 {
-	const struct lead *a = left;
-	const struct lead *b = right;
+	const struct candidate *a = left;
+	const struct candidate *b = right;
 	return (a->us < b->us) - (a->us > b->us);
 }
 
@@ -230,30 +234,31 @@ static void conclude(void *context, struct adviser *adviser)
 	struct include_state *state = context;
 	size_t last_row = adviser->rows.count + MOST_ADVISED;
 	size_t inspected = 0;
-	VEC_SORT(&state->leads, compare_leads);
-	VEC_EACH(lead, &state->leads) {
-		if (lead->us < adviser_least_saving(adviser) || inspected >= MOST_INSPECTED ||
+	VEC_SORT(&state->candidates, compare_candidates);
+	VEC_EACH(candidate, &state->candidates) {
+		if (candidate->us < adviser_least_saving(adviser) || inspected >= MOST_INSPECTED ||
 		    adviser->rows.count == last_row)
 			break;
 		struct arena scratch = {0};
-		struct advice advice = {.kind = ADVICE_INCLUDE,
-		                        .line = lead->line,
-		                        .file = adviser_name(adviser, lead->line
-		                                                              ? lead->includer_id
-		                                                              : lead->included_id)};
-		const char *text = survey_read(&adviser->survey, &scratch, advice.file);
-		inspected += lead->line != 0;
-		if ((lead->line ? describe_include : describe_guard)(adviser, lead, &advice, text))
-			VEC_EACH(saving, &lead->savings)
+		struct advice advice = {
+		        .kind = ADVICE_INCLUDE,
+		        .line = candidate->line,
+		        .file = adviser_name(adviser, candidate->line ? candidate->includer_id
+		                                                      : candidate->included_id)};
+		const char *text = compile_groups_read(&adviser->compiles, &scratch, advice.file);
+		inspected += candidate->line != 0;
+		if ((candidate->line ? describe_include : describe_guard)(adviser, candidate,
+		                                                          &advice, text))
+			VEC_EACH(saving, &candidate->savings)
 				VEC_ADD(&advice.savings, *saving);
 		adviser_add(adviser, &advice);
 		arena_release(&scratch);
 	}
-	VEC_EACH(lead, &state->leads)
-		free(lead->savings.items);
-	free(state->leads.items);
+	VEC_EACH(candidate, &state->candidates)
+		free(candidate->savings.items);
+	free(state->candidates.items);
 	intern_release(&state->keys);
 	id_map_release(&state->is_project);
 }
 
-const struct model include_model = {sizeof(struct include_state), observe, conclude};
+const struct model include_advice = {sizeof(struct include_state), observe, conclude};

@@ -23,7 +23,7 @@ enum {
 #define LEAST_PROJECT_USE 0.5
 #define LEAST_GAIN 0.003
 /* An instantiation that this many of a header's users have is taken to come from that header. */
-#define CLOSE_COMPANY 0.75
+#define LEAST_CO_OCCURRENCE 0.75
 
 /* A file in the include graphs of the group. */
 struct header {
@@ -77,7 +77,7 @@ static uint32_t place_of(struct pch_state *state, struct adviser *adviser, int64
 		                .name_id = name_id,
 		                .path = path,
 		                .is_project =
-		                        scope_is_project_file(adviser->survey.build->root, path),
+		                        scope_is_project_file(adviser->compiles.build->root, path),
 		                .is_volatile = intern_find_text(&adviser->volatile_files, path)});
 		*place = (int64_t)state->headers.count;
 	}
@@ -112,9 +112,9 @@ static bool may_refuse(struct pch_state *state, struct adviser *adviser,
 	int64_t *known = id_map_at(&state->refusers, header->name_id);
 	if (!*known) {
 		struct arena scratch = {0};
-		const char *text = header->is_project
-		                           ? survey_read(&adviser->survey, &scratch, header->path)
-		                           : NULL;
+		const char *text = header->is_project ? compile_groups_read(&adviser->compiles,
+		                                                            &scratch, header->path)
+		                                      : NULL;
 		*known = 1 + (text && source_has_error(text));
 		arena_release(&scratch);
 	}
@@ -133,8 +133,9 @@ static bool is_candidate(struct pch_state *state, struct adviser *adviser,
 		return !text_among(path_base(header->path), "assert.h cassert");
 	/* What no source includes by itself may not compile by itself. */
 	struct arena scratch = {0};
-	const char *text =
-	        header->is_in_source ? survey_read(&adviser->survey, &scratch, header->path) : NULL;
+	const char *text = header->is_in_source
+	                           ? compile_groups_read(&adviser->compiles, &scratch, header->path)
+	                           : NULL;
 	bool stands_alone = text && source_has_guard(text);
 	arena_release(&scratch);
 	if (stands_alone)
@@ -177,10 +178,10 @@ static void choose(struct pch_state *state, uint32_t header)
 static void choose_headers(struct pch_state *state, struct adviser *adviser,
                            const struct group *group)
 {
-	const struct habits *habits = group->family->habits;
+	const struct pch_model *pch_model = group->family->pch_model;
 	double examined = (double)state->users.count / (double)group->count;
-	double cost_per_parse =
-	        habits->pch_building * examined + habits->pch_loading * (double)state->users.count;
+	double cost_per_parse = pch_model->pch_building * examined +
+	                        pch_model->pch_loading * (double)state->users.count;
 	VEC(uint32_t) candidates = {0};
 	bool has_chosen = false;
 	for (uint32_t i = 0; i < state->headers.count; i++) {
@@ -217,16 +218,16 @@ static void find_carried(const struct pch_state *state, struct id_map *carried)
 {
 	for (size_t i = 0; i < state->headers.count; i++) {
 		const struct header *header = &state->headers.items[i];
-		struct id_map company = {0};
+		struct id_map together = {0};
 		for (size_t u = 0; header->is_chosen && u < state->users.count; u++) {
 			if (!id_map_get(&state->users.items[u].includes, (int64_t)i + 1))
 				continue;
 			VEC_EACH(task, &state->users.items[u].deferred)
-				if ((double)++*id_map_at(&company, task->key) >=
-				    fmax(CLOSE_COMPANY * (double)header->units, 3))
+				if ((double)++*id_map_at(&together, task->key) >=
+				    fmax(LEAST_CO_OCCURRENCE * (double)header->units, 3))
 					*id_map_at(carried, task->key) = 1;
 		}
-		id_map_release(&company);
+		id_map_release(&together);
 	}
 }
 
@@ -238,12 +239,12 @@ static const char *name_for_including(struct pch_state *state, struct adviser *a
 	                         header->line, header->path);
 	/* Quotes search beside the includer, and pch.h will be somewhere else. */
 	return *spelling == '<' ? spelling
-	                        : arena_format(adviser->survey.arena, "\"%s\"", header->path);
+	                        : arena_format(adviser->compiles.arena, "\"%s\"", header->path);
 }
 
 static void predict(struct pch_state *state, struct adviser *adviser, const struct group *group)
 {
-	const struct habits *habits = group->family->habits;
+	const struct pch_model *pch_model = group->family->pch_model;
 	struct precompiled precompiled = {.group = state->group};
 	struct id_map carried = {0};
 	double parse_us = 0;
@@ -261,7 +262,7 @@ static void predict(struct pch_state *state, struct adviser *adviser, const stru
 		if (header->is_covered)
 			intern_bytes(&state->advice.files, &header->name_id, sizeof(int64_t));
 	}
-	if (habits->pch_instantiates)
+	if (pch_model->pch_instantiates)
 		find_carried(state, &carried);
 	VEC_EACH(user, &state->users) {
 		double saved_us = 0;
@@ -271,11 +272,11 @@ static void predict(struct pch_state *state, struct adviser *adviser, const stru
 			saved_us += id_map_get(&carried, task->key) ? task->us : 0;
 		state->parsing_us += saved_us * scale;
 		VEC_ADD(&state->advice.savings,
-		        (struct saving){user->unit, saved_us - habits->pch_loading * parse_us});
+		        (struct saving){user->unit, saved_us - pch_model->pch_loading * parse_us});
 	}
-	precompiled.building_us = habits->pch_building * parse_us;
+	precompiled.building_us = pch_model->pch_building * parse_us;
 	state->advice.one_off_us += precompiled.building_us;
-	state->loading_us += habits->pch_loading * parse_us * (double)group->count;
+	state->loading_us += pch_model->pch_loading * parse_us * (double)group->count;
 	state->units += group->count;
 	VEC_ADD(&state->advice.precompiled, precompiled);
 	id_map_release(&carried);
@@ -284,8 +285,8 @@ static void predict(struct pch_state *state, struct adviser *adviser, const stru
 static void end_group(struct pch_state *state, struct adviser *adviser)
 {
 	const struct group *group =
-	        state->users.count ? &adviser->survey.groups.items[state->group] : NULL;
-	if (group && !state->has_pch && !group->recipe.has_pch && !group->early_macros) {
+	        state->users.count ? &adviser->compiles.groups.items[state->group] : NULL;
+	if (group && !state->has_pch && !group->flags.has_pch && !group->early_macros) {
 		choose_headers(state, adviser, group);
 		predict(state, adviser, group);
 	}
@@ -323,9 +324,9 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	struct pch_state *state = context;
 	struct user user = {.unit = work->unit};
 	uint32_t *places = mem_alloc(work->files.count, sizeof(*places));
-	if (state->group != adviser->survey.units.items[work->unit].group)
+	if (state->group != adviser->compiles.units.items[work->unit].group)
 		end_group(state, adviser);
-	state->group = adviser->survey.units.items[work->unit].group;
+	state->group = adviser->compiles.units.items[work->unit].group;
 	state->has_pch |= work->loads_pch;
 	for (size_t i = 0; i < work->files.count; i++) {
 		places[i] = place_of(state, adviser, work->files.items[i].name_id);
@@ -344,7 +345,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		to->is_in_source |= !edge->from;
 		to->leads += !edge->from && edge == work->edges.items;
 		if (!to->includer && (from->is_project || !edge->from) &&
-		    (edge->line || adviser->survey.build->is_import)) {
+		    (edge->line || adviser->compiles.build->is_import)) {
 			to->includer = places[edge->from] + 1;
 			to->line = edge->line;
 		}
@@ -359,12 +360,12 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 static void describe(struct pch_state *state, struct adviser *adviser)
 {
 	struct advice *advice = &state->advice;
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	const struct precompiled *largest = advice->precompiled.items;
 	text_list names = {0};
 	VEC_EACH(each, &advice->precompiled)
-		if (adviser->survey.groups.items[each->group].cpu_us >
-		    adviser->survey.groups.items[largest->group].cpu_us)
+		if (adviser->compiles.groups.items[each->group].cpu_us >
+		    adviser->compiles.groups.items[largest->group].cpu_us)
 			largest = each;
 	VEC_EACH(header, &largest->headers)
 		VEC_ADD(&names, **header == '<' ? *header
@@ -408,4 +409,4 @@ static void conclude(void *context, struct adviser *adviser)
 	id_map_release(&state->refusers);
 }
 
-const struct model pch_model = {sizeof(struct pch_state), observe, conclude};
+const struct model pch_advice = {sizeof(struct pch_state), observe, conclude};

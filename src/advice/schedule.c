@@ -27,13 +27,13 @@ enum {
 
 void advise_on_duplicates(struct adviser *adviser)
 {
-	const struct survey *survey = &adviser->survey;
+	const struct compile_groups *compiles = &adviser->compiles;
 	struct advice advice = {.kind = ADVICE_SCHEDULE, .removes_repeats = true};
 	struct interner seen = {0};
 	text_list sources = {0};
-	for (size_t i = 0; i < survey->units.count && !survey->build->is_import; i++) {
-		const struct surveyed_unit *unit = &survey->units.items[i];
-		const uint64_t key[] = {survey->groups.items[unit->group].flags,
+	for (size_t i = 0; i < compiles->units.count && !compiles->build->is_import; i++) {
+		const struct grouped_unit *unit = &compiles->units.items[i];
+		const uint64_t key[] = {compiles->groups.items[unit->group].flags_hash,
 		                        (uint64_t)unit->facts.source_id};
 		uint32_t known = intern_count(&seen);
 		if (intern_bytes(&seen, key, sizeof(key)) > known || *unit->facts.source == '<')
@@ -42,11 +42,11 @@ void advise_on_duplicates(struct adviser *adviser)
 		VEC_ADD(&sources, advice_path(adviser, unit->facts.source));
 	}
 	short_paths_prepare(&sources);
-	advice.name = format_list(survey->arena, &sources, NAMES_SHOWN);
-	advice.action = arena_format(survey->arena, "Compile %s only once", advice.name);
+	advice.name = format_list(compiles->arena, &sources, NAMES_SHOWN);
+	advice.action = arena_format(compiles->arena, "Compile %s only once", advice.name);
 	adviser_say(adviser, &advice.evidence,
 	            "%s repeat%s another of the same source with the same flags.",
-	            format_count(survey->arena, (int64_t)advice.savings.count, "compile"),
+	            format_count(compiles->arena, (int64_t)advice.savings.count, "compile"),
 	            advice.savings.count == 1 ? "s" : "");
 	VEC_ADD(&advice.edits, "Link one object into each program that needs it; in CMake: "
 	                       "add_library(NAME OBJECT ...)");
@@ -63,7 +63,7 @@ static struct advice wall_advice(enum advice_kind kind, const char *name, int64_
 
 static void add_if_sizeable(struct adviser *adviser, struct advice *advice)
 {
-	if ((double)advice->wall_us >= LEAST_WALL_SHARE * (double)adviser->survey.build->wall_us)
+	if ((double)advice->wall_us >= LEAST_WALL_SHARE * (double)adviser->compiles.build->wall_us)
 		adviser_add(adviser, advice);
 	else
 		advice_release(advice);
@@ -72,11 +72,11 @@ static void add_if_sizeable(struct adviser *adviser, struct advice *advice)
 static void advise_more_jobs(struct adviser *adviser)
 {
 	const struct timeline *timeline = &adviser->timeline;
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	int64_t jobs = timeline->most_jobs_that_fit > 0
 	                       ? min_i64(timeline->cores, timeline->most_jobs_that_fit)
 	                       : timeline->cores;
-	if (jobs <= timeline->usual_jobs || !adviser->survey.build->jobs)
+	if (jobs <= timeline->usual_jobs || !adviser->compiles.build->jobs)
 		return;
 	struct advice advice =
 	        wall_advice(ADVICE_SCHEDULE, arena_format(arena, "-j%" PRId64, jobs),
@@ -93,8 +93,8 @@ static void advise_more_jobs(struct adviser *adviser)
 static void advise_fewer_jobs(struct adviser *adviser)
 {
 	const struct timeline *timeline = &adviser->timeline;
-	struct arena *arena = adviser->survey.arena;
-	int64_t memory_kb = adviser->survey.build->memory_kb;
+	struct arena *arena = adviser->compiles.arena;
+	int64_t memory_kb = adviser->compiles.build->memory_kb;
 	int64_t waited_us = 0;
 	if (timeline->most_jobs_that_fit <= 0 ||
 	    timeline->occupancy.most_running <= timeline->most_jobs_that_fit ||
@@ -120,9 +120,9 @@ static void advise_fewer_jobs(struct adviser *adviser)
 static void advise_on_order(struct adviser *adviser)
 {
 	const struct timeline *timeline = &adviser->timeline;
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	const struct node *late = NULL;
-	int64_t slots = adviser->survey.slots;
+	int64_t slots = adviser->compiles.slots;
 	/* The job that could have started soonest, and had most to follow it when it did. */
 	VEC_EACH(node, &timeline->graph.nodes)
 		if (node->step &&
@@ -152,7 +152,7 @@ static int64_t saving_if_shorter(struct adviser *adviser, size_t node, int64_t n
                                  int64_t added_us)
 {
 	struct replay *replay = &adviser->timeline.replay;
-	int64_t slots = adviser->survey.slots;
+	int64_t slots = adviser->compiles.slots;
 	int64_t old_us = replay->durations_us[node];
 	int64_t before_us = replay_wall(replay, slots, REPLAY_AS_RECORDED);
 	int64_t busy_us = added_us;
@@ -170,7 +170,7 @@ static int64_t time_of_kind(struct adviser *adviser, int64_t unit_id, enum kind 
 {
 	total_list totals = {0};
 	int64_t sum_us = 0;
-	store_totals_of_units(adviser->survey.store, &(id_list){&unit_id, 1, 0}, kind,
+	store_totals_of_units(adviser->compiles.store, &(id_list){&unit_id, 1, 0}, kind,
 	                      &(struct id_map){0}, &totals);
 	*costliest = (struct total){0};
 	VEC_EACH(total, &totals) {
@@ -183,9 +183,9 @@ static int64_t time_of_kind(struct adviser *adviser, int64_t unit_id, enum kind 
 
 static void advise_splitting(struct adviser *adviser, size_t node, const struct unit_facts *unit)
 {
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	struct total function;
-	int64_t parts = min_i64(adviser->survey.slots, MOST_PARTS);
+	int64_t parts = min_i64(adviser->compiles.slots, MOST_PARTS);
 	int64_t whole_us = adviser->timeline.replay.durations_us[node];
 	/* Each part parses the headers again. */
 	int64_t headers_us =
@@ -198,7 +198,7 @@ static void advise_splitting(struct adviser *adviser, size_t node, const struct 
 	                    saving_if_shorter(adviser, node, part_us, part_us * (parts - 1)));
 	const char *shown = advice_path(adviser, unit->source);
 	time_of_kind(adviser, unit->id, KIND_FUNCTION, &function);
-	advice.step_id = unit->invocation_id;
+	advice.step_id = unit->step_id;
 	advice.one_off_us = (double)(headers_us * (parts - 1));
 	advice.action = arena_format(arena, "Split %s into %" PRId64 " files", shown, parts);
 	adviser_say(adviser, &advice.evidence,
@@ -221,10 +221,10 @@ static void advise_splitting(struct adviser *adviser, size_t node, const struct 
 
 static void advise_on_link(struct adviser *adviser, size_t node, const struct stored_step *step)
 {
-	struct arena *arena = adviser->survey.arena;
+	struct arena *arena = adviser->compiles.arena;
 	text_list words = {0};
 	struct command_line line;
-	store_load_command(adviser->survey.store, arena, step->id, &words);
+	store_load_command(adviser->compiles.store, arena, step->id, &words);
 	command_line_parse(&line, arena, words.items, words.count);
 	const char *lto = command_line_find(&line, "-flto -flto=*");
 	bool is_serial_lto = lto && text_among(lto, "-flto -flto=1 -flto=full") &&
@@ -272,10 +272,11 @@ static void advise_on_long_steps(struct adviser *adviser)
 		const struct stored_step *step = &timeline->occupancy.steps.items[node];
 		if (step->kind == STEP_LINK)
 			advise_on_link(adviser, node, step);
-		bool leaves_slots_empty = occupancy_company(&timeline->occupancy, step).running <
-		                          (double)adviser->survey.slots - LEAST_EMPTY_SLOTS;
-		VEC_EACH(unit, &adviser->survey.units)
-			if (unit->facts.invocation_id == step->id && !unit->facts.is_share &&
+		bool leaves_slots_empty =
+		        occupancy_concurrency(&timeline->occupancy, step).running <
+		        (double)adviser->compiles.slots - LEAST_EMPTY_SLOTS;
+		VEC_EACH(unit, &adviser->compiles.units)
+			if (unit->facts.step_id == step->id && !unit->facts.is_share &&
 			    leaves_slots_empty)
 				advise_splitting(adviser, node, &unit->facts);
 	}

@@ -17,28 +17,29 @@ enum {
 
 static void add_trial(struct trials *trials, size_t first, size_t end)
 {
-	const struct survey *survey = trials->bench->survey;
+	const struct compile_groups *compiles = trials->compiler->compiles;
 	const struct advice *advice = trials->advice;
 	const struct group *group =
-	        &survey->groups.items[survey->units.items[advice->savings.items[first].unit].group];
+	        &compiles->groups
+	                 .items[compiles->units.items[advice->savings.items[first].unit].group];
 	struct trial trial = {0};
 	struct buf batch = {0};
-	if (group->recipe.obstacle) {
+	if (group->flags.obstacle) {
 		trials->advice->measurement.why_not =
-		        arena_format(survey->arena, "a command with %s cannot be run elsewhere",
-		                     group->recipe.obstacle);
+		        arena_format(compiles->arena, "a command with %s cannot be run elsewhere",
+		                     group->flags.obstacle);
 		return;
 	}
 	for (size_t i = first; i < end; i++) {
-		const struct surveyed_unit *unit =
-		        &survey->units.items[advice->savings.items[i].unit];
+		const struct grouped_unit *unit =
+		        &compiles->units.items[advice->savings.items[i].unit];
 		trial.with = (struct compile){.unit = unit, .source = unit->facts.source};
 		VEC_ADD(&trial.without, trial.with);
 		trial.recorded_us += (double)unit->cpu_us;
 		trial.predicted_us += advice->savings.items[i].us;
 	}
-	advice_add_batch(&batch, survey, advice, first, end);
-	trial.as_includes = arena_text(survey->arena, batch.data);
+	advice_add_batch(&batch, compiles, advice, first, end);
+	trial.as_includes = arena_text(compiles->arena, batch.data);
 	VEC_ADD(&trials->list, trial);
 	buf_release(&batch);
 }
@@ -46,7 +47,7 @@ static void add_trial(struct trials *trials, size_t first, size_t end)
 static size_t trial_end(const struct trials *trials, size_t first)
 {
 	return trials->advice->kind == ADVICE_UNITY
-	               ? advice_batch_end(trials->bench->survey, trials->advice, first)
+	               ? advice_batch_end(trials->compiler->compiles, trials->advice, first)
 	               : first + 1;
 }
 
@@ -68,29 +69,30 @@ static void choose_sample(struct trials *trials)
 }
 
 /* Returns the header that -include is to name. If it cannot be built, each trial will say why. */
-static const char *build_pch(struct trials *trials, const struct surveyed_unit *unit,
+static const char *build_pch(struct trials *trials, const struct grouped_unit *unit,
                              struct err *err)
 {
-	const struct survey *survey = trials->bench->survey;
-	const struct group *group = &survey->groups.items[unit->group];
+	const struct compile_groups *compiles = trials->compiler->compiles;
+	const struct group *group = &compiles->groups.items[unit->group];
 	const struct precompiled *precompiled = trials->advice->precompiled.items;
 	struct buf text = {0};
 	const char *complaint;
 	while (precompiled->group != unit->group)
 		precompiled++;
 	advice_add_pch(&text, precompiled);
-	const char *header = bench_write(trials->bench, "pch.h", text.data, err);
+	const char *header = scratch_write(trials->compiler, "pch.h", text.data, err);
 	buf_release(&text);
 	if (!header)
 		return NULL;
-	struct compile compile = {
-	        unit,
-	        header,
-	        group->is_cxx ? "c++-header" : "c-header",
-	        arena_format(survey->arena, "%s%s", header, group->family->habits->pch_extension),
-	        {group->family->habits->pch_flag},
-	        NULL};
-	trials->one_off_us += (double)max_i64(bench_run(trials->bench, &compile, &complaint), 0);
+	struct compile compile = {unit,
+	                          header,
+	                          group->is_cxx ? "c++-header" : "c-header",
+	                          arena_format(compiles->arena, "%s%s", header,
+	                                       group->family->pch_model->pch_extension),
+	                          {group->family->pch_model->pch_flag},
+	                          NULL};
+	trials->one_off_us +=
+	        (double)max_i64(scratch_run(trials->compiler, &compile, &complaint), 0);
 	trials->predicted_one_off_us += precompiled->building_us;
 	return header;
 }
@@ -108,49 +110,49 @@ static bool apply_pch(struct trials *trials, struct err *err)
 	return true;
 }
 
-static void choose_folders(struct mirror *mirror, const struct survey *survey,
-                           const struct surveyed_unit *unit, struct id_map *seen)
+static void choose_folders(struct symlink_tree *tree, const struct compile_groups *compiles,
+                           const struct grouped_unit *unit, struct id_map *seen)
 {
 	stored_include_list includes = {0};
-	mirror_choose(mirror, unit->folder);
-	mirror_choose(mirror, path_parent(survey->arena, unit->facts.source));
-	store_list_includes(survey->store, unit->facts.id, &includes);
+	symlink_tree_choose(tree, unit->folder);
+	symlink_tree_choose(tree, path_parent(compiles->arena, unit->facts.source));
+	store_list_includes(compiles->store, unit->facts.id, &includes);
 	VEC_EACH(include, &includes) {
 		if ((*id_map_at(seen, include->included_id))++)
 			continue;
-		const char *path = store_name(survey->store, include->included_id);
-		if (scope_is_project_file(survey->build->root, path) ||
+		const char *path = store_name(compiles->store, include->included_id);
+		if (scope_is_project_file(compiles->build->root, path) ||
 		    !scope_is_toolchain_file(path))
-			mirror_choose(mirror, path_parent(survey->arena, path));
+			symlink_tree_choose(tree, path_parent(compiles->arena, path));
 	}
 	free(includes.items);
 }
 
-/* Both sides go through a mirror, so that they differ in the edit alone. */
+/* Both sides go through a tree of links, so that they differ in the edit alone. */
 static bool apply_edit(struct trials *trials, struct err *err)
 {
-	const struct survey *survey = trials->bench->survey;
+	const struct compile_groups *compiles = trials->compiler->compiles;
 	const struct advice *advice = trials->advice;
-	const char *text = file_text(survey->arena, advice->file);
+	const char *text = file_text(compiles->arena, advice->file);
 	const char *line = text ? source_line(text, advice->line) : NULL;
 	if (!text || (advice->line && !line))
 		return err_set(err, "cannot read '%s'", advice->file);
-	const char *edited = line ? arena_format(survey->arena, "%.*s%s", (int)(line - text), text,
-	                                         line + strcspn(line, "\n"))
-	                          : arena_format(survey->arena, "#pragma once\n%s", text);
-	for (size_t side = 0; side < COUNT_OF(trials->mirrors); side++) {
+	const char *edited = line ? arena_format(compiles->arena, "%.*s%s", (int)(line - text),
+	                                         text, line + strcspn(line, "\n"))
+	                          : arena_format(compiles->arena, "#pragma once\n%s", text);
+	for (size_t side = 0; side < COUNT_OF(trials->trees); side++) {
 		struct id_map seen = {0};
-		struct mirror *mirror = &trials->mirrors[side];
-		*mirror = (struct mirror){.arena = survey->arena,
-		                          .top = bench_path(trials->bench, "mirror")};
-		mirror_choose(mirror, path_parent(survey->arena, advice->file));
+		struct symlink_tree *tree = &trials->trees[side];
+		*tree = (struct symlink_tree){.arena = compiles->arena,
+		                              .top = scratch_path(trials->compiler, "tree")};
+		symlink_tree_choose(tree, path_parent(compiles->arena, advice->file));
 		VEC_EACH(trial, &trials->list) {
-			choose_folders(mirror, survey, trial->with.unit, &seen);
-			(side ? &trial->with : trial->without.items)->mirror = mirror;
+			choose_folders(tree, compiles, trial->with.unit, &seen);
+			(side ? &trial->with : trial->without.items)->tree = tree;
 		}
 		id_map_release(&seen);
-		if (!mirror_create(mirror, err) ||
-		    !mirror_replace(mirror, advice->file, side ? edited : text, err))
+		if (!symlink_tree_create(tree, err) ||
+		    !symlink_tree_replace(tree, advice->file, side ? edited : text, err))
 			return false;
 	}
 	return true;
@@ -159,32 +161,34 @@ static bool apply_edit(struct trials *trials, struct err *err)
 /* Function bodies wait for the end of the unit, so a declaration there comes in time. */
 static bool apply_extern_template(struct trials *trials, struct err *err)
 {
-	const struct survey *survey = trials->bench->survey;
+	const struct compile_groups *compiles = trials->compiler->compiles;
 	const struct advice *advice = trials->advice;
-	const struct surveyed_unit *keeper = &survey->units.items[advice->keeper];
-	struct lap laps[2];
+	const struct grouped_unit *keeper = &compiles->units.items[advice->keeper];
+	struct cpu_result results[2];
 	VEC_EACH(trial, &trials->list)
 		if (!(trial->with.source =
-		              bench_write(trials->bench, "extern.cpp",
-		                          arena_format(survey->arena, "%sextern template %s;\n",
-		                                       trial->as_includes, advice->instantiation),
-		                          err)))
+		              scratch_write(trials->compiler, "extern.cpp",
+		                            arena_format(compiles->arena, "%sextern template %s;\n",
+		                                         trial->as_includes, advice->instantiation),
+		                            err)))
 			return false;
 	const char *definition =
-	        bench_write(trials->bench, "definition.cpp",
-	                    arena_format(survey->arena, "#include \"%s\"\ntemplate %s;\n",
-	                                 keeper->facts.source, advice->instantiation),
-	                    err);
+	        scratch_write(trials->compiler, "definition.cpp",
+	                      arena_format(compiles->arena, "#include \"%s\"\ntemplate %s;\n",
+	                                   keeper->facts.source, advice->instantiation),
+	                      err);
 	if (!definition || !trials->list.count)
 		return definition;
-	bench_race(trials->bench, &(struct compile){.unit = keeper, .source = definition},
-	           &(struct compile){.unit = keeper, .source = keeper->facts.source}, 1, laps);
-	if (laps[1].cpu_us >= 0 && laps[0].cpu_us < 0) {
+	scratch_run_pair(trials->compiler, &(struct compile){.unit = keeper, .source = definition},
+	                 &(struct compile){.unit = keeper, .source = keeper->facts.source}, 1,
+	                 results);
+	if (results[1].cpu_us >= 0 && results[0].cpu_us < 0) {
 		VEC_ADD(&trials->advice->measurement.broken, keeper->facts.source);
-		VEC_ADD(&trials->advice->measurement.errors, laps[0].complaint);
+		VEC_ADD(&trials->advice->measurement.errors, results[0].complaint);
 	}
-	trials->one_off_us =
-	        laps[1].cpu_us < 0 ? 0 : (double)max_i64(laps[0].cpu_us - laps[1].cpu_us, 0);
+	trials->one_off_us = results[1].cpu_us < 0
+	                             ? 0
+	                             : (double)max_i64(results[0].cpu_us - results[1].cpu_us, 0);
 	return true;
 }
 
@@ -205,7 +209,7 @@ bool trials_prepare(struct trials *trials, struct err *err)
 		return apply_extern_template(trials, err);
 	VEC_EACH(trial, &trials->list)
 		if (!(trial->with.source =
-		              bench_write(trials->bench, "unity", trial->as_includes, err)))
+		              scratch_write(trials->compiler, "unity", trial->as_includes, err)))
 			return false;
 	return true;
 }
@@ -215,6 +219,6 @@ void trials_release(struct trials *trials)
 	VEC_EACH(trial, &trials->list)
 		free(trial->without.items);
 	free(trials->list.items);
-	mirror_release(&trials->mirrors[0]);
-	mirror_release(&trials->mirrors[1]);
+	symlink_tree_release(&trials->trees[0]);
+	symlink_tree_release(&trials->trees[1]);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "advice/advice.h"
-#include "advice/bench.h"
+#include "advice/scratch_compiler.h"
 
 struct trial {
 	VEC(struct compile) without; /* one; or the units of a batch */
@@ -14,12 +14,12 @@ struct trial {
 
 /* Set the first three, and zero the rest. */
 struct trials {
-	struct bench *bench;
+	struct scratch_compiler *compiler;
 	struct advice *advice;
 	size_t sample;
 	VEC(struct trial) list;
 	double one_off_us, predicted_one_off_us; /* of what had to be built for these trials */
-	struct mirror mirrors[2];                /* without the change, and with it */
+	struct symlink_tree trees[2];            /* without the change, and with it */
 };
 
 /* Advice that cannot be tried gets no trials, and the reason in its measurement. */

@@ -64,7 +64,9 @@ static void read_span(struct loader *loader, struct span span, const struct subj
 	} else if (subject->kind == KIND_INSTANTIATION || subject->kind == KIND_FUNCTION) {
 		VEC_ADD(&work->tasks,
 		        (struct task){name_id,
-		                      subject->home ? loader->name_ids.items[subject->home - 1] : 0,
+		                      subject->declared_in
+		                              ? loader->name_ids.items[subject->declared_in - 1]
+		                              : 0,
 		                      (enum kind)subject->kind, start_us, end_us, open.file != 0,
 		                      outer.is_deferred, !outer.in_task});
 		open.in_task = true;
@@ -83,19 +85,19 @@ static int compare_edges(const void *left, const void *right)
 	                            : compare_i64(a->to, b->to);
 }
 
-bool unit_work_load(struct unit_work *work, const struct survey *survey, size_t unit,
+bool unit_work_load(struct unit_work *work, const struct compile_groups *compiles, size_t unit,
                     struct err *err)
 {
-	const struct surveyed_unit *surveyed = &survey->units.items[unit];
-	const struct unit_facts *facts = &surveyed->facts;
+	const struct grouped_unit *grouped = &compiles->units.items[unit];
+	const struct unit_facts *facts = &grouped->facts;
 	struct loader loader = {.work = work,
-	                        .store = survey->store,
-	                        .cpu_per_wall = (double)surveyed->cpu_us /
+	                        .store = compiles->store,
+	                        .cpu_per_wall = (double)grouped->cpu_us /
 	                                        (double)max_i64(facts->wall_us, 1)};
 	stored_include_list includes = {0};
 	*work = (struct unit_work){.unit = unit};
 	file_place(work, facts->source_id);
-	store_list_includes(survey->store, facts->id, &includes);
+	store_list_includes(compiles->store, facts->id, &includes);
 	VEC_EACH(include, &includes) {
 		struct file_edge edge = {.from = file_place(work, include->includer_id),
 		                         .line = include->line};
@@ -103,10 +105,10 @@ bool unit_work_load(struct unit_work *work, const struct survey *survey, size_t 
 		VEC_ADD(&work->edges, edge);
 	}
 	loader.has_graph = includes.count;
-	bool ok = store_load_unit_events(survey->store, facts->id, &loader.profile,
+	bool ok = store_load_unit_events(compiles->store, facts->id, &loader.profile,
 	                                 &loader.name_ids, err);
 	VEC_ADD(&loader.stack, (struct open_span){.end_us = INT64_MAX, .phase = PHASE_OTHER});
-	work->phase_us[PHASE_OTHER] = (double)surveyed->cpu_us;
+	work->phase_us[PHASE_OTHER] = (double)grouped->cpu_us;
 	VEC_EACH(span, &loader.profile.spans) {
 		const struct subject *subject = profile_subject_of(&loader.profile, *span);
 		if (subject->thread)

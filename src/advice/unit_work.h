@@ -1,7 +1,7 @@
 /* What one unit's CPU time went on, in the terms that advice needs. Times are in µs. */
 #pragma once
 
-#include "advice/survey.h"
+#include "advice/compile_groups.h"
 
 struct read_file {
 	int64_t name_id;
@@ -15,7 +15,7 @@ struct file_edge {
 
 /* A stretch of instantiating or compiling one thing. */
 struct task {
-	int64_t name_id, home_id;
+	int64_t name_id, declared_in_id;
 	enum kind kind;
 	double start_us, end_us;
 	bool in_header;   /* so its time is that header's */
@@ -24,7 +24,7 @@ struct task {
 };
 
 struct unit_work {
-	size_t unit;                  /* in the survey */
+	size_t unit;                  /* among the grouped units */
 	VEC(struct read_file) files;  /* the source is the first */
 	VEC(struct file_edge) edges;  /* by includer */
 	VEC(struct task) tasks;       /* by start, outer before inner */
@@ -35,6 +35,6 @@ struct unit_work {
 };
 
 /* Without an include graph, as in an import, the nesting of the headers stands in for it. */
-bool unit_work_load(struct unit_work *work, const struct survey *survey, size_t unit,
+bool unit_work_load(struct unit_work *work, const struct compile_groups *compiles, size_t unit,
                     struct err *err);
 void unit_work_release(struct unit_work *work);

@@ -63,15 +63,15 @@ static struct task_time time_tasks(const struct unity_state *state, const struct
 static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
 {
 	struct unity_state *state = context;
-	const struct survey *survey = &adviser->survey;
-	const struct surveyed_unit *unit = &survey->units.items[work->unit];
+	const struct compile_groups *compiles = &adviser->compiles;
+	const struct grouped_unit *unit = &compiles->units.items[work->unit];
 	double repeated_us[REPEAT_COUNT] = {0};
 	/* It is in the advice, though it is the one that does the shared work. */
 	struct saving saving = {work->unit, 1};
 	if (unit->batch != state->batch) {
 		id_map_release(&state->files);
 		id_map_release(&state->tasks);
-		if (survey_batch_end(survey, work->unit) == work->unit + 1 ||
+		if (compile_groups_batch_end(compiles, work->unit) == work->unit + 1 ||
 		    strcasestr(path_base(unit->facts.source), "unity"))
 			return;
 	} else {
@@ -93,8 +93,8 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	}
 	for (int repeat = 0; repeat < REPEAT_COUNT; repeat++) {
 		saving.us += repeated_us[repeat];
-		state->repeated_us[repeat] += repeated_us[repeat] * (double)survey->units.count /
-		                              (double)survey->examined;
+		state->repeated_us[repeat] += repeated_us[repeat] * (double)compiles->units.count /
+		                              (double)compiles->examined;
 	}
 	VEC_ADD(&state->advice.savings, saving);
 	state->batch = unit->batch;
@@ -118,17 +118,17 @@ static int64_t median(id_list *times_us)
 static void describe(const struct unity_state *state, struct adviser *adviser,
                      struct advice *advice)
 {
-	const struct survey *survey = &adviser->survey;
-	struct arena *arena = survey->arena;
+	const struct compile_groups *compiles = &adviser->compiles;
+	struct arena *arena = compiles->arena;
 	id_list alone_us = {0};
 	id_list batched_us = {0};
 	size_t batches = 0;
 	for (size_t first = 0, end; first < advice->savings.count; first = end, batches++) {
 		int64_t batch_us = 0;
-		end = advice_batch_end(survey, advice, first);
+		end = advice_batch_end(compiles, advice, first);
 		for (size_t i = first; i < end; i++) {
 			VEC_ADD(&alone_us,
-			        survey->units.items[advice->savings.items[i].unit].cpu_us);
+			        compiles->units.items[advice->savings.items[i].unit].cpu_us);
 			batch_us += alone_us.items[i] - (int64_t)advice->savings.items[i].us;
 		}
 		while (batched_us.count < end)
@@ -168,4 +168,4 @@ static void conclude(void *context, struct adviser *adviser)
 	id_map_release(&state->tasks);
 }
 
-const struct model unity_model = {sizeof(struct unity_state), observe, conclude};
+const struct model unity_advice = {sizeof(struct unity_state), observe, conclude};

@@ -1,6 +1,6 @@
 #include "advice/verify.h"
 
-#include "advice/bench.h"
+#include "advice/scratch_compiler.h"
 #include "advice/trial.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -20,7 +20,7 @@ enum {
 #define ENOUGH_US (0.5 * SECOND_US)
 
 struct verifier {
-	struct bench bench;
+	struct scratch_compiler compiler;
 	const struct verify_request *request;
 	double done, all; /* in trials */
 };
@@ -54,22 +54,22 @@ static bool check_file(const struct file_record *file, int64_t start_us, struct 
 	                          file->path);
 }
 
-static bool check_unit(const struct survey *survey, const struct unit_facts *unit,
+static bool check_unit(const struct compile_groups *compiles, const struct unit_facts *unit,
                        struct id_map *checked, struct err *err)
 {
 	struct arena scratch = {0};
 	file_record_list files = {0};
 	stored_include_list includes = {0};
 	bool ok = true;
-	store_list_inputs(survey->store, &scratch, unit->invocation_id, &files);
-	store_list_includes(survey->store, unit->id, &includes);
+	store_list_inputs(compiles->store, &scratch, unit->step_id, &files);
+	store_list_includes(compiles->store, unit->id, &includes);
 	VEC_EACH(include, &includes) {
 		int64_t *since_us = id_map_at(checked, include->included_id);
 		if (*since_us && *since_us <= unit->start_us)
 			continue;
 		*since_us = unit->start_us;
 		struct file_record file = {
-		        arena_text(&scratch, store_name(survey->store, include->included_id)),
+		        arena_text(&scratch, store_name(compiles->store, include->included_id)),
 		        false, UNKNOWN, UNKNOWN};
 		VEC_ADD(&files, file);
 	}
@@ -81,12 +81,12 @@ static bool check_unit(const struct survey *survey, const struct unit_facts *uni
 	return ok;
 }
 
-static bool check_sources(const struct survey *survey, struct err *err)
+static bool check_sources(const struct compile_groups *compiles, struct err *err)
 {
 	struct id_map checked = {0};
 	bool ok = true;
-	VEC_EACH(unit, &survey->units)
-		ok = ok && check_unit(survey, &unit->facts, &checked, err);
+	VEC_EACH(unit, &compiles->units)
+		ok = ok && check_unit(compiles, &unit->facts, &checked, err);
 	id_map_release(&checked);
 	return ok;
 }
@@ -108,28 +108,30 @@ static void note_broken(struct measurement *result, const struct trial *trial,
 	VEC_ADD(&result->errors, complaint);
 }
 
-static void run_trial(struct bench *bench, const struct trial *trial, struct sums *sums,
-                      struct measurement *result)
+static void run_trial(struct scratch_compiler *compiler, const struct trial *trial,
+                      struct sums *sums, struct measurement *result)
 {
 	double spent_us[2] = {0}; /* with, and without */
 	int rounds = 0;
 	for (; rounds < MOST_ROUNDS && spent_us[1] < ENOUGH_US; rounds++) {
-		struct lap laps[2];
-		bench_race(bench, &trial->with, trial->without.items, trial->without.count, laps);
-		if (laps[1].cpu_us < 0) {
-			result->why_not = arena_format(
-			        bench->survey->arena,
-			        "a TU does not compile here even unchanged: %s", laps[1].complaint);
+		struct cpu_result results[2];
+		scratch_run_pair(compiler, &trial->with, trial->without.items, trial->without.count,
+		                 results);
+		if (results[1].cpu_us < 0) {
+			result->why_not =
+			        arena_format(compiler->compiles->arena,
+			                     "a TU does not compile here even unchanged: %s",
+			                     results[1].complaint);
 			return;
 		}
-		if (laps[0].cpu_us < 0) {
-			note_broken(result, trial, laps[0].complaint);
+		if (results[0].cpu_us < 0) {
+			note_broken(result, trial, results[0].complaint);
 			result->tried += trial->without.count;
 			sums->predicted_of_broken += trial->predicted_us;
 			return;
 		}
-		spent_us[0] += (double)laps[0].cpu_us;
-		spent_us[1] += (double)laps[1].cpu_us;
+		spent_us[0] += (double)results[0].cpu_us;
+		spent_us[1] += (double)results[1].cpu_us;
 	}
 	sums->with += spent_us[0] / rounds;
 	sums->without += spent_us[1] / rounds;
@@ -168,8 +170,9 @@ static void conclude(struct advice *advice, const struct trials *trials, const s
 
 static bool verify_one(struct verifier *verifier, struct advice *advice, struct err *err)
 {
-	struct trials trials = {
-	        .bench = &verifier->bench, .advice = advice, .sample = verifier->request->sample};
+	struct trials trials = {.compiler = &verifier->compiler,
+	                        .advice = advice,
+	                        .sample = verifier->request->sample};
 	struct sums sums = {0};
 	double start = verifier->done;
 	bool ok = trials_prepare(&trials, err);
@@ -177,8 +180,8 @@ static bool verify_one(struct verifier *verifier, struct advice *advice, struct 
 		verifier->request->on_progress(verifier->request->watcher,
 		                               verifier->done / verifier->all,
 		                               trial->with.unit->facts.source);
-		if (ok && !bench_is_interrupted())
-			run_trial(&verifier->bench, trial, &sums, &advice->measurement);
+		if (ok && !scratch_is_interrupted())
+			run_trial(&verifier->compiler, trial, &sums, &advice->measurement);
 		verifier->done += 1 / (double)trials.list.count;
 	}
 	verifier->done = start + 1;
@@ -190,14 +193,14 @@ static bool verify_one(struct verifier *verifier, struct advice *advice, struct 
 bool verify_advice(struct adviser *adviser, const advice_refs *rows,
                    const struct verify_request *request, struct err *err)
 {
-	const struct survey *survey = &adviser->survey;
+	const struct compile_groups *compiles = &adviser->compiles;
 	struct verifier verifier = {
-	        .bench = {.survey = survey}, .request = request, .all = (double)rows->count};
-	if (!check_origin(survey->build, survey->arena, err) || !check_sources(survey, err))
+	        .compiler = {.compiles = compiles}, .request = request, .all = (double)rows->count};
+	if (!check_origin(compiles->build, compiles->arena, err) || !check_sources(compiles, err))
 		return false;
-	bool ok = bench_open(&verifier.bench, err);
+	bool ok = scratch_open(&verifier.compiler, err);
 	VEC_EACH(row, rows)
 		ok = ok && verify_one(&verifier, *row, err);
-	bench_close(&verifier.bench);
+	scratch_close(&verifier.compiler);
 	return ok;
 }

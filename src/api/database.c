@@ -19,7 +19,7 @@ struct btprof_db {
 	build_list builds;
 	const char *directory;
 	struct err err;
-	bool is_spoilt; /* memory ran out in the middle of a call */
+	bool is_broken; /* memory ran out in the middle of a call */
 };
 
 struct request {
@@ -34,9 +34,9 @@ typedef bool (*action)(btprof_db *db, const struct request *request);
 static bool attempt(btprof_db *db, action act, const struct request *request)
 {
 	jmp_buf escape;
-	if (db->is_spoilt || setjmp(escape)) {
+	if (db->is_broken || setjmp(escape)) {
 		mem_escape_to(NULL);
-		db->is_spoilt = true;
+		db->is_broken = true;
 		return err_set(&db->err, OUT_OF_MEMORY);
 	}
 	mem_escape_to(&escape);
@@ -85,7 +85,7 @@ void btprof_close(btprof_db *db)
 {
 	if (!db)
 		return;
-	db->is_spoilt = false;
+	db->is_broken = false;
 	attempt(db, close_store, NULL);
 	free(db->builds.items);
 	arena_release(&db->arena);

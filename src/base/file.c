@@ -189,7 +189,7 @@ bool file_make_shared_folders(const char *path)
 	return make_folders(path, 0777);
 }
 
-const char *file_custody(struct arena *arena, const char *path)
+const char *file_owner(struct arena *arena, const char *path)
 {
 	struct statx status = {0};
 	if (statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) ||

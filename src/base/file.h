@@ -43,4 +43,4 @@ void file_close(int *fd);
 bool file_is_on_network(const char *path);
 /* The same for this user and this file, and for no copy of it. NULL if others may write to the
  * file. */
-const char *file_custody(struct arena *arena, const char *path);
+const char *file_owner(struct arena *arena, const char *path);

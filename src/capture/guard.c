@@ -2,7 +2,7 @@
 
 #include "os/launch.h"
 #include "os/signals.h"
-#include "store/trouble.h"
+#include "store/error_log.h"
 
 #include <errno.h>
 #include <string.h>
@@ -36,7 +36,7 @@ _Noreturn static void give_up(const char *message)
 		MOST_FAULTS = 8
 	};
 	if (!faults_seen++ && log_location && log_location->spool)
-		trouble_log_text(log_location, message);
+		error_log_add_text(log_location, message);
 	if (faults_seen > MOST_FAULTS)
 		_exit(126);
 	launch_finish_after_fault();

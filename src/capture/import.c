@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "capture/build_log.h"
 #include "capture/input.h"
-#include "os/crew.h"
+#include "os/worker_pool.h"
 #include "toolchain/clang_trace.h"
 #include "toolchain/tools.h"
 
@@ -308,16 +308,17 @@ void import_read_files(struct import *import)
 	struct readings readings = {import,
 	                            arena_format(import->arena, "import %016" PRIx64, random_u64()),
 	                            mem_alloc(import->files.count, sizeof(void *))};
-	struct crew crew = {.work = read_ahead, .context = &readings, .tasks = import->files.count};
+	struct worker_pool worker_pool = {
+	        .work = read_ahead, .context = &readings, .tasks = import->files.count};
 	struct err err;
 	size_t next = 0;
-	crew_start(&crew);
+	worker_pool_start(&worker_pool);
 	for (; next < import->files.count && store_ok(import->store, &err); next++) {
-		crew_await(&crew, next);
+		worker_pool_await(&worker_pool, next);
 		finish_reading(readings.ahead[next] ? readings.ahead[next]
 		                                    : start_reading(&readings, next, false));
 	}
-	crew_stop(&crew);
+	worker_pool_stop(&worker_pool);
 	for (; next < import->files.count; next++)
 		if (readings.ahead[next])
 			finish_reading(readings.ahead[next]);

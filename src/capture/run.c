@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "capture/build_finder.h"
-#include "capture/jobs.h"
+#include "capture/run_steps.h"
 #include "capture/step.h"
 #include "os/procfs.h"
 #include "preload/process_format.h"
@@ -204,7 +204,7 @@ static bool submit_steps(struct recording *recording, const struct outcome *outc
 	struct record *record = &recording->record;
 	struct command_seen command = {request->directory, request->words->items,
 	                               request->words->count};
-	struct job_sink sink = {
+	struct step_sink sink = {
 	        .context = recording, .on_step = submit_step, .orderings = &record->orderings};
 	struct process_tree tree;
 	struct buf log = {0};
@@ -213,7 +213,7 @@ static bool submit_steps(struct recording *recording, const struct outcome *outc
 	bool is_whole = process_tree_read(&tree, &log, &command, outcome);
 	VEC_EACH(process, &tree.processes)
 		recording->left_processes |= !process->has_ended;
-	jobs_divide(&tree, path_real(request->arena, "/proc/self/fd/1"), &sink);
+	run_steps_divide(&tree, path_real(request->arena, "/proc/self/fd/1"), &sink);
 	process_tree_release(&tree);
 	buf_release(&log);
 

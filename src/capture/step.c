@@ -136,7 +136,7 @@ static void accept_as_compiler(struct step *step, struct run *run)
 	}
 	step->record.kind = STEP_COMPILE;
 	run->gap = NULL;
-	timing_divide(&run->timing, &run->timing.link.profile, &(claim_list){0});
+	timing_divide(&run->timing, &run->timing.link.profile, &(unit_interval_list){0});
 }
 
 static void collect(struct step *step, struct run *run)

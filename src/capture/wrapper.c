@@ -10,8 +10,8 @@
 #include "capture/step_files.h"
 #include "capture/wrapper_depth.h"
 #include "preload/process_format.h"
+#include "store/error_log.h"
 #include "store/spool.h"
-#include "store/trouble.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -79,11 +79,11 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	                   build.start_directory, &err) ||
 	    !location_create(location, &err) ||
 	    !spool_take_ticket(location, &wrapper->arena, step_subject(step), &ticket, &err)) {
-		trouble_log(location, "a step was not recorded: %s", err.text);
+		error_log_add(location, "a step was not recorded: %s", err.text);
 		guard_exec_bare();
 	}
 	if (wrapper->bad_level)
-		trouble_log(
+		error_log_add(
 		        location,
 		        "BTPROF_LEVEL=%s is not off, basic, detailed or verbose; detailed was used",
 		        wrapper->bad_level);
@@ -110,7 +110,7 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	step->record.figures.lead_us = step->outcome.steady_start_us - wrapper->began_us +
 	                               step->record.figures.start_us - step->outcome.start_us;
 	if (!spool_submit(&ticket, &wrapper->arena, &step->record, &err))
-		trouble_log(location, "a step was not recorded: %s", err.text);
+		error_log_add(location, "a step was not recorded: %s", err.text);
 	step_release(step);
 	spool_drain_in_passing(location);
 	launch_exit_as(status);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "capture/guard.h"
 #include "query/build_ref.h"
-#include "store/trouble.h"
+#include "store/error_log.h"
 #include "view/rows.h"
 
 #include <errno.h>
@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-	TROUBLES_SHOWN = 3
+	ERRORS_SHOWN = 3
 };
 
 void cli_warn(const char *format, ...)
@@ -38,22 +38,23 @@ int cli_print(const struct buf *text, int status)
 	return EXIT_ERROR;
 }
 
-static void report_trouble(struct context *context)
+static void report_logged_errors(struct context *context)
 {
-	trouble_list troubles = {0};
-	trouble_take_new(&context->location, &context->arena, &troubles);
-	for (size_t i = 0; i < troubles.count && i < TROUBLES_SHOWN; i++) {
-		const struct trouble *trouble = &troubles.items[i];
+	logged_error_list errors = {0};
+	error_log_take_new(&context->location, &context->arena, &errors);
+	for (size_t i = 0; i < errors.count && i < ERRORS_SHOWN; i++) {
+		const struct logged_error *logged_error = &errors.items[i];
 		cli_warn("warning: while recording%s: %s",
-		         trouble->count > 1 ? arena_format(&context->arena, " (%" PRId64 " times)",
-		                                           trouble->count)
-		                            : "",
-		         trouble->message);
+		         logged_error->count > 1
+		                 ? arena_format(&context->arena, " (%" PRId64 " times)",
+		                                logged_error->count)
+		                 : "",
+		         logged_error->message);
 	}
-	if (troubles.count > TROUBLES_SHOWN)
+	if (errors.count > ERRORS_SHOWN)
 		cli_warn("warning: there were %zu other problems; `btprof doctor` lists them",
-		         troubles.count - TROUBLES_SHOWN);
-	free(troubles.items);
+		         errors.count - ERRORS_SHOWN);
+	free(errors.items);
 }
 
 bool context_locate(struct context *context, struct err *err)
@@ -62,7 +63,7 @@ bool context_locate(struct context *context, struct err *err)
 	bool found = location_find(&context->location, &context->arena,
 	                           context->options.values[OPTION_DB], context->directory, err);
 	bool drained = !found || spool_drain_all(&context->location, &context->spool, &drain_err);
-	report_trouble(context);
+	report_logged_errors(context);
 	if (!drained)
 		cli_warn("warning: %s not stored yet, and kept in '%s': %s",
 		         format_count(&context->arena, (int64_t)context->spool.waiting, "record"),

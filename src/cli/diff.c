@@ -1,6 +1,6 @@
 #include "view/diff.h"
 #include "base/file.h"
-#include "cli/sides.h"
+#include "cli/diff_inputs.h"
 #include "remote/http.h"
 
 enum {
@@ -45,10 +45,10 @@ static bool run(struct context *context, struct err *err)
 	bool ok = options_count(options, OPTION_LIMIT, &limit, err) &&
 	          options_percentage(options, OPTION_FAIL_ABOVE, &gate_percent, err) &&
 	          open_own_database(context, err) &&
-	          side_choose(context, refs->count ? refs->items[0] : "last~1", &diff.sides[OLD],
-	                      &others[OLD], err) &&
-	          side_choose(context, refs->count > 1 ? refs->items[1] : default_new,
-	                      &diff.sides[NEW], &others[NEW], err) &&
+	          diff_input_choose(context, refs->count ? refs->items[0] : "last~1",
+	                            &diff.sides[OLD], &others[OLD], err) &&
+	          diff_input_choose(context, refs->count > 1 ? refs->items[1] : default_new,
+	                            &diff.sides[NEW], &others[NEW], err) &&
 	          diff_make(&diff, err);
 	if (ok)
 		describe(context, &diff, (size_t)limit, gate_percent);

@@ -65,7 +65,7 @@ static bool choose_steps(struct context *context, struct id_map *only, struct er
 	        scope_find_source(&units, context->options.values[OPTION_IN], &found, &source, err);
 	VEC_EACH(unit, &units)
 		if (text_equal(unit->source, source))
-			*id_map_at(only, unit->invocation_id) = 1;
+			*id_map_at(only, unit->step_id) = 1;
 	free(units.items);
 	free(found.items);
 	return ok;

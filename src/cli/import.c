@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 enum {
-	WRITER_PATIENCE_MS = 30000
+	WRITER_TIMEOUT_MS = 30000
 };
 
 struct watcher {
@@ -44,7 +44,7 @@ static bool store_files(struct context *context, struct import *import, struct e
 	struct store_failure failure;
 	if (!location_create(&context->location, err))
 		return false;
-	if (!(import->store = store_open(context->location.database, STORE_BULK, WRITER_PATIENCE_MS,
+	if (!(import->store = store_open(context->location.database, STORE_BULK, WRITER_TIMEOUT_MS,
 	                                 &failure)))
 		return err_set(err, "%s", failure.err.text);
 	store_begin(import->store);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-	WRITER_PATIENCE_MS = 30000
+	WRITER_TIMEOUT_MS = 30000
 };
 
 struct merger {
@@ -47,7 +47,7 @@ static bool merge_builds(struct merger *merger, struct store *from, const char *
 	store_list_builds(from, &context->arena, &builds);
 	bool ok = store_ok(from, err) && location_create(&context->location, err) &&
 	          ((copy.into = store_open(context->location.database, STORE_BULK,
-	                                   WRITER_PATIENCE_MS, &failure)) ||
+	                                   WRITER_TIMEOUT_MS, &failure)) ||
 	           err_set(err, "%s", failure.err.text));
 	if (ok)
 		store_begin(copy.into);

@@ -5,7 +5,7 @@
 #include "view/rows.h"
 
 enum {
-	WRITER_PATIENCE_MS = 30000
+	WRITER_TIMEOUT_MS = 30000
 };
 
 struct rule {
@@ -59,7 +59,7 @@ static bool remove_builds(struct context *context, const id_list *ids, int64_t *
 	store_close(context->store);
 	context->store = NULL;
 	struct store *store =
-	        store_open(context->location.database, STORE_WRITE, WRITER_PATIENCE_MS, &failure);
+	        store_open(context->location.database, STORE_WRITE, WRITER_TIMEOUT_MS, &failure);
 	if (!store)
 		return err_set(err, "%s", failure.err.text);
 	int64_t before = store_size(store);

@@ -33,7 +33,7 @@ bool remote_open(struct context *context, struct http *http, const char *url,
 	*http = (struct http){
 	        &context->arena, url,      MINUTE_US, USUAL_RETRIES, remote_show_progress,
 	        announce_retry,  progress, NULL};
-	return options_duration(&context->options, OPTION_TIMEOUT, &http->patience_us, err) &&
+	return options_duration(&context->options, OPTION_TIMEOUT, &http->timeout_us, err) &&
 	       options_count(&context->options, OPTION_RETRIES, &http->retries, err) &&
 	       http_open(http, err);
 }

@@ -1,4 +1,4 @@
-#include "cli/sides.h"
+#include "cli/diff_inputs.h"
 
 #include "report/report.h"
 #include "view/progress.h"
@@ -14,10 +14,11 @@ static bool compare(struct context *context, struct diff *diff, struct other_dat
                     struct err *err)
 {
 	const char *const *values = context->options.values;
-	return side_choose(context, values[OPTION_DIFF], &diff->sides[OLD], &others[OLD], err) &&
-	       side_choose(context,
-	                   values[OPTION_BUILD] ? values[OPTION_BUILD] : context->build->uuid,
-	                   &diff->sides[NEW], &others[NEW], err) &&
+	return diff_input_choose(context, values[OPTION_DIFF], &diff->sides[OLD], &others[OLD],
+	                         err) &&
+	       diff_input_choose(context,
+	                         values[OPTION_BUILD] ? values[OPTION_BUILD] : context->build->uuid,
+	                         &diff->sides[NEW], &others[NEW], err) &&
 	       diff_make(diff, err);
 }
 

@@ -29,8 +29,7 @@ static void describe_build(struct context *context, const struct run_result *res
 	         context->build->id, format_time(arena, result->outcome.wall_us),
 	         format_time(arena, result->outcome.user_us + result->outcome.system_us),
 	         (double)sums->busy_us / (double)max_i64(context->build->wall_us, 1),
-	         format_count(arena, sums->invocations, "step"),
-	         format_count(arena, sums->units, "TU"),
+	         format_count(arena, sums->steps, "step"), format_count(arena, sums->units, "TU"),
 	         sums->failures ? arena_format(arena, ", %" PRId64 " failed", sums->failures) : "");
 	struct caveat_subject subject = context_subject(context);
 	text_list notes = {0};
@@ -38,7 +37,7 @@ static void describe_build(struct context *context, const struct run_result *res
 	VEC_EACH(note, &notes)
 		cli_warn("warning: %s", *note);
 	free(notes.items);
-	if (sums->invocations)
+	if (sums->steps)
 		cli_warn("next: %s%s",
 		         sums->units ? arena_format(arena, "%s or ",
 		                                    context_suggest(context, "summary"))

@@ -21,7 +21,7 @@ static void describe_command(struct context *context, const struct unit_facts *u
 	struct page *page = &context->page;
 	text_list words = {0};
 	struct buf command = {0};
-	const char *folder = store_load_command(context->store, arena, unit->invocation_id, &words);
+	const char *folder = store_load_command(context->store, arena, unit->step_id, &words);
 	text_add_shell(&command, words.items, words.count);
 	page_field(page, "command",
 	           value_text(words.count ? arena_text(arena, command.data) : NULL));

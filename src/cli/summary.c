@@ -63,7 +63,7 @@ static void describe_steps(struct context *context)
 	struct buf line = {0};
 	int64_t cache_calls = sums->cache_hits + sums->cache_misses;
 	double hit_rate = (double)sums->cache_hits / (double)max_i64(cache_calls, 1);
-	page_field(page, "invocations", value_integer(sums->invocations));
+	page_field(page, "invocations", value_integer(sums->steps));
 	page_field(page, "tus", value_integer(sums->units));
 	page_field(page, "links", value_integer(sums->links));
 	page_field(page, "cache_hits", value_integer(sums->cache_hits));

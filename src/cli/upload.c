@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "remote/clickhouse.h"
-#include "store/shipping.h"
 #include "store/steps.h"
+#include "store/upload_rows.h"
 #include "view/rows.h"
 
 #include <inttypes.h>
@@ -12,7 +12,7 @@
 
 /* The build as it will leave: the one that was recorded, or a copy in a file that has no name any
  * more. */
-struct parcel {
+struct upload_source {
 	FILE *file;
 	struct store *copy;
 	build_list builds;
@@ -20,19 +20,20 @@ struct parcel {
 	const struct build *build;
 };
 
-static bool pack(struct context *context, struct parcel *parcel, struct err *err)
+static bool pack(struct context *context, struct upload_source *upload_source, struct err *err)
 {
 	const char *path = remote_make_scratch(context, err);
 	bool ok =
 	        path && remote_pack_build(context, path, err) &&
-	        ((parcel->file = fopen(path, "re")) || err_errno(err, "cannot read '%s'", path)) &&
-	        (parcel->store = parcel->copy = store_open_foreign(path, path, err));
+	        ((upload_source->file = fopen(path, "re")) ||
+	         err_errno(err, "cannot read '%s'", path)) &&
+	        (upload_source->store = upload_source->copy = store_open_foreign(path, path, err));
 	if (path)
 		unlink(path);
 	if (ok)
-		store_list_builds(parcel->copy, &context->arena, &parcel->builds);
-	parcel->build = parcel->builds.items;
-	return ok && store_ok(parcel->copy, err);
+		store_list_builds(upload_source->copy, &context->arena, &upload_source->builds);
+	upload_source->build = upload_source->builds.items;
+	return ok && store_ok(upload_source->copy, err);
 }
 
 static void add_fact(struct table *table, const char *what, const char *text)
@@ -43,23 +44,23 @@ static void add_fact(struct table *table, const char *what, const char *text)
 	table_end_row(table);
 }
 
-static void describe_parcel(struct context *context, const struct parcel *parcel,
+static void describe_upload(struct context *context, const struct upload_source *upload_source,
                             bool is_for_clickhouse)
 {
 	struct arena *arena = &context->arena;
-	const struct build *build = parcel->build;
+	const struct build *build = upload_source->build;
 	struct table table = {.hides_headings = true};
-	shipped_unit_list units = {0};
+	upload_unit_list units = {0};
 	unit_name_list sources = {0};
 	text_list words = {0};
 	struct buf command = {0};
 	int64_t costs = 0;
-	shipping_list_units(parcel->store, build->id, &units);
+	upload_list_units(upload_source->store, build->id, &units);
 	VEC_EACH(unit, &units)
 		costs += unit->costs;
-	store_list_units(parcel->store, arena, build->id, &sources);
+	store_list_units(upload_source->store, arena, build->id, &sources);
 	if (sources.count)
-		store_load_command(parcel->store, arena, sources.items[0].invocation_id, &words);
+		store_load_command(upload_source->store, arena, sources.items[0].step_id, &words);
 	text_add_shell(&command, words.items, words.count);
 	const char *const facts[][2] = {
 	        {"label", build->label},
@@ -71,7 +72,7 @@ static void describe_parcel(struct context *context, const struct parcel *parcel
 	        {"steps",
 	         arena_format(arena,
 	                      "%" PRId64 ", each with its times, folder, files and arguments",
-	                      context->sums.invocations)},
+	                      context->sums.steps)},
 	        {"first source", sources.count ? sources.items[0].source : NULL},
 	        {"its arguments", command.data},
 	        {"costs", arena_format(arena,
@@ -81,8 +82,9 @@ static void describe_parcel(struct context *context, const struct parcel *parcel
 	        {"also",
 	         is_for_clickhouse
 	                 ? NULL
-	                 : arena_format(arena, "events and include graphs; the file is %s",
-	                                format_memory(arena, store_size(parcel->store) / 1024))}};
+	                 : arena_format(
+	                           arena, "events and include graphs; the file is %s",
+	                           format_memory(arena, store_size(upload_source->store) / 1024))}};
 	for (size_t i = 0; i < COUNT_OF(facts); i++)
 		add_fact(&table, facts[i][0], facts[i][1]);
 	page_gap(&context->page);
@@ -99,27 +101,27 @@ static void describe_parcel(struct context *context, const struct parcel *parcel
 	free(words.items);
 }
 
-static bool send(struct context *context, struct http *http, const struct parcel *parcel,
-                 struct err *err)
+static bool send(struct context *context, struct http *http,
+                 const struct upload_source *upload_source, struct err *err)
 {
 	struct arena *arena = &context->arena;
 	const char *url = http_shown_url(arena, http->url);
 	struct clickhouse_upload upload = {http,
-	                                   parcel->store,
-	                                   parcel->build,
+	                                   upload_source->store,
+	                                   upload_source->build,
 	                                   context->options.values[OPTION_REDACT],
 	                                   http->on_progress,
 	                                   http->watcher,
 	                                   false,
 	                                   0,
 	                                   0};
-	struct http_request request = {.source = parcel->file};
+	struct http_request request = {.source = upload_source->file};
 	bool ok;
 	if (context->options.values[OPTION_CLICKHOUSE]) {
 		http->on_progress = NULL;
 		ok = clickhouse_send(&upload, err);
 	} else {
-		upload.sent_bytes = store_size(parcel->store);
+		upload.sent_bytes = store_size(upload_source->store);
 		ok = http_send(http, &request, err);
 	}
 	page_field(&context->page, "was_there", value_boolean(upload.was_there));
@@ -139,13 +141,13 @@ static bool run(struct context *context, struct err *err)
 	const char *const *values = context->options.values;
 	const char *url = context->options.operands.items[0];
 	struct progress progress = progress_start("Uploading");
-	struct parcel parcel = {.store = context->store, .build = context->build};
+	struct upload_source upload_source = {.store = context->store, .build = context->build};
 	struct http http;
 	bool needs_copy = !values[OPTION_CLICKHOUSE] || values[OPTION_REDACT];
 	bool ok = remote_open(context, &http, url, &progress, err) &&
-	          (!needs_copy || pack(context, &parcel, err));
+	          (!needs_copy || pack(context, &upload_source, err));
 	if (ok) {
-		struct build shown = *parcel.build;
+		struct build shown = *upload_source.build;
 		shown.id = context->build->id;
 		rows_introduce_build(&context->page, &shown, &context->sums);
 		page_field(&context->page, "url", value_text(http_shown_url(&context->arena, url)));
@@ -153,16 +155,16 @@ static bool run(struct context *context, struct err *err)
 	if (ok && values[OPTION_DRY_RUN]) {
 		page_line(&context->page, STYLE_PLAIN, "Nothing was sent. This would go to %s:",
 		          http_shown_url(&context->arena, url));
-		describe_parcel(context, &parcel, values[OPTION_CLICKHOUSE]);
+		describe_upload(context, &upload_source, values[OPTION_CLICKHOUSE]);
 	} else if (ok) {
-		ok = send(context, &http, &parcel, err);
+		ok = send(context, &http, &upload_source, err);
 	}
 	progress_clear(&progress);
 	http_close(&http);
-	store_close(parcel.copy);
-	free(parcel.builds.items);
-	if (parcel.file)
-		fclose(parcel.file);
+	store_close(upload_source.copy);
+	free(upload_source.builds.items);
+	if (upload_source.file)
+		fclose(upload_source.file);
 	return ok;
 }
 

@@ -74,22 +74,22 @@ static struct total figures_of(const struct half *half, size_t k, uint32_t id)
 }
 
 /* The self time of the files that only this side has, from `start` on. Each is claimed once. */
-static double claim_lone_files(struct diff *diff, const struct half *half, const struct half *other,
-                               int64_t start, struct id_map *claimed)
+static double charge_lone_files(struct diff *diff, const struct half *half,
+                                const struct half *other, int64_t start, struct id_map *charged)
 {
 	id_list queue = {0};
 	double self_us = 0;
 	VEC_ADD(&queue, start);
-	*id_map_at(claimed, start) = 1;
+	*id_map_at(charged, start) = 1;
 	for (size_t next = 0; next < queue.count; next++) {
 		self_us +=
 		        (double)figures_of(half, 0, file_id(diff, half, queue.items[next])).self_us;
 		VEC_EACH(edge, &half->includes) {
 			if (edge->includer_id != queue.items[next] ||
-			    id_map_get(claimed, edge->included_id) ||
+			    id_map_get(charged, edge->included_id) ||
 			    id_map_get(&other->files, file_id(diff, half, edge->included_id)))
 				continue;
-			*id_map_at(claimed, edge->included_id) = 1;
+			*id_map_at(charged, edge->included_id) = 1;
 			VEC_ADD(&queue, edge->included_id);
 		}
 	}
@@ -122,7 +122,7 @@ static double find_lone_includes(struct diff *diff, struct diff_findings *findin
 {
 	const struct half *half = &halves[side];
 	const struct half *other = &halves[!side];
-	struct id_map claimed = {0};
+	struct id_map charged = {0};
 	double lone_us = -1;
 	VEC_EACH(edge, &half->includes) {
 		uint32_t includer = file_id(diff, half, edge->includer_id);
@@ -130,9 +130,9 @@ static double find_lone_includes(struct diff *diff, struct diff_findings *findin
 		bool includer_is_lone =
 		        id_map_get(&half->files, includer) && !id_map_get(&other->files, includer);
 		if (id_map_get(&other->files, included) || includer_is_lone ||
-		    id_map_get(&claimed, edge->included_id))
+		    id_map_get(&charged, edge->included_id))
 			continue;
-		double own_us = claim_lone_files(diff, half, other, edge->included_id, &claimed);
+		double own_us = charge_lone_files(diff, half, other, edge->included_id, &charged);
 		struct include_change *change =
 		        include_change_for(diff, findings, half, side, edge);
 		change->units += half->weight;
@@ -142,7 +142,7 @@ static double find_lone_includes(struct diff *diff, struct diff_findings *findin
 		        half->cpu_per_wall * half->weight;
 		lone_us = fmax(lone_us, 0) + own_us;
 	}
-	id_map_release(&claimed);
+	id_map_release(&charged);
 	return lone_us;
 }
 

@@ -79,7 +79,7 @@ static void read_flags(struct diff_side *side, struct side_unit *unit)
 	text_list words = {0};
 	bool past_compiler = false;
 	struct arena scratch = {0};
-	store_load_command(side->store, &scratch, unit->facts.invocation_id, &words);
+	store_load_command(side->store, &scratch, unit->facts.step_id, &words);
 	for (size_t i = 0; i < words.count; i++) {
 		const char *word = words.items[i];
 		past_compiler |= *word == '-';

@@ -12,9 +12,9 @@ static void add_arguments(struct buf *out, const text_list *words, const char *f
 	const struct unit_name *first = unit;
 	const struct unit_name *end = unit;
 	const char *separator = "";
-	while (first > units->items && first[-1].invocation_id == unit->invocation_id)
+	while (first > units->items && first[-1].step_id == unit->step_id)
 		first--;
-	while (end < units->items + units->count && end->invocation_id == unit->invocation_id)
+	while (end < units->items + units->count && end->step_id == unit->step_id)
 		end++;
 	VEC_EACH(word, words) {
 		bool is_left_out = !*separator && tool_launcher(path_base(*word));
@@ -41,10 +41,10 @@ bool export_compile_commands(struct export *export, struct err *err)
 	VEC_EACH(unit, &units) {
 		text_list words = {0};
 		if (*unit->source != '/' ||
-		    (export->only && !id_map_get(export->only, unit->invocation_id)))
+		    (export->only && !id_map_get(export->only, unit->step_id)))
 			continue;
 		const char *folder =
-		        store_load_command(export->store, &scratch, unit->invocation_id, &words);
+		        store_load_command(export->store, &scratch, unit->step_id, &words);
 		const char *const fields[][2] = {
 		        {"directory", folder}, {"file", unit->source}, {"output", unit->output}};
 		buf_format(&text, "%s  {", separator);

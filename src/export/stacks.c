@@ -9,7 +9,7 @@
 
 /* Frames with the same names all the way up, added together. */
 struct call {
-	const char *name, *home;
+	const char *name, *declared_in;
 	uint32_t parent; /* index + 1; 0 for the step */
 	int64_t self_us, total_us, count;
 };
@@ -35,7 +35,7 @@ static void merge_frames(const struct nesting *nesting, const char *step_name, c
 		uint32_t place = intern_bytes(&places, key, sizeof(key));
 		if (!tree->items || place > tree->count)
 			VEC_ADD(tree, (struct call){.name = parent ? frame->name : step_name,
-			                            .home = frame->home,
+			                            .declared_in = frame->declared_in,
 			                            .parent = parent});
 		tree->items[place - 1].self_us += frame->self_us;
 		tree->items[place - 1].total_us += frame->end_us - frame->start_us;
@@ -128,7 +128,8 @@ static void write_numbered(struct writer *writer, const char *field, struct inte
 static void write_place(struct writer *writer, const struct call *call, bool is_callee)
 {
 	write_numbered(writer, is_callee ? "cfi" : "fl", &writer->files,
-	               call->home ? text_printable(&writer->scratch, call->home) : "???");
+	               call->declared_in ? text_printable(&writer->scratch, call->declared_in)
+	                                 : "???");
 	write_numbered(writer, is_callee ? "cfn" : "fn", &writer->functions, call->name);
 }
 

@@ -149,8 +149,8 @@ static void open_span(struct tally *tally, struct span span)
 	cost->self_us += duration_us;
 	if (!tally->entries[cost->name].open++)
 		cost->total_us += duration_us;
-	if (!cost->home && tally->kind != KIND_PHASE)
-		cost->home = profile_subject_of(tally->profile, span)->home;
+	if (!cost->declared_in && tally->kind != KIND_PHASE)
+		cost->declared_in = profile_subject_of(tally->profile, span)->declared_in;
 	count_occurrence(tally, cost, span, duration_us);
 	VEC_ADD(&tally->stack, (struct open_span){end_us, subject});
 }
@@ -275,9 +275,9 @@ void digest_pack(const struct digest *digest, struct buf *out)
 		pack_text(out, name->bytes);
 	pack_uint(out, digest->costs.count);
 	VEC_EACH(cost, &digest->costs) {
-		const int64_t fields[] = {cost->name,   cost->home,       cost->kind,
-		                          cost->count,  cost->total_us,   cost->self_us,
-		                          cost->max_us, cost->cpu_us + 1, cost->memory_kb + 1};
+		const int64_t fields[] = {cost->name,   cost->declared_in, cost->kind,
+		                          cost->count,  cost->total_us,    cost->self_us,
+		                          cost->max_us, cost->cpu_us + 1,  cost->memory_kb + 1};
 		for (size_t i = 0; i < COUNT_OF(fields); i++)
 			pack_uint(out, (uint64_t)fields[i]);
 	}
@@ -306,7 +306,7 @@ void digest_unpack(struct digest *digest, struct unpacker *in)
 			unpack_fail(in);
 	for (size_t count = unpack_count(in); count && !in->failed; count--) {
 		struct cost cost = {.name = unpack_name(in, digest)};
-		cost.home = unpack_at_most(in, intern_count(&digest->names));
+		cost.declared_in = unpack_at_most(in, intern_count(&digest->names));
 		cost.kind = (enum kind)unpack_at_most(in, KIND_COUNT - 1);
 		cost.count = unpack_amount(in);
 		cost.total_us = unpack_amount(in);

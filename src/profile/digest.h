@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 
 struct cost {
-	uint32_t name, home; /* ids in the digest's `names` */
+	uint32_t name, declared_in; /* ids in the digest's `names` */
 	enum kind kind;
 	int64_t count, total_us, self_us, max_us;
 	int64_t cpu_us, memory_kb; /* -1 if not measured for this entry */

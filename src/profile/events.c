@@ -34,9 +34,10 @@ void events_pack(const struct profile *profile, struct buf *out)
 	ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
 	pack_uint(&piece, profile->subjects.count);
 	VEC_EACH(subject, &profile->subjects) {
-		const uint32_t fields[] = {
-		        subject->name,     subject->home,   subject->site_file, subject->site_line,
-		        subject->instance, subject->thread, subject->kind,      subject->phase};
+		const uint32_t fields[] = {subject->name,      subject->declared_in,
+		                           subject->site_file, subject->site_line,
+		                           subject->instance,  subject->thread,
+		                           subject->kind,      subject->phase};
 		for (size_t i = 0; i < COUNT_OF(fields); i++)
 			pack_uint(&piece, fields[i]);
 	}
@@ -77,7 +78,7 @@ static void unpack_subjects(struct profile *profile, uint32_t names, struct unpa
 {
 	for (size_t count = unpack_count(in); count && !in->failed; count--) {
 		struct subject subject = {.name = unpack_at_most(in, names)};
-		subject.home = unpack_at_most(in, names);
+		subject.declared_in = unpack_at_most(in, names);
 		subject.site_file = unpack_at_most(in, names);
 		subject.site_line = unpack_at_most(in, UINT32_MAX);
 		subject.instance = unpack_at_most(in, UINT32_MAX);

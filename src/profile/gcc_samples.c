@@ -32,7 +32,7 @@ static const struct {
 };
 
 struct name {
-	const char *text, *home;
+	const char *text, *declared_in;
 };
 
 /* A file or a frame: a link in a chain of subjects. */
@@ -155,7 +155,7 @@ static void read_name(struct reader *reader, struct unpacker *in)
 	struct buf readable = {0};
 	enum name_form form = (enum name_form)unpack_at_most(in, NAME_FORM_COUNT - 1);
 	const char *raw = unpack_required_text(in);
-	const char *home = unpack_text(in);
+	const char *declared_in = unpack_text(in);
 	if (form == NAME_MANGLED) {
 		cxx_name_demangle(&text, raw);
 	} else if (form == NAME_PASS) {
@@ -168,8 +168,9 @@ static void read_name(struct reader *reader, struct unpacker *in)
 		buf_add_text(&text, "<" ELLIPSIS ">");
 	}
 	struct name name = {arena_text(&reader->arena, buf_text(&text)),
-	                    home && *home != '<' ? path_resolve(reader->target->paths, home)
-	                                         : NULL};
+	                    declared_in && *declared_in != '<'
+	                            ? path_resolve(reader->target->paths, declared_in)
+	                            : NULL};
 	VEC_ADD(&reader->names, name);
 	buf_release(&text);
 	buf_release(&readable);
@@ -219,11 +220,11 @@ static void read_file(struct reader *reader, struct unpacker *in)
 
 /* A unit instantiates or compiles a given thing once, however often a sample catches it. */
 static struct subject subject_named(struct reader *reader, enum kind kind, const char *name,
-                                    const char *home)
+                                    const char *declared_in)
 {
 	return (struct subject){.kind = (uint8_t)kind,
 	                        .name = profile_name(reader->profile, name),
-	                        .home = profile_name(reader->profile, home),
+	                        .declared_in = profile_name(reader->profile, declared_in),
 	                        .thread = reader->target->thread,
 	                        .instance = 1};
 }
@@ -241,10 +242,10 @@ static void read_frame(struct reader *reader, struct unpacker *in)
 		if (is_substitution)
 			cxx_name_template(&general, name->text);
 		struct subject subject =
-		        is_substitution
-		                ? subject_named(reader, KIND_TEMPLATE, buf_text(&general),
-		                                name->home)
-		                : subject_named(reader, KIND_INSTANTIATION, name->text, name->home);
+		        is_substitution ? subject_named(reader, KIND_TEMPLATE, buf_text(&general),
+		                                        name->declared_in)
+		                        : subject_named(reader, KIND_INSTANTIATION, name->text,
+		                                        name->declared_in);
 		subject.phase = PHASE_INSTANTIATE;
 		subject.site_file = link_at(&reader->files, site).path;
 		subject.site_line = subject.site_file ? line : 0;
@@ -327,7 +328,8 @@ static void read_sample(struct reader *reader, struct unpacker *in)
 		           frame ? link_at(&reader->frames, frame).file : file);
 	struct subject compiled = {0};
 	if (function) {
-		compiled = subject_named(reader, KIND_FUNCTION, function->text, function->home);
+		compiled =
+		        subject_named(reader, KIND_FUNCTION, function->text, function->declared_in);
 		push_subject(reader, compiled, work_phase ? PHASE_OPTIMIZE : PHASE_INHERITED);
 	}
 	if (pass || is_collecting) {

@@ -78,7 +78,7 @@ uint32_t profile_copy_subject(struct profile *into, const struct profile *from, 
 {
 	struct subject subject = *profile_subject_of(from, span);
 	subject.name = copy_name(into, from, subject.name);
-	subject.home = copy_name(into, from, subject.home);
+	subject.declared_in = copy_name(into, from, subject.declared_in);
 	subject.site_file = copy_name(into, from, subject.site_file);
 	return profile_subject(into, subject);
 }

@@ -11,7 +11,7 @@
 /* Fields that hold text are ids in the profile's `names`, with 0 for none. */
 struct subject {
 	uint32_t name;
-	uint32_t home;                 /* a file that declares it */
+	uint32_t declared_in;          /* a file that declares it */
 	uint32_t site_file, site_line; /* what asked for this instantiation */
 	/* If not 0, all spans of this kind, name and instance are parts of one occurrence. */
 	uint32_t instance;

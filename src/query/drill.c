@@ -118,7 +118,7 @@ static void note_trigger(struct driller *driller, const struct frame *frame)
 	struct tally trigger = as_row(driller, driller->stack.items[0].frame);
 	for (size_t i = driller->stack.count; i--; asked = driller->stack.items[i].frame) {
 		const struct frame *outer = driller->stack.items[i].frame;
-		const char *file = outer->kind == KIND_HEADER ? outer->name : outer->home;
+		const char *file = outer->kind == KIND_HEADER ? outer->name : outer->declared_in;
 		if (asked->site_file && scope_is_project_file(root, asked->site_file)) {
 			trigger = (struct tally){
 			        .kind = text_equal(asked->site_file, driller->unit->source)

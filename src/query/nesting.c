@@ -34,7 +34,8 @@ static void nest(struct nesting *nesting, struct frame whole, int64_t shortest_u
 		struct frame frame = {.name = name,
 		                      .category = kind_names[subject->kind],
 		                      .kind = (enum kind)subject->kind,
-		                      .home = intern_key(&profile->names, subject->home),
+		                      .declared_in =
+		                              intern_key(&profile->names, subject->declared_in),
 		                      .site_file = intern_key(&profile->names, subject->site_file),
 		                      .site_line = subject->site_line,
 		                      .instance = subject->instance,
@@ -84,7 +85,7 @@ bool nesting_load_unit(struct nesting *nesting, struct store *store, const struc
                        struct err *err)
 {
 	*nesting = (struct nesting){0};
-	bool ok = store_load_spans(store, unit->invocation_id, unit->id, 0, &nesting->profile, err);
+	bool ok = store_load_spans(store, unit->step_id, unit->id, 0, &nesting->profile, err);
 	line_up_threads(&nesting->profile);
 	/* Its spans count from the start of the invocation, which may have compiled others first.
 	 */

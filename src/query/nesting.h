@@ -8,7 +8,7 @@ struct frame {
 	const char *name;
 	const char *category; /* a kind, or for the step itself, the step's kind */
 	enum kind kind;
-	const char *home, *site_file; /* each may be NULL */
+	const char *declared_in, *site_file; /* each may be NULL */
 	uint32_t site_line, instance;
 	int64_t start_us, end_us; /* from the step's start */
 	size_t depth;             /* 0 is the step */

@@ -148,12 +148,13 @@ static struct segment integrate(const struct occupancy *occupancy, int64_t time_
 	return at;
 }
 
-struct company occupancy_company(const struct occupancy *occupancy, const struct stored_step *step)
+struct concurrency occupancy_concurrency(const struct occupancy *occupancy,
+                                         const struct stored_step *step)
 {
 	struct segment from = integrate(occupancy, occupancy_start_of(occupancy, step));
 	struct segment to = integrate(occupancy, occupancy_end_of(occupancy, step));
 	double wall_us = (double)max_i64(step->wall_us, 1);
-	return (struct company){(int64_t)(to.shared_before_us - from.shared_before_us + 0.5),
-	                        (to.running_before_us - from.running_before_us) / wall_us,
-	                        (to.cores_before_us - from.cores_before_us) / wall_us};
+	return (struct concurrency){(int64_t)(to.shared_before_us - from.shared_before_us + 0.5),
+	                            (to.running_before_us - from.running_before_us) / wall_us,
+	                            (to.cores_before_us - from.cores_before_us) / wall_us};
 }

@@ -36,10 +36,11 @@ int64_t occupancy_end_of(const struct occupancy *occupancy, const struct stored_
 /* The segment that holds `time_us`; the last one for the very end. */
 const struct segment *occupancy_at(const struct occupancy *occupancy, int64_t time_us);
 
-struct company {
+struct concurrency {
 	int64_t wall_share_us;      /* its part of the wall time, each instant being split among the
 	                               running steps */
 	double running, cores_used; /* averages while it ran, itself included */
 };
 
-struct company occupancy_company(const struct occupancy *occupancy, const struct stored_step *step);
+struct concurrency occupancy_concurrency(const struct occupancy *occupancy,
+                                         const struct stored_step *step);

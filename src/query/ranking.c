@@ -6,8 +6,8 @@
 #include "profile/cxx_name.h"
 #include "query/coverage.h"
 #include "query/directories.h"
-#include "query/leaders.h"
 #include "query/occupancy.h"
+#include "query/ranking_cache.h"
 #include "query/scope.h"
 #include "query/short_paths.h"
 
@@ -23,13 +23,13 @@ struct ranker {
 	const struct rank_query *query;
 	struct ranking *ranking;
 	rank_row_list *rows; /* the ranking's */
-	struct contest contests[SORT_WALL_SHARE];
-	size_t contest_count;
+	struct top_n tops[SORT_WALL_SHARE];
+	size_t top_count;
 	id_list build_ids; /* borrowed */
 	bool has_chosen_units;
 	id_list unit_ids;
 	struct id_map wall_shares;     /* by invocation */
-	struct id_map home_is_project; /* 1: no, 2: yes */
+	struct id_map file_is_project; /* 1: no, 2: yes */
 };
 
 int64_t ranking_key(const struct total *figures, enum sort_key sort)
@@ -87,7 +87,7 @@ static bool weigh_steps(struct ranker *ranker, struct err *err)
 	bool ok = occupancy_load(&occupancy, ranker->store, ranker->arena, ranker->build, err);
 	VEC_EACH(step, &occupancy.steps)
 		*id_map_at(&ranker->wall_shares, step->id) =
-		        occupancy_company(&occupancy, step).wall_share_us;
+		        occupancy_concurrency(&occupancy, step).wall_share_us;
 	occupancy_release(&occupancy);
 	return ok;
 }
@@ -132,19 +132,20 @@ static bool is_project(struct ranker *ranker, struct rank_row *row)
 	const struct rank_query *query = ranker->query;
 	if (is_filtered_by_unit(query->kind) || query->kind == KIND_LINK)
 		return true;
-	/* A D module goes by its name, and has its file as its home. */
-	if (ranking_is_of_paths(query->kind) && !row->figures.home_id)
+	/* A D module goes by its name, and is declared in its file. */
+	if (ranking_is_of_paths(query->kind) && !row->figures.declared_in_id)
 		return scope_is_project_file(query->root, name_of(ranker, row));
-	/* One home cannot speak for a scope that both sides add to. */
+	/* One file cannot speak for a scope that both sides add to. */
 	if (query->kind == KIND_NAMESPACE &&
 	    (*name_of(ranker, row) == '(' || cxx_name_is_reserved(row->name)))
 		return *row->name == '(';
-	if (!row->figures.home_id)
+	if (!row->figures.declared_in_id)
 		return !cxx_name_is_reserved(name_of(ranker, row));
-	int64_t *known = id_map_at(&ranker->home_is_project, row->figures.home_id);
+	int64_t *known = id_map_at(&ranker->file_is_project, row->figures.declared_in_id);
 	if (!*known)
-		*known = 1 + scope_is_project_file(query->root,
-		                                   store_name(ranker->store, row->figures.home_id));
+		*known = 1 + scope_is_project_file(
+		                     query->root,
+		                     store_name(ranker->store, row->figures.declared_in_id));
 	return *known == 2;
 }
 
@@ -158,8 +159,8 @@ static void visit_row(struct ranker *ranker, struct rank_row *row)
 	                    query->match)))
 		return;
 	ranker->ranking->matches++;
-	for (size_t i = 0; i < ranker->contest_count; i++)
-		contest_enter(&ranker->contests[i], row);
+	for (size_t i = 0; i < ranker->top_count; i++)
+		top_n_add(&ranker->tops[i], row);
 }
 
 static void visit_total(void *ranker, const struct total *total)
@@ -209,9 +210,9 @@ static void visit_paths(struct ranker *ranker)
 	/* Only a path with the base name of one that is kept can make that one longer. */
 	struct interner bases = {0};
 	size_t kept = 0;
-	for (size_t i = 0; i < ranker->contest_count; i++) {
-		contest_finish(&ranker->contests[i]);
-		VEC_EACH(row, &ranker->contests[i].rows)
+	for (size_t i = 0; i < ranker->top_count; i++) {
+		top_n_finish(&ranker->tops[i]);
+		VEC_EACH(row, &ranker->tops[i].rows)
 			intern_text(&bases, path_base(row->name));
 	}
 	VEC_EACH(path, &paths)
@@ -219,8 +220,8 @@ static void visit_paths(struct ranker *ranker)
 			paths.items[kept++] = *path;
 	paths.count = kept;
 	short_paths_prepare(&paths);
-	for (size_t i = 0; i < ranker->contest_count; i++)
-		VEC_EACH(row, &ranker->contests[i].rows)
+	for (size_t i = 0; i < ranker->top_count; i++)
+		VEC_EACH(row, &ranker->tops[i].rows)
 			row->short_name = short_path(&paths, row->name);
 	intern_release(&bases);
 	free(paths.items);
@@ -231,35 +232,36 @@ static void find_rows(struct ranker *ranker)
 {
 	const struct rank_query *query = ranker->query;
 	struct ranking *ranking = ranker->ranking;
-	bool is_plain = !ranker->has_chosen_units && !query->match && !query->root &&
-	                query->sort != SORT_WALL_SHARE &&
-	                (query->limit ? query->limit <= LEADERS : query->kind == KIND_PHASE);
-	if (is_plain && leaders_recall(ranking, ranker->store, ranker->arena, ranker->build->id,
-	                               query->kind, query->sort)) {
+	bool is_plain =
+	        !ranker->has_chosen_units && !query->match && !query->root &&
+	        query->sort != SORT_WALL_SHARE &&
+	        (query->limit ? query->limit <= RANKING_CACHE_ROWS : query->kind == KIND_PHASE);
+	if (is_plain && ranking_cache_find(ranking, ranker->store, ranker->arena, ranker->build->id,
+	                                   query->kind, query->sort)) {
 		ranking->matches = ranking->entries;
 		return;
 	}
 	ranking->entries = 0;
-	ranker->contest_count = is_plain ? SORT_WALL_SHARE : 1;
-	for (size_t i = 0; i < ranker->contest_count; i++)
-		ranker->contests[i] =
-		        (struct contest){.limit = is_plain ? LEADERS : query->limit,
-		                         .sort = is_plain ? (enum sort_key)i : query->sort};
+	ranker->top_count = is_plain ? SORT_WALL_SHARE : 1;
+	for (size_t i = 0; i < ranker->top_count; i++)
+		ranker->tops[i] =
+		        (struct top_n){.limit = is_plain ? RANKING_CACHE_ROWS : query->limit,
+		                       .sort = is_plain ? (enum sort_key)i : query->sort};
 	if (ranking_is_of_paths(query->kind))
 		visit_paths(ranker);
 	else
 		visit_totals(ranker, query->kind, visit_total);
-	for (size_t i = 0; i < ranker->contest_count; i++)
-		contest_finish(&ranker->contests[i]);
+	for (size_t i = 0; i < ranker->top_count; i++)
+		top_n_finish(&ranker->tops[i]);
 	if (is_plain)
-		leaders_keep(ranker->contests, ranking->entries, ranker->store, ranker->build->id,
-		             query->kind);
+		ranking_cache_keep(ranker->tops, ranking->entries, ranker->store, ranker->build->id,
+		                   query->kind);
 	free(ranking->rows.items);
-	for (size_t i = 0; i < ranker->contest_count; i++) {
-		if (ranker->contests[i].sort == query->sort)
-			ranking->rows = ranker->contests[i].rows;
+	for (size_t i = 0; i < ranker->top_count; i++) {
+		if (ranker->tops[i].sort == query->sort)
+			ranking->rows = ranker->tops[i].rows;
 		else
-			free(ranker->contests[i].rows.items);
+			free(ranker->tops[i].rows.items);
 	}
 }
 
@@ -275,8 +277,8 @@ static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us
 {
 	const struct rank_query *query = ranker->query;
 	find_rows(ranker);
-	struct contest shown = {.limit = query->limit, .sort = query->sort, .rows = ranking->rows};
-	contest_finish(&shown);
+	struct top_n shown = {.limit = query->limit, .sort = query->sort, .rows = ranking->rows};
+	top_n_finish(&shown);
 	ranking->rows = shown.rows;
 	VEC_EACH(row, &ranking->rows)
 		name_of(ranker, row);
@@ -320,7 +322,7 @@ bool ranking_make(struct ranking *ranking, struct store *store, struct arena *ar
 		rank(&ranker, ranking, work_us);
 	free(ranker.unit_ids.items);
 	id_map_release(&ranker.wall_shares);
-	id_map_release(&ranker.home_is_project);
+	id_map_release(&ranker.file_is_project);
 	return ok && store_ok(store, err);
 }
 

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "store/shipping.h"
+#include "store/upload_rows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -146,7 +146,7 @@ static int64_t count_rows(struct sender *sender, const char *table)
 }
 
 /* Passes over the units that an earlier try left whole. */
-static void send_costs(struct sender *sender, const shipped_unit_list *units)
+static void send_costs(struct sender *sender, const upload_unit_list *units)
 {
 	struct clickhouse_upload *upload = sender->upload;
 	struct id_map present = {0};
@@ -161,8 +161,8 @@ static void send_costs(struct sender *sender, const shipped_unit_list *units)
 	for (size_t i = 0; i < units->count && !sender->failed; i++) {
 		upload->on_progress(upload->watcher, (double)i / (double)units->count);
 		if (id_map_get(&present, units->items[i].portable_id) != units->items[i].costs)
-			shipping_visit_costs(upload->store, upload->build, &units->items[i],
-			                     add_row, sender);
+			upload_visit_costs(upload->store, upload->build, &units->items[i], add_row,
+			                   sender);
 	}
 	flush(sender);
 	id_map_release(&present);
@@ -171,14 +171,14 @@ static void send_costs(struct sender *sender, const shipped_unit_list *units)
 static void send_build(struct sender *sender, int64_t invocations)
 {
 	struct clickhouse_upload *upload = sender->upload;
-	shipped_unit_list units = {0};
+	upload_unit_list units = {0};
 	int64_t costs = 0;
-	shipping_list_units(upload->store, upload->build->id, &units);
+	upload_list_units(upload->store, upload->build->id, &units);
 	VEC_EACH(unit, &units)
 		costs += unit->costs;
 	sender->table = "invocation_rows";
 	if (count_rows(sender, sender->table) != invocations)
-		shipping_visit_invocations(upload->store, upload->build, add_row, sender);
+		upload_visit_invocations(upload->store, upload->build, add_row, sender);
 	flush(sender);
 	send_costs(sender, &units);
 	free(units.items);
@@ -192,7 +192,7 @@ static void send_build(struct sender *sender, int64_t invocations)
 		          http_shown_url(upload->http->arena, upload->http->url));
 	sender->failed |= !is_whole;
 	sender->table = "build_rows";
-	shipping_visit_build(upload->store, upload->build, add_row, sender);
+	upload_visit_build(upload->store, upload->build, add_row, sender);
 	flush(sender);
 }
 
@@ -201,13 +201,12 @@ bool clickhouse_send(struct clickhouse_upload *upload, struct err *err)
 	struct build_sums sums;
 	struct sender sender = {.upload = upload, .err = err};
 	store_sum_build(upload->store, upload->http->arena, upload->build->id, &sums);
-	const int64_t version[] = {shipping_build_id(upload->build), sums.invocations,
-	                           upload->is_redacted};
+	const int64_t version[] = {upload_build_id(upload->build), sums.steps, upload->is_redacted};
 	sender.version = (int64_t)(hash_bytes(version, sizeof(version)) >> 1);
 	create_tables(&sender);
 	upload->was_there = count_rows(&sender, "build_rows");
 	if (!upload->was_there)
-		send_build(&sender, sums.invocations);
+		send_build(&sender, sums.steps);
 	buf_release(&sender.batch);
 	buf_release(&sender.reply);
 	return !sender.failed;

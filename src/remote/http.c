@@ -29,7 +29,7 @@ const char *http_shown_url(struct arena *arena, const char *url)
 	                    rest);
 }
 
-static void blot(char *text, const char *secret, size_t length)
+static void mask(char *text, const char *secret, size_t length)
 {
 	for (char *found = text; length && (found = memmem(found, strlen(found), secret, length));
 	     found += length)
@@ -37,7 +37,7 @@ static void blot(char *text, const char *secret, size_t length)
 }
 
 /* A server may echo the header that libcurl made from the password, which is base64. */
-static void blot_basic_credentials(char *text)
+static void mask_basic_credentials(char *text)
 {
 	static const char base64[] =
 	        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/=";
@@ -53,15 +53,15 @@ const char *http_quote(const struct http *http, const char *reply)
 	static const char *const variables[] = {"BTPROF_TOKEN", "BTPROF_PASSWORD"};
 	char *text = arena_text(http->arena, reply);
 	size_t kept = 0;
-	blot_basic_credentials(text);
+	mask_basic_credentials(text);
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		if (text_from_env(variables[i]))
-			blot(text, text_from_env(variables[i]),
+			mask(text, text_from_env(variables[i]),
 			     strlen(text_from_env(variables[i])));
 	for (const char *value = strchr(http->url, '?'); value && (value = strchr(value, '='));
 	     value++)
 		if (strcspn(value + 1, "&") >= SHORTEST_QUERY_SECRET)
-			blot(text, value + 1, strcspn(value + 1, "&"));
+			mask(text, value + 1, strcspn(value + 1, "&"));
 	bool is_markup = *text == '<';
 	bool in_tag = false;
 	for (const char *c = text; *c && kept < LONGEST_QUOTE; c++) {
@@ -235,7 +235,7 @@ static CURLcode perform(struct http *http, struct http_request *request, const c
 	                : NULL;
 	const char *bundle = text_from_env("CURL_CA_BUNDLE") ? text_from_env("CURL_CA_BUNDLE")
 	                                                     : text_from_env("SSL_CERT_FILE");
-	long seconds = (long)max_i64((http->patience_us + SECOND_US - 1) / SECOND_US, 1);
+	long seconds = (long)max_i64((http->timeout_us + SECOND_US - 1) / SECOND_US, 1);
 	if (request->is_gzipped)
 		headers = session->curl.slist_append(headers, "Content-Encoding: gzip");
 	if (request->source && is_signed_for_azure(url))

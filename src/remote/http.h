@@ -14,7 +14,7 @@
 struct http {
 	struct arena *arena;
 	const char *url;
-	int64_t patience_us; /* for a connection, and for any stall */
+	int64_t timeout_us; /* for a connection, and for any stall */
 	int64_t retries;
 	void (*on_progress)(void *watcher, double fraction); /* of one request; may be NULL */
 	void (*on_retry)(void *watcher, const char *why, int64_t pause_us);

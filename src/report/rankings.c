@@ -23,50 +23,55 @@ enum {
 };
 #define LEAST_TREE_SHARE 0.03
 
-struct library {
+struct units_at_hand {
 	unit_facts_list units; /* the costliest first */
 	struct id_map places;  /* in those, by id, as index + 1 */
 	VEC(struct opened_unit) opened;
 };
 
-static bool open_library(struct library *library, struct report *report, struct err *err)
+static bool open_units(struct units_at_hand *units_at_hand, struct report *report, struct err *err)
 {
 	size_t frames = 0;
 	bool ok = true;
-	store_units_of_build(report->store, report->arena, report->build->id, &library->units);
-	VEC_SORT(&library->units, unit_facts_compare_times);
-	VEC_EACH(unit, &library->units) {
+	store_units_of_build(report->store, report->arena, report->build->id,
+	                     &units_at_hand->units);
+	VEC_SORT(&units_at_hand->units, unit_facts_compare_times);
+	VEC_EACH(unit, &units_at_hand->units) {
 		struct opened_unit opened;
-		*id_map_at(&library->places, unit->id) = unit - library->units.items + 1;
-		if (!ok || library->opened.count == MOST_OPENED || frames >= MOST_OPENED_FRAMES)
+		*id_map_at(&units_at_hand->places, unit->id) =
+		        unit - units_at_hand->units.items + 1;
+		if (!ok || units_at_hand->opened.count == MOST_OPENED ||
+		    frames >= MOST_OPENED_FRAMES)
 			continue;
 		ok = opened_unit_load(&opened, report->store, unit, err);
 		frames += opened.nesting.frames.count;
-		VEC_ADD(&library->opened, opened);
+		VEC_ADD(&units_at_hand->opened, opened);
 	}
-	if (library->opened.count < library->units.count)
+	if (units_at_hand->opened.count < units_at_hand->units.count)
 		VEC_ADD(&report->left_out,
 		        arena_format(report->arena,
 		                     "The view of a header, template or function comes from the "
 		                     "%zu slowest of %zu TUs, or else from the one where it took "
 		                     "longest. `btprof show` reads those where it costs most.",
-		                     library->opened.count, library->units.count));
+		                     units_at_hand->opened.count, units_at_hand->units.count));
 	return ok;
 }
 
-static bool add_view(struct report *report, struct library *library, const struct entry *entry,
-                     struct err *err)
+static bool add_view(struct report *report, struct units_at_hand *units_at_hand,
+                     const struct entry *entry, struct err *err)
 {
 	struct page page = report_start_page(report);
 	struct drill drill;
 	struct opened_unit extra = {0};
-	int64_t place = id_map_get(&library->places, entry->row.figures.longest_unit_id);
+	int64_t place = id_map_get(&units_at_hand->places, entry->row.figures.longest_unit_id);
 	bool ok = true;
-	drill_make_from(&drill, library->opened.items, library->opened.count, &page.arena,
-	                report->build, entry);
-	if (!drill.units.count && (size_t)place > library->opened.count && library->units.items) {
+	drill_make_from(&drill, units_at_hand->opened.items, units_at_hand->opened.count,
+	                &page.arena, report->build, entry);
+	if (!drill.units.count && (size_t)place > units_at_hand->opened.count &&
+	    units_at_hand->units.items) {
 		drill_release(&drill);
-		ok = opened_unit_load(&extra, report->store, &library->units.items[place - 1], err);
+		ok = opened_unit_load(&extra, report->store, &units_at_hand->units.items[place - 1],
+		                      err);
 		drill_make_from(&drill, &extra, 1, &page.arena, report->build, entry);
 	}
 	struct drill_view view = {&page,     entry,      &drill,          report->sums->work_us,
@@ -84,13 +89,14 @@ static bool add_view(struct report *report, struct library *library, const struc
 	return ok;
 }
 
-static bool add_ranking(struct report *report, struct library *library, enum kind kind,
+static bool add_ranking(struct report *report, struct units_at_hand *units_at_hand, enum kind kind,
                         struct err *err)
 {
 	struct page page = report_start_page(report);
 	struct ranking ranking;
 	struct table table = {0};
-	size_t limit = library->units.count > HUGE_BUILD_UNITS ? ROWS_OF_A_HUGE_BUILD : USUAL_ROWS;
+	size_t limit =
+	        units_at_hand->units.count > HUGE_BUILD_UNITS ? ROWS_OF_A_HUGE_BUILD : USUAL_ROWS;
 	bool has_views = kind != KIND_TU && kind != KIND_PASS;
 	bool ok = ranking_make(
 	        &ranking, report->store, report->arena, report->build, report->sums->work_us,
@@ -103,8 +109,8 @@ static bool add_ranking(struct report *report, struct library *library, enum kin
 	report_end_page(report, &page);
 	buf_add_text(&report->data, "\"views\":[");
 	VEC_EACH(row, &ranking.rows)
-		ok = ok &&
-		     (!has_views || add_view(report, library, &(struct entry){kind, *row}, err));
+		ok = ok && (!has_views ||
+		            add_view(report, units_at_hand, &(struct entry){kind, *row}, err));
 	buf_add_text(&report->data, "null]},\n");
 	if (ranking.rows.count < ranking.entries)
 		VEC_ADD(&report->left_out,
@@ -123,16 +129,16 @@ bool report_add_rankings(struct report *report, struct err *err)
 	static const enum kind kinds[] = {
 	        KIND_TU,       KIND_HEADER,    KIND_TEMPLATE, KIND_INSTANTIATION,
 	        KIND_FUNCTION, KIND_CONSTEVAL, KIND_PASS};
-	struct library library = {0};
-	bool ok = open_library(&library, report, err);
+	struct units_at_hand units_at_hand = {0};
+	bool ok = open_units(&units_at_hand, report, err);
 	for (size_t i = 0; ok && i < COUNT_OF(kinds); i++) {
 		report->on_progress(report->watcher, 0.3 + 0.05 * (double)i);
-		ok = add_ranking(report, &library, kinds[i], err);
+		ok = add_ranking(report, &units_at_hand, kinds[i], err);
 	}
-	VEC_EACH(opened, &library.opened)
+	VEC_EACH(opened, &units_at_hand.opened)
 		opened_unit_release(opened);
-	free(library.opened.items);
-	free(library.units.items);
-	id_map_release(&library.places);
+	free(units_at_hand.opened.items);
+	free(units_at_hand.units.items);
+	id_map_release(&units_at_hand.places);
 	return ok;
 }

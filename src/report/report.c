@@ -250,7 +250,7 @@ bool report_make(struct report *report, struct buf *page, struct err *err)
 	if (ok)
 		add_advice_and_diff(report, &adviser);
 	ok = ok && report_add_rankings(report, err) &&
-	     report_add_steps(report, adviser.survey.timeline, err);
+	     report_add_steps(report, adviser.compiles.timeline, err);
 	if (ok)
 		fill_page(report, &opening, page);
 	adviser_release(&adviser);

@@ -2,21 +2,21 @@
 
 #include "base/heap.h"
 
-bool replay_was_crowded(struct company company, int64_t cores)
+bool replay_was_crowded(struct concurrency concurrency, int64_t cores)
 {
-	return cores > 0 && company.running > 1.1 * (double)cores &&
-	       company.cores_used > 0.75 * (double)cores;
+	return cores > 0 && concurrency.running > 1.1 * (double)cores &&
+	       concurrency.cores_used > 0.75 * (double)cores;
 }
 
 /* With N steps on C cores, computing takes N / C times as long; sleeping takes no longer. */
 static int64_t uncrowded_duration(const struct occupancy *occupancy, const struct stored_step *step,
                                   int64_t cores)
 {
-	struct company company = occupancy_company(occupancy, step);
-	if (step->cpu_us < 0 || !replay_was_crowded(company, cores))
+	struct concurrency concurrency = occupancy_concurrency(occupancy, step);
+	if (step->cpu_us < 0 || !replay_was_crowded(concurrency, cores))
 		return step->wall_us;
-	int64_t queued_us =
-	        (int64_t)((double)step->cpu_us * (company.running / company.cores_used - 1));
+	int64_t queued_us = (int64_t)((double)step->cpu_us *
+	                              (concurrency.running / concurrency.cores_used - 1));
 	return max_i64(step->wall_us - queued_us, min_i64(step->cpu_us, step->wall_us));
 }
 

@@ -21,4 +21,4 @@ int64_t replay_wall(const struct replay *replay, int64_t jobs, enum replay_order
 void replay_release(struct replay *replay);
 
 /* Were there more steps than cores while this one ran, with the cores all busy? */
-bool replay_was_crowded(struct company company, int64_t cores);
+bool replay_was_crowded(struct concurrency concurrency, int64_t cores);

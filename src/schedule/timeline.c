@@ -63,10 +63,10 @@ static void find_waiters(struct timeline *timeline)
 		if (step->cpu_us < 0 || waiter.waited_us < SHORTEST_WAIT_US ||
 		    waiter.waited_us * 10 < step->wall_us * 3)
 			continue;
-		struct company company = occupancy_company(&timeline->occupancy, step);
-		bool would_compute = (double)step->cpu_us * company.running >
-		                     0.5 * (double)step->wall_us * company.cores_used;
-		if (replay_was_crowded(company, timeline->cores) && would_compute)
+		struct concurrency concurrency = occupancy_concurrency(&timeline->occupancy, step);
+		bool would_compute = (double)step->cpu_us * concurrency.running >
+		                     0.5 * (double)step->wall_us * concurrency.cores_used;
+		if (replay_was_crowded(concurrency, timeline->cores) && would_compute)
 			waiter.cause = WAIT_FOR_CORES;
 		else if (step->disk_bytes > waiter.waited_us * DISK_BYTES_PER_US / 2 ||
 		         (step->disk_bytes > 0 && machine_waited_for_disk(timeline, step)))

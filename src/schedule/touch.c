@@ -4,13 +4,13 @@
 #include "store/entries.h"
 
 /* Replays the build with every step that would not run again taking no time. */
-static int64_t predict_rebuild(struct timeline *timeline, const struct id_map *invocations)
+static int64_t predict_rebuild(struct timeline *timeline, const struct id_map *step_ids)
 {
 	const struct graph *graph = &timeline->graph;
 	bool *runs = mem_alloc(graph->nodes.count, sizeof(*runs));
 	VEC_EACH(index, &graph->order) {
 		const struct node *node = &graph->nodes.items[*index];
-		runs[*index] = node->step && id_map_get(invocations, node->step->id);
+		runs[*index] = node->step && id_map_get(step_ids, node->step->id);
 		VEC_EACH(edge, &node->before)
 			runs[*index] |= edge->cause == EDGE_FILE && runs[edge->node];
 		if (!runs[*index])
@@ -24,7 +24,7 @@ struct touch_cost touch_cost_of(struct store *store, struct arena *arena, const 
                                 int64_t header_name_id)
 {
 	unit_facts_list units = {0};
-	struct id_map invocations = {0};
+	struct id_map step_ids = {0};
 	struct timeline timeline;
 	struct err ignored;
 	store_units_including(store, arena, build->id, header_name_id, &units);
@@ -32,16 +32,16 @@ struct touch_cost touch_cost_of(struct store *store, struct arena *arena, const 
 	VEC_EACH(unit, &units) {
 		cost.cpu_us =
 		        cost.cpu_us < 0 || unit->cpu_us < 0 ? UNKNOWN : cost.cpu_us + unit->cpu_us;
-		*id_map_at(&invocations, unit->invocation_id) = 1;
+		*id_map_at(&step_ids, unit->step_id) = 1;
 	}
 	if (timeline_make(&timeline, store, arena, build, &ignored)) {
 		cost.jobs = timeline.usual_jobs;
-		cost.wall_us = predict_rebuild(&timeline, &invocations);
+		cost.wall_us = predict_rebuild(&timeline, &step_ids);
 		if (build->cores > 0)
 			cost.wall_us = max_i64(cost.wall_us, cost.cpu_us / build->cores);
 	}
 	timeline_release(&timeline);
-	id_map_release(&invocations);
+	id_map_release(&step_ids);
 	free(units.items);
 	return cost;
 }

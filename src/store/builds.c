@@ -7,7 +7,7 @@
 
 void store_list_builds(struct store *store, struct arena *arena, build_list *builds)
 {
-	const char *custody = file_custody(arena, store->path);
+	const char *owner = file_owner(arena, store->path);
 	const char *host = machine_name(arena);
 	sqlite3_stmt *q = db_query(
 	        store,
@@ -38,7 +38,7 @@ void store_list_builds(struct store *store, struct arena *arena, build_list *bui
 		                      .key = db_required_text(q, 16, arena),
 		                      .is_run = db_int(q, 17)};
 		build.is_redacted = !*build.host;
-		build.is_own = custody && text_equal(db_text(q, 18), custody) &&
+		build.is_own = owner && text_equal(db_text(q, 18), owner) &&
 		               text_equal(build.host, host) && !build.is_import;
 		VEC_ADD(builds, build);
 	}

@@ -18,7 +18,7 @@ typedef VEC(struct build) build_list;
 void store_list_builds(struct store *store, struct arena *arena, build_list *builds);
 
 struct build_sums {
-	int64_t invocations, links, failures;
+	int64_t steps, links, failures;
 	int64_t units, cxx_units, sampled_units, traced_units;
 	int64_t cache_hits, cache_misses;
 	int64_t busy_us; /* the wall time of all steps */
@@ -53,7 +53,7 @@ void store_list_failures(struct store *store, struct arena *arena, int64_t build
                          failure_list *failures);
 
 struct unit_name {
-	int64_t id, invocation_id;
+	int64_t id, step_id;
 	const char *source;
 	const char *output; /* may be NULL */
 };

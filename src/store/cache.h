@@ -14,7 +14,7 @@ enum cache_key {
 	CACHE_GAPS,
 	CACHE_UNSEEN_OBJECTS,
 	CACHE_OPAQUE_STEPS,
-	CACHE_LEADERS = 100, /* plus the kind */
+	CACHE_RANKING = 100, /* plus the kind */
 };
 
 /* `*in` is valid until the next call. */

@@ -27,7 +27,7 @@ struct copier {
 	struct store *from, *into;
 	struct id_map names, lists; /* ids there to ids here */
 	int64_t owner_id;           /* of the invocation or unit whose rows are being copied */
-	int64_t invocation_id;
+	int64_t step_id;
 	struct buf text;
 	const char *damage;
 };
@@ -113,7 +113,7 @@ static void copy_column(struct copier *copier, sqlite3_stmt *insert, sqlite3_stm
 	bool is_null = sqlite3_column_type(row, column) == SQLITE_NULL;
 	const char *text = strchr("tpsohc", meaning) ? db_text(row, column) : NULL;
 	int64_t number = meaning == 'b'   ? copier->copy->build_id
-	                 : meaning == 'v' ? copier->invocation_id
+	                 : meaning == 'v' ? copier->step_id
 	                                  : copier->owner_id;
 	if (text)
 		text = text_here(copier, text, meaning);
@@ -203,14 +203,14 @@ static void copy_unit_data(struct copier *copier, int64_t unit_id)
 }
 
 /* Written anew from its words, which also shows it to be an array of text. */
-static void copy_command(struct copier *copier, int64_t invocation_id)
+static void copy_command(struct copier *copier, int64_t step_id)
 {
 	struct buf argv = {0};
 	struct buf scratch = {0};
 	sqlite3_stmt *word = db_query(
 	        copier->from,
 	        "SELECT value FROM command, json_each(argv) WHERE invocation_id = ? ORDER BY key",
-	        "i", invocation_id);
+	        "i", step_id);
 	bool is_value = false;
 	buf_add_char(&argv, '[');
 	for (bool is_first = true; db_step(copier->from, word); is_first = false) {
@@ -225,13 +225,12 @@ static void copy_command(struct copier *copier, int64_t invocation_id)
 			text_add_json(&argv, text);
 	}
 	buf_add_char(&argv, ']');
-	db_run(copier->into, "INSERT INTO command VALUES (?, ?)", "it", copier->invocation_id,
-	       argv.data);
+	db_run(copier->into, "INSERT INTO command VALUES (?, ?)", "it", copier->step_id, argv.data);
 	buf_release(&argv);
 	buf_release(&scratch);
 }
 
-static void copy_invocation(struct copier *copier, int64_t id)
+static void copy_step(struct copier *copier, int64_t id)
 {
 	static const struct transfer invocation = {
 	        "SELECT uid, 0, kind, origin, level, tool_name, compiler_name, cwd_name, "
@@ -254,7 +253,7 @@ static void copy_invocation(struct copier *copier, int64_t id)
 	        "SELECT 0, kind, entry_name, count, total_us, self_us, max_us, home_name, cpu_us, "
 	        "memory_kb FROM cost WHERE unit_id = ?",
 	        "INSERT OR IGNORE INTO cost VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "uknaaaanaa"};
-	copier->invocation_id = transfer(copier, &invocation, id);
+	copier->step_id = transfer(copier, &invocation, id);
 	if (!is_going(copier))
 		return;
 	copy_command(copier, id);
@@ -322,7 +321,7 @@ bool copy_build(struct copy *copy, const struct build *build, struct err *err)
 	for (size_t i = 0; i < missing.count && is_going(&copier); i++) {
 		if (copy->on_progress)
 			copy->on_progress(copy->watcher, (double)i / (double)missing.count);
-		copy_invocation(&copier, missing.items[i]);
+		copy_step(&copier, missing.items[i]);
 	}
 	copy->added = (int64_t)missing.count;
 	free(missing.items);

@@ -91,7 +91,7 @@ void db_save_cache(struct store *store);
 void db_release_cache(struct store *store);
 
 struct inclusion {
-	int64_t unit_id, invocation_id, name_id;
+	int64_t unit_id, step_id, name_id;
 };
 typedef VEC(struct inclusion) inclusion_list;
 /* Adds each unit of the build once for each of the `wanted` files, by name id, that it includes. */

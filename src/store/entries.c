@@ -19,7 +19,7 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 {
 	while (db_step(store, q)) {
 		struct unit_facts unit = {.id = db_int(q, 0),
-		                          .invocation_id = db_int(q, 1),
+		                          .step_id = db_int(q, 1),
 		                          .build_id = db_int(q, 2),
 		                          .source = db_required_text(q, 3, arena),
 		                          .output = db_copy_text(q, 4, arena),

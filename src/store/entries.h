@@ -4,7 +4,7 @@
 #include "store/store.h"
 
 struct unit_facts {
-	int64_t id, invocation_id, build_id, source_id;
+	int64_t id, step_id, build_id, source_id;
 	const char *source, *tool;
 	const char *output, *compiler, *level, *language; /* each may be NULL */
 	int64_t start_us, wall_us, cpu_us, max_rss_kb, instructions;

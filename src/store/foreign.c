@@ -19,7 +19,7 @@ static struct store *open_if_live(const char *path)
 	struct store *store =
 	        may_be_live ? db_open_existing(path, path, STORE_READ, &ignored) : NULL;
 	if (store && db_run(store, "SELECT count(custody) AND NOT total(custody IS ?) FROM build",
-	                    "t", file_custody(&arena, path))) {
+	                    "t", file_owner(&arena, path))) {
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_journal, NULL);
 		store_close(store);
 		store = NULL;

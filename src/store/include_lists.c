@@ -94,7 +94,7 @@ static sqlite3_stmt *query_lists_of_build(struct store *store, int64_t build_id)
 void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted,
                         inclusion_list *inclusions)
 {
-	struct id_map is_barren = {0}; /* by list */
+	struct id_map has_none = {0};  /* by list */
 	struct id_map last_unit = {0}; /* by file */
 	id_list ids = {0};
 	for (sqlite3_stmt *q = query_lists_of_build(store, build_id); db_step(store, q);
@@ -102,10 +102,10 @@ void db_find_inclusions(struct store *store, int64_t build_id, const struct id_m
 		parse_ids(db_text(q, 2), &ids);
 		VEC_EACH(id, &ids) {
 			size_t count = 0;
-			int64_t *barren = id_map_at(&is_barren, *id);
+			int64_t *none = id_map_at(&has_none, *id);
 			const struct stored_include *edges =
-			        *barren ? NULL : db_include_list(store, *id, &count);
-			*barren = true;
+			        *none ? NULL : db_include_list(store, *id, &count);
+			*none = true;
 			for (size_t i = 0; i < count; i++) {
 				if (!id_map_get(wanted, edges[i].included_id))
 					continue;
@@ -115,12 +115,12 @@ void db_find_inclusions(struct store *store, int64_t build_id, const struct id_m
 					        (struct inclusion){db_int(q, 0), db_int(q, 1),
 					                           edges[i].included_id});
 				*unit_id = db_int(q, 0);
-				*barren = false;
+				*none = false;
 			}
 		}
 	}
 	free(ids.items);
-	id_map_release(&is_barren);
+	id_map_release(&has_none);
 	id_map_release(&last_unit);
 }
 

@@ -6,13 +6,13 @@
 
 struct location {
 	const char *database;
-	const char *spool; /* a folder of records that wait to be stored, and the log of trouble */
+	const char *spool;     /* a folder of records that wait to be stored, and the error log */
 	const char *compilers; /* a folder of probe results */
 };
 
 /*
  * Takes `given`, else BTPROF_DB, else the default. A relative path is taken from `directory`.
- * Creates nothing. On failure the paths are set all the same, so that trouble can be logged under
+ * Creates nothing. On failure the paths are set all the same, so that errors can be logged under
  * them.
  */
 bool location_find(struct location *location, struct arena *arena, const char *given,

@@ -25,7 +25,7 @@ static void sum_build(struct store *store, struct arena *arena, int64_t build_id
 	        " (SELECT compilers FROM builds WHERE id = ?1) FROM invocation WHERE build_id = ?1",
 	        "i", build_id);
 	if (db_step(store, q))
-		*sums = (struct build_sums){.invocations = db_int(q, 0),
+		*sums = (struct build_sums){.steps = db_int(q, 0),
 		                            .links = db_int(q, 1),
 		                            .failures = db_int(q, 2),
 		                            .cache_hits = db_int(q, 3),

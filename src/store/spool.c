@@ -5,8 +5,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "store/error_log.h"
 #include "store/store.h"
-#include "store/trouble.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,8 +20,8 @@
 #define RECORD_EXTENSION ".r1" /* the digit is the version of the record format */
 
 enum {
-	WRAPPER_PATIENCE_MS = 40,
-	QUERY_PATIENCE_MS = 2000
+	WRAPPER_TIMEOUT_MS = 40,
+	QUERY_TIMEOUT_MS = 2000
 };
 enum {
 	SMALLEST_BATCH = 8,
@@ -29,9 +29,10 @@ enum {
 };
 #define BATCH_LIMIT_US (200 * MILLISECOND_US)
 #define QUERY_TURN_LIMIT_US (30 * SECOND_US)
-/* By this age, a ticket that is still empty will never be locked, and scratch files are litter. */
+/* By this age, a ticket that is still empty will never be locked, and scratch files are leftovers.
+ */
 #define UNCLAIMED_US (10 * SECOND_US)
-#define LITTER_US (6 * HOUR_US)
+#define LEFTOVER_US (6 * HOUR_US)
 
 bool spool_take_ticket(const struct location *location, struct arena *arena, const char *subject,
                        struct ticket *ticket, struct err *err)
@@ -75,7 +76,7 @@ bool spool_submit(struct ticket *ticket, struct arena *arena, const struct recor
 
 struct drain {
 	const struct location *location;
-	int patience_ms;
+	int timeout_ms;
 	struct arena arena;
 	text_list records, tickets; /* paths, oldest first */
 	size_t foreign_records;     /* which only another user can read, and is left to store */
@@ -122,8 +123,8 @@ static bool check_ticket(const struct drain *drain, const char *path)
 	               (status.st_size || clock_date_us() - file_mtime_us(&status) > UNCLAIMED_US);
 	/* If the unlink fails, the wrapper had just renamed it, or someone else reports it. */
 	if (is_dead && read(fd, subject, sizeof(subject) - 1) >= 0 && !unlink(path))
-		trouble_log(drain->location, "%s was not recorded: btprof was killed",
-		            *subject ? subject : "a step");
+		error_log_add(drain->location, "%s was not recorded: btprof was killed",
+		              *subject ? subject : "a step");
 	file_close(&fd);
 	return is_held;
 }
@@ -136,9 +137,9 @@ static size_t count_running(const struct drain *drain, size_t enough)
 	return running;
 }
 
-static int lock_drain(struct drain *drain, int64_t patience_us)
+static int lock_drain(struct drain *drain, int64_t timeout_us)
 {
-	int64_t deadline_us = clock_steady_us() + patience_us;
+	int64_t deadline_us = clock_steady_us() + timeout_us;
 	int fd = file_open_lock(path_join(&drain->arena, drain->location->spool, "lock"));
 	/* Where the file system has no locks, SQLite's own still keep the database whole. */
 	while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
@@ -168,8 +169,8 @@ static bool store_record(struct drain *drain, const char *path)
 	if (record_unpack(&record, bytes.data + start, bytes.length - start, &err)) {
 		store_add(drain->store, &record);
 	} else {
-		trouble_log(drain->location, "%.200s was not recorded: %s",
-		            *bytes.data ? bytes.data : "a step", err.text);
+		error_log_add(drain->location, "%.200s was not recorded: %s",
+		              *bytes.data ? bytes.data : "a step", err.text);
 		rename(path, path_with_extension(&drain->arena, path, ".bad"));
 	}
 	record_release(&record);
@@ -181,7 +182,7 @@ static bool store_record(struct drain *drain, const char *path)
 static bool store_batch(struct drain *drain, size_t *next)
 {
 	if (!drain->store && !(drain->store = store_open(drain->location->database, STORE_WRITE,
-	                                                 drain->patience_ms, &drain->failure)))
+	                                                 drain->timeout_ms, &drain->failure)))
 		return false;
 	size_t first = *next;
 	bool readable = true;
@@ -217,7 +218,7 @@ static bool store_records(struct drain *drain, int lock, bool all)
 
 void spool_drain_in_passing(const struct location *location)
 {
-	struct drain drain = {.location = location, .patience_ms = WRAPPER_PATIENCE_MS};
+	struct drain drain = {.location = location, .timeout_ms = WRAPPER_TIMEOUT_MS};
 	for (bool first = true;; first = false) {
 		look(&drain);
 		bool is_last = !count_running(&drain, 1);
@@ -232,15 +233,15 @@ void spool_drain_in_passing(const struct location *location)
 			break;
 		if (!store_records(&drain, lock, is_last)) {
 			if (!drain.failure.is_busy)
-				trouble_log(location, "records wait in the spool: %s",
-				            drain.failure.err.text);
+				error_log_add(location, "records wait in the spool: %s",
+				              drain.failure.err.text);
 			break;
 		}
 	}
 	drain_release(&drain);
 }
 
-static void remove_litter(struct arena *arena, const char *folder, bool all_idle)
+static void remove_leftovers(struct arena *arena, const char *folder, bool all_idle)
 {
 	text_list names = {0};
 	file_list(arena, folder, &names);
@@ -250,7 +251,7 @@ static void remove_litter(struct arena *arena, const char *folder, bool all_idle
 		bool is_scratch = text_starts(*name, "scratch.") || text_ends(*name, ".tmp");
 		if (is_scratch && !lstat(path, &status) &&
 		    clock_date_us() - file_mtime_us(&status) >
-		            (all_idle ? UNCLAIMED_US : LITTER_US))
+		            (all_idle ? UNCLAIMED_US : LEFTOVER_US))
 			file_remove_tree(path);
 	}
 	free(names.items);
@@ -258,7 +259,7 @@ static void remove_litter(struct arena *arena, const char *folder, bool all_idle
 
 bool spool_drain_all(const struct location *location, struct spool_state *state, struct err *err)
 {
-	struct drain drain = {.location = location, .patience_ms = QUERY_PATIENCE_MS};
+	struct drain drain = {.location = location, .timeout_ms = QUERY_TIMEOUT_MS};
 	bool ok = true;
 	look(&drain);
 	/* A wrapper that finds the lock taken leaves its record to the holder, so look again. */
@@ -273,8 +274,8 @@ bool spool_drain_all(const struct location *location, struct spool_state *state,
 	}
 	*state = (struct spool_state){.waiting = drain.records.count + drain.foreign_records,
 	                              .running = count_running(&drain, SIZE_MAX)};
-	remove_litter(&drain.arena, location->spool, !state->running);
-	remove_litter(&drain.arena, location->compilers, !state->running);
+	remove_leftovers(&drain.arena, location->spool, !state->running);
+	remove_leftovers(&drain.arena, location->compilers, !state->running);
 	drain_release(&drain);
 	return ok;
 }

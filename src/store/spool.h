@@ -24,7 +24,7 @@ bool spool_submit(struct ticket *ticket, struct arena *arena, const struct recor
                   struct err *err);
 void spool_cancel(struct ticket *ticket);
 
-/* For the wrapper: never waits long, and logs any trouble. */
+/* For the wrapper: never waits long, and logs any error. */
 void spool_drain_in_passing(const struct location *location);
 
 struct spool_state {

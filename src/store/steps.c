@@ -58,10 +58,10 @@ static void add_header_dependencies(struct store *store, int64_t build_id,
 		             "invocation_id WHERE file.build_id = ? AND path_name = ?"
 		             " AND is_output AND p.start_us + p.wall_us <= (SELECT start_us FROM "
 		             "invocation WHERE id = ?)",
-		             "iii", build_id, inclusion->name_id, inclusion->invocation_id);
+		             "iii", build_id, inclusion->name_id, inclusion->step_id);
 		while (db_step(store, q))
 			VEC_ADD(dependencies,
-			        (struct dependency){db_int(q, 0), inclusion->invocation_id});
+			        (struct dependency){db_int(q, 0), inclusion->step_id});
 	}
 	free(inclusions.items);
 	id_map_release(&generated);
@@ -125,7 +125,7 @@ static void fetch_names(struct store *store, struct profile *profile, const id_l
 		is_wanted[span_subject(*span)] |= span_duration(*span) >= named_from_us;
 	for (size_t i = 0; i < profile->subjects.count; i++) {
 		struct subject *subject = &profile->subjects.items[i];
-		uint32_t *names[] = {&subject->name, &subject->home, &subject->site_file};
+		uint32_t *names[] = {&subject->name, &subject->declared_in, &subject->site_file};
 		if (!is_wanted[i + 1])
 			*subject = (struct subject){.thread = subject->thread};
 		for (size_t n = 0; n < COUNT_OF(names); n++) {
@@ -141,12 +141,12 @@ static void fetch_names(struct store *store, struct profile *profile, const id_l
 	free(is_wanted);
 }
 
-bool store_load_spans(struct store *store, int64_t invocation_id, int64_t unit_id,
-                      int64_t named_from_us, struct profile *profile, struct err *err)
+bool store_load_spans(struct store *store, int64_t step_id, int64_t unit_id, int64_t named_from_us,
+                      struct profile *profile, struct err *err)
 {
 	sqlite3_stmt *query = db_query(
 	        store, "SELECT id FROM unit WHERE invocation_id = ? AND ? IN (0, id) ORDER BY id",
-	        "ii", invocation_id, unit_id);
+	        "ii", step_id, unit_id);
 	bool ok = true;
 	int units = 0;
 	for (; ok && db_step(store, query); units++) {
@@ -175,14 +175,14 @@ int64_t store_event_bytes(struct store *store, int64_t build_id, int64_t enough)
 	return bytes;
 }
 
-const char *store_load_command(struct store *store, struct arena *arena, int64_t invocation_id,
+const char *store_load_command(struct store *store, struct arena *arena, int64_t step_id,
                                text_list *words)
 {
 	const char *folder = NULL;
 	sqlite3_stmt *q = db_query(
 	        store,
 	        "SELECT cwd, value FROM invocations i, json_each(argv) WHERE i.id = ? ORDER BY key",
-	        "i", invocation_id);
+	        "i", step_id);
 	while (db_step(store, q)) {
 		folder = folder ? folder : db_required_text(q, 0, arena);
 		VEC_ADD(words, db_required_text(q, 1, arena));
@@ -203,14 +203,14 @@ void store_list_generated(struct store *store, struct arena *arena, int64_t buil
 		VEC_ADD(paths, db_required_text(query, 0, arena));
 }
 
-void store_list_inputs(struct store *store, struct arena *arena, int64_t invocation_id,
+void store_list_inputs(struct store *store, struct arena *arena, int64_t step_id,
                        file_record_list *files)
 {
 	sqlite3_stmt *q =
 	        db_query(store,
 	                 "SELECT text, size, mtime_us FROM file CROSS JOIN name ON id = path_name"
 	                 " WHERE invocation_id = ? AND NOT is_output",
-	                 "i", invocation_id);
+	                 "i", step_id);
 	while (db_step(store, q))
 		VEC_ADD(files, (struct file_record){db_required_text(q, 0, arena), false,
 		                                    db_optional(q, 1), db_optional(q, 2)});

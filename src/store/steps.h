@@ -33,8 +33,8 @@ void store_list_machine_samples(struct store *store, int64_t build_id,
 
 /* Adds the spans of each of a step's units, or only of `unit_id` if that is not 0, sorted. The
  * times count from the step's start. A subject with no span of `named_from_us` gets no names. */
-bool store_load_spans(struct store *store, int64_t invocation_id, int64_t unit_id,
-                      int64_t named_from_us, struct profile *profile, struct err *err);
+bool store_load_spans(struct store *store, int64_t step_id, int64_t unit_id, int64_t named_from_us,
+                      struct profile *profile, struct err *err);
 /* Quicker: one unit's, with no names. Name N of a subject is the one whose id is `name_ids[N - 1]`.
  */
 bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile *profile,
@@ -43,7 +43,7 @@ bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile
 int64_t store_event_bytes(struct store *store, int64_t build_id, int64_t enough);
 
 /* Adds the words of a step's command, and returns its folder. */
-const char *store_load_command(struct store *store, struct arena *arena, int64_t invocation_id,
+const char *store_load_command(struct store *store, struct arena *arena, int64_t step_id,
                                text_list *words);
 
 /* Adds the files that the build's steps wrote, apart from those of compiles and links. */
@@ -51,5 +51,5 @@ void store_list_generated(struct store *store, struct arena *arena, int64_t buil
                           text_list *paths);
 
 typedef VEC(struct file_record) file_record_list;
-void store_list_inputs(struct store *store, struct arena *arena, int64_t invocation_id,
+void store_list_inputs(struct store *store, struct arena *arena, int64_t step_id,
                        file_record_list *files);

@@ -19,7 +19,7 @@ EMBED_FILE(schema_sql, "schema/1.sql");
 #define PRAGMA_SET(name, number) "PRAGMA " name " = " SPELLED(number) ";"
 
 enum {
-	READER_PATIENCE_MS = 5000
+	READER_TIMEOUT_MS = 5000
 };
 
 static bool writes(enum store_mode mode)
@@ -137,7 +137,7 @@ static void open_connection(struct store *store, const char *path, enum store_mo
 }
 
 static struct store *open_titled(const char *path, const char *title, enum store_mode mode,
-                                 int patience_ms, struct store_failure *failure)
+                                 int timeout_ms, struct store_failure *failure)
 {
 	struct store *store = mem_alloc(1, sizeof(*store));
 	store->path = memcpy(mem_alloc(strlen(title) + 1, 1), title, strlen(title));
@@ -153,7 +153,7 @@ static struct store *open_titled(const char *path, const char *title, enum store
 	else
 		open_connection(store, path, mode);
 	if (!store->failed) {
-		sqlite3_busy_timeout(store->db, patience_ms);
+		sqlite3_busy_timeout(store->db, timeout_ms);
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, mode != STORE_DRAFT, NULL);
@@ -177,10 +177,10 @@ static struct store *open_titled(const char *path, const char *title, enum store
 	return NULL;
 }
 
-struct store *store_open(const char *path, enum store_mode mode, int patience_ms,
+struct store *store_open(const char *path, enum store_mode mode, int timeout_ms,
                          struct store_failure *failure)
 {
-	return open_titled(path, path, mode, patience_ms, failure);
+	return open_titled(path, path, mode, timeout_ms, failure);
 }
 
 struct store *db_open_existing(const char *path, const char *title, enum store_mode mode,
@@ -193,7 +193,7 @@ struct store *db_open_existing(const char *path, const char *title, enum store_m
 		err_write_errno(err, "cannot open the database '%s'", title);
 	else if (!S_ISREG(status.st_mode))
 		err_write(err, "'%s' is not a file, so it cannot be the database", title);
-	else if (!(store = open_titled(path, title, mode, READER_PATIENCE_MS, &failure)))
+	else if (!(store = open_titled(path, title, mode, READER_TIMEOUT_MS, &failure)))
 		*err = failure.err;
 	return store;
 }

@@ -21,8 +21,8 @@ struct store_failure {
 /* Makes SQLite quicker, for a program that has it to itself. Call it before all else here. */
 void store_own_library(void);
 
-/* Waits at most `patience_ms` for any one lock. NULL on failure. */
-struct store *store_open(const char *path, enum store_mode mode, int patience_ms,
+/* Waits at most `timeout_ms` for any one lock. NULL on failure. */
+struct store *store_open(const char *path, enum store_mode mode, int timeout_ms,
                          struct store_failure *failure);
 /* As store_open_foreign(), unless it is the user's own live database. */
 struct store *store_open_to_read(const char *path, struct err *err);

@@ -23,7 +23,7 @@ void total_add(struct total *sum, const struct total *part, enum kind kind)
 		*sum = *part;
 		return;
 	}
-	sum->home_id = sum->home_id ? sum->home_id : part->home_id;
+	sum->declared_in_id = sum->declared_in_id ? sum->declared_in_id : part->declared_in_id;
 	sum->count += part->count;
 	sum->units += part->units;
 	sum->total_us += part->total_us;
@@ -118,7 +118,7 @@ void store_totals_of_units(struct store *store, const id_list *unit_ids, enum ki
 
 void total_pack(struct buf *out, const struct total *t)
 {
-	const int64_t fields[] = {t->name_id,       t->home_id,         t->count,  t->units,
+	const int64_t fields[] = {t->name_id,       t->declared_in_id,  t->count,  t->units,
 	                          t->total_us,      t->self_us,         t->max_us, t->cpu_us + 1,
 	                          t->memory_kb + 1, t->longest_unit_id, t->basis};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
@@ -128,8 +128,9 @@ void total_pack(struct buf *out, const struct total *t)
 struct total total_unpack(struct unpacker *in)
 {
 	struct total t = {0};
-	int64_t *fields[] = {&t.name_id, &t.home_id, &t.count,  &t.units,     &t.total_us,
-	                     &t.self_us, &t.max_us,  &t.cpu_us, &t.memory_kb, &t.longest_unit_id};
+	int64_t *fields[] = {&t.name_id,   &t.declared_in_id, &t.count,  &t.units,
+	                     &t.total_us,  &t.self_us,        &t.max_us, &t.cpu_us,
+	                     &t.memory_kb, &t.longest_unit_id};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		*fields[i] = unpack_amount(in);
 	t.cpu_us--;
@@ -219,13 +220,13 @@ void store_totals(struct store *store, int64_t build_id, enum kind kind, total_l
 	store_visit_totals(store, build_id, kind, collect_total, totals);
 }
 
-void store_sum_phases(struct store *store, int64_t invocation_id, int64_t *sums_us)
+void store_sum_phases(struct store *store, int64_t step_id, int64_t *sums_us)
 {
 	sqlite3_stmt *query = db_query(
 	        store,
 	        "SELECT text, total_us FROM unit u CROSS JOIN cost ON unit_id = u.id AND kind = ?2"
 	        " CROSS JOIN name n ON n.id = entry_name WHERE invocation_id = ?1",
-	        "ii", invocation_id, (int64_t)KIND_PHASE);
+	        "ii", step_id, (int64_t)KIND_PHASE);
 	while (db_step(store, query))
 		sums_us[text_index(db_text(query, 0), phase_names, PHASE_COUNT, PHASE_OTHER)] +=
 		        db_int(query, 1);

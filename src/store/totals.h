@@ -4,7 +4,7 @@
 #include "store/store.h"
 
 struct total {
-	int64_t name_id, home_id;
+	int64_t name_id, declared_in_id;
 	int64_t longest_unit_id; /* the unit that has its longest occurrence */
 	int64_t count, units, total_us, self_us, max_us;
 	/* The entry's own if it has one; else its part of its units' CPU time. May be UNKNOWN. */
@@ -29,4 +29,4 @@ struct total total_unpack(struct unpacker *in);
 /* Adds the figures of `part` to `sum`. */
 void total_add(struct total *sum, const struct total *part, enum kind kind);
 /* Adds the time of a step's units to each of `sums_us`, which has a place for every phase. */
-void store_sum_phases(struct store *store, int64_t invocation_id, int64_t *sums_us);
+void store_sum_phases(struct store *store, int64_t step_id, int64_t *sums_us);

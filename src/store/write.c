@@ -32,7 +32,7 @@ static int64_t create_build(struct store *store, const struct record *record)
 	       " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 	       "tttttutuuit", uuid, facts->key, facts->label, facts->directory, facts->command,
 	       facts->jobs, facts->host, facts->cores, facts->memory_kb, record->recorded_us,
-	       file_custody(&arena, store->path));
+	       file_owner(&arena, store->path));
 	arena_release(&arena);
 	return db_inserted_id(store);
 }
@@ -76,7 +76,7 @@ static void widen_root(struct store *store, int64_t build_id, const struct unit_
 	arena_release(&arena);
 }
 
-static int64_t add_invocation(struct store *store, const struct record *record, int64_t build_id)
+static int64_t add_step(struct store *store, const struct record *record, int64_t build_id)
 {
 	const struct step_figures *f = &record->figures;
 	db_run(store,
@@ -110,7 +110,7 @@ enum {
 
 /* A parameter that is left unbound is NULL. */
 static void bind_cost(sqlite3_stmt *insert, int row, const struct cost *cost, int64_t name_id,
-                      int64_t home_id)
+                      int64_t declared_in_id)
 {
 	const int64_t values[COST_COLUMNS] = {
 	        cost->kind,
@@ -119,7 +119,7 @@ static void bind_cost(sqlite3_stmt *insert, int row, const struct cost *cost, in
 	        cost->total_us,
 	        cost->self_us == cost->total_us ? UNKNOWN : cost->self_us,
 	        cost->max_us == cost->total_us ? UNKNOWN : cost->max_us,
-	        home_id ? home_id : UNKNOWN,
+	        declared_in_id ? declared_in_id : UNKNOWN,
 	        cost->cpu_us,
 	        cost->memory_kb};
 	for (int column = 0; insert && column < COST_COLUMNS; column++)
@@ -157,7 +157,7 @@ static void add_costs(struct store *store, int64_t unit_id, const struct digest 
 		for (size_t row = 0; row < rows; row++) {
 			const struct cost *cost = &digest->costs.items[heap_pop(&order).value];
 			bind_cost(insert, (int)row, cost, name_ids[cost->name],
-			          name_ids[cost->home]);
+			          name_ids[cost->declared_in]);
 		}
 		db_finish(store, insert);
 	}
@@ -221,11 +221,11 @@ static int64_t include_shape(const struct digest *digest)
 }
 
 static void add_unit(struct store *store, const struct record *record,
-                     const struct unit_record *unit, int64_t build_id, int64_t invocation_id)
+                     const struct unit_record *unit, int64_t build_id, int64_t step_id)
 {
 	int64_t source_id = db_name_id(store, unit->source);
 	db_run(store, "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	       "iiiztiuitziz", build_id, invocation_id, source_id, db_name_id(store, unit->output),
+	       "iiiztiuitziz", build_id, step_id, source_id, db_name_id(store, unit->output),
 	       unit->language, unit->wall_us, unit->cpu_us, (int64_t)unit->is_share,
 	       detail_names[unit->detail], db_name_id(store, unit->gap), (int64_t)unit->is_link,
 	       include_shape(&unit->digest));
@@ -273,8 +273,8 @@ int64_t store_add(struct store *store, const struct record *record)
 		add_whole_run(store, record, build_id);
 		return build_id;
 	}
-	int64_t invocation_id = add_invocation(store, record, build_id);
+	int64_t step_id = add_step(store, record, build_id);
 	VEC_EACH(unit, &record->units)
-		add_unit(store, record, unit, build_id, invocation_id);
+		add_unit(store, record, unit, build_id, step_id);
 	return build_id;
 }

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "profile/homes.h"
+#include "profile/declaring_files.h"
 #include "profile/include_dot.h"
 #include "toolchain/clang_config.h"
 #include "toolchain/clang_trace.h"
@@ -32,7 +32,7 @@ enum {
 	VERBOSE_GRANULARITY_US = 50
 };
 enum {
-	FIRST_WITH_HUSHING = 14,
+	FIRST_WITH_NO_UNUSED_ARGUMENTS = 14,
 	FIRST_WITH_TRACE_PATH = 15,
 	FIRST_WITH_TRACE_VERBOSE = 19,
 	CRASHES_ON_MODULES = 16
@@ -260,8 +260,8 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 {
 	text_list flags = {0};
 	/* Clang may take an input that we took for a source as one for the linker. */
-	bool can_hush = timing->compiler->major >= FIRST_WITH_HUSHING;
-	if (can_hush)
+	bool can_silence = timing->compiler->major >= FIRST_WITH_NO_UNUSED_ARGUMENTS;
+	if (can_silence)
 		VEC_ADD(&flags, "--start-no-unused-arguments");
 	/* Where the user asks for either file, Clang would write only one of the two. */
 	bool ok = has_harmless_options(timing, timing->line, why_not) &&
@@ -270,7 +270,7 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	           add_trace_flags(timing, launch, &flags, why_not)) &&
 	          (command_line_find(timing->line, "-dependency-dot") ||
 	           add_graph_flags(timing, launch, &flags, why_not));
-	if (can_hush)
+	if (can_silence)
 		VEC_ADD(&flags, "--end-no-unused-arguments");
 	if (ok)
 		pass_flags(timing, launch, &flags);
@@ -279,28 +279,28 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 }
 
 /* The traces of one run, each already moved to the invocation's clock. */
-struct harvest {
+struct collected {
 	struct timing *timing;
 	const struct outcome *outcome;
 	VEC(struct clang_trace) traces;
 };
 
-static bool is_from_this_run(const struct harvest *harvest, const struct clang_trace *trace)
+static bool is_from_this_run(const struct collected *collected, const struct clang_trace *trace)
 {
-	int64_t offset_us = trace->facts.beginning_us - harvest->outcome->start_us;
+	int64_t offset_us = trace->facts.beginning_us - collected->outcome->start_us;
 	return !trace->facts.beginning_us ||
-	       (offset_us >= 0 && offset_us <= harvest->outcome->wall_us);
+	       (offset_us >= 0 && offset_us <= collected->outcome->wall_us);
 }
 
 /* Several compiler processes may have written one after another. */
-static bool read_traces(struct harvest *harvest, int fd, bool is_private, struct err *err)
+static bool read_traces(struct collected *collected, int fd, bool is_private, struct err *err)
 {
 	struct json_stream stream = {.read = json_read_fd, .source = &fd};
 	while (json_peek(&stream) != EOF) {
 		struct clang_trace trace;
-		if (clang_trace_read(&trace, &stream, harvest->timing->paths) &&
-		    (is_private || is_from_this_run(harvest, &trace)))
-			VEC_ADD(&harvest->traces, trace);
+		if (clang_trace_read(&trace, &stream, collected->timing->paths) &&
+		    (is_private || is_from_this_run(collected, &trace)))
+			VEC_ADD(&collected->traces, trace);
 		else
 			profile_release(&trace.profile);
 	}
@@ -314,7 +314,7 @@ static bool starts_as_trace(int fd)
 	return pread(fd, start, sizeof(start) - 1, 0) > 0 && !strcmp(start, "{\"traceEvents\"");
 }
 
-static bool read_trace_file(struct harvest *harvest, const char *path, bool remove_it,
+static bool read_trace_file(struct collected *collected, const char *path, bool remove_it,
                             struct err *err)
 {
 	struct stat status;
@@ -324,7 +324,7 @@ static bool read_trace_file(struct harvest *harvest, const char *path, bool remo
 	bool is_trace = fd >= 0 && starts_as_trace(fd);
 	if (is_trace && remove_it)
 		unlink(path);
-	bool ok = !is_trace || read_traces(harvest, fd, false, err);
+	bool ok = !is_trace || read_traces(collected, fd, false, err);
 	file_close(&fd);
 	return ok;
 }
@@ -342,26 +342,26 @@ static const char *own_trace_path(const struct timing *timing, const struct sour
 	return usual ? path_join(timing->arena, given, path_base(usual)) : NULL;
 }
 
-static bool gather_traces(struct harvest *harvest, struct err *err)
+static bool gather_traces(struct collected *collected, struct err *err)
 {
-	struct timing *timing = harvest->timing;
+	struct timing *timing = collected->timing;
 	const char *own = command_line_find(timing->line, OWN_TRACE);
 	const struct channel *channel = &timing->channels[TRACE_CHANNEL];
 	text_list names = {0};
 	bool ok = true;
 	if (channel->path)
-		return read_traces(harvest, channel_rewind(channel), true, err);
+		return read_traces(collected, channel_rewind(channel), true, err);
 	if (timing->scratch) {
 		file_list(timing->arena, timing->scratch, &names);
 		VEC_EACH(name, &names)
-			ok &= read_trace_file(harvest,
+			ok &= read_trace_file(collected,
 			                      path_join(timing->arena, timing->scratch, *name),
 			                      false, err);
 		free(names.items);
 		return ok;
 	}
 	VEC_EACH(source, &timing->line->sources)
-		ok &= read_trace_file(harvest,
+		ok &= read_trace_file(collected,
 		                      own ? own_trace_path(timing, source, own)
 		                          : default_trace_path(timing, source),
 		                      !own, err);
@@ -395,18 +395,18 @@ static int compare_beginnings(const void *a, const void *b)
 	                   ((const struct clang_trace *)b)->facts.beginning_us);
 }
 
-static void assign_traces(struct harvest *harvest)
+static void assign_traces(struct collected *collected)
 {
-	VEC_SORT(&harvest->traces, compare_beginnings);
-	for (size_t i = 0; i < harvest->traces.count; i++) {
-		struct clang_trace *trace = &harvest->traces.items[i];
-		struct unit_timing *unit = owner(harvest->timing, i, harvest->traces.count);
+	VEC_SORT(&collected->traces, compare_beginnings);
+	for (size_t i = 0; i < collected->traces.count; i++) {
+		struct clang_trace *trace = &collected->traces.items[i];
+		struct unit_timing *unit = owner(collected->timing, i, collected->traces.count);
 		if (unit) {
 			bool on_clock =
-			        trace->facts.beginning_us && is_from_this_run(harvest, trace);
+			        trace->facts.beginning_us && is_from_this_run(collected, trace);
 			profile_absorb(&unit->profile, &trace->profile,
 			               on_clock ? trace->facts.beginning_us -
-			                                  harvest->outcome->start_us
+			                                  collected->outcome->start_us
 			                        : unit->active_us);
 			unit->active_us += trace->duration_us;
 		}
@@ -448,7 +448,7 @@ static void assign_graphs(struct timing *timing)
 		add_forced_includes(timing, unit, &files);
 		if (!files.count)
 			VEC_ADD(&files, unit->path);
-		homes_infer(&unit->profile, &files);
+		declaring_files_infer(&unit->profile, &files);
 		free(files.items);
 	}
 	free(graphs.items);
@@ -457,14 +457,14 @@ static void assign_graphs(struct timing *timing)
 
 static bool collect(struct timing *timing, const struct outcome *outcome, struct err *err)
 {
-	struct harvest harvest = {.timing = timing, .outcome = outcome};
-	bool ok = gather_traces(&harvest, err);
-	assign_traces(&harvest);
+	struct collected collected = {.timing = timing, .outcome = outcome};
+	bool ok = gather_traces(&collected, err);
+	assign_traces(&collected);
 	assign_graphs(timing);
-	if (ok && !harvest.traces.count && command_line_find(timing->line, OWN_TRACE))
+	if (ok && !collected.traces.count && command_line_find(timing->line, OWN_TRACE))
 		ok = err_set(err,
 		             "the command has its own -ftime-trace, and that trace was not found");
-	free(harvest.traces.items);
+	free(collected.traces.items);
 	return ok;
 }
 
@@ -473,15 +473,15 @@ static bool is_crash_code(int code)
 	return code == FATAL_ERROR_CODE || code == SUBPROCESS_CRASH_CODE;
 }
 
-static const struct habits habits = {.pch_building = 1.4,
-                                     .pch_loading = 0.05,
-                                     .pch_extension = ".pch",
-                                     .pch_flag = "-fpch-instantiate-templates",
-                                     .pch_instantiates = true,
-                                     .instantiates_extern_inline = true};
+static const struct pch_model pch_model = {.pch_building = 1.4,
+                                           .pch_loading = 0.05,
+                                           .pch_extension = ".pch",
+                                           .pch_flag = "-fpch-instantiate-templates",
+                                           .pch_instantiates = true,
+                                           .instantiates_extern_inline = true};
 
 const struct family clang_family = {
-        .habits = &habits,
+        .pch_model = &pch_model,
         .name = "clang",
         .marks = {"CCC_OVERRIDE_OPTIONS", "-cc1as"},
         .spells_out_names = true,

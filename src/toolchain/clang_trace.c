@@ -81,7 +81,7 @@ static void add_named(struct reader *reader, const struct trace_event *event, en
 		return;
 	subject.name = profile_name(reader->profile, name);
 	if (event->file && *event->file)
-		subject.home =
+		subject.declared_in =
 		        profile_name(reader->profile, path_resolve(reader->paths, event->file));
 	add_span(reader, event, subject);
 }

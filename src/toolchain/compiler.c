@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LOCK_PATIENCE_US (5 * SECOND_US)
+#define LOCK_TIMEOUT_US (5 * SECOND_US)
 #define SLOW_PROBE_US (20 * SECOND_US)
 
 bool program_is_script(const char *path)
@@ -61,7 +61,7 @@ static bool answers(const struct compiler *compiler, const struct compiler_query
 static int wait_for_turn(const char *folder)
 {
 	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int64_t deadline_us = clock_steady_us() + LOCK_PATIENCE_US;
+	int64_t deadline_us = clock_steady_us() + LOCK_TIMEOUT_US;
 	while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK &&
 	       clock_steady_us() < deadline_us)
 		clock_sleep_us(10 * MILLISECOND_US);

@@ -5,24 +5,24 @@
 
 #include <stdlib.h>
 
-/* A shorter pause between two claims stays with the first. */
+/* A shorter pause between two intervals stays with the first. */
 enum {
 	SHORTEST_SHARED_US = 2000
 };
 
-static int compare_claims(const void *left, const void *right)
+static int compare_intervals(const void *left, const void *right)
 {
-	const struct claim *a = left;
-	const struct claim *b = right;
+	const struct unit_interval *a = left;
+	const struct unit_interval *b = right;
 	return a->start_us != b->start_us ? compare_i64(a->start_us, b->start_us)
 	                                  : compare_i64(b->end_us, a->end_us);
 }
 
 /* Extends the slices up to `end_us`. */
-static void add_slice(claim_list *slices, int64_t end_us, size_t unit)
+static void add_slice(unit_interval_list *slices, int64_t end_us, size_t unit)
 {
-	struct claim *last = slices->count ? &slices->items[slices->count - 1] : NULL;
-	struct claim slice = {last ? last->end_us : 0, end_us, unit};
+	struct unit_interval *last = slices->count ? &slices->items[slices->count - 1] : NULL;
+	struct unit_interval slice = {last ? last->end_us : 0, end_us, unit};
 	if (end_us <= slice.start_us)
 		return;
 	if (last && last->unit == unit)
@@ -31,16 +31,17 @@ static void add_slice(claim_list *slices, int64_t end_us, size_t unit)
 		VEC_ADD(slices, slice);
 }
 
-static void add_unclaimed(claim_list *slices, int64_t end_us, size_t units)
+static void add_uncovered(unit_interval_list *slices, int64_t end_us, size_t units)
 {
-	struct claim last = slices->count ? slices->items[slices->count - 1] : (struct claim){0};
+	struct unit_interval last =
+	        slices->count ? slices->items[slices->count - 1] : (struct unit_interval){0};
 	int64_t length_us = end_us - last.end_us;
 	for (size_t i = 1; i <= units; i++)
 		add_slice(slices, last.end_us + length_us * (int64_t)i / (int64_t)units,
 		          length_us < SHORTEST_SHARED_US ? last.unit : (last.unit + i - 1) % units);
 }
 
-static const struct claim *slice_at(const claim_list *slices, int64_t time_us)
+static const struct unit_interval *slice_at(const unit_interval_list *slices, int64_t time_us)
 {
 	size_t low = 0;
 	for (size_t high = slices->count; low < high;) {
@@ -54,10 +55,10 @@ static const struct claim *slice_at(const claim_list *slices, int64_t time_us)
 }
 
 static void add_pieces(struct timing *timing, const struct profile *whole, struct span span,
-                       const claim_list *slices)
+                       const unit_interval_list *slices)
 {
 	int64_t end_us = span_start(span) + span_duration(span);
-	for (const struct claim *slice = slice_at(slices, span_start(span));
+	for (const struct unit_interval *slice = slice_at(slices, span_start(span));
 	     slice < slices->items + slices->count && slice->start_us < end_us; slice++) {
 		struct profile *profile = &timing->units[slice->unit].profile;
 		int64_t start_us = max_i64(span_start(span), slice->start_us);
@@ -66,19 +67,19 @@ static void add_pieces(struct timing *timing, const struct profile *whole, struc
 	}
 }
 
-void timing_divide(struct timing *timing, struct profile *whole, claim_list *claims)
+void timing_divide(struct timing *timing, struct profile *whole, unit_interval_list *intervals)
 {
 	size_t units = timing->line->sources.count;
-	claim_list slices = {0};
+	unit_interval_list slices = {0};
 	int64_t end_us = 1;
 	VEC_EACH(span, &whole->spans)
 		end_us = max_i64(end_us, span_start(*span) + span_duration(*span));
-	VEC_SORT(claims, compare_claims);
-	VEC_EACH(claim, claims) {
-		add_unclaimed(&slices, claim->start_us, units);
-		add_slice(&slices, claim->end_us, claim->unit);
+	VEC_SORT(intervals, compare_intervals);
+	VEC_EACH(interval, intervals) {
+		add_uncovered(&slices, interval->start_us, units);
+		add_slice(&slices, interval->end_us, interval->unit);
 	}
-	add_unclaimed(&slices, end_us, units);
+	add_uncovered(&slices, end_us, units);
 	VEC_EACH(slice, &slices)
 		timing->units[slice->unit].active_us += slice->end_us - slice->start_us;
 	VEC_EACH(span, &whole->spans)
@@ -93,6 +94,6 @@ void timing_divide(struct timing *timing, struct profile *whole, claim_list *cla
 				                    edge->line);
 	}
 	profile_release(whole);
-	free(claims->items);
+	free(intervals->items);
 	free(slices.items);
 }

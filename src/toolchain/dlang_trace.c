@@ -55,7 +55,7 @@ static const struct {
 struct reader {
 	struct timing *timing;
 	struct profile profile;
-	claim_list claims;
+	unit_interval_list intervals;
 	int64_t first_us, front_end_us, last_us;
 	struct buf name, file;
 	uint32_t line;
@@ -93,16 +93,16 @@ static bool holds_module(struct reader *reader, const char *path, const char *mo
 
 /* Gives the event's time to the source that is `module`, or else that is `path`. Either may be
  * NULL. */
-static bool claim(struct reader *reader, const struct trace_event *event, const char *module,
-                  const char *path)
+static bool interval(struct reader *reader, const struct trace_event *event, const char *module,
+                     const char *path)
 {
 	const struct timing *timing = reader->timing;
 	for (size_t i = 0; i < timing->line->sources.count; i++) {
 		if (module ? holds_module(reader, timing->units[i].path, module)
 		           : text_equal(timing->units[i].path, path)) {
-			VEC_ADD(&reader->claims,
-			        (struct claim){event->start_us,
-			                       event->start_us + event->duration_us, i});
+			VEC_ADD(&reader->intervals,
+			        (struct unit_interval){event->start_us,
+			                               event->start_us + event->duration_us, i});
 			return true;
 		}
 	}
@@ -110,12 +110,12 @@ static bool claim(struct reader *reader, const struct trace_event *event, const 
 }
 
 static void add_span(struct reader *reader, const struct trace_event *event, struct subject subject,
-                     const char *name, const char *home)
+                     const char *name, const char *declared_in)
 {
 	if (!*name)
 		return;
 	subject.name = profile_name(&reader->profile, name);
-	subject.home = profile_name(&reader->profile, home);
+	subject.declared_in = profile_name(&reader->profile, declared_in);
 	profile_add_span(&reader->profile, profile_subject(&reader->profile, subject),
 	                 event->start_us, event->duration_us);
 }
@@ -125,10 +125,10 @@ static void add_module(struct reader *reader, const struct trace_event *event, c
                        const char *file)
 {
 	uint32_t line = reader->line;
-	if (claim(reader, event, module, NULL))
+	if (interval(reader, event, module, NULL))
 		return;
 	bool is_own_place = file && !line && strcmp(module, "object") != 0;
-	if (file && claim(reader, event, NULL, file) && is_own_place)
+	if (file && interval(reader, event, NULL, file) && is_own_place)
 		return;
 	if (file && line)
 		profile_add_include(&reader->profile, file, module, line);
@@ -155,7 +155,7 @@ static void add_symbol(struct reader *reader, const struct trace_event *event,
                        struct subject subject, const char *symbol, const char *file)
 {
 	struct buf called = {0};
-	claim(reader, event, NULL, file);
+	interval(reader, event, NULL, file);
 	buf_add(&called, symbol,
 	        subject.kind == KIND_CONSTEVAL ? length_without_arguments(symbol) : strlen(symbol));
 	buf_truncate(&reader->name, 0);
@@ -173,13 +173,13 @@ static void add_event(struct reader *reader, const struct trace_event *event, en
 	if (meaning == MEANS_MODULE) {
 		add_module(reader, event, symbol, file);
 	} else if (meaning == MEANS_STAGE || meaning == MEANS_OUTPUT) {
-		if (meaning == MEANS_OUTPUT && !claim(reader, event, NULL, file))
-			claim(reader, event, symbol, NULL);
+		if (meaning == MEANS_OUTPUT && !interval(reader, event, NULL, file))
+			interval(reader, event, symbol, NULL);
 		add_span(reader, event, subject, meaning == MEANS_STAGE ? event->name : "Codegen",
 		         NULL);
 		reader->front_end_us = min_i64(reader->front_end_us, event->start_us);
 	} else if (meaning == MEANS_EXPRESSION) {
-		claim(reader, event, NULL, file);
+		interval(reader, event, NULL, file);
 		subject = (struct subject){.kind = KIND_CONSTEVAL,
 		                           .site_file = profile_name(&reader->profile, file),
 		                           .site_line = file ? reader->line : 0};
@@ -225,7 +225,7 @@ bool dlang_read_trace(struct timing *timing, struct json_stream *stream)
 		add_span(&reader, &front_end,
 		         (struct subject){.kind = KIND_PHASE, .phase = PHASE_PARSE}, "Frontend",
 		         NULL);
-	timing_divide(timing, &reader.profile, &reader.claims);
+	timing_divide(timing, &reader.profile, &reader.intervals);
 	buf_release(&reader.name);
 	buf_release(&reader.file);
 	return ok;

@@ -71,7 +71,7 @@ struct timing {
 
 /* What advice needs to know of a C and C++ compiler. docs/advice.md says how the figures were
  * fitted. */
-struct habits {
+struct pch_model {
 	double pch_building, pch_loading; /* in parses of the same headers */
 	const char *pch_extension;        /* under which -include finds it */
 	const char *pch_flag;             /* for building it; may be empty */
@@ -89,8 +89,8 @@ struct family {
 	const char *name;
 	const char *marks[2]; /* text that its driver's file holds, and other programs do not */
 	enum detail detail;
-	bool spells_out_names;       /* while it is timed, however long they are */
-	const struct habits *habits; /* NULL: it gets no advice on its sources */
+	bool spells_out_names;             /* while it is timed, however long they are */
+	const struct pch_model *pch_model; /* NULL: it gets no advice on its sources */
 	bool reports_at_link;    /* an LTO link prints -ftime-report tables too, after one for each
 	                            source */
 	int routes;              /* the self-test tries each in turn */
@@ -139,18 +139,18 @@ bool timing_has_lto(const struct timing *timing);
 bool timing_crashed(const struct family *family, int status);
 
 /* A stretch of a process's time that went on one unit. */
-struct claim {
+struct unit_interval {
 	int64_t start_us, end_us;
 	size_t unit;
 };
-typedef VEC(struct claim) claim_list;
+typedef VEC(struct unit_interval) unit_interval_list;
 
 /*
  * Shares the profile of a process that compiled several sources out among their units, and releases
- * it and `claims`. Of claims that overlap, the outer wins. Time that none claims is cut into equal
- * parts.
+ * it and `intervals`. Of those that overlap, the outer wins. Time that none covers is cut into
+ * equal parts.
  */
-void timing_divide(struct timing *timing, struct profile *whole, claim_list *claims);
+void timing_divide(struct timing *timing, struct profile *whole, unit_interval_list *intervals);
 /* Closes the channels, and removes the scratch folder. The units stay. */
 void timing_stop(struct timing *timing);
 void timing_release(struct timing *timing);

@@ -154,19 +154,20 @@ static bool read_modules(struct timing *timing, const struct sample_stream *stre
                          const struct sampled_process *process, int64_t origin_us, struct err *err)
 {
 	struct unit_timing whole = {0};
-	claim_list claims = {0};
+	unit_interval_list intervals = {0};
 	bool ok = read_compiler(timing, &whole, stream, process, origin_us, 0, err);
 	VEC_EACH(span, &whole.profile.spans) {
-		const char *home = intern_key(&whole.profile.names,
-		                              profile_subject_of(&whole.profile, *span)->home);
-		for (size_t i = 0; home && i < timing->line->sources.count; i++)
-			if (!strcmp(home, timing->units[i].path))
-				VEC_ADD(&claims,
-				        (struct claim){span_start(*span),
-				                       span_start(*span) + span_duration(*span),
-				                       i});
+		const char *declared_in =
+		        intern_key(&whole.profile.names,
+		                   profile_subject_of(&whole.profile, *span)->declared_in);
+		for (size_t i = 0; declared_in && i < timing->line->sources.count; i++)
+			if (!strcmp(declared_in, timing->units[i].path))
+				VEC_ADD(&intervals,
+				        (struct unit_interval){
+				                span_start(*span),
+				                span_start(*span) + span_duration(*span), i});
 	}
-	timing_divide(timing, &whole.profile, &claims);
+	timing_divide(timing, &whole.profile, &intervals);
 	return ok;
 }
 
@@ -246,11 +247,11 @@ static bool is_crash_code(int code)
 	return code == INTERNAL_ERROR_CODE;
 }
 
-static const struct habits habits = {
+static const struct pch_model pch_model = {
         .pch_building = 2.6, .pch_loading = 0.09, .pch_extension = ".gch", .pch_flag = ""};
 
 const struct family gcc_family = {
-        .habits = &habits,
+        .pch_model = &pch_model,
         .name = "gcc",
         .marks = {"dumpspecs", "cc1_options"},
         .detail = DETAIL_SAMPLED,

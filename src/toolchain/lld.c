@@ -119,7 +119,7 @@ static bool is_wanted(const struct timing *timing)
 	const char *chosen = is_direct(timing) ? path_base(timing->compiler->program)
 	                                       : command_line_find(line, "-fuse-ld=* --ld-path=*");
 	if (!chosen || !strstr(chosen, "lld") ||
-	    (!is_direct(timing) && !timing->compiler->family->habits))
+	    (!is_direct(timing) && !timing->compiler->family->pch_model))
 		return false;
 	/* These would show the added flags, or clash with them. */
 	VEC_EACH(word, &line->words)

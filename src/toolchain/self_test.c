@@ -214,7 +214,7 @@ void self_test_language(struct compiler *compiler, struct arena *arena, const ch
 	VEC_ADD(&trial.words, compiler->program);
 	for (size_t i = 0; i < (programs[language].links ? COUNT_OF(linking) : COUNT_OF(compiling));
 	     i++)
-		if (programs[language].links || compiler->family->habits ||
+		if (programs[language].links || compiler->family->pch_model ||
 		    !text_starts(compiling[i], "-O"))
 			VEC_ADD(&trial.words, programs[language].links ? linking[i] : compiling[i]);
 	VEC_ADD(&trial.words, source);

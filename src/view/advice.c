@@ -32,14 +32,14 @@ static bool needs_files(const struct advice *advice)
 
 static const char *edit_of(const struct advice_view *view, const struct advice *advice)
 {
-	const struct survey *survey = &view->adviser->survey;
+	const struct compile_groups *compiles = &view->adviser->compiles;
 	struct arena *arena = &view->page->arena;
 	const char *folder = view->folder ? view->folder : USUAL_FOLDER;
 	struct buf text = {0};
 	if (!needs_files(advice))
 		return joined(arena, &advice->edits, "\n");
 	bool has_cmake =
-	        survey->groups.items[survey->units.items[advice->savings.items[0].unit].group]
+	        compiles->groups.items[compiles->units.items[advice->savings.items[0].unit].group]
 	                .target;
 	if (!view->folder)
 		buf_add_text(&text, "btprof advise --write " USUAL_FOLDER "\n");
@@ -131,7 +131,7 @@ static void add_parts(const struct advice_view *view)
 	struct table headers = {0};
 	struct table batches = {0};
 	struct table broken = {0};
-	const struct survey *survey = &view->adviser->survey;
+	const struct compile_groups *compiles = &view->adviser->compiles;
 	VEC_EACH(row, view->rows) {
 		const struct advice *advice = *row;
 		for (size_t i = 0; i < advice->precompiled.count; i++) {
@@ -144,8 +144,8 @@ static void add_parts(const struct advice_view *view)
 			}
 		}
 		for (size_t i = 0; advice->kind == ADVICE_UNITY && i < advice->savings.count; i++) {
-			const struct surveyed_unit *unit =
-			        &survey->units.items[advice->savings.items[i].unit];
+			const struct grouped_unit *unit =
+			        &compiles->units.items[advice->savings.items[i].unit];
 			table_put(&batches, (struct column){"batch", NULL, COLUMN_COUNT},
 			          value_integer((int64_t)unit->batch));
 			table_put(&batches, (struct column){"source", NULL, COLUMN_PATH},
@@ -235,13 +235,14 @@ void advice_view_add(const struct advice_view *view)
 	VEC_EACH(row, view->rows)
 		put_row(view, &table, *row);
 	if (view->rows->count)
-		page_line(view->page, STYLE_PLAIN, "Predicted savings, of %s of CPU%s:",
-		          format_time(&view->page->arena, view->adviser->cpu_us),
-		          view->adviser->survey.timeline
-		                  ? arena_format(&view->page->arena, " and %s of wall time",
-		                                 format_time(&view->page->arena,
-		                                             view->adviser->survey.build->wall_us))
-		                  : "");
+		page_line(
+		        view->page, STYLE_PLAIN, "Predicted savings, of %s of CPU%s:",
+		        format_time(&view->page->arena, view->adviser->cpu_us),
+		        view->adviser->compiles.timeline
+		                ? arena_format(&view->page->arena, " and %s of wall time",
+		                               format_time(&view->page->arena,
+		                                           view->adviser->compiles.build->wall_us))
+		                : "");
 	page_gap(view->page);
 	page_table(view->page, "rows", &table);
 	page_gap(view->page);

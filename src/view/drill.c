@@ -116,7 +116,7 @@ static void add_name(struct buf *sentence, const char *name)
 	buf_add_char(sentence, '`');
 }
 
-static void tell_story(const struct drill_view *view, const tally_refs *sorted)
+static void add_opening_sentence(const struct drill_view *view, const tally_refs *sorted)
 {
 	static const char *const doings[KIND_COUNT] = {
 	        [KIND_HEADER] = "parsing",       [KIND_INSTANTIATION] = "instantiating",
@@ -154,7 +154,7 @@ void drill_view_inside(const struct drill_view *view)
 	VEC_EACH(row, &view->drill->tree)
 		VEC_ADD(&sorted, row);
 	VEC_SORT(&sorted, compare_by_parent);
-	tell_story(view, &sorted);
+	add_opening_sentence(view, &sorted);
 	page_gap(view->page);
 	add_subtree(view, &table, &sorted, 0, view->drill->read_us);
 	page_table(view->page, "tree", &table);

@@ -123,7 +123,7 @@ void rows_add_build(struct table *table, struct arena *arena, const struct build
 	table_put(table, (struct column){"work_us", NULL, COLUMN_TIME},
 	          value_integer(sums->work_us));
 	table_put(table, (struct column){"invocations", NULL, COLUMN_COUNT},
-	          value_integer(sums->invocations));
+	          value_integer(sums->steps));
 	table_put(table, (struct column){"tus", "TUs", COLUMN_COUNT}, value_integer(sums->units));
 	table_put(table, (struct column){"failed", "failed", COLUMN_COUNT},
 	          value_integer(sums->failures));

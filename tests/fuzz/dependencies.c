@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "os/channel.h"
-#include "profile/homes.h"
+#include "profile/declaring_files.h"
 #include "profile/include_dot.h"
 #include "toolchain/depfile.h"
 
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	profile_subject(&profile, (struct subject){.kind = KIND_FUNCTION,
 	                                           .name = profile_name(&profile, "wanted::f()")});
 	include_dot_read(graph.data, &(struct dot_target){&profile, &paths, "a.c", "/", &files});
-	homes_infer(&profile, &files);
+	declaring_files_infer(&profile, &files);
 	depfile_parse(&arena, graph.data, &files);
 	fuzz_check_profile(&profile);
 	free(files.items);

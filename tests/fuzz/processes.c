@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "capture/jobs.h"
+#include "capture/run_steps.h"
 
 static void on_step(void *context, struct record *record)
 {
@@ -17,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	ordering_list orderings = {0};
 	process_tree_read(&tree, &log, &(struct command_seen){"/", words, 1},
 	                  &(struct outcome){.pid = 1});
-	jobs_divide(&tree, NULL, &(struct job_sink){.on_step = on_step, .orderings = &orderings});
+	run_steps_divide(&tree, NULL,
+	                 &(struct step_sink){.on_step = on_step, .orderings = &orderings});
 	free(orderings.items);
 	process_tree_release(&tree);
 	buf_release(&log);

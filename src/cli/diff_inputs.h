@@ -11,6 +11,6 @@ struct other_database {
 };
 
 /* `ref` is a REF or a database. `other` starts zeroed, and must outlive `side`. */
-bool side_choose(struct context *context, const char *ref, struct diff_side *side,
-                 struct other_database *other, struct err *err);
+bool diff_input_choose(struct context *context, const char *ref, struct diff_side *side,
+                       struct other_database *other, struct err *err);
 void other_database_close(struct other_database *other);

@@ -4,7 +4,7 @@
 #include "capture/process_tree.h"
 #include "store/record.h"
 
-struct job_context {
+struct step_context {
 	struct process_tree *tree;
 	struct id_map readers; /* by path pointer: how many processes read it */
 	const char *build_log; /* the file that the whole build's stdout goes to, or NULL */
@@ -12,5 +12,5 @@ struct job_context {
 
 /* `tops` are process indexes, in order. Fills all but the record's build. Strings live in `arena`.
  */
-void job_record_fill(struct record *record, struct arena *arena, struct job_context *context,
-                     const size_t *tops, size_t count);
+void run_step_record_fill(struct record *record, struct arena *arena, struct step_context *context,
+                          const size_t *tops, size_t count);

@@ -1,4 +1,4 @@
-#include "store/shipping.h"
+#include "store/upload_rows.h"
 
 #include "base/hash.h"
 #include "store/db.h"
@@ -12,12 +12,12 @@ static int64_t portable(uint64_t hash)
 	return (int64_t)(hash >> 1 | 1);
 }
 
-int64_t shipping_build_id(const struct build *build)
+int64_t upload_build_id(const struct build *build)
 {
 	return portable(hash_text(build->uuid));
 }
 
-void shipping_list_units(struct store *store, int64_t build_id, shipped_unit_list *units)
+void upload_list_units(struct store *store, int64_t build_id, upload_unit_list *units)
 {
 	int64_t key[2] = {0}; /* its invocation's uid, and its place in that */
 	sqlite3_stmt *q = db_query(
@@ -30,8 +30,8 @@ void shipping_list_units(struct store *store, int64_t build_id, shipped_unit_lis
 		key[1] = key[0] == db_int(q, 1) ? key[1] + 1 : 0;
 		key[0] = db_int(q, 1);
 		VEC_ADD(units,
-		        (struct shipped_unit){db_int(q, 0), portable(hash_bytes(key, sizeof(key))),
-		                              key[0] & INT64_MAX, db_int(q, 2)});
+		        (struct upload_unit){db_int(q, 0), portable(hash_bytes(key, sizeof(key))),
+		                             key[0] & INT64_MAX, db_int(q, 2)});
 	}
 }
 
@@ -48,20 +48,20 @@ static void visit_rows(struct store *store, sqlite3_stmt *query, row_visitor vis
 	}
 }
 
-void shipping_visit_build(struct store *store, const struct build *build, row_visitor visit,
-                          void *context)
+void upload_visit_build(struct store *store, const struct build *build, row_visitor visit,
+                        void *context)
 {
 	visit_rows(store,
 	           db_query(store,
 	                    "SELECT ?2, uuid, label, root, command, jobs, host, git_commit, "
 	                    "start_us, wall_us, directory, cores, memory_kb, recorded_us, compilers"
 	                    " FROM builds WHERE id = ?1",
-	                    "ii", build->id, shipping_build_id(build)),
+	                    "ii", build->id, upload_build_id(build)),
 	           visit, context);
 }
 
-void shipping_visit_invocations(struct store *store, const struct build *build, row_visitor visit,
-                                void *context)
+void upload_visit_invocations(struct store *store, const struct build *build, row_visitor visit,
+                              void *context)
 {
 	visit_rows(store,
 	           db_query(store,
@@ -71,18 +71,18 @@ void shipping_visit_invocations(struct store *store, const struct build *build, 
 	                    "origin, detail, compiler, level, user_us, system_us, read_bytes,"
 	                    " written_bytes, disk_read_bytes, disk_written_bytes, instructions "
 	                    "FROM invocations v WHERE build_id = ?1",
-	                    "ii", build->id, shipping_build_id(build)),
+	                    "ii", build->id, upload_build_id(build)),
 	           visit, context);
 }
 
-void shipping_visit_costs(struct store *store, const struct build *build,
-                          const struct shipped_unit *unit, row_visitor visit, void *context)
+void upload_visit_costs(struct store *store, const struct build *build,
+                        const struct upload_unit *unit, row_visitor visit, void *context)
 {
 	visit_rows(store,
 	           db_query(store,
 	                    "SELECT ?2, ?3, ?4, kind, name, count, total_us, self_us, max_us, "
 	                    "memory_kb FROM costs WHERE unit_id = ?1",
-	                    "iiii", unit->id, shipping_build_id(build), unit->invocation_id,
+	                    "iiii", unit->id, upload_build_id(build), unit->step_id,
 	                    unit->portable_id),
 	           visit, context);
 }

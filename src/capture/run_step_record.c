@@ -1,4 +1,4 @@
-#include "capture/job_record.h"
+#include "capture/run_step_record.h"
 
 #include "base/file.h"
 #include "base/text.h"
@@ -143,7 +143,7 @@ static void add_input(struct record *record, struct arena *arena, struct process
 
 /* All of one job's uses of one file, in order. Returns when it was last written, if it is a lasting
  * output. */
-static size_t add_file(struct record *record, struct arena *arena, struct job_context *context,
+static size_t add_file(struct record *record, struct arena *arena, struct step_context *context,
                        const struct file_use *uses, size_t count)
 {
 	struct stat status;
@@ -170,7 +170,7 @@ static size_t add_file(struct record *record, struct arena *arena, struct job_co
 	               : 0;
 }
 
-static void add_files(struct record *record, struct arena *arena, struct job_context *context,
+static void add_files(struct record *record, struct arena *arena, struct step_context *context,
                       const process_list *all)
 {
 	VEC(struct file_use) uses = {0};
@@ -193,8 +193,8 @@ static void add_files(struct record *record, struct arena *arena, struct job_con
 	free(uses.items);
 }
 
-void job_record_fill(struct record *record, struct arena *arena, struct job_context *context,
-                     const size_t *tops, size_t count)
+void run_step_record_fill(struct record *record, struct arena *arena, struct step_context *context,
+                          const size_t *tops, size_t count)
 {
 	struct process_tree *tree = context->tree;
 	process_list all = {0};

@@ -1,4 +1,4 @@
-#include "advice/survey.h"
+#include "advice/compile_groups.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -19,9 +19,10 @@ enum {
 	MOST_EXAMINED = 2000
 };
 
-const char *survey_read(const struct survey *survey, struct arena *arena, const char *path)
+const char *compile_groups_read(const struct compile_groups *compiles, struct arena *arena,
+                                const char *path)
 {
-	return survey->build->is_import ? NULL : file_text(arena, path);
+	return compiles->build->is_import ? NULL : file_text(arena, path);
 }
 
 static const char *cmake_target(struct arena *arena, const char *output)
@@ -32,60 +33,60 @@ static const char *cmake_target(struct arena *arena, const char *output)
 	return start && end > start ? arena_copy(arena, start, (size_t)(end - start)) : NULL;
 }
 
-static struct group group_of(const struct survey *survey, struct arena *arena,
+static struct group group_of(const struct compile_groups *compiles, struct arena *arena,
                              const struct unit_facts *unit)
 {
 	text_list command = {0};
 	struct buf key = {0};
-	struct group group = {.family = survey->build->is_import ? &clang_family
-	                                                         : family_titled(unit->compiler),
+	struct group group = {.family = compiles->build->is_import ? &clang_family
+	                                                           : family_titled(unit->compiler),
 	                      .target = cmake_target(arena, unit->output),
 	                      .is_cxx = unit->language ? text_equal(unit->language, "c++")
 	                                               : !text_ends(unit->source, ".c")};
-	group.folder = store_load_command(survey->store, arena, unit->invocation_id, &command);
-	recipe_read(&group.recipe, arena, &command, group.folder, unit->tool);
+	group.folder = store_load_command(compiles->store, arena, unit->step_id, &command);
+	compile_flags_read(&group.flags, arena, &command, group.folder, unit->tool);
 	buf_format(&key, "%d %s\n", group.is_cxx, unit->compiler ? unit->compiler : "");
-	text_add_shell(&key, group.recipe.words.items, group.recipe.words.count);
-	group.flags = hash_text(key.data);
+	text_add_shell(&key, group.flags.words.items, group.flags.words.count);
+	group.flags_hash = hash_text(key.data);
 	buf_release(&key);
 	free(command.items);
 	return group;
 }
 
-static void add_unit(struct survey *survey, struct interner *keys, struct arena *scratch,
+static void add_unit(struct compile_groups *compiles, struct interner *keys, struct arena *scratch,
                      const struct unit_facts *facts)
 {
-	struct group group = group_of(survey, scratch, facts);
-	recipe_release(&group.recipe);
-	if (!group.family || !group.family->habits)
+	struct group group = group_of(compiles, scratch, facts);
+	compile_flags_release(&group.flags);
+	if (!group.family || !group.family->pch_model)
 		return;
-	const char *text = survey_read(survey, scratch, facts->source);
+	const char *text = compile_groups_read(compiles, scratch, facts->source);
 	uint64_t early_macros = text ? source_early_macros(text) : 0;
-	const uint64_t key[] = {group.flags, hash_text(group.target ? group.target : ""),
+	const uint64_t key[] = {group.flags_hash, hash_text(group.target ? group.target : ""),
 	                        early_macros};
-	struct surveyed_unit unit = {.facts = *facts,
-	                             .folder = arena_text(survey->arena, group.folder),
-	                             .cpu_us = facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us,
-	                             .group = intern_bytes(keys, key, sizeof(key)) - 1};
-	if (!survey->groups.items || unit.group == survey->groups.count)
-		VEC_ADD(&survey->groups, group_of(survey, survey->arena, facts));
-	survey->groups.items[unit.group].early_macros = early_macros;
-	survey->groups.items[unit.group].count++;
-	survey->groups.items[unit.group].cpu_us += unit.cpu_us;
-	VEC_ADD(&survey->units, unit);
+	struct grouped_unit unit = {.facts = *facts,
+	                            .folder = arena_text(compiles->arena, group.folder),
+	                            .cpu_us = facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us,
+	                            .group = intern_bytes(keys, key, sizeof(key)) - 1};
+	if (!compiles->groups.items || unit.group == compiles->groups.count)
+		VEC_ADD(&compiles->groups, group_of(compiles, compiles->arena, facts));
+	compiles->groups.items[unit.group].early_macros = early_macros;
+	compiles->groups.items[unit.group].count++;
+	compiles->groups.items[unit.group].cpu_us += unit.cpu_us;
+	VEC_ADD(&compiles->units, unit);
 }
 
-static void find_destinations(struct survey *survey)
+static void find_destinations(struct compile_groups *compiles)
 {
 	struct id_map by_step = {0};
-	const struct graph *graph = &survey->timeline->graph;
+	const struct graph *graph = &compiles->timeline->graph;
 	VEC_EACH(node, &graph->nodes)
 		VEC_EACH(edge, &node->after)
 			if (node->step && edge->cause == EDGE_FILE)
 				*id_map_at(&by_step, node->step->id) +=
 				        (uint32_t)hash_bytes(&edge->node, sizeof(edge->node));
-	VEC_EACH(unit, &survey->units) {
-		unit->destination = (uint64_t)id_map_get(&by_step, unit->facts.invocation_id);
+	VEC_EACH(unit, &compiles->units) {
+		unit->destination = (uint64_t)id_map_get(&by_step, unit->facts.step_id);
 		/* One command may compile and link. */
 		if (unit->facts.output &&
 		    !text_among(path_extension(unit->facts.output), ".o .obj .lo .os"))
@@ -96,8 +97,8 @@ static void find_destinations(struct survey *survey)
 
 static int compare_units(const void *left, const void *right)
 {
-	const struct surveyed_unit *a = left;
-	const struct surveyed_unit *b = right;
+	const struct grouped_unit *a = left;
+	const struct grouped_unit *b = right;
 	const int64_t orders[] = {compare_i64((int64_t)a->group, (int64_t)b->group),
 	                          compare_i64((int64_t)a->batch, (int64_t)b->batch),
 	                          compare_i64((int64_t)a->destination, (int64_t)b->destination),
@@ -114,7 +115,7 @@ struct open_batch {
 	struct interner names;
 };
 
-static bool can_join(const struct open_batch *batch, const struct surveyed_unit *unit,
+static bool can_join(const struct open_batch *batch, const struct grouped_unit *unit,
                      const struct interner *names, size_t size)
 {
 	VEC_EACH(name, &names->keys)
@@ -124,17 +125,18 @@ static bool can_join(const struct open_batch *batch, const struct surveyed_unit 
 }
 
 /* Sources that define the same name, such as `main` or a static helper, cannot share a batch. */
-static void form_batches(struct survey *survey, const struct group *group, size_t *batches)
+static void form_batches(struct compile_groups *compiles, const struct group *group,
+                         size_t *batches)
 {
 	struct open_batch open[OPEN_BATCHES] = {{0}};
 	struct arena scratch = {0};
 	size_t wanted = (size_t)max_i64((int64_t)(group->count + LARGEST_BATCH - 1) / LARGEST_BATCH,
-	                                survey->slots);
+	                                compiles->slots);
 	size_t size = (size_t)max_i64((int64_t)((group->count + wanted - 1) / wanted), 2);
 	for (size_t i = group->first; i < group->first + group->count; i++) {
-		struct surveyed_unit *unit = &survey->units.items[i];
+		struct grouped_unit *unit = &compiles->units.items[i];
 		struct interner names = {0};
-		const char *text = survey_read(survey, &scratch, unit->facts.source);
+		const char *text = compile_groups_read(compiles, &scratch, unit->facts.source);
 		source_declared_names(text ? text : "", &names);
 		intern_text(&names, unit->facts.source);
 		struct open_batch *batch = open;
@@ -158,72 +160,73 @@ static void form_batches(struct survey *survey, const struct group *group, size_
 	arena_release(&scratch);
 }
 
-size_t survey_batch_end(const struct survey *survey, size_t first)
+size_t compile_groups_batch_end(const struct compile_groups *compiles, size_t first)
 {
 	size_t end = first;
-	while (end < survey->units.count &&
-	       survey->units.items[end].batch == survey->units.items[first].batch)
+	while (end < compiles->units.count &&
+	       compiles->units.items[end].batch == compiles->units.items[first].batch)
 		end++;
 	return end;
 }
 
-static void choose_models(struct survey *survey, const struct group *group)
+static void choose_representatives(struct compile_groups *compiles, const struct group *group)
 {
-	size_t stride = (survey->units.count + MOST_EXAMINED - 1) / MOST_EXAMINED;
-	size_t model = 0;
-	size_t model_count = 0;
+	size_t stride = (compiles->units.count + MOST_EXAMINED - 1) / MOST_EXAMINED;
+	size_t chosen = 0;
+	size_t chosen_count = 0;
 	for (size_t first = group->first, end, batch = 0; first < group->first + group->count;
 	     first = end) {
-		end = survey_batch_end(survey, first);
+		end = compile_groups_batch_end(compiles, first);
 		if (batch++ % stride == 0) {
-			model = first;
-			model_count = end - first;
-			survey->examined += model_count;
+			chosen = first;
+			chosen_count = end - first;
+			compiles->examined += chosen_count;
 		}
-		for (size_t i = first; i < end && model_count; i++)
-			survey->units.items[i].model = model + (i - first) % model_count;
+		for (size_t i = first; i < end && chosen_count; i++)
+			compiles->units.items[i].representative =
+			        chosen + (i - first) % chosen_count;
 	}
 }
 
-void survey_make(struct survey *survey)
+void compile_groups_make(struct compile_groups *compiles)
 {
 	unit_facts_list all = {0};
 	struct interner keys = {0};
 	struct arena scratch = {0};
 	size_t first = 0;
 	size_t batches = 0;
-	survey->slots = survey->timeline ? survey->timeline->usual_jobs : 1;
-	if (survey->build->cores > 0)
-		survey->slots = min_i64(survey->slots, survey->build->cores);
-	store_units_of_build(survey->store, survey->arena, survey->build->id, &all);
+	compiles->slots = compiles->timeline ? compiles->timeline->usual_jobs : 1;
+	if (compiles->build->cores > 0)
+		compiles->slots = min_i64(compiles->slots, compiles->build->cores);
+	store_units_of_build(compiles->store, compiles->arena, compiles->build->id, &all);
 	VEC_EACH(facts, &all) {
 		if (!facts->is_cached && !facts->has_failed &&
 		    (facts->language ? text_among(facts->language, "c c++")
 		                     : facts->detail == DETAIL_TRACE) &&
 		    !(facts->output && text_among(path_extension(facts->output), ".gch .pch .pcm")))
-			add_unit(survey, &keys, &scratch, facts);
+			add_unit(compiles, &keys, &scratch, facts);
 		arena_reset(&scratch);
 	}
-	if (survey->timeline)
-		find_destinations(survey);
-	VEC_SORT(&survey->units, compare_units);
-	VEC_EACH(group, &survey->groups) {
+	if (compiles->timeline)
+		find_destinations(compiles);
+	VEC_SORT(&compiles->units, compare_units);
+	VEC_EACH(group, &compiles->groups) {
 		group->first = first;
 		first += group->count;
-		form_batches(survey, group, &batches);
+		form_batches(compiles, group, &batches);
 	}
-	VEC_SORT(&survey->units, compare_units);
-	VEC_EACH(group, &survey->groups)
-		choose_models(survey, group);
+	VEC_SORT(&compiles->units, compare_units);
+	VEC_EACH(group, &compiles->groups)
+		choose_representatives(compiles, group);
 	free(all.items);
 	intern_release(&keys);
 	arena_release(&scratch);
 }
 
-void survey_release(struct survey *survey)
+void compile_groups_release(struct compile_groups *compiles)
 {
-	VEC_EACH(group, &survey->groups)
-		recipe_release(&group->recipe);
-	free(survey->groups.items);
-	free(survey->units.items);
+	VEC_EACH(group, &compiles->groups)
+		compile_flags_release(&group->flags);
+	free(compiles->groups.items);
+	free(compiles->units.items);
 }

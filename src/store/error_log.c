@@ -1,4 +1,4 @@
-#include "store/trouble.h"
+#include "store/error_log.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -64,7 +64,7 @@ static int open_log(const char *path, int flags, int place, struct stat *status)
 	return fd;
 }
 
-void trouble_log(const struct location *location, const char *format, ...)
+void error_log_add(const struct location *location, const char *format, ...)
 {
 	char message[2048];
 	va_list args;
@@ -73,10 +73,10 @@ void trouble_log(const struct location *location, const char *format, ...)
 	va_end(args);
 	for (char *c = message; (c = strchr(c, '\n'));)
 		*c = ' ';
-	trouble_log_text(location, message);
+	error_log_add_text(location, message);
 }
 
-void trouble_log_text(const struct location *location, const char *message)
+void error_log_add_text(const struct location *location, const char *message)
 {
 	/* The newline comes first, so that a line cut short by a full disk spoils no other. */
 	struct line line = {"\n", 1};
@@ -98,30 +98,30 @@ void trouble_log_text(const struct location *location, const char *message)
 
 static int compare_newest_first(const void *a, const void *b)
 {
-	return compare_i64(((const struct trouble *)b)->latest_us,
-	                   ((const struct trouble *)a)->latest_us);
+	return compare_i64(((const struct logged_error *)b)->latest_us,
+	                   ((const struct logged_error *)a)->latest_us);
 }
 
 static void parse_log(struct arena *arena, const char *text, int64_t since_us,
-                      trouble_list *troubles)
+                      logged_error_list *errors)
 {
 	struct interner messages = {0};
-	size_t first = troubles->count;
+	size_t first = errors->count;
 	while ((text = strchr(text, '\n'))) {
 		char *message;
 		int64_t time_us = strtoll(++text, &message, 10);
 		if (*message++ != ' ' || time_us < since_us)
 			continue;
 		uint32_t id = intern_bytes(&messages, message, strcspn(message, "\n"));
-		if (first + id > troubles->count)
-			VEC_ADD(troubles,
-			        (struct trouble){
+		if (first + id > errors->count)
+			VEC_ADD(errors,
+			        (struct logged_error){
 			                .message = arena_text(arena, intern_key(&messages, id))});
-		troubles->items[first + id - 1].count++;
-		troubles->items[first + id - 1].latest_us = time_us;
+		errors->items[first + id - 1].count++;
+		errors->items[first + id - 1].latest_us = time_us;
 	}
 	intern_release(&messages);
-	VEC_SORT(troubles, compare_newest_first);
+	VEC_SORT(errors, compare_newest_first);
 }
 
 static void remember(const struct location *location, struct arena *arena, const struct buf *lines)
@@ -135,7 +135,8 @@ static void remember(const struct location *location, struct arena *arena, const
 	buf_release(&history);
 }
 
-void trouble_take_new(const struct location *location, struct arena *arena, trouble_list *troubles)
+void error_log_take_new(const struct location *location, struct arena *arena,
+                        logged_error_list *errors)
 {
 	struct buf lines = {0};
 	for (int place = 0; place < LOG_PLACES; place++) {
@@ -150,12 +151,13 @@ void trouble_take_new(const struct location *location, struct arena *arena, trou
 	}
 	if (lines.length)
 		remember(location, arena, &lines);
-	parse_log(arena, buf_text(&lines), 0, troubles);
+	parse_log(arena, buf_text(&lines), 0, errors);
 	buf_release(&lines);
 }
 
-void trouble_recall(const struct location *location, struct arena *arena, trouble_list *troubles)
+void error_log_recall(const struct location *location, struct arena *arena,
+                      logged_error_list *errors)
 {
 	const char *text = file_text(arena, path_join(arena, location->spool, "trouble.seen"));
-	parse_log(arena, text ? text : "", clock_date_us() - RECALLED_US, troubles);
+	parse_log(arena, text ? text : "", clock_date_us() - RECALLED_US, errors);
 }

@@ -1,9 +1,9 @@
-#include "capture/jobs.h"
+#include "capture/run_steps.h"
 
 #include "base/hash.h"
 #include "base/text.h"
 #include "capture/build_finder.h"
-#include "capture/job_record.h"
+#include "capture/run_step_record.h"
 #include "toolchain/tools.h"
 
 /* Deeper processes count as part of the step above them. */
@@ -12,9 +12,9 @@ enum {
 };
 
 struct divider {
-	struct job_context context;
+	struct step_context context;
 	struct process *processes;
-	struct job_sink *sink;
+	struct step_sink *sink;
 	bool *contains_steps;
 	int *linkers; /* by process: how many there are in its subtree */
 	size_t *next_line;
@@ -43,7 +43,7 @@ static void note_jobs(struct divider *divider, const struct process *tool)
 	divider->sink->jobs = max_i64(divider->sink->jobs, jobs);
 }
 
-static void survey(struct divider *divider)
+static void compiles(struct divider *divider)
 {
 	struct process_tree *tree = divider->context.tree;
 	for (size_t i = tree->processes.count; i--;) {
@@ -104,7 +104,7 @@ static node add_step(struct divider *divider, const size_t *tops, size_t count, 
 {
 	struct record record;
 	record_init(&record, "recorded");
-	job_record_fill(&record, &divider->arena, &divider->context, tops, count);
+	run_step_record_fill(&record, &divider->arena, &divider->context, tops, count);
 	node step = record.uid;
 	divider->sink->on_step(divider->sink->context, &record);
 	record_release(&record);
@@ -252,7 +252,7 @@ static node add_process(struct divider *divider, size_t index, node after, int d
 	        runs_in_turn(divider, process), after, depth);
 }
 
-void jobs_divide(struct process_tree *tree, const char *build_log, struct job_sink *sink)
+void run_steps_divide(struct process_tree *tree, const char *build_log, struct step_sink *sink)
 {
 	struct divider divider = {
 	        .context = {.tree = tree,
@@ -264,7 +264,7 @@ void jobs_divide(struct process_tree *tree, const char *build_log, struct job_si
 	        .linkers = mem_alloc(tree->processes.count, sizeof(int)),
 	        .next_line = mem_alloc(tree->processes.count, sizeof(size_t))};
 	sink->jobs = UNKNOWN;
-	survey(&divider);
+	compiles(&divider);
 	add_process(&divider, 0, 0, 0);
 	free(divider.contains_steps);
 	free(divider.linkers);

@@ -7,7 +7,7 @@
 #include "capture/process_tree.h"
 #include "store/record.h"
 
-struct job_sink {
+struct step_sink {
 	void *context;
 	/* Called for each step that no wrapper recorded. The record lasts for the call. */
 	void (*on_step)(void *context, struct record *record);
@@ -16,4 +16,4 @@ struct job_sink {
 };
 
 /* `build_log` is the file that the whole build's stdout goes to, or NULL. */
-void jobs_divide(struct process_tree *tree, const char *build_log, struct job_sink *sink);
+void run_steps_divide(struct process_tree *tree, const char *build_log, struct step_sink *sink);

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/mem.h"
 
-struct recipe {
+struct compile_flags {
 	text_list words; /* the compiler and its flags, with every path to an input absolute */
 	size_t flags_at;
 	const char *language; /* of -x, or NULL */
@@ -17,9 +17,9 @@ struct recipe {
  * `command` ran in `folder`, and `tool` is its compiler's base name. Leaves out launchers, sources,
  * what is for the linker, and every flag that is known to write a file. Strings live in `arena`.
  */
-void recipe_read(struct recipe *recipe, struct arena *arena, const text_list *command,
-                 const char *folder, const char *tool);
+void compile_flags_read(struct compile_flags *flags, struct arena *arena, const text_list *command,
+                        const char *folder, const char *tool);
 /* Adds the words, with each input's path changed to what `move` gives for it. */
-void recipe_add_words(const struct recipe *recipe, text_list *words,
-                      const char *(*move)(void *context, const char *path), void *context);
-void recipe_release(struct recipe *recipe);
+void compile_flags_add_words(const struct compile_flags *flags, text_list *words,
+                             const char *(*move)(void *context, const char *path), void *context);
+void compile_flags_release(struct compile_flags *flags);

@@ -1,4 +1,4 @@
-#include "toolchain/recipe.h"
+#include "toolchain/compile_flags.h"
 
 #include "base/path.h"
 #include "base/text.h"
@@ -35,8 +35,8 @@ static size_t option_length(const char *const *words, size_t left)
 }
 
 /* Splits `-Ipath` in two, so that a path is always a word of its own. */
-static bool add_search_folder(struct recipe *recipe, struct arena *arena, const char *const *option,
-                              size_t length, const char *folder)
+static bool add_search_folder(struct compile_flags *flags, struct arena *arena,
+                              const char *const *option, size_t length, const char *folder)
 {
 	for (size_t i = 0; i < COUNT_OF(joined_paths); i++) {
 		const char *rest = text_after(*option, joined_paths[i]);
@@ -45,45 +45,45 @@ static bool add_search_folder(struct recipe *recipe, struct arena *arena, const 
 			continue;
 		const char *absolute = path_join(arena, folder, path);
 		const char *real = strstr(absolute, "..") ? path_real(arena, absolute) : NULL;
-		VEC_ADD(&recipe->words, joined_paths[i]);
-		VEC_ADD(&recipe->words, real ? real : path_tidy(arena_text(arena, absolute)));
+		VEC_ADD(&flags->words, joined_paths[i]);
+		VEC_ADD(&flags->words, real ? real : path_tidy(arena_text(arena, absolute)));
 		return true;
 	}
 	return false;
 }
 
-static void add_option(struct recipe *recipe, struct arena *arena, const char *const *option,
+static void add_option(struct compile_flags *flags, struct arena *arena, const char *const *option,
                        size_t length, const char *folder)
 {
 	bool is_passed_on = length > 1 && text_among(*option, "-Xclang -Xpreprocessor");
 	const char *name = option[is_passed_on];
 	if (command_line_matches(name, obstacles))
-		recipe->obstacle = name;
+		flags->obstacle = name;
 	if (text_starts(name, "-O"))
-		recipe->optimises = strcmp(name, "-O0") != 0;
-	recipe->has_pch |= text_among(name, "-include-pch -Winvalid-pch");
+		flags->optimises = strcmp(name, "-O0") != 0;
+	flags->has_pch |= text_among(name, "-include-pch -Winvalid-pch");
 	if (text_starts(name, "-x"))
-		recipe->language = name[2] ? name + 2 : option[length - 1];
+		flags->language = name[2] ? name + 2 : option[length - 1];
 	else if (!command_line_matches(name, left_out) &&
-	         !add_search_folder(recipe, arena, option, length, folder))
+	         !add_search_folder(flags, arena, option, length, folder))
 		for (size_t i = 0; i < length; i++)
-			VEC_ADD(&recipe->words, option[i]);
+			VEC_ADD(&flags->words, option[i]);
 }
 
-void recipe_read(struct recipe *recipe, struct arena *arena, const text_list *command,
-                 const char *folder, const char *tool)
+void compile_flags_read(struct compile_flags *flags, struct arena *arena, const text_list *command,
+                        const char *folder, const char *tool)
 {
 	struct command_line line;
 	text_list rest = {0};
 	size_t at = 0;
-	*recipe = (struct recipe){0};
+	*flags = (struct compile_flags){0};
 	for (bool found = false; !found && at < command->count; at++) {
 		const char *word = command->items[at];
 		found = text_equal(path_base(word), tool);
 		if (found || !tool_launcher(path_base(word)))
-			VEC_ADD(&recipe->words, word);
+			VEC_ADD(&flags->words, word);
 	}
-	recipe->flags_at = recipe->words.count;
+	flags->flags_at = flags->words.count;
 	for (; at < command->count; at++) {
 		const char *word = command->items[at];
 		VEC_ADD(&rest, *word == '@' ? arena_format(arena, "@%s",
@@ -96,27 +96,27 @@ void recipe_read(struct recipe *recipe, struct arena *arena, const text_list *co
 		const char *const *option = line.words.items + i;
 		length = option_length(option, line.words.count - i);
 		if (**option == '@')
-			recipe->obstacle = *option;
+			flags->obstacle = *option;
 		else if (**option == '-' && (*option)[1])
-			add_option(recipe, arena, option, length, folder);
+			add_option(flags, arena, option, length, folder);
 	}
 	command_line_release(&line);
 	free(rest.items);
 }
 
-void recipe_add_words(const struct recipe *recipe, text_list *words,
-                      const char *(*move)(void *context, const char *path), void *context)
+void compile_flags_add_words(const struct compile_flags *flags, text_list *words,
+                             const char *(*move)(void *context, const char *path), void *context)
 {
-	for (size_t i = 0; i < recipe->words.count; i++) {
-		const char *word = recipe->words.items[i];
-		const char *before = i > recipe->flags_at ? recipe->words.items[i - 1] : "-";
+	for (size_t i = 0; i < flags->words.count; i++) {
+		const char *word = flags->words.items[i];
+		const char *before = i > flags->flags_at ? flags->words.items[i - 1] : "-";
 		bool is_path = *word == '/' && (text_among(before, separate_paths) ||
 		                                text_among(before, "-include -imacros"));
 		VEC_ADD(words, move && is_path ? move(context, word) : word);
 	}
 }
 
-void recipe_release(struct recipe *recipe)
+void compile_flags_release(struct compile_flags *flags)
 {
-	free(recipe->words.items);
+	free(flags->words.items);
 }

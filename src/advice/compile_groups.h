@@ -4,47 +4,49 @@
 
 #include "schedule/timeline.h"
 #include "store/entries.h"
+#include "toolchain/compile_flags.h"
 #include "toolchain/family.h"
-#include "toolchain/recipe.h"
 
-struct surveyed_unit {
+struct grouped_unit {
 	struct unit_facts facts;
 	int64_t cpu_us;     /* its wall time in an import */
 	const char *folder; /* where it was compiled */
 	size_t group;
 	uint64_t destination; /* equal for objects that go into the same programs and libraries */
 	size_t batch;
-	size_t model; /* the unit whose events stand for it: itself, unless the build is huge */
+	size_t representative; /* the unit whose events stand for it: itself, unless the build is
+	                          huge */
 };
 
 /* Units that one precompiled header could serve. They are consecutive, and so are their batches. */
 struct group {
-	struct recipe recipe;
+	struct compile_flags flags;
 	const struct family *family;
 	const char *folder;    /* where the first of them was compiled */
 	const char *target;    /* of CMake, or NULL */
-	uint64_t flags;        /* a hash; equal for groups that differ only in their target */
+	uint64_t flags_hash;   /* a hash; equal for groups that differ only in their target */
 	uint64_t early_macros; /* see source_early_macros() */
 	bool is_cxx;
 	size_t first, count;
 	int64_t cpu_us;
 };
 
-struct survey {
+struct compile_groups {
 	struct store *store;
 	struct arena *arena;
 	const struct build *build;
 	const struct timeline *timeline; /* NULL if the build has none */
 	int64_t slots;                   /* how many jobs really ran side by side */
-	VEC(struct surveyed_unit) units;
+	VEC(struct grouped_unit) units;
 	VEC(struct group) groups;
 	size_t examined; /* units that are their own model */
 };
 
 /* Set the first four, and zero the rest. */
-void survey_make(struct survey *survey);
-void survey_release(struct survey *survey);
+void compile_groups_make(struct compile_groups *compiles);
+void compile_groups_release(struct compile_groups *compiles);
 /* One past the last unit of the batch that starts at `first`. */
-size_t survey_batch_end(const struct survey *survey, size_t first);
+size_t compile_groups_batch_end(const struct compile_groups *compiles, size_t first);
 /* The content of a file that the build read; NULL if it is gone, or was on another machine. */
-const char *survey_read(const struct survey *survey, struct arena *arena, const char *path);
+const char *compile_groups_read(const struct compile_groups *compiles, struct arena *arena,
+                                const char *path);

@@ -6,5 +6,6 @@
 
 #include "profile/profile.h"
 
-/* Sets the `home` of subjects that lack one. `files` are in the order that they were included. */
-void homes_infer(struct profile *profile, const text_list *files);
+/* Sets the `declared_in` of subjects that lack one. `files` are in the order that they were
+ * included. */
+void declaring_files_infer(struct profile *profile, const text_list *files);

@@ -1,4 +1,4 @@
-#include "profile/homes.h"
+#include "profile/declaring_files.h"
 
 #include "base/file.h"
 #include "base/text.h"
@@ -28,7 +28,7 @@ static uint32_t want(struct search *search, const struct profile *profile,
                      const struct subject *subject)
 {
 	const char *name = intern_key(&profile->names, subject->name);
-	if (subject->home ||
+	if (subject->declared_in ||
 	    (subject->kind != KIND_INSTANTIATION && subject->kind != KIND_FUNCTION) ||
 	    cxx_name_is_reserved(name))
 		return 0;
@@ -39,7 +39,7 @@ static uint32_t want(struct search *search, const struct profile *profile,
 	return id;
 }
 
-void homes_infer(struct profile *profile, const text_list *files)
+void declaring_files_infer(struct profile *profile, const text_list *files)
 {
 	struct search search = {0};
 	struct buf content = {0};
@@ -57,7 +57,7 @@ void homes_infer(struct profile *profile, const text_list *files)
 	}
 	for (size_t i = 0; i < profile->subjects.count; i++)
 		if (search.found[wanted_by[i]])
-			profile->subjects.items[i].home =
+			profile->subjects.items[i].declared_in =
 			        profile_name(profile, search.found[wanted_by[i]]);
 	free(wanted_by);
 	free(search.found);

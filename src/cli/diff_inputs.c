@@ -1,4 +1,4 @@
-#include "cli/sides.h"
+#include "cli/diff_inputs.h"
 
 #include "base/text.h"
 #include "cli/remote.h"
@@ -17,8 +17,8 @@ static void add_repeats(struct diff_side *side, const build_list *builds,
 			VEC_ADD(&side->builds, build);
 }
 
-bool side_choose(struct context *context, const char *ref, struct diff_side *side,
-                 struct other_database *other, struct err *err)
+bool diff_input_choose(struct context *context, const char *ref, struct diff_side *side,
+                       struct other_database *other, struct err *err)
 {
 	struct build_choice choice;
 	struct stat status;

@@ -1,4 +1,4 @@
-#include "query/leaders.h"
+#include "query/ranking_cache.h"
 
 #include "store/cache.h"
 
@@ -18,36 +18,35 @@ static int compare_rows(const void *a, const void *b, void *sort)
 	                               *(enum sort_key *)sort);
 }
 
-void contest_finish(struct contest *contest)
+void top_n_finish(struct top_n *top)
 {
-	rank_row_list *rows = &contest->rows;
-	if (!contest->limit || rows->count <= contest->limit)
+	rank_row_list *rows = &top->rows;
+	if (!top->limit || rows->count <= top->limit)
 		return;
-	qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows, &contest->sort);
-	contest->last = rows->items[contest->limit - 1].figures;
-	while (ranking_compare_figures(&rows->items[rows->count - 1].figures, &contest->last,
-	                               contest->sort))
+	qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows, &top->sort);
+	top->last = rows->items[top->limit - 1].figures;
+	while (ranking_compare_figures(&rows->items[rows->count - 1].figures, &top->last,
+	                               top->sort))
 		rows->count--;
-	contest->trim_at = 2 * rows->count + 64;
+	top->trim_at = 2 * rows->count + 64;
 }
 
-void contest_enter(struct contest *contest, const struct rank_row *row)
+void top_n_add(struct top_n *top, const struct rank_row *row)
 {
-	if (contest->trim_at &&
-	    ranking_compare_figures(&row->figures, &contest->last, contest->sort) > 0)
+	if (top->trim_at && ranking_compare_figures(&row->figures, &top->last, top->sort) > 0)
 		return;
-	VEC_ADD(&contest->rows, *row);
-	if (contest->rows.count >= contest->trim_at)
-		contest_finish(contest);
+	VEC_ADD(&top->rows, *row);
+	if (top->rows.count >= top->trim_at)
+		top_n_finish(top);
 }
 
-bool leaders_recall(struct ranking *ranking, struct store *store, struct arena *arena,
-                    int64_t build_id, enum kind kind, enum sort_key sort)
+bool ranking_cache_find(struct ranking *ranking, struct store *store, struct arena *arena,
+                        int64_t build_id, enum kind kind, enum sort_key sort)
 {
 	struct unpacker all;
 	size_t length = 0;
 	const void *bytes = NULL;
-	if (!store_cache_find(store, build_id, CACHE_LEADERS + kind, &all))
+	if (!store_cache_find(store, build_id, CACHE_RANKING + kind, &all))
 		return false;
 	ranking->entries = (size_t)unpack_amount(&all);
 	for (int order = 0; order <= (int)sort; order++)
@@ -65,15 +64,15 @@ bool leaders_recall(struct ranking *ranking, struct store *store, struct arena *
 	return !all.failed && !in.failed;
 }
 
-void leaders_keep(const struct contest *contests, size_t entries, struct store *store,
-                  int64_t build_id, enum kind kind)
+void ranking_cache_keep(const struct top_n *tops, size_t entries, struct store *store,
+                        int64_t build_id, enum kind kind)
 {
 	struct buf all = {0};
 	struct buf rows = {0};
 	pack_uint(&all, entries);
 	for (int sort = 0; sort < SORT_WALL_SHARE; sort++) {
 		buf_truncate(&rows, 0);
-		VEC_EACH(row, &contests[sort].rows) {
+		VEC_EACH(row, &tops[sort].rows) {
 			total_pack(&rows, &row->figures);
 			pack_text(&rows, row->name);
 			if (row->name)
@@ -81,6 +80,6 @@ void leaders_keep(const struct contest *contests, size_t entries, struct store *
 		}
 		pack_bytes(&all, rows.data, rows.length);
 	}
-	store_cache_keep(store, build_id, CACHE_LEADERS + kind, &all);
+	store_cache_keep(store, build_id, CACHE_RANKING + kind, &all);
 	buf_release(&rows);
 }

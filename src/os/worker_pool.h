@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 /* Set the first three, and zero the rest. */
-struct crew {
+struct worker_pool {
 	void (*work)(void *context, size_t task);
 	void *context;
 	size_t tasks;
@@ -18,8 +18,8 @@ struct crew {
 	bool *is_done;
 };
 
-void crew_start(struct crew *crew);
+void worker_pool_start(struct worker_pool *worker_pool);
 /* Rather than sit idle, the caller does tasks too. So it needs no other thread. */
-void crew_await(struct crew *crew, size_t task);
+void worker_pool_await(struct worker_pool *worker_pool, size_t task);
 /* Waits for the tasks that have begun, and drops the rest. */
-void crew_stop(struct crew *crew);
+void worker_pool_stop(struct worker_pool *worker_pool);

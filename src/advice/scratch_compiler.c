@@ -1,0 +1,222 @@
+#include "advice/scratch_compiler.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "os/confine.h"
+#include "os/launch.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+	LONGEST_COMPLAINT = 300
+};
+
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static volatile sig_atomic_t stop_signal;
+
+static void note_signal(int number)
+{
+	stop_signal = number;
+}
+
+static void swap_handlers(void (*from)(int), void (*to)(int))
+{
+	for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+		struct sigaction current;
+		if (!sigaction(stop_signals[i], NULL, &current) && current.sa_handler == from)
+			sigaction(stop_signals[i], &(struct sigaction){.sa_handler = to}, NULL);
+	}
+}
+
+bool scratch_is_interrupted(void)
+{
+	return stop_signal;
+}
+
+bool scratch_open(struct scratch_compiler *compiler, struct err *err)
+{
+	struct arena *arena = compiler->compiles->arena;
+	const char *given = text_from_env("TMPDIR") ? text_from_env("TMPDIR") : "/tmp";
+	const char *parent = path_real(arena, given);
+	swap_handlers(SIG_DFL, note_signal);
+	compiler->folder =
+	        parent ? mkdtemp(path_join(arena, parent, "btprof-verify.XXXXXX")) : NULL;
+	return compiler->folder || err_errno(err, "cannot make a scratch folder in '%s'", given);
+}
+
+void scratch_close(struct scratch_compiler *compiler)
+{
+	if (compiler->folder)
+		file_remove_tree(compiler->folder);
+	swap_handlers(note_signal, SIG_DFL);
+	if (stop_signal)
+		raise(stop_signal);
+}
+
+const char *scratch_path(struct scratch_compiler *compiler, const char *name)
+{
+	return arena_format(compiler->compiles->arena, "%s/%zu-%s", compiler->folder,
+	                    ++compiler->names, name);
+}
+
+const char *scratch_write(struct scratch_compiler *compiler, const char *name, const char *content,
+                          struct err *err)
+{
+	const char *path = scratch_path(compiler, name);
+	return file_write(path, content, strlen(content)) ||
+	                       err_errno(err, "cannot write '%s'", path)
+	               ? path
+	               : NULL;
+}
+
+static const char *move_into_tree(void *tree, const char *path)
+{
+	return tree ? symlink_tree_path(tree, path) : path;
+}
+
+static void prepare(struct scratch_compiler *compiler, const struct compile *compile,
+                    struct launch *launch)
+{
+	static const char *const variables[] = {
+	        "BTPROF_LEVEL=off",    "CCACHE_DISABLE=1",    "LC_ALL=C",
+	        "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CC_PRINT_PROC_STAT"};
+	struct arena *arena = compiler->compiles->arena;
+	const struct group *group = &compiler->compiles->groups.items[compile->unit->group];
+	text_list first = {0};
+	const char *language = compile->language       ? compile->language
+	                       : group->flags.language ? group->flags.language
+	                       : group->is_cxx         ? "c++"
+	                                               : "c";
+	const char *const last[] = {
+	        "-fdiagnostics-color=never",
+	        "-c",
+	        "-x",
+	        language,
+	        move_into_tree(compile->tree, compile->source),
+	        "-o",
+	        compile->output ? compile->output
+	                        : arena_format(arena, "%s/%d.o", compiler->folder, getpid())};
+	*launch = (struct launch){.program = group->flags.words.items[0],
+	                          .directory = move_into_tree(compile->tree, compile->unit->folder),
+	                          .is_side_job = true,
+	                          .may_take_long = true,
+	                          .writable_folder =
+	                                  confine_is_available() ? compiler->folder : NULL};
+	compile_flags_add_words(&group->flags, &launch->arguments, move_into_tree, compile->tree);
+	for (size_t i = 0; i < COUNT_OF(compile->first_flags); i++)
+		if (compile->first_flags[i] && *compile->first_flags[i])
+			VEC_ADD(&first, compile->first_flags[i]);
+	launch_insert_arguments(launch, group->flags.flags_at, &first);
+	for (size_t i = 0; i < COUNT_OF(last); i++)
+		VEC_ADD(&launch->arguments, last[i]);
+	for (size_t i = 0; i < COUNT_OF(variables); i++)
+		VEC_ADD(&launch->variables, variables[i]);
+	VEC_ADD(&launch->variables, arena_format(arena, "TMPDIR=%s", compiler->folder));
+	free(first.items);
+}
+
+/* The first line with an error, in terms of the user's own paths. */
+static const char *first_error(struct scratch_compiler *compiler, const struct compile *compile,
+                               const char *text)
+{
+	const char *line = strstr(text, "error");
+	while (line && line > text && line[-1] != '\n')
+		line--;
+	line = line ? line : text;
+	if (compile->tree && text_starts(line, compile->tree->top))
+		line += strlen(compile->tree->top);
+	size_t length = (size_t)min_i64((int64_t)strcspn(line, "\n"), LONGEST_COMPLAINT);
+	return length ? arena_copy(compiler->compiles->arena, line, length)
+	              : "the compiler failed, and said nothing";
+}
+
+int64_t scratch_run(struct scratch_compiler *compiler, const struct compile *compile,
+                    const char **complaint)
+{
+	struct launch launch;
+	struct channel errors = {0};
+	struct outcome outcome;
+	struct buf said = {0};
+	struct err err = {.text = "it was interrupted"};
+	prepare(compiler, compile, &launch);
+	launch.errors = &errors;
+	bool ran = !stop_signal && channel_open_file(&errors, compiler->compiles->arena, &err) &&
+	           launch_run(&launch, &outcome, &err);
+	bool ok = ran && outcome_succeeded(&outcome);
+	channel_read(&errors, &said);
+	if (!ok)
+		*complaint = ran ? first_error(compiler, compile, buf_text(&said))
+		                 : arena_text(compiler->compiles->arena, err.text);
+	channel_close(&errors);
+	launch_release(&launch);
+	buf_release(&said);
+	return ok ? outcome.user_us + outcome.system_us : UNKNOWN;
+}
+
+static struct cpu_result run_in_turn(struct scratch_compiler *compiler,
+                                     const struct compile *compiles, size_t count)
+{
+	struct cpu_result cpu_result = {0};
+	for (size_t i = 0; i < count && cpu_result.cpu_us >= 0; i++) {
+		int64_t cpu_us = scratch_run(compiler, &compiles[i], &cpu_result.complaint);
+		cpu_result.cpu_us = cpu_us < 0 ? UNKNOWN : cpu_result.cpu_us + cpu_us;
+	}
+	return cpu_result;
+}
+
+/* What the helper leaves in memory that it shares with us. */
+struct shared_result {
+	int64_t cpu_us;
+	char complaint[LONGEST_COMPLAINT + 1];
+};
+
+static pid_t start_helper(struct scratch_compiler *compiler, const struct compile *compile,
+                          struct shared_result *shared)
+{
+	*shared = (struct shared_result){UNKNOWN, "it was interrupted"};
+	pid_t helper = fork();
+	if (helper)
+		return helper;
+	struct cpu_result cpu_result = run_in_turn(compiler, compile, 1);
+	snprintf(shared->complaint, sizeof(shared->complaint), "%s",
+	         cpu_result.complaint ? cpu_result.complaint : "");
+	shared->cpu_us = cpu_result.cpu_us;
+	_exit(0);
+}
+
+void scratch_run_pair(struct scratch_compiler *compiler, const struct compile *one,
+                      const struct compile *others, size_t count, struct cpu_result results[2])
+{
+	cpu_set_t given;
+	cpu_set_t single;
+	int core = sched_getcpu();
+	CPU_ZERO(&single);
+	CPU_SET((size_t)max_i64(core, 0), &single);
+	bool is_pinned = !sched_getaffinity(0, sizeof(given), &given) &&
+	                 !sched_setaffinity(0, sizeof(single), &single);
+	struct shared_result *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+	                                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (shared == MAP_FAILED)
+		mem_exhausted();
+	pid_t helper = start_helper(compiler, one, shared);
+	results[1] = run_in_turn(compiler, others, count);
+	while (helper > 0 && (!stop_signal || !kill(helper, stop_signal)) &&
+	       waitpid(helper, NULL, 0) < 0 && errno == EINTR)
+		;
+	results[0] = helper < 0 ? run_in_turn(compiler, one, 1)
+	                        : (struct cpu_result){
+	                                  shared->cpu_us,
+	                                  arena_text(compiler->compiles->arena, shared->complaint)};
+	munmap(shared, sizeof(*shared));
+	if (is_pinned)
+		sched_setaffinity(0, sizeof(given), &given);
+}

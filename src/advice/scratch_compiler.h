@@ -1,0 +1,47 @@
+/* A scratch folder in which recorded compiles are run again, and timed. */
+#pragma once
+
+#include "advice/compile_groups.h"
+#include "prove/symlink_tree.h"
+
+/* Set `compiles`, and zero the rest. */
+struct scratch_compiler {
+	const struct compile_groups *compiles;
+	const char *folder;
+	size_t names; /* given out so far */
+};
+
+struct compile {
+	const struct grouped_unit *unit; /* whose flags and folder it takes */
+	const char *source;
+	const char *language;       /* for -x; NULL: as recorded */
+	const char *output;         /* NULL: one that is thrown away */
+	const char *first_flags[2]; /* each may be NULL */
+	struct symlink_tree *tree;  /* through which it sees the sources, or NULL */
+};
+
+bool scratch_open(struct scratch_compiler *compiler, struct err *err);
+void scratch_close(struct scratch_compiler *compiler);
+/* Has the user asked to stop? Then nothing more runs, and scratch_close() ends the process. */
+bool scratch_is_interrupted(void);
+/* A new path in the folder. */
+const char *scratch_path(struct scratch_compiler *compiler, const char *name);
+/* NULL on failure. */
+const char *scratch_write(struct scratch_compiler *compiler, const char *name, const char *content,
+                          struct err *err);
+/* Returns its CPU time; or UNKNOWN, with the compiler's first error in `*complaint`. */
+int64_t scratch_run(struct scratch_compiler *compiler, const struct compile *compile,
+                    const char **complaint);
+
+struct cpu_result {
+	int64_t cpu_us; /* UNKNOWN if a compile failed */
+	const char *complaint;
+};
+
+/*
+ * Runs `one` while `others` run in turn, all on one core. The kernel then switches between the two
+ * sides every few milliseconds, so both meet the same machine: equal work agrees to 1%, where runs
+ * in turn can differ by a third.
+ */
+void scratch_run_pair(struct scratch_compiler *compiler, const struct compile *one,
+                      const struct compile *others, size_t count, struct cpu_result results[2]);

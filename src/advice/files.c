@@ -291,7 +291,7 @@ static bool has_fit_names(const struct compile_groups *compiles, const struct ad
 		const struct group *group = &compiles->groups.items[unit->group];
 		const char *source = unit->facts.source;
 		const char *object = object_name(compiles, unit);
-		const char *unquoted = group->target ? NULL : strpbrk(folder, "&'()!{}");
+		const char *unquoted = group->target ? NULL : strpbrk(folder, " &'()!{}");
 		ok = ok && has_fit_command(group, err) &&
 		     is_fit(quoting_unfit_for_include(source), source, "an #include", err) &&
 		     is_fit(quoting_unfit_for_make(object), object, "a Makefile", err) &&

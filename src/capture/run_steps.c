@@ -43,12 +43,19 @@ static void note_jobs(struct divider *divider, const struct process *tool)
 	divider->sink->jobs = max_i64(divider->sink->jobs, jobs);
 }
 
-static void compiles(struct divider *divider)
+/* An opaque build tool shows no jobs, so it is a step itself. */
+static bool schedules_in_sight(const struct process *process)
+{
+	return tool_is_scheduler(program_of(process)) &&
+	       (!process->opacity || process->children.count > process->early_children);
+}
+
+static void mark_containers(struct divider *divider)
 {
 	struct process_tree *tree = divider->context.tree;
 	for (size_t i = tree->processes.count; i--;) {
 		const struct process *process = &divider->processes[i];
-		if (tool_is_scheduler(program_of(process))) {
+		if (schedules_in_sight(process)) {
 			divider->contains_steps[i] = true;
 			note_jobs(divider, process);
 		}
@@ -243,7 +250,7 @@ static node add_process(struct divider *divider, size_t index, node after, int d
 		return process->claim;
 	}
 	if (early == process->children.count)
-		return early && !tool_is_scheduler(program_of(process))
+		return early && !schedules_in_sight(process)
 		               ? add_last_program(divider, index, after)
 		               : after;
 	return add_children(
@@ -264,7 +271,7 @@ void run_steps_divide(struct process_tree *tree, const char *build_log, struct s
 	        .linkers = mem_alloc(tree->processes.count, sizeof(int)),
 	        .next_line = mem_alloc(tree->processes.count, sizeof(size_t))};
 	sink->jobs = UNKNOWN;
-	compiles(&divider);
+	mark_containers(&divider);
 	add_process(&divider, 0, 0, 0);
 	free(divider.contains_steps);
 	free(divider.linkers);

@@ -19,11 +19,24 @@ static bool shares_stdout(void)
 	       out.st_ino == errors.st_ino;
 }
 
+/* The compiler must meet that failure itself, as it would bare. */
+static bool is_unwritable(void)
+{
+	struct pollfd errors = {.fd = STDERR_FILENO, .events = POLLOUT};
+	struct stat status;
+	if (poll(&errors, 1, 0) > 0 && (errors.revents & (POLLERR | POLLHUP)))
+		return true;
+	/* An empty write to a terminal would stop a job in the background. */
+	return !fstat(STDERR_FILENO, &status) && S_ISCHR(status.st_mode) &&
+	       !isatty(STDERR_FILENO) && write(STDERR_FILENO, "", 0) < 0;
+}
+
 bool relay_open(struct relay *relay)
 {
 	*relay = (struct relay){.takes_stdout = shares_stdout()};
 	/* Otherwise it is closed, or by now a file of our own. */
-	return !fcntl(STDERR_FILENO, F_GETFD) && channel_open_like(&relay->channel, STDERR_FILENO);
+	return !fcntl(STDERR_FILENO, F_GETFD) && !is_unwritable() &&
+	       channel_open_like(&relay->channel, STDERR_FILENO);
 }
 
 static void pass_on(const char *bytes, size_t length)

@@ -19,7 +19,7 @@ struct relay {
 	ssize_t piece_length;
 };
 
-/* False if stderr is closed, or there is no descriptor to spare. */
+/* False if stderr is closed or cannot be written, or there is no descriptor to spare. */
 bool relay_open(struct relay *relay);
 /* These two are safe in a signal handler. The first does not wait for the child. */
 void relay_pump(struct relay *relay);

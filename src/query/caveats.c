@@ -66,7 +66,7 @@ void caveats_about_opacity(const struct caveat_subject *subject, text_list *note
 	        [OPAQUE_STATIC] = "a static program, or the loader by itself",
 	        [OPAQUE_FOREIGN] = "a 32-bit, musl, Go or emulated program",
 	        [OPAQUE_SANITIZED] = "a program with a sanitizer's shared runtime",
-	        [OPAQUE_CONFINED] = "a program as another user, or in a sandbox",
+	        [OPAQUE_CONFINED] = "a program as another user, in a sandbox, or under `ulimit -f`",
 	        [OPAQUE_ENVIRONMENT] = "a program with a cleared environment or LD_PRELOAD",
 	        [OPAQUE_SENSITIVE] = "a program with loader debugging, or very little memory",
 	        [OPAQUE_OTHER_RUN] = "a `btprof run` with a database of its own"};

@@ -43,9 +43,12 @@ static const char *edit_of(const struct advice_view *view, const struct advice *
 	                .target;
 	if (!view->folder)
 		buf_add_text(&text, "btprof advise --write " USUAL_FOLDER "\n");
-	buf_format(&text, "%s, at the end: add  ", has_cmake ? "CMakeLists.txt" : "Makefile");
+	/* make expands a rule's prerequisites as it reads the rule. */
+	bool changes_link = !has_cmake && advice->kind == ADVICE_UNITY;
+	buf_format(&text, "%s, %s: add  ", has_cmake ? "CMakeLists.txt" : "Makefile",
+	           changes_link ? "before the rule that links" : "at the end");
 	advice_add_inclusion(&text, advice, folder, has_cmake);
-	if (!has_cmake && advice->kind == ADVICE_UNITY)
+	if (changes_link)
 		buf_add_text(&text,
 		             "\nMakefile: link $(UNITY_OBJECTS) in place of $(UNITY_REPLACED)");
 	const char *edit = arena_text(arena, text.data);

@@ -259,3 +259,11 @@ def test_files_that_root_left_in_the_spool_are_passed_over(shared):
         rm lock; umask 077; touch lock 0.r1 trouble.log; cd ../..
         $USER btprof gcc -c b.c; $USER btprof sql --format csv 'SELECT count(*) FROM units'""")
     assert (answer.stdout.split(), answer.stderr) == (["count(*)", "2"], "")
+
+
+@pytest.mark.parametrize("command", ["env -i PATH=$PATH make -sB a.o", "gcc -c b.c; env -i PATH=$PATH make -sB a.o"])
+def test_an_opaque_build_tool_is_a_step(ws, command):
+    ws.write({"a.c": TINY_C, "b.c": TINY_C})
+    said = ws.btprof("run", "bash", "-c", command).stderr
+    assert "1 step is opaque" in said and "(make)" in said
+    assert ws.column("SELECT tool FROM invocations WHERE kind = 'other'") == ["make"]

@@ -307,3 +307,14 @@ def test_commands_that_cannot_run(ws):
     assert "No such file" in ws.btprof("./absent", "-c", "a.c", status=127).stderr
     assert "Permission denied" in ws.btprof("./plain", status=126).stderr
     assert "COMPILER_LAUNCHER" in ws.btprof("-o", "s.o", "-c", "s.S", status=2).stderr
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+@pytest.mark.parametrize("is_pipe", [False, True])
+def test_a_stderr_that_cannot_be_written_ends_the_compile_as_bare(ws, compiler, is_pipe):
+    ws.write({"a.c": "#warning\n"})
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer if is_pipe else "/dev/full", "w") as errors:
+        bare, wrapped = (ws.start(*prefix, compiler, "-c", "a.c", stderr=errors).wait() for prefix in ([], ["btprof"]))
+    assert wrapped == bare and (bare or (compiler, is_pipe) == ("gcc", False))

@@ -12,7 +12,7 @@ PINNED = sorted((REPO / "tests/released").glob("format*"))
 pytestmark = pytest.mark.parametrize("pin", PINNED, ids=lambda pin: pin.name)
 
 # Sentences for people, which may be reworded.
-PROSE = {"notes", "evidence", "action", "text"}
+PROSE = {"notes", "evidence", "action", "edit", "text"}
 
 
 def read_lines(path):

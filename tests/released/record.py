@@ -39,7 +39,9 @@ BTPROF_LABEL=gcc BTPROF_LEVEL=verbose make -sB -j2 CXX='btprof g++' CXXFLAGS='-O
 BTPROF_LABEL=clang make -sB CXX='btprof clang++-19'
 btprof run --label run -- make -sB -j2
 mkdir traces; clang++-19 -ftime-trace -c one.cpp -o traces/one.o; btprof import --label imported traces
-for label in merged redacted; do BTPROF_DB=/tmp/other.db BTPROF_LABEL=$label make -sB CXX='btprof g++ -DKEY=secret'; done
+for label in merged redacted; do
+    BTPROF_DB=/tmp/other.db BTPROF_LABEL=$label make -sB CXX='btprof g++ -DKEY=secret'
+done
 btprof export db --db /tmp/other.db --build merged -o /tmp/merged.db
 btprof export db --db /tmp/other.db --build redacted --redact -o /tmp/redacted.db
 btprof merge /tmp/merged.db /tmp/redacted.db
@@ -67,7 +69,8 @@ def in_sandbox(home: Path, build: Path, script: str) -> str:
     shared = [word for folder in ("/usr", "/etc") for word in ("--ro-bind", folder, folder)]
     links = [word for name in ("bin", "lib", "lib64") for word in ("--symlink", f"usr/{name}", f"/{name}")]
     return subprocess.run(
-        ["bwrap", *shared, *links, "--bind", str(home), "/home/user", "--ro-bind", str(build), "/opt", "--tmpfs", "/tmp",
+        ["bwrap", *shared, *links, "--bind", str(home), "/home/user", "--ro-bind", str(build), "/opt",
+         "--tmpfs", "/tmp",
          "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--unshare-uts", "--hostname", "example", "--chdir",
          "/home/user/app", "bash", "-ec", script], check=True, stdout=subprocess.PIPE, text=True,
         env={"PATH": "/opt:/usr/bin", "HOME": "/home/user", "BTPROF_DB": DATABASE, "TZ": "UTC"}).stdout

@@ -42,7 +42,7 @@ size_t advice_batch_end(const struct compile_groups *compiles, const struct advi
 
 const char *adviser_name(struct adviser *adviser, int64_t name_id)
 {
-	return arena_text(adviser->compiles.arena, store_name(adviser->compiles.store, name_id));
+	return store_name(adviser->compiles.store, adviser->compiles.arena, name_id);
 }
 
 const char *advice_path(const struct adviser *adviser, const char *path)
@@ -274,13 +274,13 @@ bool advice_make(struct adviser *adviser, struct store *store, struct arena *are
 void advice_release(struct advice *advice)
 {
 	VEC_EACH(precompiled, &advice->precompiled)
-		free(precompiled->headers.items);
-	free(advice->precompiled.items);
-	free(advice->evidence.items);
-	free(advice->edits.items);
-	free(advice->savings.items);
-	free(advice->measurement.broken.items);
-	free(advice->measurement.errors.items);
+		VEC_RELEASE(&precompiled->headers);
+	VEC_RELEASE(&advice->precompiled);
+	VEC_RELEASE(&advice->evidence);
+	VEC_RELEASE(&advice->edits);
+	VEC_RELEASE(&advice->savings);
+	VEC_RELEASE(&advice->measurement.broken);
+	VEC_RELEASE(&advice->measurement.errors);
 	intern_release(&advice->files);
 }
 
@@ -288,8 +288,8 @@ void adviser_release(struct adviser *adviser)
 {
 	VEC_EACH(row, &adviser->rows)
 		advice_release(row);
-	free(adviser->rows.items);
-	free(adviser->notes.items);
+	VEC_RELEASE(&adviser->rows);
+	VEC_RELEASE(&adviser->notes);
 	intern_release(&adviser->volatile_files);
 	compile_groups_release(&adviser->compiles);
 	timeline_release(&adviser->timeline);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "os/launch.h"
+#include "os/launch_capture.h"
 #include "query/build_ref.h"
 #include "store/steps.h"
 #include "store/totals.h"
@@ -34,31 +34,23 @@ static void add_committed(struct interner *paths, struct arena *arena, const cha
 	                                    "--format=",
 	                                    "-z"};
 	struct launch launch;
-	struct channel out = {0};
-	struct outcome outcome;
-	struct buf log = {0};
-	struct interner names = {0};
-	struct id_map commits = {0};
+	struct captured log;
+	MAP(int) commits = {0};
 	struct err ignored;
 	launch_init(&launch, words[0], words, COUNT_OF(words));
-	launch.is_side_job = true;
 	launch.directory = root;
-	launch.out = &out;
 	VEC_ADD(&launch.variables, "GIT_NO_LAZY_FETCH=1");
-	if (channel_open_file(&out, arena, &ignored) && launch_run(&launch, &outcome, &ignored))
-		channel_read(&out, &log);
-	for (size_t at = 0; at < log.length; at += strlen(log.data + at) + 1)
-		if (++*id_map_at(&commits, intern_text(&names, log.data + at)) == OFTEN_COMMITTED)
-			intern_text(paths, path_join(arena, root, log.data + at));
-	channel_close(&out);
+	launch_capture(&launch, &log, &ignored);
+	for (size_t at = 0; at < log.out.length; at += strlen(log.out.data + at) + 1)
+		if (++*MAP_AT_TEXT(&commits, log.out.data + at) == OFTEN_COMMITTED)
+			intern_text(paths, path_join(arena, root, log.out.data + at));
 	launch_release(&launch);
-	buf_release(&log);
-	intern_release(&names);
-	id_map_release(&commits);
+	captured_release(&log);
+	MAP_RELEASE(&commits);
 }
 
-static void add_rebuilt(struct interner *paths, struct store *store, const build_list *builds,
-                        const struct build *build)
+static void add_rebuilt(struct interner *paths, struct store *store, struct arena *arena,
+                        const build_list *builds, const struct build *build)
 {
 	id_list ids = {0};
 	struct id_map rebuilds = {0};
@@ -68,10 +60,10 @@ static void add_rebuilt(struct interner *paths, struct store *store, const build
 		store_totals(store, ids.items[i], KIND_TRIGGER, &triggers);
 		VEC_EACH(trigger, &triggers)
 			if (++*id_map_at(&rebuilds, trigger->name_id) == OFTEN_REBUILT)
-				intern_text(paths, store_name(store, trigger->name_id));
-		free(triggers.items);
+				intern_text(paths, store_name(store, arena, trigger->name_id));
+		VEC_RELEASE(&triggers);
 	}
-	free(ids.items);
+	VEC_RELEASE(&ids);
 	id_map_release(&rebuilds);
 }
 
@@ -82,10 +74,10 @@ void churn_find(struct interner *paths, struct store *store, const build_list *b
 	text_list generated = {0};
 	if (build->git_commit && build->is_own)
 		add_committed(paths, &arena, build->root);
-	add_rebuilt(paths, store, builds, build);
+	add_rebuilt(paths, store, &arena, builds, build);
 	store_list_generated(store, &arena, build->id, &generated);
 	VEC_EACH(path, &generated)
 		intern_text(paths, *path);
-	free(generated.items);
+	VEC_RELEASE(&generated);
 	arena_release(&arena);
 }

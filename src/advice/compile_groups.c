@@ -49,7 +49,7 @@ static struct group group_of(const struct compile_groups *compiles, struct arena
 	text_add_shell(&key, group.flags.words.items, group.flags.words.count);
 	group.flags_hash = hash_text(key.data);
 	buf_release(&key);
-	free(command.items);
+	VEC_RELEASE(&command);
 	return group;
 }
 
@@ -218,7 +218,7 @@ void compile_groups_make(struct compile_groups *compiles)
 	VEC_SORT(&compiles->units, compare_units);
 	VEC_EACH(group, &compiles->groups)
 		choose_representatives(compiles, group);
-	free(all.items);
+	VEC_RELEASE(&all);
 	intern_release(&keys);
 	arena_release(&scratch);
 }
@@ -227,6 +227,6 @@ void compile_groups_release(struct compile_groups *compiles)
 {
 	VEC_EACH(group, &compiles->groups)
 		compile_flags_release(&group->flags);
-	free(compiles->groups.items);
-	free(compiles->units.items);
+	VEC_RELEASE(&compiles->groups);
+	VEC_RELEASE(&compiles->units);
 }

@@ -39,7 +39,7 @@ static void walk_graph(struct walk *walk, const struct unit_work *work)
 	}
 	free(next_edge);
 	free(seen);
-	free(stack.items);
+	VEC_RELEASE(&stack);
 }
 
 static uint32_t meet(const struct walk *walk, const uint32_t *parent, uint32_t a, uint32_t b)
@@ -101,7 +101,7 @@ void dominators_find(struct dominators *dominators, const struct unit_work *work
 			dominators->entries[edge->to]++;
 	free(walk.first_edge);
 	free(walk.finished);
-	free(walk.order.items);
+	VEC_RELEASE(&walk.order);
 }
 
 void dominators_release(struct dominators *dominators)

@@ -34,13 +34,10 @@ struct member {
 };
 
 struct template_state {
-	struct interner keys;
-	VEC(struct owner) owners;
-	struct id_map places; /* name id to index + 1 among the members */
-	VEC(struct member) members;
-	struct interner files, inline_keys;
-	text_list file_texts;
-	VEC(bool) inline_answers;
+	MAP(struct owner) owners;
+	MAP(struct member) members; /* by name id */
+	MAP(const char *) file_texts;
+	MAP(bool) is_inline; /* by file and function */
 	struct arena arena;
 };
 
@@ -50,19 +47,15 @@ static bool is_inline(struct template_state *state, struct adviser *adviser,
 {
 	struct buf key = {0};
 	buf_format(&key, "%s\n%s", declared_in, function);
-	uint32_t id = intern_text(&state->inline_keys, key.data);
+	bool *is_inline = MAP_AT_TEXT(&state->is_inline, key.data);
 	buf_release(&key);
-	if (!state->inline_answers.items || id > state->inline_answers.count) {
-		uint32_t file = intern_text(&state->files, declared_in);
-		if (!state->file_texts.items || file > state->file_texts.count)
-			VEC_ADD(&state->file_texts,
-			        compile_groups_read(&adviser->compiles, &state->arena,
-			                            declared_in));
-		const char *text = state->file_texts.items[file - 1];
-		VEC_ADD(&state->inline_answers,
-		        !text || !source_defines_out_of_line(text, function, is_member));
+	if (state->is_inline.is_new) {
+		const char **text = MAP_AT_TEXT(&state->file_texts, declared_in);
+		if (state->file_texts.is_new)
+			*text = compile_groups_read(&adviser->compiles, &state->arena, declared_in);
+		*is_inline = !*text || !source_defines_out_of_line(*text, function, is_member);
 	}
-	return state->inline_answers.items[id - 1];
+	return *is_inline;
 }
 
 /* The compilers and the demangler differ in their spaces, and in showing the library's own
@@ -77,43 +70,38 @@ static uint32_t owner_id(struct template_state *state, const struct instantiated
 		        strlen(inner + strlen("__cxx11::")) + 1);
 	for (const char *c = name; *c; c++)
 		buf_add(&key, c, *c != ' ');
-	uint32_t id = intern_text(&state->keys, buf_text(&key));
+	struct owner *owner = MAP_AT_TEXT(&state->owners, buf_text(&key));
 	buf_release(&key);
-	if (!state->owners.items || id > state->owners.count)
-		VEC_ADD(&state->owners,
-		        (struct owner){.name = name,
-		                       .is_class = parts->is_member,
-		                       .declared_in = arena_text(&state->arena, declared_in)});
-	return id;
+	if (state->owners.is_new)
+		*owner = (struct owner){.name = name,
+		                        .is_class = parts->is_member,
+		                        .declared_in = arena_text(&state->arena, declared_in)};
+	return (uint32_t)(owner - state->owners.items) + 1;
 }
 
 static struct member member_of(struct template_state *state, struct adviser *adviser,
                                const struct task *task)
 {
-	int64_t *place = id_map_at(&state->places, task->name_id);
-	if (!*place) {
+	struct member *member = MAP_AT_ID(&state->members, task->name_id);
+	if (state->members.is_new) {
 		struct arena scratch = {0};
-		struct member member = {0};
 		struct instantiated parts;
-		const char *name =
-		        arena_text(&scratch, store_name(adviser->compiles.store, task->name_id));
-		const char *declared_in = arena_text(
-		        &scratch, store_name(adviser->compiles.store, task->declared_in_id));
+		const char *name = store_name(adviser->compiles.store, &scratch, task->name_id);
+		const char *declared_in =
+		        store_name(adviser->compiles.store, &scratch, task->declared_in_id);
 		if (cxx_name_split(name, &parts)) {
-			member.is_inline = is_inline(
+			member->is_inline = is_inline(
 			        state, adviser, declared_in,
 			        arena_copy(&scratch, parts.function, parts.function_length),
 			        parts.is_member);
 			/* Only the text shows that a function is no member of a plain class. */
-			member.owner = parts.is_member || !member.is_inline
-			                       ? owner_id(state, &parts, declared_in)
-			                       : 0;
+			member->owner = parts.is_member || !member->is_inline
+			                        ? owner_id(state, &parts, declared_in)
+			                        : 0;
 		}
-		VEC_ADD(&state->members, member);
-		*place = (int64_t)state->members.count;
 		arena_release(&scratch);
 	}
-	return state->members.items[*place - 1];
+	return *member;
 }
 
 static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
@@ -125,7 +113,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		double us = task->end_us - task->start_us;
 		if (!task->is_outermost ||
 		    (task->kind == KIND_INSTANTIATION && !task->is_deferred) ||
-		    (us < SHORTEST_TASK_US && !id_map_get(&state->places, task->name_id)))
+		    (us < SHORTEST_TASK_US && !MAP_FIND_ID(&state->members, task->name_id)))
 			continue;
 		struct member member = member_of(state, adviser, task);
 		/* The optimiser still wants the body of an inline function, and Clang always does.
@@ -192,16 +180,12 @@ static void conclude(void *context, struct adviser *adviser)
 		if (owner->savings.count >= FEWEST_UNITS &&
 		    owner->us >= adviser_least_saving(adviser) && adviser->rows.count < last_row)
 			advise(adviser, owner);
-		free(owner->savings.items);
+		VEC_RELEASE(&owner->savings);
 	}
-	free(state->owners.items);
-	free(state->members.items);
-	free(state->file_texts.items);
-	free(state->inline_answers.items);
-	intern_release(&state->keys);
-	intern_release(&state->files);
-	intern_release(&state->inline_keys);
-	id_map_release(&state->places);
+	MAP_RELEASE(&state->owners);
+	MAP_RELEASE(&state->members);
+	MAP_RELEASE(&state->file_texts);
+	MAP_RELEASE(&state->is_inline);
 	arena_release(&state->arena);
 }
 

@@ -331,7 +331,7 @@ bool advice_write_files(const struct adviser *adviser, enum advice_kind only, co
 		VEC_ADD(written, path);
 	}
 	buf_release(&writer.text);
-	free(writer.paths.items);
-	free(writer.contents.items);
+	VEC_RELEASE(&writer.paths);
+	VEC_RELEASE(&writer.contents);
 	return ok;
 }

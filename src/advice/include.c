@@ -27,35 +27,29 @@ struct candidate {
 };
 
 struct include_state {
-	struct interner keys;
-	VEC(struct candidate) candidates;
-	struct id_map is_project; /* 1: no, 2: yes */
+	MAP(struct candidate) candidates;
+	MAP(const char *) paths; /* by name id */
 };
+
+static const char *path_of(struct include_state *state, struct adviser *adviser, int64_t name_id)
+{
+	const char **path = MAP_AT_ID(&state->paths, name_id);
+	return *path ? *path : (*path = adviser_name(adviser, name_id));
+}
 
 static bool is_project(struct include_state *state, struct adviser *adviser, int64_t name_id)
 {
-	int64_t *known = id_map_at(&state->is_project, name_id);
-	if (!*known)
-		*known = 1 + scope_is_project_file(adviser->compiles.build->root,
-		                                   store_name(adviser->compiles.store, name_id));
-	return *known == 2;
-}
-
-/* One that is included is there for what it defines, though nothing may name that. */
-static bool is_source(struct adviser *adviser, int64_t name_id)
-{
-	return text_among(path_extension(store_name(adviser->compiles.store, name_id)),
-	                  ".c .cc .cpp .cxx .c++ .C");
+	return scope_is_project_file(adviser->compiles.build->root,
+	                             path_of(state, adviser, name_id));
 }
 
 static void add_candidate(struct include_state *state, struct candidate found, size_t unit,
                           double us)
 {
 	const int64_t key[] = {found.includer_id, found.included_id, found.line};
-	uint32_t id = intern_bytes(&state->keys, key, sizeof(key));
-	if (!state->candidates.items || id > state->candidates.count)
-		VEC_ADD(&state->candidates, found);
-	struct candidate *candidate = &state->candidates.items[id - 1];
+	struct candidate *candidate = MAP_AT(&state->candidates, key, sizeof(key));
+	if (state->candidates.is_new)
+		*candidate = found;
 	VEC_ADD(&candidate->savings, (struct saving){unit, us});
 	candidate->us += us;
 	if (us > candidate->most_us) {
@@ -72,12 +66,13 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	if (adviser->compiles.build->is_import)
 		return;
 	dominators_find(&dominators, work);
+	/* A source that is included is there for what it defines, though nothing may name that. */
 	VEC_EACH(edge, &work->edges)
 		if (edge->line && dominators.entries[edge->to] == 1 &&
 		    dominators.parent[edge->to] == edge->from &&
 		    dominators.below_us[edge->to] > 0 &&
 		    is_project(state, adviser, files[edge->from].name_id) &&
-		    !is_source(adviser, files[edge->to].name_id))
+		    !command_line_is_c_source(path_of(state, adviser, files[edge->to].name_id)))
 			add_candidate(state,
 			              (struct candidate){.includer_id = files[edge->from].name_id,
 			                                 .included_id = files[edge->to].name_id,
@@ -117,17 +112,17 @@ static void inspect_files(struct adviser *adviser, const struct candidate *candi
 	struct err ignored;
 	unit_work_load(&work, &adviser->compiles, candidate->costliest_unit, &ignored);
 	dominators_find(&dominators, &work);
-	uint32_t included = (uint32_t)id_map_get(&work.places, candidate->included_id) - 1;
-	uint32_t includer = (uint32_t)id_map_get(&work.places, candidate->includer_id) - 1;
+	uint32_t included = (uint32_t)id_map_get(&work.files.ids, candidate->included_id) - 1;
+	uint32_t includer = (uint32_t)id_map_get(&work.files.ids, candidate->includer_id) - 1;
 	bool *through_it = find_reachable(&work, included, includer);
 	bool *without_it = find_reachable(&work, includer, included);
 	for (uint32_t i = 1; i < work.files.count; i++) {
 		if (!through_it[i] || without_it[i])
 			continue;
 		const int64_t *name_id = &work.files.items[i].name_id;
-		const char *text =
-		        compile_groups_read(&adviser->compiles, &scratch,
-		                            store_name(adviser->compiles.store, *name_id));
+		const char *text = compile_groups_read(
+		        &adviser->compiles, &scratch,
+		        store_name(adviser->compiles.store, &scratch, *name_id));
 		source_declared_names(text ? text : "", declared);
 		if (dominators_has(&dominators, included, i))
 			intern_bytes(&advice->files, name_id, sizeof(*name_id));
@@ -146,17 +141,15 @@ static void find_uses(struct arena *arena, const char *text, const struct intern
 {
 	struct interner found = {0};
 	struct buf general = {0};
-	for (struct source_word word = {.at = text, .reads_macros = true};
-	     source_next_word(&word);) {
+	for (struct source_word word = source_start(text, true); source_next_word(&word);) {
 		bool is_member = word.at > text && strchr(".>", word.at[-1]);
 		bool is_qualified = word.at > text && word.at[-1] == ':';
 		buf_truncate(&general, 0);
 		buf_format(&general, "basic_%.*s", (int)word.length, word.at);
-		uint32_t known = intern_count(&found);
 		if (!is_member &&
 		    (intern_find(declared, word.at, word.length) ||
 		     (is_qualified && intern_find_text(declared, general.data))) &&
-		    intern_bytes(&found, word.at, word.length) > known)
+		    intern_add(&found, word.at, word.length))
 			VEC_ADD(used, arena_format(arena, "`%.*s`", (int)word.length, word.at));
 	}
 	intern_release(&found);
@@ -199,7 +192,7 @@ static bool describe_include(struct adviser *adviser, const struct candidate *ca
 	adviser_say(adviser, &advice->edits, "%s:%" PRId64 ": delete  #include %s", shown,
 	            candidate->line, spelling);
 	bool is_needless = used.count <= (is_source ? 0 : MOST_NAMES_TO_MOVE);
-	free(used.items);
+	VEC_RELEASE(&used);
 	intern_release(&declared);
 	return is_needless;
 }
@@ -255,10 +248,9 @@ static void conclude(void *context, struct adviser *adviser)
 		arena_release(&scratch);
 	}
 	VEC_EACH(candidate, &state->candidates)
-		free(candidate->savings.items);
-	free(state->candidates.items);
-	intern_release(&state->keys);
-	id_map_release(&state->is_project);
+		VEC_RELEASE(&candidate->savings);
+	MAP_RELEASE(&state->candidates);
+	MAP_RELEASE(&state->paths);
 }
 
 const struct model include_advice = {sizeof(struct include_state), observe, conclude};

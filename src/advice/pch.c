@@ -43,21 +43,21 @@ struct timed {
 	int64_t key; /* a header's index, or an instantiation's name */
 	double us;
 };
-typedef VEC(struct timed) timed_list;
 
 struct user {
 	size_t unit;
-	timed_list headers, deferred;
+	VEC(struct timed) headers;
+	MAP(struct timed) deferred;
 	struct id_map includes; /* of the candidates, by index + 1 */
 };
 
 struct pch_state {
 	struct advice advice;
-	struct id_map refusers; /* by name id; 1: no, 2: yes */
+	MAP(bool) may_refuse; /* by name id */
 	size_t group;
 	bool has_pch;
-	VEC(struct header) headers;
-	struct id_map places, known_edges;
+	MAP(struct header) headers; /* by name id */
+	struct id_map known_edges;
 	VEC(struct user) users;
 	uint32_t visits;
 	VEC(uint32_t) closure;
@@ -69,19 +69,15 @@ struct pch_state {
 
 static uint32_t place_of(struct pch_state *state, struct adviser *adviser, int64_t name_id)
 {
-	int64_t *place = id_map_at(&state->places, name_id);
-	if (!*place) {
-		const char *path = adviser_name(adviser, name_id);
-		VEC_ADD(&state->headers,
-		        (struct header){
-		                .name_id = name_id,
-		                .path = path,
-		                .is_project =
-		                        scope_is_project_file(adviser->compiles.build->root, path),
-		                .is_volatile = intern_find_text(&adviser->volatile_files, path)});
-		*place = (int64_t)state->headers.count;
+	struct header *header = MAP_AT_ID(&state->headers, name_id);
+	if (state->headers.is_new) {
+		header->name_id = name_id;
+		header->path = adviser_name(adviser, name_id);
+		header->is_project =
+		        scope_is_project_file(adviser->compiles.build->root, header->path);
+		header->is_volatile = intern_find_text(&adviser->volatile_files, header->path);
 	}
-	return (uint32_t)*place - 1;
+	return (uint32_t)(header - state->headers.items);
 }
 
 /* Lists the files that `start` would add to the set. */
@@ -109,16 +105,16 @@ static double parse_once_us(const struct header *header)
 static bool may_refuse(struct pch_state *state, struct adviser *adviser,
                        const struct header *header)
 {
-	int64_t *known = id_map_at(&state->refusers, header->name_id);
-	if (!*known) {
+	bool *known = MAP_AT_ID(&state->may_refuse, header->name_id);
+	if (state->may_refuse.is_new) {
 		struct arena scratch = {0};
 		const char *text = header->is_project ? compile_groups_read(&adviser->compiles,
 		                                                            &scratch, header->path)
 		                                      : NULL;
-		*known = 1 + (text && source_has_error(text));
+		*known = text && source_has_error(text);
 		arena_release(&scratch);
 	}
-	return *known == 2;
+	return *known;
 }
 
 static bool is_candidate(struct pch_state *state, struct adviser *adviser,
@@ -210,7 +206,7 @@ static void choose_headers(struct pch_state *state, struct adviser *adviser,
 		if (has_chosen && is_prologue(state, &state->headers.items[*candidate]) &&
 		    gain_of(state, *candidate, 0) >= 0)
 			choose(state, *candidate);
-	free(candidates.items);
+	VEC_RELEASE(&candidates);
 }
 
 /* Marks the instantiations that nearly all users of one of the chosen headers have. */
@@ -291,32 +287,26 @@ static void end_group(struct pch_state *state, struct adviser *adviser)
 		predict(state, adviser, group);
 	}
 	VEC_EACH(header, &state->headers)
-		free(header->includes.items);
+		VEC_RELEASE(&header->includes);
 	VEC_EACH(user, &state->users) {
-		free(user->headers.items);
-		free(user->deferred.items);
+		VEC_RELEASE(&user->headers);
+		MAP_RELEASE(&user->deferred);
 		id_map_release(&user->includes);
 	}
-	state->headers.count = state->users.count = 0;
+	state->users.count = 0;
 	state->has_pch = false;
-	id_map_release(&state->places);
+	MAP_RELEASE(&state->headers);
 	id_map_release(&state->known_edges);
 }
 
 static void add_deferred(struct user *user, const struct unit_work *work)
 {
-	struct id_map places = {0};
 	VEC_EACH(task, &work->tasks) {
 		if (!task->is_deferred || !task->is_outermost || task->kind != KIND_INSTANTIATION)
 			continue;
-		int64_t *place = id_map_at(&places, task->name_id);
-		if (!*place || !user->deferred.items) {
-			VEC_ADD(&user->deferred, (struct timed){task->name_id, 0});
-			*place = (int64_t)user->deferred.count;
-		}
-		user->deferred.items[*place - 1].us += task->end_us - task->start_us;
+		struct timed *timed = MAP_AT_ID(&user->deferred, task->name_id);
+		*timed = (struct timed){task->name_id, timed->us + task->end_us - task->start_us};
 	}
-	id_map_release(&places);
 }
 
 static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
@@ -392,7 +382,7 @@ static void describe(struct pch_state *state, struct adviser *adviser)
 		adviser_say(adviser, &advice->evidence,
 		            "Left out, as changing often or generated: %s.",
 		            format_list(arena, &state->left_out, HEADERS_NAMED));
-	free(names.items);
+	VEC_RELEASE(&names);
 }
 
 static void conclude(void *context, struct adviser *adviser)
@@ -402,11 +392,10 @@ static void conclude(void *context, struct adviser *adviser)
 	if (state->advice.precompiled.items)
 		describe(state, adviser);
 	adviser_add(adviser, &state->advice);
-	free(state->headers.items);
-	free(state->users.items);
-	free(state->closure.items);
-	free(state->left_out.items);
-	id_map_release(&state->refusers);
+	VEC_RELEASE(&state->users);
+	VEC_RELEASE(&state->closure);
+	VEC_RELEASE(&state->left_out);
+	MAP_RELEASE(&state->may_refuse);
 }
 
 const struct model pch_advice = {sizeof(struct pch_state), observe, conclude};

@@ -35,8 +35,7 @@ void advise_on_duplicates(struct adviser *adviser)
 		const struct grouped_unit *unit = &compiles->units.items[i];
 		const uint64_t key[] = {compiles->groups.items[unit->group].flags_hash,
 		                        (uint64_t)unit->facts.source_id};
-		uint32_t known = intern_count(&seen);
-		if (intern_bytes(&seen, key, sizeof(key)) > known || *unit->facts.source == '<')
+		if (intern_add(&seen, key, sizeof(key)) || *unit->facts.source == '<')
 			continue;
 		VEC_ADD(&advice.savings, (struct saving){i, (double)unit->cpu_us});
 		VEC_ADD(&sources, advice_path(adviser, unit->facts.source));
@@ -51,7 +50,7 @@ void advise_on_duplicates(struct adviser *adviser)
 	VEC_ADD(&advice.edits, "Link one object into each program that needs it; in CMake: "
 	                       "add_library(NAME OBJECT ...)");
 	adviser_add(adviser, &advice);
-	free(sources.items);
+	VEC_RELEASE(&sources);
 	intern_release(&seen);
 }
 
@@ -177,7 +176,7 @@ static int64_t time_of_kind(struct adviser *adviser, int64_t unit_id, enum kind 
 		sum_us += total->self_us;
 		*costliest = total->total_us > costliest->total_us ? *total : *costliest;
 	}
-	free(totals.items);
+	VEC_RELEASE(&totals);
 	return sum_us;
 }
 
@@ -251,7 +250,7 @@ static void advise_on_link(struct adviser *adviser, size_t node, const struct st
 		add_if_sizeable(adviser, &advice);
 	}
 	command_line_release(&line);
-	free(words.items);
+	VEC_RELEASE(&words);
 }
 
 /* Tries the longest steps of the critical path, and of those that ran alone. */
@@ -280,7 +279,7 @@ static void advise_on_long_steps(struct adviser *adviser)
 			    leaves_slots_empty)
 				advise_splitting(adviser, node, &unit->facts);
 	}
-	free(longest.items);
+	VEC_RELEASE(&longest);
 	id_map_release(&is_alone);
 }
 

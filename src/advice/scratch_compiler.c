@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/confine.h"
-#include "os/launch.h"
+#include "os/launch_capture.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -121,7 +121,7 @@ static void prepare(struct scratch_compiler *compiler, const struct compile *com
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		VEC_ADD(&launch->variables, variables[i]);
 	VEC_ADD(&launch->variables, arena_format(arena, "TMPDIR=%s", compiler->folder));
-	free(first.items);
+	VEC_RELEASE(&first);
 }
 
 /* The first line with an error, in terms of the user's own paths. */
@@ -143,23 +143,17 @@ int64_t scratch_run(struct scratch_compiler *compiler, const struct compile *com
                     const char **complaint)
 {
 	struct launch launch;
-	struct channel errors = {0};
-	struct outcome outcome;
-	struct buf said = {0};
+	struct captured run = {0};
 	struct err err = {.text = "it was interrupted"};
 	prepare(compiler, compile, &launch);
-	launch.errors = &errors;
-	bool ran = !stop_signal && channel_open_file(&errors, compiler->compiles->arena, &err) &&
-	           launch_run(&launch, &outcome, &err);
-	bool ok = ran && outcome_succeeded(&outcome);
-	channel_read(&errors, &said);
+	bool ran = !stop_signal && launch_capture(&launch, &run, &err);
+	bool ok = ran && outcome_succeeded(&run.outcome);
 	if (!ok)
-		*complaint = ran ? first_error(compiler, compile, buf_text(&said))
+		*complaint = ran ? first_error(compiler, compile, buf_text(&run.errors))
 		                 : arena_text(compiler->compiles->arena, err.text);
-	channel_close(&errors);
 	launch_release(&launch);
-	buf_release(&said);
-	return ok ? outcome.user_us + outcome.system_us : UNKNOWN;
+	captured_release(&run);
+	return ok ? run.outcome.user_us + run.outcome.system_us : UNKNOWN;
 }
 
 static struct cpu_result run_in_turn(struct scratch_compiler *compiler,

@@ -120,12 +120,13 @@ static void choose_folders(struct symlink_tree *tree, const struct compile_group
 	VEC_EACH(include, &includes) {
 		if ((*id_map_at(seen, include->included_id))++)
 			continue;
-		const char *path = store_name(compiles->store, include->included_id);
+		const char *path =
+		        store_name(compiles->store, compiles->arena, include->included_id);
 		if (scope_is_project_file(compiles->build->root, path) ||
 		    !scope_is_toolchain_file(path))
 			symlink_tree_choose(tree, path_parent(compiles->arena, path));
 	}
-	free(includes.items);
+	VEC_RELEASE(&includes);
 }
 
 /* Both sides go through a tree of links, so that they differ in the edit alone. */
@@ -143,8 +144,7 @@ static bool apply_edit(struct trials *trials, struct err *err)
 	for (size_t side = 0; side < COUNT_OF(trials->trees); side++) {
 		struct id_map seen = {0};
 		struct symlink_tree *tree = &trials->trees[side];
-		*tree = (struct symlink_tree){.arena = compiles->arena,
-		                              .top = scratch_path(trials->compiler, "tree")};
+		symlink_tree_init(tree, compiles->arena, scratch_path(trials->compiler, "tree"));
 		symlink_tree_choose(tree, path_parent(compiles->arena, advice->file));
 		VEC_EACH(trial, &trials->list) {
 			choose_folders(tree, compiles, trial->with.unit, &seen);
@@ -217,8 +217,8 @@ bool trials_prepare(struct trials *trials, struct err *err)
 void trials_release(struct trials *trials)
 {
 	VEC_EACH(trial, &trials->list)
-		free(trial->without.items);
-	free(trials->list.items);
+		VEC_RELEASE(&trial->without);
+	VEC_RELEASE(&trials->list);
 	symlink_tree_release(&trials->trees[0]);
 	symlink_tree_release(&trials->trees[1]);
 }

@@ -2,12 +2,13 @@
 
 #include "base/text.h"
 #include "profile/gcc_samples.h"
+#include "profile/span_walk.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Where time goes inside a span. */
 struct open_span {
-	int64_t end_us;
 	uint32_t file; /* 0: the source */
 	enum phase phase;
 	bool is_deferred, in_task;
@@ -20,17 +21,15 @@ struct loader {
 	id_list name_ids;
 	double cpu_per_wall;
 	bool has_graph;
-	VEC(struct open_span) stack;
+	VEC(struct open_span) stack; /* by depth */
+	struct arena scratch;
 };
 
 static uint32_t file_place(struct unit_work *work, int64_t name_id)
 {
-	int64_t *place = id_map_at(&work->places, name_id);
-	if (!*place) {
-		VEC_ADD(&work->files, (struct read_file){name_id, 0});
-		*place = (int64_t)work->files.count;
-	}
-	return (uint32_t)*place - 1;
+	struct read_file *file = MAP_AT_ID(&work->files, name_id);
+	file->name_id = name_id;
+	return (uint32_t)(file - work->files.items);
 }
 
 static void charge(struct unit_work *work, const struct open_span *span, double us)
@@ -41,26 +40,25 @@ static void charge(struct unit_work *work, const struct open_span *span, double 
 		work->phase_us[span->phase] += us;
 }
 
-static void read_span(struct loader *loader, struct span span, const struct subject *subject)
+static void read_span(struct loader *loader, struct span_walk *walk)
 {
 	struct unit_work *work = loader->work;
-	while (loader->stack.items[loader->stack.count - 1].end_us <= span_start(span))
-		loader->stack.count--;
-	struct open_span outer = loader->stack.items[loader->stack.count - 1];
+	const struct subject *subject = walk->subject;
+	struct open_span outer = loader->stack.items[walk->depth];
 	struct open_span open = outer;
 	int64_t name_id = loader->name_ids.items[subject->name - 1];
-	open.end_us = min_i64(span_start(span) + span_duration(span), outer.end_us);
 	open.phase = subject->phase ? subject->phase : outer.phase;
-	double start_us = (double)span_start(span) * loader->cpu_per_wall;
-	double end_us = (double)open.end_us * loader->cpu_per_wall;
+	double start_us = (double)walk->start_us * loader->cpu_per_wall;
+	double end_us = (double)walk->end_us * loader->cpu_per_wall;
 	if (subject->kind == KIND_HEADER) {
 		open.file = file_place(work, name_id);
 		if (!loader->has_graph)
 			VEC_ADD(&work->edges, (struct file_edge){outer.file, open.file, 0});
 	} else if (subject->kind == KIND_PHASE && !outer.in_task) {
 		open.is_deferred |= subject->phase == PHASE_INSTANTIATE;
-		work->loads_pch |= loader->stack.count == 1 && subject->phase == PHASE_PARSE &&
-		                   text_equal(store_name(loader->store, name_id), GCC_PCH_STAGE);
+		work->loads_pch |= !walk->depth && subject->phase == PHASE_PARSE &&
+		                   text_equal(store_name(loader->store, &loader->scratch, name_id),
+		                              GCC_PCH_STAGE);
 	} else if (subject->kind == KIND_INSTANTIATION || subject->kind == KIND_FUNCTION) {
 		VEC_ADD(&work->tasks,
 		        (struct task){name_id,
@@ -73,7 +71,9 @@ static void read_span(struct loader *loader, struct span span, const struct subj
 	}
 	charge(work, &outer, start_us - end_us);
 	charge(work, &open, end_us - start_us);
+	loader->stack.count = walk->depth + 1;
 	VEC_ADD(&loader->stack, open);
+	span_walk_enter(walk, 0);
 }
 
 static int compare_edges(const void *left, const void *right)
@@ -95,6 +95,7 @@ bool unit_work_load(struct unit_work *work, const struct compile_groups *compile
 	                        .cpu_per_wall = (double)grouped->cpu_us /
 	                                        (double)max_i64(facts->wall_us, 1)};
 	stored_include_list includes = {0};
+	struct span_walk walk;
 	*work = (struct unit_work){.unit = unit};
 	file_place(work, facts->source_id);
 	store_list_includes(compiles->store, facts->id, &includes);
@@ -107,29 +108,29 @@ bool unit_work_load(struct unit_work *work, const struct compile_groups *compile
 	loader.has_graph = includes.count;
 	bool ok = store_load_unit_events(compiles->store, facts->id, &loader.profile,
 	                                 &loader.name_ids, err);
-	VEC_ADD(&loader.stack, (struct open_span){.end_us = INT64_MAX, .phase = PHASE_OTHER});
+	VEC_ADD(&loader.stack, (struct open_span){.phase = PHASE_OTHER});
 	work->phase_us[PHASE_OTHER] = (double)grouped->cpu_us;
-	VEC_EACH(span, &loader.profile.spans) {
-		const struct subject *subject = profile_subject_of(&loader.profile, *span);
-		if (subject->thread)
-			break;
+	span_walk_init(&walk, &loader.profile, NULL);
+	while (span_walk_next(&walk) && !walk.subject->thread) {
 		/* Until the compiler proper is at work, all is start-up. */
-		if (work->start_up_us == 0 && subject->phase == PHASE_PARSE && !facts->is_share)
-			work->start_up_us = (double)span_start(*span) * loader.cpu_per_wall;
-		read_span(&loader, *span, subject);
+		if (work->start_up_us == 0 && walk.subject->phase == PHASE_PARSE &&
+		    !facts->is_share)
+			work->start_up_us = (double)walk.start_us * loader.cpu_per_wall;
+		read_span(&loader, &walk);
 	}
+	span_walk_release(&walk);
+	arena_release(&loader.scratch);
 	VEC_SORT(&work->edges, compare_edges);
 	profile_release(&loader.profile);
-	free(loader.name_ids.items);
-	free(loader.stack.items);
-	free(includes.items);
+	VEC_RELEASE(&loader.name_ids);
+	VEC_RELEASE(&loader.stack);
+	VEC_RELEASE(&includes);
 	return ok;
 }
 
 void unit_work_release(struct unit_work *work)
 {
-	free(work->files.items);
-	free(work->edges.items);
-	free(work->tasks.items);
-	id_map_release(&work->places);
+	MAP_RELEASE(&work->files);
+	VEC_RELEASE(&work->edges);
+	VEC_RELEASE(&work->tasks);
 }

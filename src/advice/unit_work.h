@@ -25,10 +25,9 @@ struct task {
 
 struct unit_work {
 	size_t unit;                  /* among the grouped units */
-	VEC(struct read_file) files;  /* the source is the first */
+	MAP(struct read_file) files;  /* by name id; the source is the first */
 	VEC(struct file_edge) edges;  /* by includer */
 	VEC(struct task) tasks;       /* by start, outer before inner */
-	struct id_map places;         /* name id to index + 1 among the files */
 	double phase_us[PHASE_COUNT]; /* outside the headers */
 	double start_up_us;
 	bool loads_pch;

@@ -151,8 +151,8 @@ static void describe(const struct unity_state *state, struct adviser *adviser,
 	            "of %s.",
 	            format_time(arena, advice->rebuild_us[1]),
 	            format_time(arena, advice->rebuild_us[0]));
-	free(alone_us.items);
-	free(batched_us.items);
+	VEC_RELEASE(&alone_us);
+	VEC_RELEASE(&batched_us);
 }
 
 static void conclude(void *context, struct adviser *adviser)

@@ -69,14 +69,14 @@ static bool check_unit(const struct compile_groups *compiles, const struct unit_
 			continue;
 		*since_us = unit->start_us;
 		struct file_record file = {
-		        arena_text(&scratch, store_name(compiles->store, include->included_id)),
-		        false, UNKNOWN, UNKNOWN};
+		        store_name(compiles->store, &scratch, include->included_id), false, UNKNOWN,
+		        UNKNOWN};
 		VEC_ADD(&files, file);
 	}
 	VEC_EACH(file, &files)
 		ok = ok && check_file(file, unit->start_us, err);
-	free(files.items);
-	free(includes.items);
+	VEC_RELEASE(&files);
+	VEC_RELEASE(&includes);
 	arena_release(&scratch);
 	return ok;
 }

@@ -87,7 +87,7 @@ void btprof_close(btprof_db *db)
 		return;
 	db->is_broken = false;
 	attempt(db, close_store, NULL);
-	free(db->builds.items);
+	VEC_RELEASE(&db->builds);
 	arena_release(&db->arena);
 	free(db);
 }
@@ -133,7 +133,7 @@ static bool list_builds(btprof_db *db, const struct request *request)
 		store_sum_build(db->store, arena, build->id, &sums);
 		rows_add_build(&request->rows->table, arena, build, &sums);
 	}
-	free(builds.items);
+	VEC_RELEASE(&builds);
 	return true;
 }
 

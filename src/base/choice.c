@@ -35,7 +35,7 @@ bool choice_read(const char *word, const char *what, const char *const *names, s
 		err_write(err, "there is no %s '%s'; did you mean '%s'?", what, word, near);
 	else if (word)
 		err_write(err, "there is no %s '%s'; choose from %s", what, word, buf_text(&list));
-	free(offered.items);
+	VEC_RELEASE(&offered);
 	buf_release(&list);
 	return !word;
 }

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/hash.h"
 #include "base/text.h"
 
@@ -52,8 +53,9 @@ bool file_read(const char *path, struct buf *out)
 char *file_text(struct arena *arena, const char *path)
 {
 	struct buf content = {0};
-	char *text =
-	        file_read(path, &content) ? arena_copy(arena, content.data, content.length) : NULL;
+	char *text = file_read(path, &content) && encoding_decode(&content)
+	                     ? arena_copy(arena, content.data, content.length)
+	                     : NULL;
 	buf_release(&content);
 	return text;
 }

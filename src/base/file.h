@@ -33,7 +33,7 @@ bool file_list(struct arena *arena, const char *folder, text_list *names);
 bool file_list_ending(struct arena *arena, const char *folder, const char *suffix,
                       text_list *names);
 
-/* The content, or NULL if file_read fails. */
+/* The content, decoded as its byte order mark says; or NULL, with errno set. */
 char *file_text(struct arena *arena, const char *path);
 bool file_exists(const char *path);
 int64_t file_mtime_us(const struct stat *status);

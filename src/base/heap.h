@@ -9,7 +9,7 @@ struct heap_item {
 };
 
 struct heap {
-	struct heap_item *items; /* free() releases it */
+	struct heap_item *items; /* VEC_RELEASE() releases it */
 	size_t count, capacity;
 };
 

@@ -52,6 +52,12 @@ uint32_t intern_text(struct interner *table, const char *text)
 	return text ? intern_bytes(table, text, strlen(text)) : 0;
 }
 
+bool intern_add(struct interner *table, const void *bytes, size_t length)
+{
+	uint32_t known = intern_count(table);
+	return intern_bytes(table, bytes, length) > known;
+}
+
 uint32_t intern_find(const struct interner *table, const void *bytes, size_t length)
 {
 	if (!table->slot_count)
@@ -77,48 +83,7 @@ uint32_t intern_count(const struct interner *table)
 void intern_release(struct interner *table)
 {
 	arena_release(&table->arena);
-	free(table->keys.items);
+	VEC_RELEASE(&table->keys);
 	free(table->slots);
 	*table = (struct interner){0};
-}
-
-struct id_slot {
-	int64_t key, value;
-};
-
-static struct id_slot *find_id_slot(const struct id_map *map, int64_t key)
-{
-	size_t mask = map->slot_count - 1;
-	size_t at = (size_t)(((uint64_t)key * 0x9e3779b97f4a7c15U) >> 32) & mask;
-	while (map->slots[at].key && map->slots[at].key != key)
-		at = (at + 1) & mask;
-	return &map->slots[at];
-}
-
-int64_t *id_map_at(struct id_map *map, int64_t key)
-{
-	if (map->count * 2 >= map->slot_count) {
-		struct id_map old = *map;
-		map->slot_count = old.slot_count ? old.slot_count * 2 : 64;
-		map->slots = mem_alloc(map->slot_count, sizeof(*map->slots));
-		for (size_t i = 0; i < old.slot_count; i++)
-			if (old.slots[i].key)
-				*find_id_slot(map, old.slots[i].key) = old.slots[i];
-		free(old.slots);
-	}
-	struct id_slot *slot = find_id_slot(map, key);
-	map->count += !slot->key;
-	slot->key = key;
-	return &slot->value;
-}
-
-int64_t id_map_get(const struct id_map *map, int64_t key)
-{
-	return map->slot_count ? find_id_slot(map, key)->value : 0;
-}
-
-void id_map_release(struct id_map *map)
-{
-	free(map->slots);
-	*map = (struct id_map){0};
 }

@@ -20,6 +20,8 @@ struct interner {
 uint32_t intern_bytes(struct interner *table, const void *bytes, size_t length);
 /* NULL gives 0. */
 uint32_t intern_text(struct interner *table, const char *text);
+/* For use as a set: adds the key, and says whether it is new. */
+bool intern_add(struct interner *table, const void *bytes, size_t length);
 /* 0 if the key was never interned. */
 uint32_t intern_find(const struct interner *table, const void *bytes, size_t length);
 uint32_t intern_find_text(const struct interner *table, const char *text);
@@ -29,14 +31,3 @@ const char *intern_key(const struct interner *table, uint32_t id);
 /* The highest id so far. */
 uint32_t intern_count(const struct interner *table);
 void intern_release(struct interner *table);
-
-/* Maps positive 64-bit keys to positive values, such as an index plus one. Zeroed, it is empty. */
-struct id_map {
-	struct id_slot *slots;
-	size_t count, slot_count;
-};
-
-/* The value's place, holding 0 for a new key. Valid until the next call. */
-int64_t *id_map_at(struct id_map *map, int64_t key);
-int64_t id_map_get(const struct id_map *map, int64_t key);
-void id_map_release(struct id_map *map);

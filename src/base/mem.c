@@ -50,3 +50,17 @@ void mem_sort(void *items, size_t count, size_t size, int (*compare)(const void 
 	if (count > 1) /* qsort must not see the NULL of an empty array */
 		qsort(items, count, size, compare);
 }
+
+/* These replace libiberty's own, which print a message and exit when memory runs out. */
+void *xmalloc(size_t size);
+void *xrealloc(void *memory, size_t size);
+
+void *xmalloc(size_t size)
+{
+	return mem_resize(NULL, 1, size);
+}
+
+void *xrealloc(void *memory, size_t size)
+{
+	return mem_resize(memory, 1, size);
+}

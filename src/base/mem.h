@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -23,7 +24,7 @@ _Noreturn void mem_exhausted(void);
 void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* A zeroed VEC is empty; free(vec.items) releases it. */
+/* A zeroed VEC is empty, and VEC_RELEASE() makes it so again. */
 #define VEC(type)                                                                                  \
 	struct {                                                                                   \
 		type *items;                                                                       \
@@ -38,6 +39,8 @@ void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns
 		(vec)->items[(vec)->count] = (__VA_ARGS__);                                        \
 		(vec)->count++;                                                                    \
 	} while (0)
+
+#define VEC_RELEASE(vec) (free((vec)->items), (void)memset(vec, 0, sizeof(*(vec))))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define VEC_EACH(item, vec)                                                                        \

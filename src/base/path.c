@@ -146,26 +146,17 @@ char *path_search(struct arena *arena, const char *program)
 	return NULL;
 }
 
-/* The slot that holds what `spelling` resolves to. Folders are keyed with their last slash. */
-static size_t resolution_of(struct path_resolver *resolver, const char *spelling, size_t length)
-{
-	uint32_t id = intern_bytes(&resolver->spellings, spelling, length);
-	if (id > resolver->resolved.count)
-		VEC_ADD(&resolver->resolved, NULL);
-	return id - 1;
-}
-
 static const char *resolve_folder(struct path_resolver *resolver, const char *path, size_t length)
 {
-	size_t slot = resolution_of(resolver, path, length);
-	if (!resolver->resolved.items[slot]) {
+	const char **resolved = MAP_AT(&resolver->resolved, path, length);
+	if (!*resolved) {
 		struct arena *arena = &resolver->arena;
 		char *folder =
 		        path_join(arena, resolver->directory, arena_copy(arena, path, length));
 		const char *real = path_real(arena, folder);
-		resolver->resolved.items[slot] = real ? real : path_tidy(folder);
+		*resolved = real ? real : path_tidy(folder);
 	}
-	return resolver->resolved.items[slot];
+	return *resolved;
 }
 
 static char *tidy_foreign(struct arena *arena, const char *path)
@@ -178,25 +169,22 @@ static char *tidy_foreign(struct arena *arena, const char *path)
 
 const char *path_resolve(struct path_resolver *resolver, const char *path)
 {
-	size_t slot = resolution_of(resolver, path, strlen(path));
-	if (resolver->resolved.items[slot])
-		return resolver->resolved.items[slot];
+	const char *resolved = *MAP_AT_TEXT(&resolver->resolved, path);
+	if (resolved)
+		return resolved;
 	const char *base = path_base(path);
-	const char *resolved;
 	if (resolver->directory) {
 		const char *folder = resolve_folder(resolver, path, (size_t)(base - path));
 		resolved = path_tidy(path_join(&resolver->arena, folder, base));
 	} else {
 		resolved = tidy_foreign(&resolver->arena, path);
 	}
-	resolver->resolved.items[slot] = resolved;
-	return resolved;
+	return *MAP_AT_TEXT(&resolver->resolved, path) = resolved;
 }
 
 void path_resolver_release(struct path_resolver *resolver)
 {
-	intern_release(&resolver->spellings);
-	free(resolver->resolved.items);
+	MAP_RELEASE(&resolver->resolved);
 	arena_release(&resolver->arena);
 	*resolver = (struct path_resolver){0};
 }

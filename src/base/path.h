@@ -1,7 +1,7 @@
 /* File names. Results live in the arena that is passed in. */
 #pragma once
 
-#include "base/intern.h"
+#include "base/map.h"
 
 const char *path_base(const char *path);
 /* With its dot; "" if there is none. */
@@ -32,9 +32,8 @@ char *path_search(struct arena *arena, const char *program);
  * once each, since ".." after a symbolic link cannot be removed by looking at the text.
  */
 struct path_resolver {
-	const char *directory; /* NULL for paths from another machine, which are only tidied */
-	struct interner spellings;
-	text_list resolved;
+	const char *directory;      /* NULL for paths from another machine, which are only tidied */
+	MAP(const char *) resolved; /* by spelling; that of a folder ends in a slash */
 	struct arena arena;
 };
 

@@ -90,7 +90,7 @@ static int64_t find_jobs(struct arena *arena, const struct ancestry *ancestry,
 	text_list words = {0};
 	procfs_arguments(arena, ancestry->nearest_tool.pid, &words);
 	int64_t jobs = build_jobs_in_arguments(&words);
-	free(words.items);
+	VEC_RELEASE(&words);
 	return jobs != UNKNOWN ? jobs : build_jobs_in_arguments(outermost_words);
 }
 
@@ -141,7 +141,7 @@ static void describe_tool(struct found_build *build, struct arena *arena,
 		build->start_directory = find_start_directory(arena, tool, &words, directory);
 	}
 	buf_release(&command);
-	free(words.items);
+	VEC_RELEASE(&words);
 }
 
 struct build_facts build_facts_here(struct arena *arena, const char *directory, const char *command)

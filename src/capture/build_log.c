@@ -120,6 +120,13 @@ static void read_line(struct build_log *log, const char *line, size_t length)
 	}
 }
 
+void build_log_init(struct build_log *log, logged_unit_visitor on_unit,
+                    cut_table_visitor on_cut_table, void *context)
+{
+	*log = (struct build_log){
+	        .context = context, .on_unit = on_unit, .on_cut_table = on_cut_table};
+}
+
 void build_log_feed(struct build_log *log, const char *bytes, size_t length)
 {
 	while (length) {

@@ -12,12 +12,14 @@ struct logged_unit {
 	struct profile profile;
 };
 
-/* Set the first three, and zero the rest. */
+/* Takes over the unit's profile. */
+typedef void (*logged_unit_visitor)(void *context, struct logged_unit *unit);
+typedef void (*cut_table_visitor)(void *context, int64_t line);
+
 struct build_log {
 	void *context;
-	/* Takes over the unit's profile. */
-	void (*on_unit)(void *context, struct logged_unit *unit);
-	void (*on_cut_table)(void *context, int64_t line);
+	logged_unit_visitor on_unit;
+	cut_table_visitor on_cut_table;
 
 	struct report_parser parser;
 	struct buf partial_line;
@@ -29,6 +31,8 @@ struct build_log {
 	int64_t pending;      /* compiles announced whose tables have not come */
 };
 
+void build_log_init(struct build_log *log, logged_unit_visitor on_unit,
+                    cut_table_visitor on_cut_table, void *context);
 void build_log_feed(struct build_log *log, const char *bytes, size_t length);
 /* Also releases it. */
 void build_log_finish(struct build_log *log);

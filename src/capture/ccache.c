@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "os/launch_capture.h"
 #include "os/procfs.h"
 
 #include <fcntl.h>
@@ -115,7 +116,7 @@ bool ccache_run_outer(struct step *step, const struct location *location)
 			                         ? NULL
 			                         : "ccache stopped before it ran the compiler");
 	}
-	free(variables.items);
+	VEC_RELEASE(&variables);
 	buf_release(&reply);
 	channel_close(&channel);
 	return started;
@@ -130,23 +131,17 @@ static const char *configured_prefix(struct arena *arena)
 {
 	const char *const words[] = {text_from_env(PROGRAM_VARIABLE), "--get-config",
 	                             "prefix_command"};
-	struct channel out = {0};
-	struct buf answer = {0};
 	struct launch launch;
-	struct outcome outcome;
+	struct captured answer;
 	struct err err;
-	if (!words[0] || !channel_open_file(&out, arena, &err))
+	if (!words[0])
 		return "";
 	launch_init(&launch, words[0], words, COUNT_OF(words));
-	launch.is_side_job = true;
-	launch.out = &out;
 	VEC_ADD(&launch.variables, "CCACHE_PREFIX");
-	if (launch_run(&launch, &outcome, &err) && outcome_succeeded(&outcome))
-		channel_read(&out, &answer);
-	const char *prefix = arena_text(arena, buf_text(&answer));
+	bool ok = launch_capture(&launch, &answer, &err) && outcome_succeeded(&answer.outcome);
+	const char *prefix = arena_text(arena, ok ? buf_text(&answer.out) : "");
 	launch_release(&launch);
-	channel_close(&out);
-	buf_release(&answer);
+	captured_release(&answer);
 	return prefix;
 }
 

@@ -32,8 +32,7 @@ static const char *without_gz(struct arena *arena, const char *path)
 static bool is_new(struct import *import, const struct stat *status)
 {
 	const uint64_t identity[] = {status->st_dev, status->st_ino};
-	uint32_t known = intern_count(&import->identities);
-	return intern_bytes(&import->identities, identity, sizeof(identity)) > known;
+	return intern_add(&import->identities, identity, sizeof(identity));
 }
 
 static void add_file(struct import *import, const char *path, int64_t size, bool was_named)
@@ -62,7 +61,7 @@ static void add_folder(struct import *import, const char *folder)
 		         !tool_is_probe_path(path) && is_new(import, &status))
 			add_file(import, path, status.st_size, false);
 	}
-	free(names.items);
+	VEC_RELEASE(&names);
 }
 
 bool import_add_path(struct import *import, const char *path, struct err *err)
@@ -81,7 +80,7 @@ bool import_add_path(struct import *import, const char *path, struct err *err)
 
 void import_release(struct import *import)
 {
-	free(import->files.items);
+	VEC_RELEASE(&import->files);
 	intern_release(&import->identities);
 }
 
@@ -224,8 +223,8 @@ static void on_cut_table(void *context, int64_t line)
 
 static void read_log(struct reading *reading)
 {
-	struct build_log log = {
-	        .context = reading, .on_unit = on_logged_unit, .on_cut_table = on_cut_table};
+	struct build_log log;
+	build_log_init(&log, on_logged_unit, on_cut_table, reading);
 	struct json_stream *stream = &reading->stream;
 	char bytes[64 * 1024];
 	struct err err;
@@ -246,7 +245,7 @@ static void read_file(struct reading *reading)
 		complain(reading, err.text);
 		return;
 	}
-	reading->stream = (struct json_stream){.read = read_with_progress, .source = reading};
+	json_stream_init(&reading->stream, read_with_progress, reading);
 	if (json_peek(&reading->stream) == '{')
 		read_traces(reading);
 	else if (reading->stream.failed)
@@ -296,8 +295,8 @@ static void finish_reading(struct reading *reading)
 	import->done_bytes += reading->file->size;
 	import->on_progress(import->watcher,
 	                    (double)import->done_bytes / (double)max_i64(import->total_bytes, 1));
-	free(reading->records.items);
-	free(reading->problems.items);
+	VEC_RELEASE(&reading->records);
+	VEC_RELEASE(&reading->problems);
 	path_resolver_release(&reading->paths);
 	arena_release(&reading->arena);
 	free(reading);
@@ -308,11 +307,10 @@ void import_read_files(struct import *import)
 	struct readings readings = {import,
 	                            arena_format(import->arena, "import %016" PRIx64, random_u64()),
 	                            mem_alloc(import->files.count, sizeof(void *))};
-	struct worker_pool worker_pool = {
-	        .work = read_ahead, .context = &readings, .tasks = import->files.count};
+	struct worker_pool worker_pool;
 	struct err err;
 	size_t next = 0;
-	worker_pool_start(&worker_pool);
+	worker_pool_start(&worker_pool, read_ahead, &readings, import->files.count);
 	for (; next < import->files.count && store_ok(import->store, &err); next++) {
 		worker_pool_await(&worker_pool, next);
 		finish_reading(readings.ahead[next] ? readings.ahead[next]

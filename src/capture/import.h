@@ -1,7 +1,7 @@
 /* Makes a build from traces and logs that something else wrote. */
 #pragma once
 
-#include "base/intern.h"
+#include "base/map.h"
 #include "store/store.h"
 
 struct import_file {

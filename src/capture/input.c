@@ -18,14 +18,10 @@ bool input_open(struct input *input, const char *path, struct err *err)
 	if (!(input->file = gzdopen(fd, "rb")))
 		mem_exhausted();
 	gzbuffer(input->file, BUFFER_BYTES);
-	/* PowerShell redirects output as UTF-16, whose byte order mark is the only thing to start
-	 * so. */
-	int first = gzgetc(input->file);
-	gzungetc(first, input->file);
-	if (first == 0xff || first == 0xfe) {
-		input->converter = iconv_open("UTF-8", "UTF-16");
-		input->is_wide = (intptr_t)input->converter != -1;
-	}
+	int got = gzread(input->file, buf_reserve(&input->raw, LONGEST_BYTE_ORDER_MARK),
+	                 LONGEST_BYTE_ORDER_MARK);
+	buf_grew(&input->raw, got > 0 ? (size_t)got : 0);
+	decoder_init(&input->decoder, &input->raw);
 	return true;
 }
 
@@ -44,30 +40,24 @@ static ssize_t read_bytes(struct input *input, void *bytes, size_t size, struct 
 	return code == Z_OK ? 0 : -1;
 }
 
-static ssize_t read_converted(struct input *input, char *bytes, size_t size, struct err *err)
-{
-	size_t room = size;
-	while (room == size) {
-		ssize_t got = read_bytes(input, buf_reserve(&input->wide, size / 2), size / 2, err);
-		if (got <= 0)
-			return got;
-		buf_grew(&input->wide, (size_t)got);
-		char *next = input->wide.data;
-		size_t left = input->wide.length;
-		if (iconv(input->converter, &next, &left, &bytes, &room) == (size_t)-1 &&
-		    errno == EILSEQ) {
-			err_write(err, "it starts as UTF-16 but is not");
-			return -1;
-		}
-		buf_drop_front(&input->wide, input->wide.length - left);
-	}
-	return (ssize_t)(size - room);
-}
-
 ssize_t input_read(struct input *input, void *bytes, size_t size, struct err *err)
 {
-	return input->is_wide ? read_converted(input, bytes, size, err)
-	                      : read_bytes(input, bytes, size, err);
+	if (!input->decoder.converts && !input->raw.length && !input->text.length)
+		return read_bytes(input, bytes, size, err);
+	for (ssize_t got = 1; got && !input->text.length;) {
+		if ((got = read_bytes(input, buf_reserve(&input->raw, size / 2), size / 2, err)) <
+		    0)
+			return got;
+		buf_grew(&input->raw, (size_t)got);
+		if (!decoder_convert(&input->decoder, &input->raw, &input->text)) {
+			err_write(err, "it starts as UTF-16 or UTF-32, but is not");
+			return -1;
+		}
+	}
+	size_t taken = input->text.length < size ? input->text.length : size;
+	memcpy(bytes, buf_text(&input->text), taken);
+	buf_drop_front(&input->text, taken);
+	return (ssize_t)taken;
 }
 
 int64_t input_offset(const struct input *input)
@@ -77,8 +67,8 @@ int64_t input_offset(const struct input *input)
 
 void input_close(struct input *input)
 {
-	if (input->is_wide)
-		iconv_close(input->converter);
+	decoder_release(&input->decoder);
 	gzclose(input->file);
-	buf_release(&input->wide);
+	buf_release(&input->raw);
+	buf_release(&input->text);
 }

@@ -1,18 +1,16 @@
 /* A file to import, read as UTF-8 whether it is plain, gzipped or UTF-16. */
 #pragma once
 
-#include "base/buf.h"
+#include "base/encoding.h"
 #include "base/err.h"
 
-#include <iconv.h>
 #include <sys/types.h>
 #include <zlib.h>
 
 struct input {
 	gzFile file;
-	bool is_wide;
-	iconv_t converter;
-	struct buf wide; /* UTF-16 that has yet to be converted */
+	struct decoder decoder;
+	struct buf raw, text; /* read but not yet decoded; decoded but not yet taken */
 };
 
 /* "-" is stdin. */

@@ -204,10 +204,10 @@ bool process_tree_read(struct process_tree *tree, const struct buf *log,
 void process_tree_release(struct process_tree *tree)
 {
 	VEC_EACH(process, &tree->processes) {
-		free(process->children.items);
-		free(process->files.items);
+		VEC_RELEASE(&process->children);
+		VEC_RELEASE(&process->files);
 	}
-	free(tree->processes.items);
+	VEC_RELEASE(&tree->processes);
 	id_map_release(&tree->by_pid);
 	path_resolver_release(&tree->paths);
 	intern_release(&tree->files);

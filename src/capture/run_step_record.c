@@ -190,7 +190,7 @@ static void add_files(struct record *record, struct arena *arena, struct step_co
 			record->output = uses.items[first].path;
 		}
 	}
-	free(uses.items);
+	VEC_RELEASE(&uses);
 }
 
 void run_step_record_fill(struct record *record, struct arena *arena, struct step_context *context,
@@ -219,5 +219,5 @@ void run_step_record_fill(struct record *record, struct arena *arena, struct ste
 			record->opacity = (*process)->opacity;
 	add_figures(record, tree, tops, count);
 	add_files(record, arena, context, &all);
-	free(all.items);
+	VEC_RELEASE(&all);
 }

@@ -137,7 +137,7 @@ static node add_job(struct divider *divider, size_t first, node after, int depth
 		after = add_step(divider, lines.items, lines.count, after);
 	for (size_t i = 0; splits && i < lines.count; i++)
 		after = add_process(divider, lines.items[i], after, depth);
-	free(lines.items);
+	VEC_RELEASE(&lines);
 	return after;
 }
 
@@ -214,7 +214,7 @@ static node add_children(struct divider *divider, const index_list *children, bo
 	struct meeting all = {0};
 	VEC_EACH(job, &running)
 		meet(divider, &all, job->done);
-	free(running.items);
+	VEC_RELEASE(&running);
 	return all.point ? all.point : after;
 }
 

@@ -31,8 +31,9 @@ struct step {
 	struct record record;
 };
 
-/* Set the first group of fields, and zero the rest. Reads the command line, and runs nothing. */
-void step_init(struct step *step);
+/* `program` is where the first word was found. Reads the command line, and runs nothing. */
+void step_init(struct step *step, struct arena *arena, const char *const *words, size_t word_count,
+               const char *program, const char *directory);
 /* Probes the compiler if need be, and sets the record's kind. */
 void step_identify(struct step *step, const struct location *location);
 /* For a program that btprof does not know: takes the first file on its command line for its source.

@@ -93,7 +93,7 @@ static void note_headers(struct step *step, const struct source *source)
 	VEC_EACH(header, &headers)
 		if (!text_starts(*header, "/usr/include/") && !text_starts(*header, "/usr/lib/"))
 			note_file(step, *header, false);
-	free(headers.items);
+	VEC_RELEASE(&headers);
 }
 
 /* An unknown program's outputs are those of its arguments that it changed. */
@@ -164,7 +164,7 @@ void step_note_triggers(struct step *step)
 		VEC_EACH(path, &edited)
 			digest_add_trigger(&unit->digest, *path, unit->wall_us,
 			                   unit->wall_us / (int64_t)edited.count);
-		free(edited.items);
+		VEC_RELEASE(&edited);
 		intern_release(&paths);
 	}
 }

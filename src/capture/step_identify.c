@@ -52,8 +52,14 @@ static void find_tool(struct step *step)
 	step->tool = path_base(step->words[at]);
 }
 
-void step_init(struct step *step)
+void step_init(struct step *step, struct arena *arena, const char *const *words, size_t word_count,
+               const char *program, const char *directory)
 {
+	*step = (struct step){.arena = arena,
+	                      .words = words,
+	                      .word_count = word_count,
+	                      .program = program,
+	                      .directory = directory};
 	find_tool(step);
 	step->paths.directory = step->directory;
 	command_line_parse(&step->line, step->arena, step->words + step->tool_at + 1,

@@ -27,7 +27,7 @@ static void read_own_report(struct step *step, struct run *run)
 	if (step_has_time_report(step) && channel_read(&run->relay.channel, &text))
 		time_report_read(buf_text(&text), profiles.items, profiles.count,
 		                 links_with_lto ? &run->timing.link.profile : NULL);
-	free(profiles.items);
+	VEC_RELEASE(&profiles);
 	buf_release(&text);
 }
 

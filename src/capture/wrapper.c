@@ -39,19 +39,16 @@ static enum level read_level(struct wrapper *wrapper)
 
 static void init_step(struct wrapper *wrapper, enum level level)
 {
-	struct step *step = &wrapper->step;
-	*step = (struct step){
-	        .arena = &wrapper->arena,
-	        .words = wrapper->words.items,
-	        .word_count = wrapper->words.count - 1,
-	        .program = path_search(&wrapper->arena,
-	                               wrapper->found ? wrapper->found : wrapper->words.items[0]),
-	        .directory = path_current(&wrapper->arena),
-	        .level = level,
-	        .is_found = wrapper->found};
-	if (!step->program || !step->directory)
+	const text_list *words = &wrapper->words;
+	const char *program =
+	        path_search(&wrapper->arena, wrapper->found ? wrapper->found : words->items[0]);
+	const char *directory = path_current(&wrapper->arena);
+	if (!program || !directory)
 		guard_exec_bare();
-	step_init(step);
+	step_init(&wrapper->step, &wrapper->arena, words->items, words->count - 1, program,
+	          directory);
+	wrapper->step.level = level;
+	wrapper->step.is_found = wrapper->found;
 }
 
 _Noreturn static void run_for_ccache(struct wrapper *wrapper)

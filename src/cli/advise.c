@@ -73,7 +73,7 @@ static void describe_written(struct context *context, const char *folder, const 
 	                         : "Nothing was written: none of this advice is for a precompiled "
 	                           "header or a unity build.");
 	table_release(&table);
-	free(names.items);
+	VEC_RELEASE(&names);
 }
 
 static void describe_rest(struct context *context, struct adviser *adviser,
@@ -131,8 +131,8 @@ static bool run(struct context *context, struct err *err)
 			describe_written(context, folder, &written);
 		describe_rest(context, &adviser, &request, rows.count, matches);
 	}
-	free(rows.items);
-	free(written.items);
+	VEC_RELEASE(&rows);
+	VEC_RELEASE(&written);
 	adviser_release(&adviser);
 	return ok;
 }

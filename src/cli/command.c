@@ -54,7 +54,7 @@ static void report_logged_errors(struct context *context)
 	if (errors.count > ERRORS_SHOWN)
 		cli_warn("warning: there were %zu other problems; `btprof doctor` lists them",
 		         errors.count - ERRORS_SHOWN);
-	free(errors.items);
+	VEC_RELEASE(&errors);
 }
 
 bool context_locate(struct context *context, struct err *err)
@@ -134,8 +134,7 @@ void context_add_notes(struct context *context, text_list *notes)
 {
 	VEC_EACH(note, notes)
 		page_note(&context->page, *note);
-	free(notes->items);
-	*notes = (text_list){0};
+	VEC_RELEASE(notes);
 }
 
 /* People get one table, so that its columns line up; JSON gets a list for each kind. */
@@ -272,8 +271,8 @@ int command_execute(const struct command *command, char *const *words)
 	else
 		cli_warn("%s", err.text);
 	page_release(&context.page);
-	free(context.options.operands.items);
-	free(context.builds.items);
+	VEC_RELEASE(&context.options.operands);
+	VEC_RELEASE(&context.builds);
 	arena_release(&context.arena);
 	return status;
 }

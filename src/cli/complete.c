@@ -43,7 +43,7 @@ static void offer_builds(const struct completion *completion, const char *given_
 		offer(completion, &label->bytes, 1);
 	store_close(store);
 	intern_release(&labels);
-	free(builds.items);
+	VEC_RELEASE(&builds);
 	arena_release(&arena);
 }
 
@@ -70,7 +70,7 @@ static void offer_arguments(const struct completion *completion, const struct co
 		offer(completion, export_target_names, EXPORT_TARGET_COUNT);
 	else if (text_among(before, "--build --diff diff"))
 		offer_builds(completion, database);
-	free(options.items);
+	VEC_RELEASE(&options);
 }
 
 void complete_words(struct buf *out, const struct command *const *commands, size_t command_count,

@@ -50,5 +50,5 @@ bool diff_input_choose(struct context *context, const char *ref, struct diff_sid
 void other_database_close(struct other_database *other)
 {
 	store_close(other->store);
-	free(other->builds.items);
+	VEC_RELEASE(&other->builds);
 }

@@ -123,8 +123,8 @@ static void check_error_log(struct checkup *checkup)
 	if (list->count > ERRORS_SHOWN)
 		report(checkup, WARNING, "log", "%zu more are in %s/trouble.seen",
 		       list->count - ERRORS_SHOWN, checkup->context->location.spool);
-	free(errors.items);
-	free(recalled.items);
+	VEC_RELEASE(&errors);
+	VEC_RELEASE(&recalled);
 }
 
 static void check_level(struct checkup *checkup)
@@ -164,8 +164,8 @@ static void report_support(struct checkup *checkup, const char *name, const char
 		       detail_names[compiler->family->detail]);
 	else
 		report(checkup, FINE, name, "%s: times and memory", title);
-	free(passed.items);
-	free(failed.items);
+	VEC_RELEASE(&passed);
+	VEC_RELEASE(&failed);
 }
 
 static void report_compiler(struct checkup *checkup, const char *name,
@@ -198,8 +198,7 @@ static void check_compiler(struct checkup *checkup, const char *name, const char
 			report(checkup, PROBLEM, name, "not found");
 		return;
 	}
-	uint32_t seen = intern_count(&checkup->seen_compilers);
-	if (intern_text(&checkup->seen_compilers, real) <= seen && !was_named)
+	if (!intern_add(&checkup->seen_compilers, real, strlen(real)) && !was_named)
 		return;
 	/* One GCC driver can compile several languages, and only its name says which it is for. */
 	bool is_fortran = strstr(path_base(name), "fortran");
@@ -249,7 +248,7 @@ static bool check_build(struct checkup *checkup, struct err *err)
 	if (!notes.count)
 		report(checkup, FINE, check, "%s, none lacking detail",
 		       format_count(checkup->arena, context->sums.units, "TU"));
-	free(notes.items);
+	VEC_RELEASE(&notes);
 	return true;
 }
 

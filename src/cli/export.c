@@ -66,8 +66,8 @@ static bool choose_steps(struct context *context, struct id_map *only, struct er
 	VEC_EACH(unit, &units)
 		if (text_equal(unit->source, source))
 			*id_map_at(only, unit->step_id) = 1;
-	free(units.items);
-	free(found.items);
+	VEC_RELEASE(&units);
+	VEC_RELEASE(&found);
 	return ok;
 }
 

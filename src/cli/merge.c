@@ -68,7 +68,7 @@ static bool merge_builds(struct merger *merger, struct store *from, const char *
 	}
 	progress_clear(&progress);
 	store_close(copy.into);
-	free(builds.items);
+	VEC_RELEASE(&builds);
 	return ok;
 }
 

@@ -101,7 +101,7 @@ static bool run(struct context *context, struct err *err)
 	else
 		page_line(page, STYLE_PLAIN, "Removed %zu of %s, and freed %s.", ids.count, builds,
 		          format_memory(arena, freed_bytes / 1024));
-	free(ids.items);
+	VEC_RELEASE(&ids);
 	table_release(&table);
 	return ok;
 }

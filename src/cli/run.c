@@ -36,7 +36,7 @@ static void describe_build(struct context *context, const struct run_result *res
 	caveats_about_opacity(&subject, &notes);
 	VEC_EACH(note, &notes)
 		cli_warn("warning: %s", *note);
-	free(notes.items);
+	VEC_RELEASE(&notes);
 	if (sums->steps)
 		cli_warn("next: %s%s",
 		         sums->units ? arena_format(arena, "%s or ",

@@ -35,7 +35,7 @@ static void describe_command(struct context *context, const struct unit_facts *u
 		page_line(page, STYLE_FAINT, "%s", command.data);
 	}
 	page_gap(page);
-	free(words.items);
+	VEC_RELEASE(&words);
 	buf_release(&command);
 }
 
@@ -86,7 +86,7 @@ static void describe_history(struct context *context, const struct entry *entry)
 		page_table(&context->page, "history", &table);
 	page_gap(&context->page);
 	table_release(&table);
-	free(units.items);
+	VEC_RELEASE(&units);
 }
 
 static void describe_touching(struct context *context, const struct entry *entry)

@@ -1,3 +1,4 @@
+#include "base/encoding.h"
 #include "base/file.h"
 #include "cli/command.h"
 #include "view/rows.h"
@@ -11,7 +12,8 @@ static const char *read_query(struct context *context, struct err *err)
 	struct buf text = {0};
 	if (strcmp(operand, "-") != 0)
 		return operand;
-	bool ok = file_read_fd(STDIN_FILENO, &text) || err_errno(err, "cannot read the query");
+	bool ok = (file_read_fd(STDIN_FILENO, &text) && encoding_decode(&text)) ||
+	          err_errno(err, "cannot read the query");
 	const char *query = ok ? arena_text(&context->arena, buf_text(&text)) : NULL;
 	buf_release(&text);
 	return query;
@@ -44,8 +46,8 @@ static bool run(struct context *context, struct err *err)
 		         "WHERE build_id = :build");
 	if (ok)
 		show_result(context, &result);
-	free(result.columns.items);
-	free(result.values.items);
+	VEC_RELEASE(&result.columns);
+	VEC_RELEASE(&result.values);
 	return ok;
 }
 

@@ -112,7 +112,7 @@ static void describe_failures(struct context *context)
 		page_line(&context->page, STYLE_ALERT, "%s failed: %s%s",
 		          format_count(arena, (int64_t)failures.count, "step"), names.data,
 		          failures.count > FAILURES_SHOWN ? " and more" : "");
-	free(failures.items);
+	VEC_RELEASE(&failures);
 	table_release(&table);
 	buf_release(&names);
 }

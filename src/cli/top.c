@@ -167,7 +167,7 @@ static bool run(struct context *context, struct err *err)
 	    !ranking_make(&ranking, context->store, &context->arena, context->build,
 	                  context->sums.work_us, &query, err)) {
 		ranking_release(&ranking);
-		free(build_ids.items);
+		VEC_RELEASE(&build_ids);
 		return false;
 	}
 	page_field(page, "kind", value_text(kind_names[query.kind]));
@@ -186,7 +186,7 @@ static bool run(struct context *context, struct err *err)
 		caveats_about_detail(&subject, &notes);
 	caveats_about_coverage(&subject, &notes);
 	context_add_notes(context, &notes);
-	free(build_ids.items);
+	VEC_RELEASE(&build_ids);
 	table_release(&table);
 	ranking_release(&ranking);
 	return true;

@@ -96,9 +96,9 @@ static void describe_upload(struct context *context, const struct upload_source 
 	          context->options.values[OPTION_REDACT] ? " --redact" : "");
 	table_release(&table);
 	buf_release(&command);
-	free(units.items);
-	free(sources.items);
-	free(words.items);
+	VEC_RELEASE(&units);
+	VEC_RELEASE(&sources);
+	VEC_RELEASE(&words);
 }
 
 static bool send(struct context *context, struct http *http,
@@ -162,7 +162,7 @@ static bool run(struct context *context, struct err *err)
 	progress_clear(&progress);
 	http_close(&http);
 	store_close(upload_source.copy);
-	free(upload_source.builds.items);
+	VEC_RELEASE(&upload_source.builds);
 	if (upload_source.file)
 		fclose(upload_source.file);
 	return ok;

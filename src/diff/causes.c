@@ -140,7 +140,7 @@ static void add_template_causes(struct diff *diff, const struct diff_findings *f
 		                            llround(entry->changed_units),
 		                            (int64_t)entry_delta(diff, entry), 0});
 	}
-	free(templates.items);
+	VEC_RELEASE(&templates);
 }
 
 static void add_lone_flags(struct buf *out, const text_list *flags, const text_list *others)
@@ -158,9 +158,8 @@ static void add_lone_flags(struct buf *out, const text_list *flags, const text_l
 
 static void add_command_causes(struct diff *diff)
 {
-	struct interner texts = {0};
+	MAP(struct diff_cause) causes = {0};
 	struct buf text = {0};
-	size_t first = diff->causes.count;
 	VEC_EACH(pair, &diff->pairs) {
 		const char *old_compiler = pair->units[OLD]->facts.compiler;
 		const char *new_compiler = pair->units[NEW]->facts.compiler;
@@ -178,15 +177,16 @@ static void add_command_causes(struct diff *diff)
 			buf_add_text(&text, " to");
 			add_lone_flags(&text, &pair->units[NEW]->flags, &pair->units[OLD]->flags);
 		}
-		size_t index = first + intern_text(&texts, text.data) - 1;
-		if (!diff->causes.items || index == diff->causes.count)
-			VEC_ADD(&diff->causes,
-			        (struct diff_cause){.kind = is_compiler ? "compiler" : "flags",
-			                            .text = arena_text(diff->arena, text.data)});
-		diff->causes.items[index].units++;
-		diff->causes.items[index].delta_us += (int64_t)change_of(diff, pair);
+		struct diff_cause *cause = MAP_AT_TEXT(&causes, text.data);
+		if (!cause->units++) {
+			cause->kind = is_compiler ? "compiler" : "flags";
+			cause->text = arena_text(diff->arena, text.data);
+		}
+		cause->delta_us += (int64_t)change_of(diff, pair);
 	}
-	intern_release(&texts);
+	VEC_EACH(cause, &causes)
+		VEC_ADD(&diff->causes, *cause);
+	MAP_RELEASE(&causes);
 	buf_release(&text);
 }
 

@@ -23,12 +23,9 @@ struct include_change {
 	double own_us, moved_us;
 };
 
-/* Zeroed to start. */
 struct diff_findings {
-	struct id_map entry_places;
-	VEC(struct entry_change) entries;
-	struct interner include_keys;
-	VEC(struct include_change) includes;
+	MAP(struct entry_change) entries;
+	MAP(struct include_change) includes;
 };
 
 /* Sets the signs and the evidence that need no look inside. */

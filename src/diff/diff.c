@@ -16,7 +16,7 @@ enum {
 
 static bool is_usable(const struct side_unit *unit)
 {
-	return unit->cpu_by_build.items[0] >= 0;
+	return unit->cpu_by_build[0] >= 0;
 }
 
 static void add_lone_unit(struct diff *diff, const struct side_unit *unit, enum side side)
@@ -34,14 +34,11 @@ static void pair_units(struct diff *diff)
 	for (int side = OLD; side <= NEW; side++) {
 		const struct diff_side *other = &diff->sides[!side];
 		VEC_EACH(unit, &diff->sides[side].units) {
-			uint32_t id = intern_find_text(&other->keys, unit->key);
-			if (!id)
+			const struct side_unit *twin = MAP_FIND_TEXT(&other->units, unit->key);
+			if (!twin)
 				add_lone_unit(diff, unit, (enum side)side);
-			else if (side == NEW && is_usable(unit) &&
-			         is_usable(&other->units.items[id - 1]))
-				VEC_ADD(&diff->pairs,
-				        (struct unit_pair){
-				                .units = {&other->units.items[id - 1], unit}});
+			else if (side == NEW && is_usable(unit) && is_usable(twin))
+				VEC_ADD(&diff->pairs, (struct unit_pair){.units = {twin, unit}});
 		}
 	}
 }
@@ -191,8 +188,8 @@ void diff_release(struct diff *diff)
 	diff_side_release(&diff->sides[OLD]);
 	diff_side_release(&diff->sides[NEW]);
 	intern_release(&diff->names);
-	free(diff->pairs.items);
-	free(diff->rows.items);
-	free(diff->causes.items);
-	free(diff->warnings.items);
+	VEC_RELEASE(&diff->pairs);
+	VEC_RELEASE(&diff->rows);
+	VEC_RELEASE(&diff->causes);
+	VEC_RELEASE(&diff->warnings);
 }

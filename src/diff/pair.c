@@ -58,10 +58,10 @@ static void load_half(struct diff *diff, struct half *half)
 
 static void half_release(struct half *half)
 {
-	free(half->includes.items);
+	VEC_RELEASE(&half->includes);
 	id_map_release(&half->files);
 	for (size_t k = 0; k < COUNT_OF(compared_kinds); k++) {
-		free(half->totals[k].items);
+		VEC_RELEASE(&half->totals[k]);
 		id_map_release(&half->places[k]);
 	}
 }
@@ -93,7 +93,7 @@ static double charge_lone_files(struct diff *diff, const struct half *half,
 			VEC_ADD(&queue, edge->included_id);
 		}
 	}
-	free(queue.items);
+	VEC_RELEASE(&queue);
 	return self_us;
 }
 
@@ -102,18 +102,14 @@ static struct include_change *include_change_for(struct diff *diff, struct diff_
                                                  const struct stored_include *edge)
 {
 	const int64_t key[] = {side, edge->includer_id, edge->included_id};
-	uint32_t id = intern_bytes(&findings->include_keys, key, sizeof(key));
-	if (!findings->includes.items || id > findings->includes.count) {
-		struct include_change change = {
-		        .includer = arena_text(diff->arena,
-		                               store_name(half->side->store, edge->includer_id)),
+	struct include_change *change = MAP_AT(&findings->includes, key, sizeof(key));
+	if (findings->includes.is_new)
+		*change = (struct include_change){
+		        .includer = store_name(half->side->store, diff->arena, edge->includer_id),
+		        .included = store_name(half->side->store, diff->arena, edge->included_id),
 		        .line = edge->line,
 		        .side = side};
-		change.included =
-		        arena_text(diff->arena, store_name(half->side->store, edge->included_id));
-		VEC_ADD(&findings->includes, change);
-	}
-	return &findings->includes.items[id - 1];
+	return change;
 }
 
 /* Returns the time of the files that only `side` has, or -1 if it has none. */
@@ -231,18 +227,12 @@ static void add_entries(struct diff *diff, const struct unit_pair *pair,
 		VEC_EACH(total, &half->totals[k]) {
 			uint32_t id = diff_side_portable_id(half->side, &diff->names, kind,
 			                                    total->name_id);
-			int64_t *place =
-			        id_map_at(&findings->entry_places, (int64_t)id * KIND_COUNT + kind);
-			if (!*place) {
-				VEC_ADD(&findings->entries,
-				        (struct entry_change){
-				                .kind = kind,
-				                .name = arena_text(diff->arena,
-				                                   store_name(half->side->store,
-				                                              total->name_id))});
-				*place = (int64_t)findings->entries.count;
-			}
-			struct entry_change *entry = &findings->entries.items[*place - 1];
+			struct entry_change *entry =
+			        MAP_AT_ID(&findings->entries, (int64_t)id * KIND_COUNT + kind);
+			entry->kind = kind;
+			if (!entry->name)
+				entry->name =
+				        store_name(half->side->store, diff->arena, total->name_id);
 			double us =
 			        (double)(kind == KIND_HEADER ? total->self_us : total->total_us) *
 			        half->cpu_per_wall * half->weight;
@@ -277,8 +267,6 @@ void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight,
 
 void diff_findings_release(struct diff_findings *findings)
 {
-	id_map_release(&findings->entry_places);
-	intern_release(&findings->include_keys);
-	free(findings->entries.items);
-	free(findings->includes.items);
+	MAP_RELEASE(&findings->entries);
+	MAP_RELEASE(&findings->includes);
 }

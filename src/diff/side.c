@@ -58,19 +58,18 @@ uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, 
 	if (!*id)
 		*id = intern_text(
 		        shared,
-		        portable_name(side, kind,
-		                      arena_text(side->arena, store_name(side->store, name_id))));
+		        portable_name(side, kind, store_name(side->store, side->arena, name_id)));
 	return (uint32_t)*id;
 }
 
 /* Each is worked out and kept once, however many units have it. */
 static const char *portable_flag(struct diff_side *side, const char *word)
 {
-	uint32_t id = intern_text(&side->words, word);
-	if (!side->portable_words.items || id > side->portable_words.count)
-		VEC_ADD(&side->portable_words, portable_path(side->arena, side->builds.items[0],
-		                                             intern_key(&side->words, id)));
-	return side->portable_words.items[id - 1];
+	const char **portable = MAP_AT_TEXT(&side->portable_words, word);
+	if (!*portable)
+		*portable = portable_path(side->arena, side->builds.items[0],
+		                          arena_text(side->arena, word));
+	return *portable;
 }
 
 /* Leaves out what names this one compile's files, or only says how to run the compiler. */
@@ -89,7 +88,7 @@ static void read_flags(struct diff_side *side, struct side_unit *unit)
 			VEC_ADD(&unit->flags, portable_flag(side, word));
 	}
 	arena_release(&scratch);
-	free(words.items);
+	VEC_RELEASE(&words);
 }
 
 static int compare_outputs(const void *left, const void *right)
@@ -116,22 +115,22 @@ static void add_build(struct diff_side *side, size_t index)
 		                 : 0;
 		const char *key = arena_format(side->arena, "%d %s", repeat,
 		                               portable_path(side->arena, build, facts->source));
-		uint32_t id =
-		        index ? intern_find_text(&side->keys, key) : intern_text(&side->keys, key);
+		struct side_unit *unit =
+		        index ? MAP_FIND_TEXT(&side->units, key) : MAP_AT_TEXT(&side->units, key);
 		bool is_usable = !facts->is_cached && !facts->has_failed;
-		if (id > side->units.count) {
-			struct side_unit unit = {.facts = *facts, .key = key};
-			read_flags(side, &unit);
-			while (unit.cpu_by_build.count < side->builds.count)
-				VEC_ADD(&unit.cpu_by_build, UNKNOWN);
-			VEC_ADD(&side->units, unit);
+		if (unit && !unit->key) {
+			*unit = (struct side_unit){.facts = *facts, .key = key};
+			read_flags(side, unit);
 			side->unusable += !is_usable;
+			unit->cpu_by_build =
+			        arena_array(side->arena, side->builds.count, sizeof(int64_t));
+			memset(unit->cpu_by_build, UNKNOWN, side->builds.count * sizeof(int64_t));
 		}
-		if (id && is_usable && side->units.items[id - 1].cpu_by_build.items)
-			side->units.items[id - 1].cpu_by_build.items[index] =
+		if (unit && is_usable)
+			unit->cpu_by_build[index] =
 			        facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us;
 	}
-	free(units.items);
+	VEC_RELEASE(&units);
 }
 
 void diff_side_load(struct diff_side *side)
@@ -140,9 +139,9 @@ void diff_side_load(struct diff_side *side)
 		add_build(side, i);
 	VEC_EACH(unit, &side->units) {
 		int64_t count = 0;
-		VEC_EACH(cpu_us, &unit->cpu_by_build) {
-			unit->cpu_us += (double)max_i64(*cpu_us, 0);
-			count += *cpu_us >= 0;
+		for (size_t i = 0; i < side->builds.count; i++) {
+			unit->cpu_us += (double)max_i64(unit->cpu_by_build[i], 0);
+			count += unit->cpu_by_build[i] >= 0;
 		}
 		unit->cpu_us /= (double)max_i64(count, 1);
 	}
@@ -150,14 +149,10 @@ void diff_side_load(struct diff_side *side)
 
 void diff_side_release(struct diff_side *side)
 {
-	VEC_EACH(unit, &side->units) {
-		free(unit->cpu_by_build.items);
-		free(unit->flags.items);
-	}
-	free(side->units.items);
-	free(side->builds.items);
-	intern_release(&side->keys);
-	intern_release(&side->words);
-	free(side->portable_words.items);
+	VEC_EACH(unit, &side->units)
+		VEC_RELEASE(&unit->flags);
+	MAP_RELEASE(&side->units);
+	VEC_RELEASE(&side->builds);
+	MAP_RELEASE(&side->portable_words);
 	id_map_release(&side->portable_ids);
 }

@@ -9,8 +9,8 @@
 struct side_unit {
 	struct unit_facts facts; /* from the newest build */
 	const char *key;         /* equal for the same unit on the other side */
-	id_list cpu_by_build;    /* wall time in an import; UNKNOWN where a build lacks it or hit a
-	                            cache */
+	int64_t *cpu_by_build;   /* wall time in an import; UNKNOWN where a build lacks it or hit a
+	                           cache */
 	double cpu_us;           /* the mean of those */
 	text_list flags;
 };
@@ -19,13 +19,11 @@ struct diff_side {
 	struct store *store;
 	VEC(const struct build *) builds; /* newest first; more than one are repeats */
 	struct arena *arena;
-	VEC(struct side_unit) units;
-	struct interner keys; /* an id is the unit's index + 1 */
-	size_t unusable;      /* compiles in the newest build that failed, or were cache hits */
+	MAP(struct side_unit) units; /* by key */
+	size_t unusable; /* compiles in the newest build that failed, or were cache hits */
 
-	struct interner words; /* of its commands */
-	text_list portable_words;
-	struct id_map portable_ids; /* name id and kind to an id in the shared interner */
+	MAP(const char *) portable_words; /* by a word of its commands */
+	struct id_map portable_ids;       /* name id and kind to an id in the shared interner */
 };
 
 /* Set the first three fields, and zero the rest. */

@@ -39,7 +39,7 @@ static bool drift_from_headers(struct diff *diff, const struct diff_findings *fi
 	bool is_enough = ratios.count >= FEWEST_ANCHOR_HEADERS;
 	if (is_enough)
 		diff->drift = ratios.items[ratios.count / 2];
-	free(ratios.items);
+	VEC_RELEASE(&ratios);
 	return is_enough;
 }
 
@@ -147,7 +147,7 @@ static struct spread spread_of(const struct diff *diff, enum side side)
 		double seen_us = 0;
 		double filled_us = 0;
 		VEC_EACH(pair, &diff->pairs) {
-			int64_t cpu_us = pair->units[side]->cpu_by_build.items[build];
+			int64_t cpu_us = pair->units[side]->cpu_by_build[build];
 			seen_us += (double)max_i64(cpu_us, 0);
 			filled_us += cpu_us < 0 ? pair->units[side]->cpu_us : 0;
 		}

@@ -60,13 +60,13 @@ bool export_compile_commands(struct export *export, struct err *err)
 		buf_add_text(&text, "]}");
 		export_flush(export, &text);
 		separator = ",\n";
-		free(words.items);
+		VEC_RELEASE(&words);
 		arena_reset(&scratch);
 	}
 	buf_add_text(&text, "\n]\n");
 	export_flush(export, &text);
 	buf_release(&text);
 	arena_release(&scratch);
-	free(units.items);
+	VEC_RELEASE(&units);
 	return store_ok(export->store, err);
 }

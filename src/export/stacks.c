@@ -2,18 +2,11 @@
  * time. */
 #include "base/text.h"
 #include "export/export.h"
+#include "query/call_tree.h"
 #include "query/short_paths.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* Frames with the same names all the way up, added together. */
-struct call {
-	const char *name, *declared_in;
-	uint32_t parent; /* index + 1; 0 for the step */
-	int64_t self_us, total_us, count;
-};
-typedef VEC(struct call) call_tree;
 
 struct writer {
 	struct export *export;
@@ -25,26 +18,22 @@ struct writer {
 
 typedef void (*tree_writer)(struct writer *writer, const call_tree *tree);
 
-static void merge_frames(const struct nesting *nesting, const char *step_name, call_tree *tree)
+static void merge_frames(const struct nesting *nesting, const char *step_name, struct arena *arena,
+                         call_tree *tree)
 {
-	struct interner places = {0};
-	VEC(uint32_t) path = {0};
+	size_t *places = mem_alloc(nesting->frames.count, sizeof(*places));
 	VEC_EACH(frame, &nesting->frames) {
-		uint32_t parent = frame->depth && path.items ? path.items[frame->depth - 1] : 0;
-		const uintptr_t key[] = {parent, (uintptr_t)frame->name};
-		uint32_t place = intern_bytes(&places, key, sizeof(key));
-		if (!tree->items || place > tree->count)
-			VEC_ADD(tree, (struct call){.name = parent ? frame->name : step_name,
-			                            .declared_in = frame->declared_in,
-			                            .parent = parent});
-		tree->items[place - 1].self_us += frame->self_us;
-		tree->items[place - 1].total_us += frame->end_us - frame->start_us;
-		tree->items[place - 1].count++;
-		path.count = frame->depth;
-		VEC_ADD(&path, place);
+		struct call *call = call_tree_at(
+		        tree, arena,
+		        (struct call){.parent = frame->depth ? places[frame->parent] : 0,
+		                      .name = frame->depth ? frame->name : step_name,
+		                      .declared_in = frame->declared_in});
+		call->self_us += frame->self_us;
+		call->total_us += frame->end_us - frame->start_us;
+		call->count++;
+		places[frame - nesting->frames.items] = call_tree_place(tree, call);
 	}
-	free(path.items);
-	intern_release(&places);
+	free(places);
 }
 
 static bool write_steps(struct writer *writer, tree_writer write_tree, struct err *err)
@@ -63,18 +52,18 @@ static bool write_steps(struct writer *writer, tree_writer write_tree, struct er
 		if (!ok || !export_includes(export, step))
 			continue;
 		ok = nesting_load(&nesting, export->store, step, export->shortest_us, err);
-		merge_frames(&nesting, short_path(&names, step->name), &tree);
+		merge_frames(&nesting, short_path(&names, step->name), &writer->scratch, &tree);
 		VEC_EACH(call, &tree)
 			call->name = text_printable(&writer->scratch, call->name);
 		write_tree(writer, &tree);
 		writer->total_us += step->wall_us;
 		export->dropped += nesting.dropped;
-		free(tree.items);
+		MAP_RELEASE(&tree);
 		nesting_release(&nesting);
 		arena_reset(&writer->scratch);
 	}
-	free(steps.items);
-	free(names.items);
+	VEC_RELEASE(&steps);
+	VEC_RELEASE(&names);
 	return ok;
 }
 
@@ -93,7 +82,7 @@ static void write_folded(struct writer *writer, const call_tree *tree)
 	VEC_EACH(call, tree) {
 		if (!call->self_us)
 			continue;
-		for (uint32_t place = (uint32_t)(call - tree->items) + 1; place;
+		for (size_t place = call_tree_place(tree, call); place;
 		     place = tree->items[place - 1].parent)
 			VEC_ADD(&stack, tree->items[place - 1].name);
 		while (stack.count) {
@@ -104,7 +93,7 @@ static void write_folded(struct writer *writer, const call_tree *tree)
 		buf_format(&writer->text, "%" PRId64 "\n", call->self_us);
 		export_flush(writer->export, &writer->text);
 	}
-	free(stack.items);
+	VEC_RELEASE(&stack);
 }
 
 bool export_folded(struct export *export, struct err *err)

@@ -80,7 +80,7 @@ static bool write_step(struct writer *writer, const struct placement *place, str
 	while (open.count)
 		write_frame(writer, place, open.items[--open.count], "E");
 	export->dropped += nesting.dropped;
-	free(open.items);
+	VEC_RELEASE(&open);
 	nesting_release(&nesting);
 	return ok;
 }
@@ -165,7 +165,7 @@ static bool write_untimed_steps(struct writer *writer, size_t lane, struct err *
 		ok = write_step(writer, &place, err);
 		place.start_us += place.step->wall_us;
 	}
-	free(steps.items);
+	VEC_RELEASE(&steps);
 	return ok;
 }
 

@@ -69,8 +69,8 @@ void launch_release(struct launch *launch)
 {
 	if (current.launch == launch)
 		current.launch = NULL;
-	free(launch->arguments.items);
-	free(launch->variables.items);
+	VEC_RELEASE(&launch->arguments);
+	VEC_RELEASE(&launch->variables);
 	*launch = (struct launch){0};
 }
 
@@ -110,7 +110,7 @@ static void plan_init(struct plan *plan, const struct launch *launch)
 static void plan_release(struct plan *plan)
 {
 	free(plan->argv);
-	free(plan->environment.items);
+	VEC_RELEASE(&plan->environment);
 }
 
 static bool redirect(int target, const struct channel *channel)

@@ -142,7 +142,7 @@ char *procfs_variable(struct arena *arena, pid_t pid, const char *name)
 	read_words(arena, pid, "environ", &variables);
 	for (size_t i = 0; i < variables.count && !value; i++)
 		value = text_after(variables.items[i], prefix);
-	free(variables.items);
+	VEC_RELEASE(&variables);
 	return arena_text(arena, value);
 }
 

@@ -36,8 +36,10 @@ static void *serve(void *argument)
 	return NULL;
 }
 
-void worker_pool_start(struct worker_pool *worker_pool)
+void worker_pool_start(struct worker_pool *worker_pool, void (*work)(void *context, size_t task),
+                       void *context, size_t tasks)
 {
+	*worker_pool = (struct worker_pool){.work = work, .context = context, .tasks = tasks};
 	pthread_t thread;
 	pthread_mutex_init(&worker_pool->lock, NULL);
 	pthread_cond_init(&worker_pool->changed, NULL);
@@ -69,6 +71,6 @@ void worker_pool_stop(struct worker_pool *worker_pool)
 		pthread_join(*thread, NULL);
 	pthread_mutex_destroy(&worker_pool->lock);
 	pthread_cond_destroy(&worker_pool->changed);
-	free(worker_pool->threads.items);
+	VEC_RELEASE(&worker_pool->threads);
 	free(worker_pool->is_done);
 }

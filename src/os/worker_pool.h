@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 
-/* Set the first three, and zero the rest. */
 struct worker_pool {
 	void (*work)(void *context, size_t task);
 	void *context;
@@ -18,7 +17,8 @@ struct worker_pool {
 	bool *is_done;
 };
 
-void worker_pool_start(struct worker_pool *worker_pool);
+void worker_pool_start(struct worker_pool *worker_pool, void (*work)(void *context, size_t task),
+                       void *context, size_t tasks);
 /* Rather than sit idle, the caller does tasks too. So it needs no other thread. */
 void worker_pool_await(struct worker_pool *worker_pool, size_t task);
 /* Waits for the tasks that have begun, and drops the rest. */

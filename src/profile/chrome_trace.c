@@ -1,6 +1,6 @@
 #include "profile/chrome_trace.h"
 
-#include "base/intern.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "profile/plain_event.h"
 #include "profile/profile.h"
@@ -152,7 +152,7 @@ static void join_boundaries(struct reader *reader)
 			reader->visit(reader->context, &event);
 		}
 	}
-	free(open.items);
+	VEC_RELEASE(&open);
 }
 
 static bool read_member(struct reader *reader, struct trace_facts *facts)
@@ -190,6 +190,6 @@ bool chrome_trace_read(struct json_stream *stream, trace_visitor visit, void *co
 		join_boundaries(&reader);
 	buf_release(&reader.scratch);
 	intern_release(&reader.texts);
-	free(reader.boundaries.items);
+	VEC_RELEASE(&reader.boundaries);
 	return !stream->failed;
 }

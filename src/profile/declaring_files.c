@@ -1,5 +1,6 @@
 #include "profile/declaring_files.h"
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
@@ -15,7 +16,8 @@ struct search {
 
 static void scan(struct search *search, const char *path, const char *text)
 {
-	for (struct source_word word = {.at = text}; search->missing && source_next_word(&word);) {
+	for (struct source_word word = source_start(text, false);
+	     search->missing && source_next_word(&word);) {
 		uint32_t id = word.depth ? 0 : intern_find(&search->wanted, word.at, word.length);
 		if (id && !search->found[id] && source_word_opens_entity(&word)) {
 			search->found[id] = path;
@@ -52,7 +54,8 @@ void declaring_files_infer(struct profile *profile, const text_list *files)
 	for (size_t i = files->count; i-- && search.missing;) {
 		buf_truncate(&content, 0);
 		/* The standard library declares only reserved names, and is most of the text. */
-		if (!strstr(files->items[i], "/c++/") && file_read(files->items[i], &content))
+		if (!strstr(files->items[i], "/c++/") && file_read(files->items[i], &content) &&
+		    encoding_decode(&content))
 			scan(&search, files->items[i], content.data);
 	}
 	for (size_t i = 0; i < profile->subjects.count; i++)

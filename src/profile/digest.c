@@ -2,22 +2,17 @@
 
 #include "profile/cxx_name.h"
 #include "profile/events.h"
+#include "profile/span_walk.h"
 
 /* A row of one kind's ranking, while spans are added up. */
 struct entry {
-	size_t cost;   /* index + 1 in the digest; 0 until the entry is met */
-	uint32_t open; /* spans of it that are open, to count recursion once */
+	size_t cost;        /* index + 1 in the digest; 0 until the entry is met */
+	int64_t open_until; /* see position() */
 };
 
 struct occurrence {
-	int64_t so_far_us;
-	uint32_t open;
+	int64_t so_far_us, open_until;
 	bool counted;
-};
-
-struct open_span {
-	int64_t end_us;
-	uint32_t subject;
 };
 
 /* Adds up the spans of one kind. Spans of other kinds are invisible to it. */
@@ -29,7 +24,6 @@ struct tally {
 	uint32_t *occurrence_of; /* by subject: 0 if each span is an occurrence of its own */
 	struct entry *entries;   /* by name */
 	struct occurrence *occurrences;
-	VEC(struct open_span) stack;
 };
 
 bool digest_counts_for(enum kind kind, const struct subject *subject)
@@ -92,7 +86,6 @@ static void tally_release(struct tally *tally)
 	free(tally->occurrence_of);
 	free(tally->entries);
 	free(tally->occurrences);
-	free(tally->stack.items);
 }
 
 static struct cost *cost_of(struct tally *tally, uint32_t subject)
@@ -108,71 +101,62 @@ static struct cost *cost_of(struct tally *tally, uint32_t subject)
 	return &tally->digest->costs.items[entry->cost - 1];
 }
 
-static void close_spans_before(struct tally *tally, int64_t time_us)
+/* A moment in the order of the walk, which takes one thread after another. */
+static int64_t position(const struct span_walk *walk, int64_t time_us)
 {
-	while (tally->stack.count && tally->stack.items[tally->stack.count - 1].end_us <= time_us) {
-		uint32_t subject = tally->stack.items[--tally->stack.count].subject;
-		tally->entries[tally->entry_of[subject]].open--;
-		tally->occurrences[tally->occurrence_of[subject]].open--;
-	}
+	return walk->subject->thread * (SPAN_LATEST_US + 1) + time_us;
 }
 
-static void count_occurrence(struct tally *tally, struct cost *cost, struct span span,
-                             int64_t duration_us)
+/* False inside another span of the same thing, so that recursion counts once. */
+static bool opens(int64_t *open_until, const struct span_walk *walk)
 {
-	uint32_t id = tally->occurrence_of[span_subject(span)];
+	if (*open_until > position(walk, walk->start_us))
+		return false;
+	*open_until = position(walk, walk->end_us);
+	return true;
+}
+
+static void count_occurrence(struct tally *tally, struct cost *cost, const struct span_walk *walk)
+{
+	uint32_t id = tally->occurrence_of[walk->subject_id];
 	struct occurrence *occurrence = &tally->occurrences[id];
 	if (!id)
-		*occurrence = (struct occurrence){.open = occurrence->open};
-	if (!occurrence->open++ || !id)
-		occurrence->so_far_us += duration_us;
+		*occurrence = (struct occurrence){0};
+	if (opens(&occurrence->open_until, walk))
+		occurrence->so_far_us += walk->end_us - walk->start_us;
 	/* Trying a template's arguments takes time, but instantiates nothing. */
-	if (!occurrence->counted && profile_subject_of(tally->profile, span)->kind != KIND_TEMPLATE)
+	if (!occurrence->counted && walk->subject->kind != KIND_TEMPLATE)
 		cost->count++;
 	occurrence->counted = true;
 	cost->max_us = max_i64(cost->max_us, occurrence->so_far_us);
 }
 
-static void open_span(struct tally *tally, struct span span)
+static void add_span(struct tally *tally, struct span_walk *walk)
 {
-	uint32_t subject = span_subject(span);
-	int64_t end_us = span_start(span) + span_duration(span);
-	close_spans_before(tally, span_start(span));
-	if (tally->stack.count) {
-		const struct open_span *parent = &tally->stack.items[tally->stack.count - 1];
-		/* Rounding can leave a child sticking out, and that must not count twice. */
-		end_us = min_i64(end_us, parent->end_us);
-		cost_of(tally, parent->subject)->self_us -= end_us - span_start(span);
-	}
-	int64_t duration_us = end_us - span_start(span);
-	struct cost *cost = cost_of(tally, subject);
+	int64_t duration_us = walk->end_us - walk->start_us;
+	if (walk->parent)
+		cost_of(tally, (uint32_t)walk->parent)->self_us -= duration_us;
+	struct cost *cost = cost_of(tally, walk->subject_id);
 	cost->self_us += duration_us;
-	if (!tally->entries[cost->name].open++)
+	if (opens(&tally->entries[cost->name].open_until, walk))
 		cost->total_us += duration_us;
 	if (!cost->declared_in && tally->kind != KIND_PHASE)
-		cost->declared_in = profile_subject_of(tally->profile, span)->declared_in;
-	count_occurrence(tally, cost, span, duration_us);
-	VEC_ADD(&tally->stack, (struct open_span){end_us, subject});
+		cost->declared_in = walk->subject->declared_in;
+	count_occurrence(tally, cost, walk);
+	span_walk_enter(walk, walk->subject_id);
 }
 
 static void tally_kind(struct digest *digest, struct profile *profile, enum kind kind)
 {
 	struct tally tally = {.digest = digest, .profile = profile, .kind = kind};
+	struct span_walk walk;
 	size_t first = digest->costs.count;
-	uint16_t thread = 0;
 	tally_init(&tally);
-	VEC_EACH(span, &profile->spans) {
-		if (!tally.entry_of[span_subject(*span)])
-			continue;
-		if (profile_subject_of(profile, *span)->thread != thread) {
-			if (kind ==
-			    KIND_PHASE) /* phases divide wall time, which only one thread can do */
-				break;
-			close_spans_before(&tally, INT64_MAX);
-			thread = profile_subject_of(profile, *span)->thread;
-		}
-		open_span(&tally, *span);
-	}
+	span_walk_init(&walk, profile, tally.entry_of);
+	/* Phases divide wall time, which only one thread can do. */
+	while (span_walk_next(&walk) && !(kind == KIND_PHASE && walk.subject->thread))
+		add_span(&tally, &walk);
+	span_walk_release(&walk);
 	for (size_t i = first; i < digest->costs.count; i++)
 		digest->costs.items[i].count = max_i64(digest->costs.items[i].count, 1);
 	tally_release(&tally);
@@ -216,20 +200,19 @@ static int64_t add_if_known(int64_t sum, int64_t value)
 /* One unit can print several tables, as under -save-temps. */
 static void tally_timevars(struct digest *digest, const struct profile *profile)
 {
-	struct id_map places = {0};
+	MAP(struct cost) costs = {0};
 	VEC_EACH(timevar, &profile->timevars) {
-		int64_t *place = id_map_at(&places, timevar->name);
-		if (!*place) {
-			VEC_ADD(&digest->costs, whole_cost(KIND_TIMEVAR, timevar->name, 0));
-			*place = (int64_t)digest->costs.count;
-		}
-		struct cost *cost = &digest->costs.items[*place - 1];
+		struct cost *cost = MAP_AT_ID(&costs, timevar->name);
+		if (costs.is_new)
+			*cost = whole_cost(KIND_TIMEVAR, timevar->name, 0);
 		cost->total_us += timevar->wall_us;
 		cost->self_us = cost->max_us = cost->total_us;
 		cost->cpu_us = add_if_known(cost->cpu_us, timevar->cpu_us);
 		cost->memory_kb = add_if_known(cost->memory_kb, timevar->memory_kb);
 	}
-	id_map_release(&places);
+	VEC_EACH(cost, &costs)
+		VEC_ADD(&digest->costs, *cost);
+	MAP_RELEASE(&costs);
 }
 
 void digest_profile(struct digest *digest, struct profile *profile, int64_t wall_us)
@@ -330,8 +313,8 @@ void digest_unpack(struct digest *digest, struct unpacker *in)
 void digest_release(struct digest *digest)
 {
 	intern_release(&digest->names);
-	free(digest->costs.items);
-	free(digest->includes.items);
+	VEC_RELEASE(&digest->costs);
+	VEC_RELEASE(&digest->includes);
 	buf_release(&digest->events);
 	*digest = (struct digest){0};
 }

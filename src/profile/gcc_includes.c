@@ -11,6 +11,12 @@ struct directive {
 	const char *spelling;
 };
 
+void gcc_includes_init(struct gcc_includes *includes, struct profile *profile,
+                       struct path_resolver *paths, const char *source)
+{
+	*includes = (struct gcc_includes){.profile = profile, .paths = paths, .source = source};
+}
+
 void gcc_includes_read_folder(struct gcc_includes *includes, struct unpacker *in)
 {
 	struct search_folder folder = {.is_for_angled = unpack_uint(in)};
@@ -100,7 +106,7 @@ void gcc_includes_read_directive(struct gcc_includes *includes, struct unpacker 
 
 void gcc_includes_release(struct gcc_includes *includes)
 {
-	free(includes->folders.items);
+	VEC_RELEASE(&includes->folders);
 	intern_release(&includes->entered);
 	arena_release(&includes->scratch);
 }

@@ -13,7 +13,6 @@ struct search_folder {
 	bool is_for_angled;
 };
 
-/* Set the first three, and zero the rest. */
 struct gcc_includes {
 	struct profile *profile;
 	struct path_resolver *paths;
@@ -24,6 +23,8 @@ struct gcc_includes {
 	struct arena scratch;
 };
 
+void gcc_includes_init(struct gcc_includes *includes, struct profile *profile,
+                       struct path_resolver *paths, const char *source);
 void gcc_includes_read_folder(struct gcc_includes *includes, struct unpacker *in);
 void gcc_includes_read_directive(struct gcc_includes *includes, struct unpacker *in);
 void gcc_includes_release(struct gcc_includes *includes);

@@ -122,8 +122,8 @@ bool sample_stream_open(struct sample_stream *stream, const void *bytes, size_t 
 void sample_stream_release(struct sample_stream *stream)
 {
 	VEC_EACH(process, &stream->processes)
-		free(process->arguments.items);
-	free(stream->processes.items);
+		VEC_RELEASE(&process->arguments);
+	VEC_RELEASE(&stream->processes);
 }
 
 /* GCC calls constructor templates `__ct `, and differs from Clang on unnamed namespaces. */
@@ -398,23 +398,19 @@ static void reader_release(struct reader *reader)
 	arena_release(&reader->arena);
 	intern_release(&reader->inclusions);
 	gcc_includes_release(&reader->includes);
-	free(reader->names.items);
-	free(reader->files.items);
-	free(reader->frames.items);
-	free(reader->open.items);
-	free(reader->next.items);
-	free(reader->open_since_us.items);
+	VEC_RELEASE(&reader->names);
+	VEC_RELEASE(&reader->files);
+	VEC_RELEASE(&reader->frames);
+	VEC_RELEASE(&reader->open);
+	VEC_RELEASE(&reader->next);
+	VEC_RELEASE(&reader->open_since_us);
 }
 
 bool sample_stream_read(const struct sample_stream *stream, const struct sampled_process *process,
                         struct sample_target *target, struct err *err)
 {
-	struct reader reader = {.process = process,
-	                        .target = target,
-	                        .profile = target->profile,
-	                        .includes = {.profile = target->profile,
-	                                     .paths = target->paths,
-	                                     .source = target->source}};
+	struct reader reader = {.process = process, .target = target, .profile = target->profile};
+	gcc_includes_init(&reader.includes, target->profile, target->paths, target->source);
 	struct unpacker in = unpacker_of(stream->bytes, stream->length);
 	struct unpacker chunk = {0};
 	uint64_t pid;

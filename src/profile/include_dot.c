@@ -1,5 +1,6 @@
 #include "profile/include_dot.h"
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -108,10 +109,9 @@ static void scan_file(struct reader *reader, const char *path)
 	reader->scanned = path;
 	reader->directives.count = reader->next_directive = 0;
 	buf_truncate(&reader->content, 0);
-	if (!file_read(path, &reader->content))
+	if (!file_read(path, &reader->content) || !encoding_decode(&reader->content))
 		return;
 	const char *text = reader->content.data;
-	text += text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
 	for (uint32_t line = 1; text; line++) {
 		scan_line(reader, text, line);
 		text = strchr(text, '\n');
@@ -173,8 +173,8 @@ void include_dot_read(const char *text, const struct dot_target *target)
 	VEC_EACH(node, &reader.nodes)
 		if (node->path)
 			VEC_ADD(target->files, node->path);
-	free(reader.nodes.items);
-	free(reader.directives.items);
+	VEC_RELEASE(&reader.nodes);
+	VEC_RELEASE(&reader.directives);
 	buf_release(&reader.content);
 	arena_release(&reader.arena);
 }

@@ -15,8 +15,6 @@ enum {
 	LARGEST_TREE = 2 * JSON_LARGEST_VALUE
 };
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 ssize_t json_read_fd(void *fd, void *bytes, size_t size, struct err *err)
 {
 	ssize_t got;
@@ -25,6 +23,11 @@ ssize_t json_read_fd(void *fd, void *bytes, size_t size, struct err *err)
 	if (got < 0)
 		err_write_errno(err, "cannot read");
 	return got;
+}
+
+void json_stream_init(struct json_stream *stream, byte_source read, void *source)
+{
+	*stream = (struct json_stream){.read = read, .source = source};
 }
 
 bool json_fail(struct json_stream *stream, const char *problem)
@@ -59,8 +62,6 @@ static bool refill(struct json_stream *stream)
 	}
 	buf_grew(&stream->window, (size_t)got);
 	stream->ended = !got;
-	if (!stream->dropped && text_starts(stream->window.data, BYTE_ORDER_MARK))
-		stream->at = strlen(BYTE_ORDER_MARK);
 	return got;
 }
 

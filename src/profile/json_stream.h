@@ -17,7 +17,6 @@ enum {
 /* As read(), but it fills `err` when it returns -1. */
 typedef ssize_t (*byte_source)(void *source, void *bytes, size_t size, struct err *err);
 
-/* Set `read` and `source`, and zero the rest. */
 struct json_stream {
 	byte_source read;
 	void *source;
@@ -29,6 +28,7 @@ struct json_stream {
 	struct arena arena;
 };
 
+void json_stream_init(struct json_stream *stream, byte_source read, void *source);
 /* A byte_source for a pointer to a descriptor. */
 ssize_t json_read_fd(void *fd, void *bytes, size_t size, struct err *err);
 

@@ -8,7 +8,12 @@ enum {
 	DETAIL,
 	FILE_NAME,
 	PLACE,
-	TEXT_COUNT
+	TEXT_COUNT,
+	START = TEXT_COUNT,
+	DURATION,
+	THREAD,
+	ARGUMENTS,
+	OTHER_FIELD
 };
 enum {
 	MOST_DIGITS = 15
@@ -22,7 +27,7 @@ struct piece {
 struct event_reader {
 	struct piece texts[TEXT_COUNT];
 	int64_t numbers[3];
-	bool has_arguments;
+	unsigned seen; /* the fields that have come, as bits */
 };
 
 #define IS_KEY(key, word)                                                                          \
@@ -59,14 +64,20 @@ static const char *read_number(const char *at, int64_t *number)
 	return at > start ? at : NULL;
 }
 
-static int text_field(struct piece key, bool is_argument)
+static int field_of(struct piece key, bool is_argument)
 {
 	if (is_argument)
-		return IS_KEY(key, "detail") ? DETAIL : IS_KEY(key, "file") ? FILE_NAME : -1;
-	return IS_KEY(key, "ph")     ? TYPE
-	       : IS_KEY(key, "name") ? NAME
-	       : IS_KEY(key, "loc")  ? PLACE
-	                             : -1;
+		return IS_KEY(key, "detail") ? DETAIL
+		       : IS_KEY(key, "file") ? FILE_NAME
+		                             : OTHER_FIELD;
+	if (key.length == 2)
+		return IS_KEY(key, "ph") ? TYPE : IS_KEY(key, "ts") ? START : OTHER_FIELD;
+	if (key.length == 4)
+		return IS_KEY(key, "name") ? NAME : IS_KEY(key, "args") ? ARGUMENTS : OTHER_FIELD;
+	return IS_KEY(key, "dur")   ? DURATION
+	       : IS_KEY(key, "tid") ? THREAD
+	       : IS_KEY(key, "loc") ? PLACE
+	                            : OTHER_FIELD;
 }
 
 static const char *read_members(struct event_reader *reader, const char *at, bool is_argument)
@@ -77,22 +88,18 @@ static const char *read_members(struct event_reader *reader, const char *at, boo
 		int64_t number;
 		if (!(at = read_key(at + 1, &key)))
 			return NULL;
-		if (*at == '"') {
-			int field = text_field(key, is_argument);
-			at = read_text(at, &text);
-			if (at && field >= 0 && !reader->texts[field].start)
-				reader->texts[field] = text;
-		} else if (*at == '{' && !reader->has_arguments && IS_KEY(key, "args")) {
-			reader->has_arguments = true;
+		int field = field_of(key, is_argument);
+		if (field != OTHER_FIELD && reader->seen >> field & 1)
+			return NULL;
+		reader->seen |= 1U << field;
+		if (*at == '"')
+			at = read_text(at, field < TEXT_COUNT ? &reader->texts[field] : &text);
+		else if (*at == '{' && field == ARGUMENTS)
 			at = read_members(reader, at, true);
-		} else if ((at = read_number(at, &number)) && !is_argument) {
-			int field = IS_KEY(key, "ts")    ? 0
-			            : IS_KEY(key, "dur") ? 1
-			            : IS_KEY(key, "tid") ? 2
-			                                 : -1;
-			if (field >= 0 && reader->numbers[field] < 0)
-				reader->numbers[field] = number;
-		}
+		else
+			at = read_number(at, field >= START && field <= THREAD
+			                             ? &reader->numbers[field - START]
+			                             : &number);
 	} while (at && *at == ',');
 	return at && *at == '}' ? at + 1 : NULL;
 }

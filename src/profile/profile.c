@@ -33,10 +33,9 @@ uint32_t profile_name(struct profile *profile, const char *text)
 uint32_t profile_subject(struct profile *profile, struct subject subject)
 {
 	_Static_assert(sizeof(subject) == 24, "padding would make equal subjects differ");
-	uint32_t id = intern_bytes(&profile->subject_ids, &subject, sizeof(subject));
-	if (id > profile->subjects.count)
-		VEC_ADD(&profile->subjects, subject);
-	return id;
+	struct subject *known = MAP_AT(&profile->subjects, &subject, sizeof(subject));
+	*known = subject;
+	return (uint32_t)(known - profile->subjects.items) + 1;
 }
 
 const struct subject *profile_subject_of(const struct profile *profile, struct span span)
@@ -229,10 +228,9 @@ void profile_sort_again(struct profile *profile)
 void profile_release(struct profile *profile)
 {
 	intern_release(&profile->names);
-	intern_release(&profile->subject_ids);
-	free(profile->subjects.items);
-	free(profile->spans.items);
-	free(profile->includes.items);
-	free(profile->timevars.items);
+	MAP_RELEASE(&profile->subjects);
+	VEC_RELEASE(&profile->spans);
+	VEC_RELEASE(&profile->includes);
+	VEC_RELEASE(&profile->timevars);
 	*profile = (struct profile){0};
 }

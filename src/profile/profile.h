@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/intern.h"
+#include "base/map.h"
 #include "profile/kind.h"
 
 /* Fields that hold text are ids in the profile's `names`, with 0 for none. */
@@ -67,8 +67,7 @@ struct timevar {
 struct profile {
 	enum detail detail;
 	struct interner names;
-	struct interner subject_ids;
-	VEC(struct subject) subjects; /* id - 1 is the index */
+	MAP(struct subject) subjects; /* id - 1 is the index */
 	VEC(struct span) spans;
 	include_list includes;
 	VEC(struct timevar) timevars;

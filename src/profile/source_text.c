@@ -147,7 +147,7 @@ static const char *directive_value(const char *line, const char *name)
 
 void source_declared_names(const char *text, struct interner *names)
 {
-	for (struct source_word word = {.at = text}; source_next_word(&word);)
+	for (struct source_word word = source_start(text, false); source_next_word(&word);)
 		if (introduces_name(text, &word))
 			intern_bytes(names, word.at, word.length);
 	for (const char *line = text; line; line = source_line(line, 2)) {
@@ -163,7 +163,7 @@ void source_declared_names(const char *text, struct interner *names)
 bool source_defines_out_of_line(const char *text, const char *function, bool is_member)
 {
 	bool is_inline = false;
-	for (struct source_word word = {.at = text}; source_next_word(&word);) {
+	for (struct source_word word = source_start(text, false); source_next_word(&word);) {
 		if (word.depth || word.parentheses || word.in_initialiser)
 			continue;
 		is_inline &= !word_is(&word, "template");
@@ -184,7 +184,6 @@ bool source_has_guard(const char *text)
 		if (pragma && text_starts(pragma, "once"))
 			return true;
 	} while ((line = source_line(line, 2)));
-	text += text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
 	for (const char *before = NULL; text != before;) {
 		before = text;
 		text = skip_comment(text + strspn(text, BLANKS));

@@ -1,12 +1,11 @@
 /* Reads just enough of C and C++ to tell a declaration at namespace scope from a use. */
 #pragma once
 
-#include "base/intern.h"
+#include "base/map.h"
 
-/* Set `at` to the text, and zero the rest. */
 struct source_word {
 	const char *at;
-	bool reads_macros; /* set it to have the words of each #define too */
+	bool reads_macros; /* has the words of each #define too */
 	bool is_namespace; /* rather than `extern`, when it opens a scope */
 	size_t length;
 	int depth; /* braces of classes and functions; those of namespaces do not count */
@@ -15,6 +14,12 @@ struct source_word {
 	bool after_keyword;  /* the word before was `class` or the like */
 	bool in_initialiser; /* after `=`, or the colon of a constructor */
 };
+
+/* The place before the first word of `text`. */
+static inline struct source_word source_start(const char *text, bool reads_macros)
+{
+	return (struct source_word){.at = text, .reads_macros = reads_macros};
+}
 
 /* Moves to the next identifier outside comments, literals and directives. False at the end. */
 bool source_next_word(struct source_word *word);

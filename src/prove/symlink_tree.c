@@ -8,6 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+void symlink_tree_init(struct symlink_tree *tree, struct arena *arena, const char *top)
+{
+	*tree = (struct symlink_tree){.arena = arena, .top = top};
+}
+
 void symlink_tree_choose(struct symlink_tree *tree, const char *folder)
 {
 	folder = path_real(tree->arena, folder);
@@ -58,7 +63,7 @@ bool symlink_tree_create(struct symlink_tree *tree, struct err *err)
 		file_list(tree->arena, folder->bytes, &names);
 		VEC_EACH(name, &names)
 			ok = ok && link_entry(tree, path_join(tree->arena, folder->bytes, *name));
-		free(names.items);
+		VEC_RELEASE(&names);
 	}
 	return ok || err_errno(err, "cannot link to the sources in '%s'", tree->top);
 }

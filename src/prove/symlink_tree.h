@@ -5,15 +5,15 @@
 #pragma once
 
 #include "base/err.h"
-#include "base/intern.h"
+#include "base/map.h"
 
-/* Set the first two, and zero the rest. */
 struct symlink_tree {
 	struct arena *arena;
 	const char *top; /* must not exist yet */
 	struct interner folders;
 };
 
+void symlink_tree_init(struct symlink_tree *tree, struct arena *arena, const char *top);
 /* Chooses an absolute folder, and those above it. */
 void symlink_tree_choose(struct symlink_tree *tree, const char *folder);
 bool symlink_tree_create(struct symlink_tree *tree, struct err *err);

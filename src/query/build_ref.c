@@ -56,7 +56,7 @@ static bool fail_to_find(const build_list *builds, const char *ref, struct err *
 		if (build->label)
 			VEC_ADD(&labels, build->label);
 	const char *near = text_nearest(ref, labels.items, labels.count);
-	free(labels.items);
+	VEC_RELEASE(&labels);
 	if (near)
 		return err_set(err, "no build has the id or label '%s'; did you mean '%s'?", ref,
 		               near);

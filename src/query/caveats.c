@@ -57,7 +57,7 @@ void caveats_about_detail(const struct caveat_subject *subject, text_list *notes
 		                            sums->cache_hits, calls, text_plural(calls),
 		                            100.0 * (double)sums->cache_hits / (double)calls));
 	}
-	free(gaps.items);
+	VEC_RELEASE(&gaps);
 }
 
 void caveats_about_opacity(const struct caveat_subject *subject, text_list *notes)
@@ -99,7 +99,7 @@ void caveats_about_coverage(const struct caveat_subject *subject, text_list *not
 		                            "that btprof did not wrap. Wrap both: `" WRAP_CXX "`.",
 		                            objects.count, text_plural((int64_t)objects.count),
 		                            path_base(objects.items[0])));
-	free(objects.items);
+	VEC_RELEASE(&objects);
 }
 
 const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kind kind)

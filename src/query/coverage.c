@@ -13,7 +13,8 @@ struct union_finder {
 	struct store *store;
 	enum kind kind;
 	struct interner listed; /* the rows' names */
-	struct id_map verdicts; /* by name id: 1 if it is not listed, 2 if it is */
+	MAP(bool) is_listed;    /* by name id */
+	struct arena scratch;
 	struct buf entry;
 };
 
@@ -29,13 +30,15 @@ static bool is_listed(struct union_finder *finder, const struct subject *subject
 	if (!digest_counts_for(finder->kind, subject))
 		return false;
 	int64_t name_id = name_ids->items[subject->name - 1];
-	int64_t *verdict = id_map_at(&finder->verdicts, name_id);
-	if (!*verdict) {
+	bool *is_listed = MAP_AT_ID(&finder->is_listed, name_id);
+	if (finder->is_listed.is_new) {
 		buf_truncate(&finder->entry, 0);
-		digest_entry_name(&finder->entry, finder->kind, store_name(finder->store, name_id));
-		*verdict = 1 + !!intern_find_text(&finder->listed, buf_text(&finder->entry));
+		arena_reset(&finder->scratch);
+		digest_entry_name(&finder->entry, finder->kind,
+		                  store_name(finder->store, &finder->scratch, name_id));
+		*is_listed = intern_find_text(&finder->listed, buf_text(&finder->entry));
 	}
-	return *verdict == 2;
+	return *is_listed;
 }
 
 static int64_t union_in_unit(struct union_finder *finder, int64_t unit_id)
@@ -54,7 +57,7 @@ static int64_t union_in_unit(struct union_finder *finder, int64_t unit_id)
 			until_us = end_us;
 		}
 	}
-	free(name_ids.items);
+	VEC_RELEASE(&name_ids);
 	profile_release(&profile);
 	return covered_us;
 }
@@ -71,9 +74,10 @@ static int64_t exact_union(const struct ranking *ranking, struct store *store, i
 		store_list_unit_ids(store, build_id, 0, &all);
 	VEC_EACH(id, unit_ids ? unit_ids : &all)
 		covered_us += union_in_unit(&finder, *id);
-	free(all.items);
+	VEC_RELEASE(&all);
 	intern_release(&finder.listed);
-	id_map_release(&finder.verdicts);
+	MAP_RELEASE(&finder.is_listed);
+	arena_release(&finder.scratch);
 	buf_release(&finder.entry);
 	return covered_us;
 }

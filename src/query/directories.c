@@ -11,34 +11,27 @@ struct folder {
 	bool has_sources;
 };
 
-struct folders {
-	struct interner names;
-	VEC(struct folder) items; /* by id in `names` */
-};
+typedef MAP(struct folder) folder_map;
 
-static void add_to_ancestors(struct folders *folders, struct arena *scratch,
+static void add_to_ancestors(folder_map *folders, struct arena *scratch,
                              const struct rank_row *unit)
 {
 	bool below_is_new = false;
 	const char *path = unit->name;
 	for (bool is_own = true; is_own || (strchr(path, '/') && path[1]); is_own = false) {
 		path = path_parent(scratch, path);
-		uint32_t id = intern_text(&folders->names, path);
-		bool is_new = id > folders->items.count;
-		if (is_new)
-			VEC_ADD(&folders->items, (struct folder){0});
-		struct folder *folder = &folders->items.items[id - 1];
+		struct folder *folder = MAP_AT_TEXT(folders, path);
 		total_add(&folder->figures, &unit->figures, KIND_DIRECTORY);
 		folder->self_us += is_own ? unit->figures.total_us : 0;
 		folder->has_sources |= is_own;
 		folder->subfolders += below_is_new;
-		below_is_new = is_new;
+		below_is_new = folders->is_new;
 	}
 }
 
 void directories_from_units(rank_row_list *rows, struct arena *arena)
 {
-	struct folders folders = {0};
+	folder_map folders = {0};
 	struct arena scratch = {0};
 	int64_t units = 0;
 	VEC_EACH(row, rows) {
@@ -47,17 +40,16 @@ void directories_from_units(rank_row_list *rows, struct arena *arena)
 		arena_reset(&scratch);
 	}
 	rows->count = 0;
-	for (uint32_t id = 1; id <= folders.items.count; id++) {
-		struct folder *folder = &folders.items.items[id - 1];
+	for (uint32_t id = 1; id <= folders.count; id++) {
+		struct folder *folder = &folders.items[id - 1];
 		folder->figures.self_us = folder->self_us;
 		if (folder->has_sources ||
 		    (folder->subfolders > 1 && folder->figures.units < units))
 			VEC_ADD(rows,
 			        (struct rank_row){
-			                .name = arena_text(arena, intern_key(&folders.names, id)),
+			                .name = arena_text(arena, intern_key(&folders.keys, id)),
 			                .figures = folder->figures});
 	}
-	intern_release(&folders.names);
-	free(folders.items.items);
+	MAP_RELEASE(&folders);
 	arena_release(&scratch);
 }

@@ -26,13 +26,12 @@ struct driller {
 	struct arena *arena;
 	const struct build *build;
 	const struct entry *entry;
-	struct interner keys[4]; /* of the tree, the callers, the chains and the triggers */
 
 	const struct unit_facts *unit;
 	struct opened_unit *opened;
 	VEC(struct level) stack;
 	struct interner counted; /* occurrences in this unit whose first piece has been seen */
-	struct buf key, scratch;
+	struct buf scratch;
 };
 
 static bool is_entry(struct driller *driller, const struct frame *frame)
@@ -52,38 +51,26 @@ static bool is_first_piece(struct driller *driller, const void *list, size_t pla
                            const struct frame *frame)
 {
 	const uintptr_t key[] = {(uintptr_t)list, place, (uintptr_t)frame->name, frame->instance};
-	uint32_t known = intern_count(&driller->counted);
-	return !frame->instance || intern_bytes(&driller->counted, key, sizeof(key)) > known;
+	return !frame->instance || intern_add(&driller->counted, key, sizeof(key));
 }
 
 /* Returns the row's index + 1. `row` says which; `frame` has the time. */
-static size_t add_to(struct driller *driller, tally_list *list, struct interner *keys,
-                     struct tally row, const struct frame *frame)
+static size_t add_to(struct driller *driller, call_tree *list, struct call row,
+                     const struct frame *frame)
 {
-	buf_truncate(&driller->key, 0);
-	const int64_t numbers[] = {(int64_t)row.parent, row.kind, row.line};
-	buf_add(&driller->key, numbers, sizeof(numbers));
-	buf_add_text(&driller->key, row.file ? row.file : "");
-	buf_add_char(&driller->key, '\0');
-	buf_add_text(&driller->key, row.name);
-	uint32_t place = intern_bytes(keys, driller->key.data, driller->key.length);
-	if (!list->items || place > list->count) {
-		row.name = arena_text(driller->arena, row.name);
-		row.file = arena_text(driller->arena, row.file);
-		VEC_ADD(list, row);
-	}
-	struct tally *tally = &list->items[place - 1];
-	tally->total_us += frame->end_us - frame->start_us;
-	tally->self_us += frame->end_us - frame->start_us;
-	tally->count += is_first_piece(driller, list, place, frame);
-	tally->units += tally->last_unit_id != driller->unit->id;
-	tally->last_unit_id = driller->unit->id;
+	struct call *call = call_tree_at(list, driller->arena, row);
+	size_t place = call_tree_place(list, call);
+	call->total_us += frame->end_us - frame->start_us;
+	call->self_us += frame->end_us - frame->start_us;
+	call->count += is_first_piece(driller, list, place, frame);
+	call->units += call->last_unit_id != driller->unit->id;
+	call->last_unit_id = driller->unit->id;
 	return place;
 }
 
 static void note_inclusion(struct driller *driller, const struct frame *frame)
 {
-	struct tally caller = {.kind = KIND_TU, .name = driller->unit->source};
+	struct call caller = {.kind = KIND_TU, .name = driller->unit->source};
 	struct buf chain = {0};
 	for (size_t i = 1; i <= driller->stack.count; i++) {
 		const struct frame *next =
@@ -96,18 +83,18 @@ static void note_inclusion(struct driller *driller, const struct frame *frame)
 		if (caller.line)
 			buf_format(&chain, ":%" PRId64, caller.line);
 		if (next != frame)
-			caller = (struct tally){.kind = KIND_HEADER, .name = next->name};
+			caller = (struct call){.kind = KIND_HEADER, .name = next->name};
 	}
-	add_to(driller, &driller->drill->callers, &driller->keys[1], caller, frame);
-	add_to(driller, &driller->drill->chains, &driller->keys[2],
-	       (struct tally){.kind = KIND_HEADER, .name = buf_text(&chain)}, frame);
+	add_to(driller, &driller->drill->callers, caller, frame);
+	add_to(driller, &driller->drill->chains,
+	       (struct call){.kind = KIND_HEADER, .name = buf_text(&chain)}, frame);
 	buf_release(&chain);
 }
 
-static struct tally as_row(const struct driller *driller, const struct frame *frame)
+static struct call as_row(const struct driller *driller, const struct frame *frame)
 {
-	return frame->depth ? (struct tally){.kind = frame->kind, .name = frame->name}
-	                    : (struct tally){.kind = KIND_TU, .name = driller->unit->source};
+	return frame->depth ? (struct call){.kind = frame->kind, .name = frame->name}
+	                    : (struct call){.kind = KIND_TU, .name = driller->unit->source};
 }
 
 /* GCC says where each instantiation was asked for. For Clang, the enclosing code has to do. */
@@ -115,12 +102,12 @@ static void note_trigger(struct driller *driller, const struct frame *frame)
 {
 	const char *root = driller->build->root;
 	const struct frame *asked = frame;
-	struct tally trigger = as_row(driller, driller->stack.items[0].frame);
+	struct call trigger = as_row(driller, driller->stack.items[0].frame);
 	for (size_t i = driller->stack.count; i--; asked = driller->stack.items[i].frame) {
 		const struct frame *outer = driller->stack.items[i].frame;
 		const char *file = outer->kind == KIND_HEADER ? outer->name : outer->declared_in;
 		if (asked->site_file && scope_is_project_file(root, asked->site_file)) {
-			trigger = (struct tally){
+			trigger = (struct call){
 			        .kind = text_equal(asked->site_file, driller->unit->source)
 			                        ? KIND_TU
 			                        : KIND_HEADER,
@@ -136,7 +123,7 @@ static void note_trigger(struct driller *driller, const struct frame *frame)
 			break;
 		}
 	}
-	add_to(driller, &driller->drill->triggers, &driller->keys[3], trigger, frame);
+	add_to(driller, &driller->drill->triggers, trigger, frame);
 }
 
 static void note_occurrence(struct driller *driller, const struct frame *frame)
@@ -155,10 +142,10 @@ static void note_occurrence(struct driller *driller, const struct frame *frame)
 	}
 	while (outer && driller->stack.items[outer].frame->kind == KIND_PHASE)
 		outer--;
-	struct tally caller = as_row(driller, driller->stack.items[outer].frame);
+	struct call caller = as_row(driller, driller->stack.items[outer].frame);
 	caller.file = frame->site_file;
 	caller.line = frame->site_line;
-	add_to(driller, &drill->callers, &driller->keys[1], caller, frame);
+	add_to(driller, &drill->callers, caller, frame);
 	if (frame->kind != KIND_FUNCTION)
 		note_trigger(driller, frame);
 }
@@ -174,13 +161,10 @@ static bool deserves_row(const struct driller *driller, const struct frame *fram
 
 static void add_row(struct driller *driller, struct level *level)
 {
-	tally_list *tree = &driller->drill->tree;
+	call_tree *tree = &driller->drill->tree;
 	const struct frame *frame = level->frame;
-	struct tally row = {.kind = frame->kind,
-	                    .name = frame->name,
-	                    .parent = level->place,
-	                    .depth = level->place ? tree->items[level->place - 1].depth + 1 : 1};
-	level->place = add_to(driller, tree, &driller->keys[0], row, frame);
+	struct call row = {.kind = frame->kind, .name = frame->name, .parent = level->place};
+	level->place = add_to(driller, tree, row, frame);
 	level->is_row = true;
 	for (size_t i = driller->stack.count; i--;) {
 		const struct level *outer = &driller->stack.items[i];
@@ -258,25 +242,25 @@ static void add_unseen_includers(struct driller *driller)
 		VEC_EACH(edge, &includes) {
 			if (edge->included_id != name_id)
 				continue;
-			const char *includer = store_name(driller->store, edge->includer_id);
-			struct tally row = {.kind = text_equal(includer, driller->unit->source)
-			                                    ? KIND_TU
-			                                    : KIND_HEADER,
-			                    .name = includer,
-			                    .file = includer,
-			                    .line = edge->line};
-			add_to(driller, &driller->drill->callers, &driller->keys[1], row,
-			       &(struct frame){0});
+			const char *includer =
+			        store_name(driller->store, driller->arena, edge->includer_id);
+			struct call row = {.kind = text_equal(includer, driller->unit->source)
+			                                   ? KIND_TU
+			                                   : KIND_HEADER,
+			                   .name = includer,
+			                   .file = includer,
+			                   .line = edge->line};
+			add_to(driller, &driller->drill->callers, row, &(struct frame){0});
 		}
-		free(includes.items);
+		VEC_RELEASE(&includes);
 	}
-	free(units.items);
+	VEC_RELEASE(&units);
 }
 
-static int compare_tallies(const void *left, const void *right)
+static int compare_calls(const void *left, const void *right)
 {
-	const struct tally *a = left;
-	const struct tally *b = right;
+	const struct call *a = left;
+	const struct call *b = right;
 	return a->total_us != b->total_us ? compare_i64(b->total_us, a->total_us)
 	                                  : strcmp(a->name, b->name);
 }
@@ -289,10 +273,10 @@ static int compare_occurrences(const void *a, const void *b)
 
 static void finish(struct drill *drill)
 {
-	const tally_list *lists[] = {&drill->tree, &drill->callers, &drill->triggers};
-	VEC_SORT(&drill->callers, compare_tallies);
-	VEC_SORT(&drill->chains, compare_tallies);
-	VEC_SORT(&drill->triggers, compare_tallies);
+	const call_tree *lists[] = {&drill->tree, &drill->callers, &drill->triggers};
+	VEC_SORT(&drill->callers, compare_calls);
+	VEC_SORT(&drill->chains, compare_calls);
+	VEC_SORT(&drill->triggers, compare_calls);
 	VEC_SORT(&drill->occurrences, compare_occurrences);
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		VEC_EACH(row, lists[i]) {
@@ -310,11 +294,8 @@ static void finish(struct drill *drill)
 static void driller_finish(struct driller *driller)
 {
 	finish(driller->drill);
-	for (size_t i = 0; i < COUNT_OF(driller->keys); i++)
-		intern_release(&driller->keys[i]);
 	intern_release(&driller->counted);
-	free(driller->stack.items);
-	buf_release(&driller->key);
+	VEC_RELEASE(&driller->stack);
 	buf_release(&driller->scratch);
 }
 
@@ -374,11 +355,11 @@ void drill_make_from(struct drill *drill, struct opened_unit *units, size_t coun
 
 void drill_release(struct drill *drill)
 {
-	free(drill->units.items);
-	free(drill->tree.items);
-	free(drill->callers.items);
-	free(drill->chains.items);
-	free(drill->triggers.items);
-	free(drill->occurrences.items);
-	free(drill->paths.items);
+	VEC_RELEASE(&drill->units);
+	MAP_RELEASE(&drill->tree);
+	MAP_RELEASE(&drill->callers);
+	MAP_RELEASE(&drill->chains);
+	MAP_RELEASE(&drill->triggers);
+	VEC_RELEASE(&drill->occurrences);
+	VEC_RELEASE(&drill->paths);
 }

@@ -1,21 +1,9 @@
 /* What is inside one entry, and what caused it, from the events of the units where it cost most. */
 #pragma once
 
+#include "query/call_tree.h"
 #include "query/opened_unit.h"
 #include "store/entries.h"
-
-/* Occurrences that are alike, added up. */
-struct tally {
-	enum kind kind;
-	const char *name;
-	const char *file; /* with `line`: where it asks for the entry. May be NULL */
-	int64_t line;
-	int64_t total_us, self_us, count, units;
-	int64_t last_unit_id;
-	size_t parent; /* in the tree: index + 1, with 0 for the entry itself */
-	size_t depth;  /* in the tree: from 1 */
-};
-typedef VEC(struct tally) tally_list;
 
 struct occurrence {
 	const char *source;
@@ -29,10 +17,10 @@ struct drill {
 	int64_t read_us; /* the entry's time in those */
 	enum basis basis;
 
-	tally_list tree;     /* each row after its parent */
-	tally_list callers;  /* directly; the costliest first, as are the next two */
-	tally_list chains;   /* of a header: the whole way from the TU, as one name */
-	tally_list triggers; /* of a template or instantiation: the nearest code of the project's
+	call_tree tree;     /* each row after its parent */
+	call_tree callers;  /* directly; the costliest first, as are the next two */
+	call_tree chains;   /* of a header: the whole way from the TU, as one name */
+	call_tree triggers; /* of a template or instantiation: the nearest code of the project's
 	                        own */
 	VEC(struct occurrence) occurrences; /* in order of time */
 	text_list paths;                    /* for short_path() */

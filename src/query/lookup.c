@@ -45,15 +45,15 @@ static void add_unseen_headers(entry_list *found, struct store *store, struct ar
 			*id_map_at(&seen, entry->row.figures.name_id) = 1;
 	store_list_included(store, build_id, &included);
 	VEC_EACH(id, &included) {
-		if (id_map_get(&seen, *id) || !text_contains(store_name(store, *id), part))
+		const char *name = id_map_get(&seen, *id) ? NULL : store_name(store, arena, *id);
+		if (!name || !text_contains(name, part))
 			continue;
-		const char *name = arena_text(arena, store_name(store, *id));
 		VEC_ADD(found, (struct entry){KIND_HEADER,
 		                              {.name = name,
 		                               .short_name = path_base(name),
 		                               .figures.name_id = *id}});
 	}
-	free(included.items);
+	VEC_RELEASE(&included);
 	id_map_release(&seen);
 }
 
@@ -164,6 +164,7 @@ bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
 		          "nothing in this build matches '%s'; `btprof top --by KIND -n 0` lists "
 		          "what there is",
 		          part);
-	free(found.items);
-	return ok && found.count == 1;
+	ok = ok && found.count == 1;
+	VEC_RELEASE(&found);
+	return ok;
 }

@@ -1,53 +1,50 @@
 #include "query/nesting.h"
+#include "profile/span_walk.h"
+
+/* speedscope would pair an end with a start of the same name and time, so the start moves on. */
+static int64_t start_of(const struct nesting *nesting, const struct span_walk *walk,
+                        const char *name)
+{
+	const struct frame *frames = nesting->frames.items;
+	const struct frame *last = &frames[nesting->frames.count - 1];
+	int64_t start_us = max_i64(walk->start_us, last->start_us);
+	for (; last->depth > walk->depth; last = &frames[last->parent])
+		start_us += name && last->name == name && last->end_us == start_us;
+	return start_us;
+}
 
 static void nest(struct nesting *nesting, struct frame whole, int64_t shortest_us)
 {
-	const struct profile *profile = &nesting->profile;
-	VEC(size_t) open = {0};
+	const struct interner *names = &nesting->profile.names;
+	struct span_walk walk;
 	VEC_ADD(&nesting->frames, whole);
-	VEC_ADD(&open, 0);
-	int64_t latest_start_us = 0;
-	VEC_EACH(span, &profile->spans) {
-		const struct subject *subject = profile_subject_of(profile, *span);
-		int64_t start_us = max_i64(span_start(*span), latest_start_us);
-		const char *name = intern_key(&profile->names, subject->name);
-		while (open.count > 1 &&
-		       nesting->frames.items[open.items[open.count - 1]].end_us <= start_us) {
-			const struct frame *ended =
-			        &nesting->frames.items[open.items[--open.count]];
-			/* speedscope pairs an end with a start of the same name and time, wrongly.
-			 */
-			start_us += name && ended->name == name && ended->end_us == start_us;
-		}
-		/* A header may end inside a class that it opened, so a span can stick out of its
-		 * parent. */
-		struct frame *parent = &nesting->frames.items[open.items[open.count - 1]];
-		int64_t end_us = min_i64(span_start(*span) + span_duration(*span), parent->end_us);
-		if (subject->thread || end_us <= start_us)
-			continue;
-		if (end_us - start_us < shortest_us) {
-			nesting->dropped++;
+	span_walk_init(&walk, &nesting->profile, NULL);
+	while (span_walk_next(&walk) && !walk.subject->thread) {
+		const struct subject *subject = walk.subject;
+		const char *name = intern_key(names, subject->name);
+		int64_t start_us = start_of(nesting, &walk, name);
+		int64_t end_us = min_i64(walk.end_us, whole.end_us);
+		if (end_us - start_us < max_i64(shortest_us, 1)) {
+			nesting->dropped += end_us > start_us;
 			continue;
 		}
-		parent->self_us -= end_us - start_us;
-		latest_start_us = start_us;
-		struct frame frame = {.name = name,
-		                      .category = kind_names[subject->kind],
-		                      .kind = (enum kind)subject->kind,
-		                      .declared_in =
-		                              intern_key(&profile->names, subject->declared_in),
-		                      .site_file = intern_key(&profile->names, subject->site_file),
-		                      .site_line = subject->site_line,
-		                      .instance = subject->instance,
-		                      .start_us = start_us,
-		                      .end_us = end_us,
-		                      .depth = open.count,
-		                      .parent = open.items[open.count - 1],
-		                      .self_us = end_us - start_us};
-		VEC_ADD(&open, nesting->frames.count);
-		VEC_ADD(&nesting->frames, frame);
+		nesting->frames.items[walk.parent].self_us -= end_us - start_us;
+		span_walk_enter(&walk, nesting->frames.count);
+		VEC_ADD(&nesting->frames,
+		        (struct frame){.name = name,
+		                       .category = kind_names[subject->kind],
+		                       .kind = (enum kind)subject->kind,
+		                       .declared_in = intern_key(names, subject->declared_in),
+		                       .site_file = intern_key(names, subject->site_file),
+		                       .site_line = subject->site_line,
+		                       .instance = subject->instance,
+		                       .start_us = start_us,
+		                       .end_us = end_us,
+		                       .depth = walk.depth + 1,
+		                       .parent = walk.parent,
+		                       .self_us = end_us - start_us});
 	}
-	free(open.items);
+	span_walk_release(&walk);
 }
 
 bool nesting_load(struct nesting *nesting, struct store *store, const struct stored_step *step,
@@ -101,5 +98,5 @@ bool nesting_load_unit(struct nesting *nesting, struct store *store, const struc
 void nesting_release(struct nesting *nesting)
 {
 	profile_release(&nesting->profile);
-	free(nesting->frames.items);
+	VEC_RELEASE(&nesting->frames);
 }

@@ -72,8 +72,8 @@ static void sweep_steps(struct occupancy *occupancy)
 	}
 	end_steps_by(&sweep, INT64_MAX);
 	advance(&sweep, occupancy->wall_us);
-	free(sweep.ends.items);
-	free(sweep.free_lanes.items);
+	VEC_RELEASE(&sweep.ends);
+	VEC_RELEASE(&sweep.free_lanes);
 }
 
 bool occupancy_load(struct occupancy *occupancy, struct store *store, struct arena *arena,
@@ -119,8 +119,8 @@ void occupancy_of_slots(struct occupancy *slots, const struct occupancy *occupan
 
 void occupancy_release(struct occupancy *occupancy)
 {
-	free(occupancy->steps.items);
-	free(occupancy->segments.items);
+	VEC_RELEASE(&occupancy->steps);
+	VEC_RELEASE(&occupancy->segments);
 	free(occupancy->lanes);
 }
 

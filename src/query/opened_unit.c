@@ -14,8 +14,7 @@ bool opened_unit_load(struct opened_unit *opened, struct store *store,
 void opened_unit_release(struct opened_unit *opened)
 {
 	for (int kind = 0; kind < KIND_COUNT; kind++) {
-		intern_release(&opened->indexes[kind].names);
-		free(opened->indexes[kind].first.items);
+		MAP_RELEASE(&opened->indexes[kind].first);
 		free(opened->indexes[kind].next);
 	}
 	nesting_release(&opened->nesting);
@@ -24,25 +23,25 @@ void opened_unit_release(struct opened_unit *opened)
 
 static void index_frames(struct frame_index *index, const struct nesting *nesting, enum kind kind)
 {
-	struct id_map entries = {0}; /* equal names are the same pointer */
+	MAP(size_t) entries = {0}; /* by the address of a name, which equal names share */
 	struct buf name = {0};
 	index->next = mem_alloc(nesting->frames.count, sizeof(*index->next));
 	for (size_t at = nesting->frames.count; --at;) {
 		const struct frame *frame = &nesting->frames.items[at];
 		if (!digest_counts_for(kind, &(struct subject){.kind = (uint8_t)frame->kind}))
 			continue;
-		int64_t *id = id_map_at(&entries, (intptr_t)frame->name);
-		if (!*id) {
+		size_t *entry = MAP_AT_ID(&entries, (intptr_t)frame->name);
+		if (entries.is_new) {
 			buf_truncate(&name, 0);
 			digest_entry_name(&name, kind, frame->name);
-			*id = intern_text(&index->names, buf_text(&name));
+			size_t *first = MAP_AT_TEXT(&index->first, buf_text(&name));
+			*first = index->first.is_new ? NO_FRAME : *first;
+			*entry = (size_t)(first - index->first.items);
 		}
-		if (!index->first.items || (size_t)*id > index->first.count)
-			VEC_ADD(&index->first, NO_FRAME);
-		index->next[at] = index->first.items[*id - 1];
-		index->first.items[*id - 1] = at;
+		index->next[at] = index->first.items[*entry];
+		index->first.items[*entry] = at;
 	}
-	id_map_release(&entries);
+	MAP_RELEASE(&entries);
 	buf_release(&name);
 }
 
@@ -53,8 +52,8 @@ size_t opened_unit_first(struct opened_unit *opened, const struct entry *entry)
 		return text_equal(opened->facts.source, entry->row.name) ? 0 : NO_FRAME;
 	if (!index->next)
 		index_frames(index, &opened->nesting, entry->kind);
-	uint32_t id = intern_find_text(&index->names, entry->row.name);
-	return id && index->first.items ? index->first.items[id - 1] : NO_FRAME;
+	const size_t *first = MAP_FIND_TEXT(&index->first, entry->row.name);
+	return first ? *first : NO_FRAME;
 }
 
 size_t opened_unit_next(const struct opened_unit *opened, enum kind kind, size_t frame)
@@ -84,26 +83,28 @@ static void load_lines(struct opened_unit *opened)
 {
 	struct interner *names = &opened->nesting.profile.names;
 	stored_include_list includes = {0};
-	struct id_map files = {0};
+	MAP(uint32_t) files = {0}; /* from ids in the store to ids in the profile */
+	struct arena scratch = {0};
 	store_list_includes(opened->store, opened->facts.id, &includes);
 	intern_text(names, opened->facts.source);
 	VEC_EACH(edge, &includes) {
 		const int64_t name_ids[] = {edge->includer_id, edge->included_id};
 		uint32_t ids[2];
 		for (size_t i = 0; i < COUNT_OF(ids); i++) {
-			int64_t *known = id_map_at(&files, name_ids[i]);
-			if (!*known)
-				*known = 1 + intern_find_text(
-				                     names, store_name(opened->store, name_ids[i]));
-			ids[i] = (uint32_t)*known - 1;
+			uint32_t *known = MAP_AT_ID(&files, name_ids[i]);
+			if (files.is_new)
+				*known = intern_find_text(
+				        names, store_name(opened->store, &scratch, name_ids[i]));
+			ids[i] = *known;
 		}
 		/* Of several lines, the first is the one that was not skipped. */
 		if (ids[0] && ids[1] && !id_map_get(&opened->lines, edge_key(ids[0], ids[1])))
 			*id_map_at(&opened->lines, edge_key(ids[0], ids[1])) = edge->line + 1;
 	}
 	opened->has_lines = true;
-	free(includes.items);
-	id_map_release(&files);
+	VEC_RELEASE(&includes);
+	MAP_RELEASE(&files);
+	arena_release(&scratch);
 }
 
 int64_t opened_unit_line(struct opened_unit *opened, const char *includer, const char *included)

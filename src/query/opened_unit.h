@@ -8,8 +8,7 @@
 
 /* The frames that count for each entry of one kind. */
 struct frame_index {
-	struct interner names;
-	VEC(size_t) first; /* by id in `names` */
+	MAP(size_t) first; /* by the name of the entry */
 	size_t *next;      /* by frame; NULL until the index is needed */
 };
 

@@ -1,6 +1,6 @@
 #include "query/ranking.h"
 
-#include "base/intern.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
@@ -28,8 +28,9 @@ struct ranker {
 	id_list build_ids; /* borrowed */
 	bool has_chosen_units;
 	id_list unit_ids;
-	struct id_map wall_shares;     /* by invocation */
-	struct id_map file_is_project; /* 1: no, 2: yes */
+	struct id_map wall_shares; /* by invocation */
+	MAP(bool) is_project_file; /* by name id */
+	struct arena scratch;
 };
 
 int64_t ranking_key(const struct total *figures, enum sort_key sort)
@@ -77,7 +78,7 @@ static bool choose_units(struct ranker *ranker, const char **source, struct err 
 	VEC_EACH(unit, &units)
 		if (!query->in && (!by_unit || scope_is_project_file(query->root, unit->source)))
 			VEC_ADD(&ranker->unit_ids, unit->id);
-	free(units.items);
+	VEC_RELEASE(&units);
 	return ok;
 }
 
@@ -94,14 +95,14 @@ static bool weigh_steps(struct ranker *ranker, struct err *err)
 
 static void add_link_rows(struct ranker *ranker)
 {
-	struct interner names = {0};
+	MAP(struct rank_row) links = {0};
 	step_list steps = {0};
 	VEC_EACH(id, &ranker->build_ids)
 		store_list_steps(ranker->store, ranker->arena, *id, &steps);
 	VEC_EACH(step, &steps) {
 		if (step->kind != STEP_LINK)
 			continue;
-		uint32_t id = intern_text(&names, step->name);
+		struct rank_row *link = MAP_AT_TEXT(&links, step->name);
 		struct total part = {.count = 1,
 		                     .units = 1,
 		                     .total_us = step->wall_us,
@@ -110,20 +111,20 @@ static void add_link_rows(struct ranker *ranker)
 		                     .cpu_us = step->cpu_us,
 		                     .memory_kb = step->max_rss_kb,
 		                     .wall_share_us = id_map_get(&ranker->wall_shares, step->id)};
-		if (id > ranker->rows->count)
-			VEC_ADD(ranker->rows, (struct rank_row){.name = step->name});
-		total_add(&ranker->rows->items[id - 1].figures, &part, KIND_LINK);
+		link->name = step->name;
+		total_add(&link->figures, &part, KIND_LINK);
 	}
-	free(steps.items);
-	intern_release(&names);
+	VEC_EACH(link, &links)
+		VEC_ADD(ranker->rows, *link);
+	VEC_RELEASE(&steps);
+	MAP_RELEASE(&links);
 }
 
 /* Names are fetched only when needed: there may be millions, and twenty are shown. */
 static const char *name_of(struct ranker *ranker, struct rank_row *row)
 {
 	if (!row->name)
-		row->name =
-		        arena_text(ranker->arena, store_name(ranker->store, row->figures.name_id));
+		row->name = store_name(ranker->store, ranker->arena, row->figures.name_id);
 	return row->name;
 }
 
@@ -141,22 +142,24 @@ static bool is_project(struct ranker *ranker, struct rank_row *row)
 		return *row->name == '(';
 	if (!row->figures.declared_in_id)
 		return !cxx_name_is_reserved(name_of(ranker, row));
-	int64_t *known = id_map_at(&ranker->file_is_project, row->figures.declared_in_id);
-	if (!*known)
-		*known = 1 + scope_is_project_file(
-		                     query->root,
-		                     store_name(ranker->store, row->figures.declared_in_id));
-	return *known == 2;
+	int64_t file_id = row->figures.declared_in_id;
+	bool *is_project = MAP_AT_ID(&ranker->is_project_file, file_id);
+	if (ranker->is_project_file.is_new)
+		*is_project = scope_is_project_file(
+		        query->root, store_name(ranker->store, &ranker->scratch, file_id));
+	return *is_project;
 }
 
 static void visit_row(struct ranker *ranker, struct rank_row *row)
 {
 	const struct rank_query *query = ranker->query;
+	arena_reset(&ranker->scratch);
 	ranker->ranking->entries++;
 	if ((query->root && !is_project(ranker, row)) ||
-	    (query->match &&
-	     !text_contains(row->name ? row->name : store_name(ranker->store, row->figures.name_id),
-	                    query->match)))
+	    (query->match && !text_contains(row->name ? row->name
+	                                              : store_name(ranker->store, &ranker->scratch,
+	                                                           row->figures.name_id),
+	                                    query->match)))
 		return;
 	ranker->ranking->matches++;
 	for (size_t i = 0; i < ranker->top_count; i++)
@@ -187,7 +190,7 @@ static void visit_totals(struct ranker *ranker, enum kind kind,
 	                      &totals);
 	VEC_EACH(total, &totals)
 		visit(ranker, total);
-	free(totals.items);
+	VEC_RELEASE(&totals);
 }
 
 /* A path's short form depends on all the others, so these rows are all named first. */
@@ -224,7 +227,7 @@ static void visit_paths(struct ranker *ranker)
 		VEC_EACH(row, &ranker->tops[i].rows)
 			row->short_name = short_path(&paths, row->name);
 	intern_release(&bases);
-	free(paths.items);
+	VEC_RELEASE(&paths);
 }
 
 /* The plain question is answered for every order at once, and kept. */
@@ -244,9 +247,8 @@ static void find_rows(struct ranker *ranker)
 	ranking->entries = 0;
 	ranker->top_count = is_plain ? SORT_WALL_SHARE : 1;
 	for (size_t i = 0; i < ranker->top_count; i++)
-		ranker->tops[i] =
-		        (struct top_n){.limit = is_plain ? RANKING_CACHE_ROWS : query->limit,
-		                       .sort = is_plain ? (enum sort_key)i : query->sort};
+		top_n_init(&ranker->tops[i], is_plain ? RANKING_CACHE_ROWS : query->limit,
+		           is_plain ? (enum sort_key)i : query->sort);
 	if (ranking_is_of_paths(query->kind))
 		visit_paths(ranker);
 	else
@@ -256,12 +258,12 @@ static void find_rows(struct ranker *ranker)
 	if (is_plain)
 		ranking_cache_keep(ranker->tops, ranking->entries, ranker->store, ranker->build->id,
 		                   query->kind);
-	free(ranking->rows.items);
+	VEC_RELEASE(&ranking->rows);
 	for (size_t i = 0; i < ranker->top_count; i++) {
 		if (ranker->tops[i].sort == query->sort)
 			ranking->rows = ranker->tops[i].rows;
 		else
-			free(ranker->tops[i].rows.items);
+			VEC_RELEASE(&ranker->tops[i].rows);
 	}
 }
 
@@ -277,7 +279,9 @@ static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us
 {
 	const struct rank_query *query = ranker->query;
 	find_rows(ranker);
-	struct top_n shown = {.limit = query->limit, .sort = query->sort, .rows = ranking->rows};
+	struct top_n shown;
+	top_n_init(&shown, query->limit, query->sort);
+	shown.rows = ranking->rows;
 	top_n_finish(&shown);
 	ranking->rows = shown.rows;
 	VEC_EACH(row, &ranking->rows)
@@ -320,14 +324,15 @@ bool ranking_make(struct ranking *ranking, struct store *store, struct arena *ar
 	          (query->sort != SORT_WALL_SHARE || weigh_steps(&ranker, err));
 	if (ok)
 		rank(&ranker, ranking, work_us);
-	free(ranker.unit_ids.items);
+	VEC_RELEASE(&ranker.unit_ids);
 	id_map_release(&ranker.wall_shares);
-	id_map_release(&ranker.file_is_project);
+	MAP_RELEASE(&ranker.is_project_file);
+	arena_release(&ranker.scratch);
 	return ok && store_ok(store, err);
 }
 
 void ranking_release(struct ranking *ranking)
 {
-	free(ranking->rows.items);
+	VEC_RELEASE(&ranking->rows);
 	*ranking = (struct ranking){0};
 }

@@ -18,6 +18,11 @@ static int compare_rows(const void *a, const void *b, void *sort)
 	                               *(enum sort_key *)sort);
 }
 
+void top_n_init(struct top_n *top, size_t limit, enum sort_key sort)
+{
+	*top = (struct top_n){.limit = limit, .sort = sort};
+}
+
 void top_n_finish(struct top_n *top)
 {
 	rank_row_list *rows = &top->rows;

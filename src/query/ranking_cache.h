@@ -7,8 +7,7 @@ enum {
 	RANKING_CACHE_ROWS = 500
 };
 
-/* Gathers the rows that may be among the first `limit` by `sort`, ties included. Set those two, and
- * zero the rest. */
+/* Gathers the rows that may be among the first `limit` by `sort`, ties included. */
 struct top_n {
 	size_t limit; /* 0: all */
 	enum sort_key sort;
@@ -17,6 +16,7 @@ struct top_n {
 	struct total last; /* to equal or beat, once `trim_at` is set */
 };
 
+void top_n_init(struct top_n *top, size_t limit, enum sort_key sort);
 void top_n_add(struct top_n *top, const struct rank_row *row);
 /* Drops those that were beaten after they entered. */
 void top_n_finish(struct top_n *top);

@@ -73,7 +73,7 @@ bool scope_find_source(const unit_name_list *units, const char *part, id_list *f
 	else
 		err_write(err, "no TU of this build matches '%s'; `btprof top -n 0` lists them",
 		          part);
-	free(sources.items);
+	VEC_RELEASE(&sources);
 	arena_release(&arena);
 	return ok;
 }

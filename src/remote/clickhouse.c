@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/embed.h"
 #include "base/hash.h"
-#include "base/intern.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "store/upload_rows.h"
 
@@ -181,7 +181,7 @@ static void send_build(struct sender *sender, int64_t invocations)
 		upload_visit_invocations(upload->store, upload->build, add_row, sender);
 	flush(sender);
 	send_costs(sender, &units);
-	free(units.items);
+	VEC_RELEASE(&units);
 	/* A server that was restarted meanwhile may have lost rows that it had accepted. */
 	bool is_whole = count_rows(sender, "invocation_rows") == invocations &&
 	                count_rows(sender, "cost_rows") == costs;

@@ -137,8 +137,8 @@ bool report_add_rankings(struct report *report, struct err *err)
 	}
 	VEC_EACH(opened, &units_at_hand.opened)
 		opened_unit_release(opened);
-	free(units_at_hand.opened.items);
-	free(units_at_hand.units.items);
+	VEC_RELEASE(&units_at_hand.opened);
+	VEC_RELEASE(&units_at_hand.units);
 	id_map_release(&units_at_hand.places);
 	return ok;
 }

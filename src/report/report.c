@@ -127,9 +127,9 @@ static void add_notes(struct report *report, struct page *page)
 	caveats_about_coverage(&subject, &notes);
 	VEC_EACH(note, &notes)
 		page_note(page, *note);
-	free(notes.items);
-	free(names.items);
-	free(failures.items);
+	VEC_RELEASE(&notes);
+	VEC_RELEASE(&names);
+	VEC_RELEASE(&failures);
 }
 
 static bool add_summary(struct report *report, const struct adviser *adviser,
@@ -184,7 +184,7 @@ static void add_advice_and_diff(struct report *report, struct adviser *adviser)
 		page_note(&page, *note);
 	buf_add_text(&report->data, "\"advice\":");
 	report_end_page(report, &page);
-	free(rows.items);
+	VEC_RELEASE(&rows);
 	if (!report->diff)
 		return;
 	page = report_start_page(report);
@@ -262,5 +262,5 @@ void report_release(struct report *report)
 {
 	buf_release(&report->data);
 	intern_release(&report->strings);
-	free(report->left_out.items);
+	VEC_RELEASE(&report->left_out);
 }

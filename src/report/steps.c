@@ -90,11 +90,11 @@ static void add_waits(struct page *page, const struct timeline *timeline)
 			VEC_ADD(&numbers, (int64_t)(found / 4));
 			VEC_ADD(&numbers, (int64_t)(found % 4));
 		}
-		free(latest.items);
+		VEC_RELEASE(&latest);
 	}
 	json_write_key(page, "waits");
 	json_write_numbers(&page->out, numbers.items, numbers.count);
-	free(numbers.items);
+	VEC_RELEASE(&numbers);
 }
 
 /* Where segments are too many, each point has the averages of several. */
@@ -120,7 +120,7 @@ static void add_load(struct page *page, const struct occupancy *occupancy)
 	}
 	json_write_key(page, "load");
 	json_write_numbers(&page->out, numbers.items, numbers.count);
-	free(numbers.items);
+	VEC_RELEASE(&numbers);
 }
 
 static void add_schedule(struct page *page, const struct timeline *timeline)
@@ -160,7 +160,7 @@ static void add_step_table(struct report *report, const step_list *steps,
 	buf_add_text(&report->data, "\"timeline\":");
 	report_end_page(report, &page);
 	table_release(&table);
-	free(names.items);
+	VEC_RELEASE(&names);
 	free(phases_us);
 }
 
@@ -174,7 +174,7 @@ static uint32_t pack_command(struct report *report, const struct stored_step *st
 	uint32_t id = command.length && command.length <= LONGEST_COMMAND
 	                      ? intern_text(&report->strings, command.data)
 	                      : 0;
-	free(words.items);
+	VEC_RELEASE(&words);
 	buf_release(&command);
 	arena_release(&arena);
 	return id;
@@ -199,7 +199,7 @@ static bool add_flame(struct report *report, const struct stored_step *step, str
 		previous_us = frame->start_us;
 	}
 	json_write_numbers(&report->data, numbers.items, numbers.count);
-	free(numbers.items);
+	VEC_RELEASE(&numbers);
 	nesting_release(&nesting);
 	return ok;
 }
@@ -236,7 +236,7 @@ static bool add_flames(struct report *report, const step_list *steps, struct err
 		VEC_ADD(&report->left_out,
 		        "Flame charts leave out their shortest events, whose time stays with the "
 		        "event around them. Very long names lose their innermost arguments.");
-	free(longest.items);
+	VEC_RELEASE(&longest);
 	return ok;
 }
 
@@ -248,6 +248,6 @@ bool report_add_steps(struct report *report, const struct timeline *timeline, st
 	const step_list *steps = timeline ? &timeline->occupancy.steps : &untimed;
 	add_step_table(report, steps, timeline);
 	bool ok = add_flames(report, steps, err);
-	free(untimed.items);
+	VEC_RELEASE(&untimed);
 	return ok;
 }

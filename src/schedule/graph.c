@@ -1,6 +1,6 @@
 #include "schedule/graph.h"
 
-#include "base/intern.h"
+#include "base/map.h"
 #include "schedule/inference.h"
 
 size_t graph_add_node(struct graph *graph, int64_t start_us, int64_t wall_us)
@@ -39,7 +39,7 @@ static void add_file_edges(struct graph *graph, struct store *store, int64_t bui
 		    (each == dependencies.items || compare_dependencies(each, each - 1)))
 			graph_add_edge(graph, (size_t)from - 1, (size_t)to - 1, EDGE_FILE);
 	}
-	free(dependencies.items);
+	VEC_RELEASE(&dependencies);
 	id_map_release(&by_id);
 }
 
@@ -64,7 +64,7 @@ static void add_order_edges(struct graph *graph, struct store *store, int64_t bu
 		graph_add_edge(graph, from, node_with_uid(graph, &by_uid, ordering->after),
 		               EDGE_ORDER);
 	}
-	free(orderings.items);
+	VEC_RELEASE(&orderings);
 	id_map_release(&by_uid);
 }
 
@@ -159,10 +159,10 @@ int64_t graph_slack(const struct graph *graph, const struct node *node)
 void graph_release(struct graph *graph)
 {
 	VEC_EACH(node, &graph->nodes) {
-		free(node->before.items);
-		free(node->after.items);
+		VEC_RELEASE(&node->before);
+		VEC_RELEASE(&node->after);
 	}
-	free(graph->nodes.items);
-	free(graph->order.items);
-	free(graph->critical_path.items);
+	VEC_RELEASE(&graph->nodes);
+	VEC_RELEASE(&graph->order);
+	VEC_RELEASE(&graph->critical_path);
 }

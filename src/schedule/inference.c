@@ -153,7 +153,7 @@ static int64_t median_dispatch(const struct guesser *guesser)
 	}
 	VEC_SORT(&delays, compare_times);
 	int64_t median_us = delays.count ? delays.items[delays.count / 2] : 0;
-	free(delays.items);
+	VEC_RELEASE(&delays);
 	return median_us;
 }
 
@@ -174,7 +174,7 @@ void inference_add_edges(struct graph *graph, const struct occupancy *occupancy,
 	find_gates(&guesser);
 	connect_steps(&guesser);
 	graph->dispatch_us = median_dispatch(&guesser);
-	free(guesser.ends.items);
-	free(guesser.gates.items);
+	VEC_RELEASE(&guesser.ends);
+	VEC_RELEASE(&guesser.gates);
 	occupancy_release(&slots);
 }

@@ -86,7 +86,7 @@ int64_t replay_wall(const struct replay *replay, int64_t jobs, enum replay_order
 				                   node->after.count == 1);
 	}
 	free(waiting);
-	free(scheduler.ready.items);
-	free(scheduler.running.items);
+	VEC_RELEASE(&scheduler.ready);
+	VEC_RELEASE(&scheduler.running);
 	return scheduler.now_us;
 }

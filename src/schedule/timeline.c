@@ -124,10 +124,11 @@ static int64_t most_jobs_that_fit(const struct occupancy *occupancy, int64_t mem
 	for (int64_t left_kb = (int64_t)((double)memory_kb * USABLE_MEMORY);
 	     fitting < sizes.count && sizes.items[fitting] <= left_kb;)
 		left_kb -= sizes.items[fitting++];
-	free(sizes.items);
-	if (memory_kb <= 0 || !sizes.count)
-		return UNKNOWN;
-	return fitting == sizes.count ? 0 : max_i64((int64_t)fitting, 1);
+	int64_t jobs = memory_kb <= 0 || !sizes.count ? UNKNOWN
+	               : fitting == sizes.count       ? 0
+	                                              : max_i64((int64_t)fitting, 1);
+	VEC_RELEASE(&sizes);
+	return jobs;
 }
 
 bool timeline_make(struct timeline *timeline, struct store *store, struct arena *arena,
@@ -156,9 +157,9 @@ void timeline_release(struct timeline *timeline)
 	occupancy_release(&timeline->occupancy);
 	graph_release(&timeline->graph);
 	replay_release(&timeline->replay);
-	free(timeline->samples.items);
-	free(timeline->names.items);
-	free(timeline->serial.items);
-	free(timeline->waiters.items);
-	free(timeline->predictions.items);
+	VEC_RELEASE(&timeline->samples);
+	VEC_RELEASE(&timeline->names);
+	VEC_RELEASE(&timeline->serial);
+	VEC_RELEASE(&timeline->waiters);
+	VEC_RELEASE(&timeline->predictions);
 }

@@ -42,6 +42,6 @@ struct touch_cost touch_cost_of(struct store *store, struct arena *arena, const 
 	}
 	timeline_release(&timeline);
 	id_map_release(&step_ids);
-	free(units.items);
+	VEC_RELEASE(&units);
 	return cost;
 }

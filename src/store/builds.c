@@ -66,9 +66,8 @@ void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_id
 		VEC_ADD(ids, db_int(q, 0));
 }
 
-const char *store_name(struct store *store, int64_t name_id)
+const char *store_name(struct store *store, struct arena *arena, int64_t name_id)
 {
 	sqlite3_stmt *query = db_query(store, "SELECT text FROM name WHERE id = ?", "i", name_id);
-	const char *text = db_step(store, query) ? db_text(query, 0) : NULL;
-	return text ? text : "";
+	return db_step(store, query) ? db_required_text(query, 0, arena) : "";
 }

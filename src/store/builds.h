@@ -76,5 +76,5 @@ struct opaque_steps {
 void store_count_opaque(struct store *store, struct arena *arena, int64_t build_id,
                         struct opaque_steps steps[OPACITY_COUNT]);
 
-/* Valid until the next call; "" if there is no such name. */
-const char *store_name(struct store *store, int64_t name_id);
+/* "" if there is no such name. */
+const char *store_name(struct store *store, struct arena *arena, int64_t name_id);

@@ -68,6 +68,6 @@ void db_release_cache(struct store *store)
 		buf_release(&total->bytes);
 	VEC_EACH(answer, &store->pending_answers)
 		buf_release(&answer->bytes);
-	free(store->pending_totals.items);
-	free(store->pending_answers.items);
+	VEC_RELEASE(&store->pending_totals);
+	VEC_RELEASE(&store->pending_answers);
 }

@@ -162,7 +162,7 @@ static int64_t list_here(struct copier *copier, int64_t id)
 		*known = copier->into ? db_include_list_id(copier->into, &edges) : id;
 	else
 		copier->damage = "an include list is missing";
-	free(edges.items);
+	VEC_RELEASE(&edges);
 	return *known;
 }
 
@@ -199,7 +199,7 @@ static void copy_unit_data(struct copier *copier, int64_t unit_id)
 	profile_release(&profile);
 	buf_release(&lists);
 	buf_release(&names);
-	free(ids.items);
+	VEC_RELEASE(&ids);
 }
 
 /* Written anew from its words, which also shows it to be an array of text. */
@@ -324,7 +324,7 @@ bool copy_build(struct copy *copy, const struct build *build, struct err *err)
 		copy_step(&copier, missing.items[i]);
 	}
 	copy->added = (int64_t)missing.count;
-	free(missing.items);
+	VEC_RELEASE(&missing);
 	id_map_release(&copier.names);
 	id_map_release(&copier.lists);
 	buf_release(&copier.text);

@@ -1,7 +1,7 @@
 /* The store's own thin layer over SQLite. Only this folder includes it. */
 #pragma once
 
-#include "base/intern.h"
+#include "base/map.h"
 #include "store/entries.h"
 #include "store/store.h"
 

@@ -87,7 +87,7 @@ void store_units_including(struct store *store, struct arena *arena, int64_t bui
 		                    inclusion->unit_id),
 		           units);
 	VEC_SORT(units, unit_facts_compare_times);
-	free(inclusions.items);
+	VEC_RELEASE(&inclusions);
 	id_map_release(&wanted);
 }
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/intern.h"
+#include "base/map.h"
 #include "base/path.h"
 
 #include <fcntl.h>
@@ -105,22 +105,20 @@ static int compare_newest_first(const void *a, const void *b)
 static void parse_log(struct arena *arena, const char *text, int64_t since_us,
                       logged_error_list *errors)
 {
-	struct interner messages = {0};
-	size_t first = errors->count;
+	MAP(struct logged_error) messages = {0};
 	while ((text = strchr(text, '\n'))) {
 		char *message;
 		int64_t time_us = strtoll(++text, &message, 10);
 		if (*message++ != ' ' || time_us < since_us)
 			continue;
-		uint32_t id = intern_bytes(&messages, message, strcspn(message, "\n"));
-		if (first + id > errors->count)
-			VEC_ADD(errors,
-			        (struct logged_error){
-			                .message = arena_text(arena, intern_key(&messages, id))});
-		errors->items[first + id - 1].count++;
-		errors->items[first + id - 1].latest_us = time_us;
+		struct logged_error *error = MAP_AT(&messages, message, strcspn(message, "\n"));
+		if (!error->count++)
+			error->message = arena_copy(arena, message, strcspn(message, "\n"));
+		error->latest_us = time_us;
 	}
-	intern_release(&messages);
+	VEC_EACH(error, &messages)
+		VEC_ADD(errors, *error);
+	MAP_RELEASE(&messages);
 	VEC_SORT(errors, compare_newest_first);
 }
 

@@ -45,7 +45,7 @@ static bool has_sound_builds(struct store *store, struct err *err)
 	bool ok = store_ok(store, err);
 	for (size_t i = 0; ok && i < builds.count; i++)
 		ok = copy_build(&(struct copy){.from = store}, &builds.items[i], err);
-	free(builds.items);
+	VEC_RELEASE(&builds);
 	arena_release(&arena);
 	return ok;
 }

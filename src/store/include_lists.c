@@ -80,7 +80,7 @@ void store_list_includes(struct store *store, int64_t unit_id, stored_include_li
 		for (size_t i = 0; i < count; i++)
 			VEC_ADD(includes, edges[i]);
 	}
-	free(ids.items);
+	VEC_RELEASE(&ids);
 }
 
 static sqlite3_stmt *query_lists_of_build(struct store *store, int64_t build_id)
@@ -119,7 +119,7 @@ void db_find_inclusions(struct store *store, int64_t build_id, const struct id_m
 			}
 		}
 	}
-	free(ids.items);
+	VEC_RELEASE(&ids);
 	id_map_release(&has_none);
 	id_map_release(&last_unit);
 }
@@ -142,7 +142,7 @@ void store_list_included(struct store *store, int64_t build_id, id_list *name_id
 					VEC_ADD(name_ids, edges[i].included_id);
 		}
 	}
-	free(ids.items);
+	VEC_RELEASE(&ids);
 	id_map_release(&lists);
 	id_map_release(&files);
 }

@@ -55,7 +55,7 @@ static void mark_used_names(struct store *store, struct name_marks *marks)
 		db_name_ids(db_blob(query, 0), &ids);
 		VEC_EACH(id, &ids)
 			mark(marks, *id);
-		free(ids.items);
+		VEC_RELEASE(&ids);
 	}
 }
 

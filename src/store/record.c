@@ -38,10 +38,10 @@ void record_release(struct record *record)
 {
 	VEC_EACH(unit, &record->units)
 		digest_release(&unit->digest);
-	free(record->units.items);
-	free(record->files.items);
-	free(record->orderings.items);
-	free(record->samples.items);
+	VEC_RELEASE(&record->units);
+	VEC_RELEASE(&record->files);
+	VEC_RELEASE(&record->orderings);
+	VEC_RELEASE(&record->samples);
 	*record = (struct record){0};
 }
 

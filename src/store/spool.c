@@ -100,13 +100,13 @@ static void look(struct drain *drain)
 		else if (text_ends(*name, RECORD_EXTENSION))
 			VEC_ADD(&drain->records, path);
 	}
-	free(names.items);
+	VEC_RELEASE(&names);
 }
 
 static void drain_release(struct drain *drain)
 {
-	free(drain->records.items);
-	free(drain->tickets.items);
+	VEC_RELEASE(&drain->records);
+	VEC_RELEASE(&drain->tickets);
 	arena_release(&drain->arena);
 }
 
@@ -254,7 +254,7 @@ static void remove_leftovers(struct arena *arena, const char *folder, bool all_i
 		            (all_idle ? UNCLAIMED_US : LEFTOVER_US))
 			file_remove_tree(path);
 	}
-	free(names.items);
+	VEC_RELEASE(&names);
 }
 
 bool spool_drain_all(const struct location *location, struct spool_state *state, struct err *err)

@@ -63,7 +63,7 @@ static void add_header_dependencies(struct store *store, int64_t build_id,
 			VEC_ADD(dependencies,
 			        (struct dependency){db_int(q, 0), inclusion->step_id});
 	}
-	free(inclusions.items);
+	VEC_RELEASE(&inclusions);
 	id_map_release(&generated);
 }
 
@@ -119,6 +119,7 @@ bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile
 static void fetch_names(struct store *store, struct profile *profile, const id_list *name_ids,
                         int64_t named_from_us)
 {
+	struct arena scratch = {0};
 	uint32_t *fetched = mem_alloc(name_ids->count + 1, sizeof(*fetched));
 	bool *is_wanted = mem_alloc(profile->subjects.count + 1, sizeof(*is_wanted));
 	VEC_EACH(span, &profile->spans)
@@ -131,12 +132,14 @@ static void fetch_names(struct store *store, struct profile *profile, const id_l
 		for (size_t n = 0; n < COUNT_OF(names); n++) {
 			uint32_t *known = &fetched[*names[n]];
 			if (*names[n] && !*known)
-				*known = intern_text(
-				        &profile->names,
-				        store_name(store, name_ids->items[*names[n] - 1]));
+				*known = intern_text(&profile->names,
+				                     store_name(store, &scratch,
+				                                name_ids->items[*names[n] - 1]));
 			*names[n] = *known;
 		}
+		arena_reset(&scratch);
 	}
+	arena_release(&scratch);
 	free(fetched);
 	free(is_wanted);
 }
@@ -156,7 +159,7 @@ bool store_load_spans(struct store *store, int64_t step_id, int64_t unit_id, int
 		fetch_names(store, &unit, &name_ids, named_from_us);
 
 		profile_absorb(profile, &unit, 0);
-		free(name_ids.items);
+		VEC_RELEASE(&name_ids);
 	}
 	if (units > 1)
 		profile_sort_again(profile);

@@ -208,10 +208,10 @@ void store_close(struct store *store)
 		sqlite3_finalize(prepared->statement);
 	sqlite3_close(store->db);
 	db_forget_names(store);
-	free(store->name_ids.items);
-	free(store->cached_edges.items);
+	VEC_RELEASE(&store->name_ids);
+	VEC_RELEASE(&store->cached_edges);
 	id_map_release(&store->cached_lists);
-	free(store->prepared.items);
+	VEC_RELEASE(&store->prepared);
 	free(store->path);
 	free(store->unlocked_path);
 	free(store);

@@ -186,8 +186,8 @@ static void extend_cache(struct store *store, int64_t build_id, enum kind kind, 
 		total_pack(&pending.bytes, (const struct total *)*name_id);
 	VEC_ADD(&store->pending_totals, pending);
 	*in = unpacker_of(pending.bytes.data, pending.bytes.length);
-	free(totals.items);
-	free(order.items);
+	VEC_RELEASE(&totals);
+	VEC_RELEASE(&order);
 }
 
 void store_visit_totals(struct store *store, int64_t build_id, enum kind kind,
@@ -207,7 +207,7 @@ void store_visit_totals(struct store *store, int64_t build_id, enum kind kind,
 		store->failed =
 		        !err_set(&store->err, "'%s' is damaged: a build's totals cannot be read",
 		                 store->path);
-	free(new_units.items);
+	VEC_RELEASE(&new_units);
 }
 
 static void collect_total(void *totals, const struct total *total)

@@ -161,7 +161,7 @@ static void add_costs(struct store *store, int64_t unit_id, const struct digest 
 		}
 		db_finish(store, insert);
 	}
-	free(order.items);
+	VEC_RELEASE(&order);
 }
 
 static void add_unit_data(struct store *store, int64_t unit_id, const struct digest *digest,
@@ -181,7 +181,7 @@ static void add_unit_data(struct store *store, int64_t unit_id, const struct dig
 		buf_add_number(&lists, db_include_list_id(store, &list));
 		list.count = 0;
 	}
-	free(list.items);
+	VEC_RELEASE(&list);
 	buf_add_char(&lists, ']');
 	for (uint32_t id = 1; digest->events.length && id <= intern_count(&digest->names); id++)
 		pack_int(&names, name_ids[id] - name_ids[id - 1]);

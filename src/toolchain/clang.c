@@ -127,7 +127,7 @@ static bool has_harmless_config(const struct timing *timing, struct err *why_not
 	ok = (ok && has_harmless_options(timing, &line, why_not)) ||
 	     err_set(why_not, "in Clang's .cfg files or CCC_OVERRIDE_OPTIONS, %s", why_not->text);
 	command_line_release(&line);
-	free(words.items);
+	VEC_RELEASE(&words);
 	return ok;
 }
 
@@ -274,7 +274,7 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 		VEC_ADD(&flags, "--end-no-unused-arguments");
 	if (ok)
 		pass_flags(timing, launch, &flags);
-	free(flags.items);
+	VEC_RELEASE(&flags);
 	return ok;
 }
 
@@ -295,7 +295,8 @@ static bool is_from_this_run(const struct collected *collected, const struct cla
 /* Several compiler processes may have written one after another. */
 static bool read_traces(struct collected *collected, int fd, bool is_private, struct err *err)
 {
-	struct json_stream stream = {.read = json_read_fd, .source = &fd};
+	struct json_stream stream;
+	json_stream_init(&stream, json_read_fd, &fd);
 	while (json_peek(&stream) != EOF) {
 		struct clang_trace trace;
 		if (clang_trace_read(&trace, &stream, collected->timing->paths) &&
@@ -357,7 +358,7 @@ static bool gather_traces(struct collected *collected, struct err *err)
 			ok &= read_trace_file(collected,
 			                      path_join(timing->arena, timing->scratch, *name),
 			                      false, err);
-		free(names.items);
+		VEC_RELEASE(&names);
 		return ok;
 	}
 	VEC_EACH(source, &timing->line->sources)
@@ -449,9 +450,9 @@ static void assign_graphs(struct timing *timing)
 		if (!files.count)
 			VEC_ADD(&files, unit->path);
 		declaring_files_infer(&unit->profile, &files);
-		free(files.items);
+		VEC_RELEASE(&files);
 	}
-	free(graphs.items);
+	VEC_RELEASE(&graphs);
 	buf_release(&text);
 }
 
@@ -464,7 +465,7 @@ static bool collect(struct timing *timing, const struct outcome *outcome, struct
 	if (ok && !collected.traces.count && command_line_find(timing->line, OWN_TRACE))
 		ok = err_set(err,
 		             "the command has its own -ftime-trace, and that trace was not found");
-	free(collected.traces.items);
+	VEC_RELEASE(&collected.traces);
 	return ok;
 }
 

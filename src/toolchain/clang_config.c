@@ -54,7 +54,7 @@ static void add_folder(const struct timing *timing, const char *folder, text_lis
 			add_text(timing->arena,
 			         file_text(timing->arena, path_join(timing->arena, folder, *name)),
 			         "", words);
-	free(names.items);
+	VEC_RELEASE(&names);
 }
 
 void clang_config_add_words(const struct timing *timing, text_list *words)

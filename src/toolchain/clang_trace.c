@@ -54,8 +54,7 @@ struct reader {
 	struct profile *profile;
 	struct path_resolver *paths;
 	bool is_link;
-	struct interner symbols;
-	VEC(uint32_t) symbol_names; /* by id in `symbols` */
+	MAP(uint32_t) symbols; /* to their names in the profile */
 	struct id_map threads;
 	struct buf scratch;
 };
@@ -86,31 +85,23 @@ static void add_named(struct reader *reader, const struct trace_event *event, en
 	add_span(reader, event, subject);
 }
 
-static void forget_symbols(struct reader *reader)
-{
-	intern_release(&reader->symbols);
-	reader->symbol_names.count = 0;
-}
-
 /* The many passes over one function are one occurrence of it. */
 static void add_function(struct reader *reader, const struct trace_event *event, const char *symbol,
                          size_t length)
 {
 	if (!length)
 		return;
-	if (reader->symbols.key_bytes + 32 * reader->symbol_names.count > SYMBOL_CACHE_BYTES)
-		forget_symbols(reader);
-	uint32_t id = intern_bytes(&reader->symbols, symbol, length);
-	if (id > reader->symbol_names.count) {
+	if (reader->symbols.keys.key_bytes + 32 * reader->symbols.count > SYMBOL_CACHE_BYTES)
+		MAP_RELEASE(&reader->symbols);
+	uint32_t *name = MAP_AT(&reader->symbols, symbol, length);
+	if (reader->symbols.is_new) {
 		buf_truncate(&reader->scratch, 0);
-		cxx_name_demangle(&reader->scratch, intern_key(&reader->symbols, id));
-		VEC_ADD(&reader->symbol_names,
-		        profile_name(reader->profile, buf_text(&reader->scratch)));
+		cxx_name_demangle(&reader->scratch, intern_key(&reader->symbols.keys,
+		                                               (uint32_t)reader->symbols.count));
+		*name = profile_name(reader->profile, buf_text(&reader->scratch));
 	}
 	add_span(reader, event,
-	         (struct subject){.kind = KIND_FUNCTION,
-	                          .name = reader->symbol_names.items[id - 1],
-	                          .instance = 1});
+	         (struct subject){.kind = KIND_FUNCTION, .name = *name, .instance = 1});
 }
 
 /* These only run other passes, and would fill the top of the ranking. */
@@ -240,7 +231,7 @@ static void visit(void *context, const struct trace_event *event)
 	reader->trace->duration_us =
 	        max_i64(reader->trace->duration_us, event->start_us + event->duration_us);
 	if (profile_stay_in_budget(reader->profile))
-		forget_symbols(reader);
+		MAP_RELEASE(&reader->symbols);
 	if (event->duration_us < reader->profile->shortest_us)
 		return;
 	for (size_t i = 0; i < COUNT_OF(meanings); i++) {
@@ -288,8 +279,7 @@ static bool read_trace(struct clang_trace *trace, struct json_stream *stream,
 	        .trace = trace, .profile = &trace->profile, .paths = paths, .is_link = is_link};
 	bool ok = chrome_trace_read(stream, visit, &reader, &trace->facts);
 	correct_second_frontend(&trace->profile);
-	forget_symbols(&reader);
-	free(reader.symbol_names.items);
+	MAP_RELEASE(&reader.symbols);
 	id_map_release(&reader.threads);
 	buf_release(&reader.scratch);
 	return ok;

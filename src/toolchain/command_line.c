@@ -178,8 +178,8 @@ void command_line_release(struct command_line *line)
 	                      &line->forced_includes, &line->option_inputs, &line->libraries,
 	                      &line->library_folders};
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
-		free(lists[i]->items);
-	free(line->sources.items);
+		VEC_RELEASE(lists[i]);
+	VEC_RELEASE(&line->sources);
 	*line = (struct command_line){0};
 }
 

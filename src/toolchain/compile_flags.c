@@ -101,7 +101,7 @@ void compile_flags_read(struct compile_flags *flags, struct arena *arena, const 
 			add_option(flags, arena, option, length, folder);
 	}
 	command_line_release(&line);
-	free(rest.items);
+	VEC_RELEASE(&rest);
 }
 
 void compile_flags_add_words(const struct compile_flags *flags, text_list *words,
@@ -118,5 +118,5 @@ void compile_flags_add_words(const struct compile_flags *flags, text_list *words
 
 void compile_flags_release(struct compile_flags *flags)
 {
-	free(flags->words.items);
+	VEC_RELEASE(&flags->words);
 }

@@ -94,6 +94,6 @@ void timing_divide(struct timing *timing, struct profile *whole, unit_interval_l
 				                    edge->line);
 	}
 	profile_release(whole);
-	free(intervals->items);
-	free(slices.items);
+	VEC_RELEASE(intervals);
+	VEC_RELEASE(&slices);
 }

@@ -116,7 +116,7 @@ bool dlang_prepare(struct timing *timing, struct launch *launch, struct err *why
 		VEC_ADD(&flags, arena_format(timing->arena, "-ftime-trace-granularity=%d",
 		                             timing->is_self_test ? 0 : VERBOSE_GRANULARITY_US));
 	launch_insert_arguments(launch, timing->flags_at, &flags);
-	free(flags.items);
+	VEC_RELEASE(&flags);
 	return true;
 }
 
@@ -145,7 +145,8 @@ bool dlang_collect(struct timing *timing, const struct outcome *outcome, struct 
 	bool is_private = timing->channels[0].path;
 	int fd =
 	        is_private ? channel_rewind(&timing->channels[0]) : open_own_trace(timing, outcome);
-	struct json_stream stream = {.read = json_read_fd, .source = &fd};
+	struct json_stream stream;
+	json_stream_init(&stream, json_read_fd, &fd);
 	if (fd < 0)
 		return err_set(
 		        err, "the command has its own -ftime-trace, and that trace was not found");

@@ -225,7 +225,7 @@ static bool read_processes(struct timing *timing, struct sample_stream *stream, 
 			compiler_end_us = 0;
 		}
 	}
-	free(busy_until_us.items);
+	VEC_RELEASE(&busy_until_us);
 	return ok;
 }
 

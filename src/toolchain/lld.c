@@ -75,7 +75,7 @@ static const char *answer_path(const struct timing *timing, const text_list *wor
 static const char *ask_linker(const struct timing *timing, const text_list *words)
 {
 	struct launch launch;
-	struct product product = {0};
+	struct captured help;
 	struct err err;
 	char *scratch = mkdtemp(path_join(timing->arena, timing->cache_folder, "scratch.XXXXXX"));
 	if (!scratch)
@@ -83,16 +83,15 @@ static const char *ask_linker(const struct timing *timing, const text_list *word
 	side_job_init(&launch, timing->arena, scratch, words->items, words->count);
 	launch.directory = timing->paths->directory; /* for a relative -B */
 	launch.writable_folder = confine_is_available() ? scratch : NULL;
-	bool answered = side_job_capture(&launch, timing->arena, &product, &err) &&
-	                outcome_succeeded(&product.outcome);
-	const char *text = buf_text(&product.out);
+	bool answered = launch_capture(&launch, &help, &err) && outcome_succeeded(&help.outcome);
+	const char *text = buf_text(&help.out);
 	const char *spelling = !text_starts(text, "OVERVIEW: lld") ? ""
 	                       : strstr(text, "--time-trace-file") ? OLD_SPELLING
 	                       : strstr(text, NEW_SPELLING)        ? NEW_SPELLING
 	                                                           : "";
 	file_remove_tree(scratch);
 	launch_release(&launch);
-	product_release(&product);
+	captured_release(&help);
 	return answered ? spelling : NULL;
 }
 
@@ -109,7 +108,7 @@ static const char *find_spelling(const struct timing *timing)
 	                               : NULL;
 	if (!spelling && (spelling = ask_linker(timing, &words)))
 		file_replace(path, spelling, strlen(spelling));
-	free(words.items);
+	VEC_RELEASE(&words);
 	return spelling ? spelling : "";
 }
 
@@ -143,14 +142,15 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	for (const char *flag; (flag = strsep(&list, is_direct(timing) ? "," : ""));)
 		VEC_ADD(&flags, flag);
 	launch_insert_arguments(launch, timing->flags_at, &flags);
-	free(flags.items);
+	VEC_RELEASE(&flags);
 	return true;
 }
 
 static bool collect(struct timing *timing, const struct outcome *outcome, struct err *err)
 {
 	int fd = channel_rewind(&timing->channels[0]);
-	struct json_stream stream = {.read = json_read_fd, .source = &fd};
+	struct json_stream stream;
+	json_stream_init(&stream, json_read_fd, &fd);
 	struct clang_trace trace;
 	bool ok = clang_trace_read_link(&trace, &stream, timing->paths) ||
 	          err_set(err, "lld's trace is unreadable: %s", stream.err.text);

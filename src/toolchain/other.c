@@ -53,7 +53,8 @@ static void visit(void *context, const struct trace_event *event)
 static bool collect(struct timing *timing, const struct outcome *outcome, struct err *err)
 {
 	int fd = channel_rewind(&timing->channels[0]);
-	struct json_stream stream = {.read = json_read_fd, .source = &fd};
+	struct json_stream stream;
+	json_stream_init(&stream, json_read_fd, &fd);
 	struct reader reader = {.profile = &timing->link.profile, .first_us = INT64_MAX};
 	bool ok = json_peek(&stream) == EOF ||
 	          chrome_trace_read(&stream, visit, &reader,
@@ -67,7 +68,7 @@ static bool collect(struct timing *timing, const struct outcome *outcome, struct
 			                 min_i64(stage->duration_us, outcome->wall_us - start_us));
 	}
 	reader.profile->detail = reader.profile->spans.count ? DETAIL_TRACE : DETAIL_NONE;
-	free(reader.stages.items);
+	VEC_RELEASE(&reader.stages);
 	id_map_release(&reader.threads);
 	json_stream_release(&stream);
 	return ok;

@@ -3,8 +3,9 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <ctype.h>
+#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
 #include <errno.h>
+#include <libiberty/libiberty.h>
 
 /* Ends files that name each other. GCC's own limit is 2000. */
 enum {
@@ -14,26 +15,11 @@ enum {
 
 void response_file_split(struct arena *arena, const char *text, text_list *words)
 {
-	struct buf word = {0};
-	for (;;) {
-		while (isspace((unsigned char)*text))
-			text++;
-		if (!*text)
-			break;
-		for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
-			if (*text == '\\' && text[1])
-				buf_add_char(&word, *++text);
-			else if (*text == quote)
-				quote = 0;
-			else if (!quote && (*text == '"' || *text == '\''))
-				quote = *text;
-			else
-				buf_add_char(&word, *text);
-		}
-		VEC_ADD(words, arena_text(arena, buf_text(&word)));
-		buf_truncate(&word, 0);
-	}
-	buf_release(&word);
+	/* Like GCC, which gets one empty word from blank text, and so leaves that out first. */
+	char **split = text[strspn(text, " \t\n\v\f\r")] ? buildargv(text) : NULL;
+	for (char **word = split; word && *word; word++)
+		VEC_ADD(words, arena_text(arena, *word));
+	freeargv(split);
 }
 
 static bool expand(struct arena *arena, const char *word, text_list *words, int depth, int *files)
@@ -49,11 +35,10 @@ static bool expand(struct arena *arena, const char *word, text_list *words, int 
 	}
 	text_list inner = {0};
 	bool complete = true;
-	const char *unmarked = text_after(text, "\xef\xbb\xbf");
-	response_file_split(arena, unmarked ? unmarked : text, &inner);
+	response_file_split(arena, text, &inner);
 	VEC_EACH(inner_word, &inner)
 		complete &= expand(arena, *inner_word, words, depth + 1, files);
-	free(inner.items);
+	VEC_RELEASE(&inner);
 	return complete;
 }
 

@@ -67,10 +67,10 @@ static void ask(struct compiler *compiler, struct arena *arena, const char *scra
 	              question == ASK_MACROS ? COUNT_OF(macros) : COUNT_OF(version));
 	bool answered = file_write(path_join(arena, scratch, "empty.c"), "", 0) &&
 	                side_job_run(&launch, arena, &product, &err) &&
-	                outcome_succeeded(&product.outcome);
+	                outcome_succeeded(&product.run.outcome);
 	if (answered)
-		family_recognise(compiler, arena, question, buf_text(&product.out),
-		                 buf_text(&product.errors));
+		family_recognise(compiler, arena, question, buf_text(&product.run.out),
+		                 buf_text(&product.run.errors));
 	/* GCC that fails for a passing reason still answers --version. */
 	compiler->is_certain =
 	        compiler->family || (answered && (question == ASK_MACROS || compiler->is_certain));
@@ -130,9 +130,10 @@ static bool same_bytes(const struct buf *a, const struct buf *b)
 
 static bool is_unchanged(const struct product *bare, const struct product *timed, struct err *err)
 {
-	const char *said = buf_text(&timed->errors);
-	if (!outcome_succeeded(&timed->outcome) || !same_bytes(&bare->errors, &timed->errors) ||
-	    !same_bytes(&bare->out, &timed->out))
+	const char *said = buf_text(&timed->run.errors);
+	if (!outcome_succeeded(&timed->run.outcome) ||
+	    !same_bytes(&bare->run.errors, &timed->run.errors) ||
+	    !same_bytes(&bare->run.out, &timed->run.out))
 		return err_set(err, "timing makes it fail or print: %.*s", (int)strcspn(said, "\n"),
 		               said);
 	return same_bytes(&bare->object, &timed->object) ||
@@ -171,7 +172,7 @@ static bool try_route(const struct trial *trial, int route, struct err *err)
 	timing_init_units(&timing);
 	bool ok = family->prepare(&timing, &launch, err) &&
 	          side_job_run(&launch, trial->arena, &timed, err) &&
-	          family->collect(&timing, &timed.outcome, err) &&
+	          family->collect(&timing, &timed.run.outcome, err) &&
 	          is_unchanged(&trial->bare, &timed, err) &&
 	          is_complete(trial->language == LANGUAGE_LTO ? &timing.link.profile
 	                                                      : &timing.units[0].profile,
@@ -196,8 +197,8 @@ static bool compile_bare(struct trial *trial, const char *source, struct err *er
 	              trial->words.count);
 	bool ran = side_job_run(&launch, trial->arena, &trial->bare, err);
 	launch_release(&launch);
-	const char *said = buf_text(&trial->bare.errors);
-	return ran && (outcome_succeeded(&trial->bare.outcome) ||
+	const char *said = buf_text(&trial->bare.run.errors);
+	return ran && (outcome_succeeded(&trial->bare.run.outcome) ||
 	               err_set(err, "it cannot compile the test program: %.*s",
 	                       (int)strcspn(said, "\n"), said));
 }
@@ -231,5 +232,5 @@ void self_test_language(struct compiler *compiler, struct arena *arena, const ch
 		support->problem =
 		        arena_format(arena, "it failed btprof's self-test (%s)", err.text);
 	product_release(&trial.bare);
-	free(trial.words.items);
+	VEC_RELEASE(&trial.words);
 }

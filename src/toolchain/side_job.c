@@ -8,8 +8,7 @@
 
 void product_release(struct product *product)
 {
-	buf_release(&product->out);
-	buf_release(&product->errors);
+	captured_release(&product->run);
 	buf_release(&product->object);
 }
 
@@ -32,28 +31,11 @@ void side_job_init(struct launch *launch, struct arena *arena, const char *scrat
 	VEC_ADD(&launch->variables, arena_format(arena, "CCACHE_LOGFILE=%s/ccache.log", scratch));
 }
 
-bool side_job_capture(struct launch *launch, struct arena *arena, struct product *product,
-                      struct err *err)
-{
-	struct channel out = {0};
-	struct channel errors = {0};
-	launch->out = &out;
-	launch->errors = &errors;
-	bool ok = channel_open_file(&out, arena, err) && channel_open_file(&errors, arena, err) &&
-	          launch_run(launch, &product->outcome, err);
-	channel_read(&out, &product->out);
-	channel_read(&errors, &product->errors);
-	channel_close(&out);
-	channel_close(&errors);
-	launch->out = launch->errors = NULL;
-	return ok;
-}
-
 bool side_job_run(struct launch *launch, struct arena *arena, struct product *product,
                   struct err *err)
 {
 	const char *object = path_join(arena, launch->directory, "test.o");
-	bool ok = side_job_capture(launch, arena, product, err);
+	bool ok = launch_capture(launch, &product->run, err);
 	file_read(object, &product->object);
 	unlink(object);
 	return ok;

@@ -156,7 +156,7 @@ static void describe_rows(struct page *page, const struct diff *diff, size_t lim
 		                       lone_counts[OLD],
 		                       format_count(arena, (int64_t)lone_counts[NEW], "added TU")));
 	table_release(&table);
-	free(paths.items);
+	VEC_RELEASE(&paths);
 }
 
 static void describe_timelines(struct page *page, const struct diff *diff)

@@ -11,7 +11,7 @@ enum {
 	ROWS_PER_PARENT = 5
 };
 
-typedef VEC(const struct tally *) tally_refs;
+typedef VEC(const struct call *) call_refs;
 
 static double fraction(int64_t part, int64_t whole)
 {
@@ -23,13 +23,13 @@ static bool is_for_people(const struct drill_view *view)
 	return page_is_for_people(view->page);
 }
 
-static const char *label_of(const struct drill_view *view, const struct tally *row)
+static const char *label_of(const struct drill_view *view, const struct call *row)
 {
 	return ranking_is_of_paths(row->kind) ? short_path(&view->drill->paths, row->name)
 	                                      : row->name;
 }
 
-static void put_figures(const struct drill_view *view, struct table *table, const struct tally *row,
+static void put_figures(const struct drill_view *view, struct table *table, const struct call *row,
                         int64_t whole_us, bool is_tree)
 {
 	struct arena *arena = &view->page->arena;
@@ -57,8 +57,8 @@ static void put_figures(const struct drill_view *view, struct table *table, cons
 
 static int compare_by_parent(const void *left, const void *right)
 {
-	const struct tally *a = *(const struct tally *const *)left;
-	const struct tally *b = *(const struct tally *const *)right;
+	const struct call *a = *(const struct call *const *)left;
+	const struct call *b = *(const struct call *const *)right;
 	if (a->parent != b->parent)
 		return compare_i64((int64_t)a->parent, (int64_t)b->parent);
 	return a->total_us != b->total_us ? compare_i64(b->total_us, a->total_us)
@@ -66,7 +66,7 @@ static int compare_by_parent(const void *left, const void *right)
 }
 
 /* Where the children of `parent` start among rows sorted by parent, the costliest first. */
-static size_t first_child(const tally_refs *sorted, size_t parent)
+static size_t first_child(const call_refs *sorted, size_t parent)
 {
 	size_t low = 0;
 	for (size_t high = sorted->count; low < high;) {
@@ -79,13 +79,8 @@ static size_t first_child(const tally_refs *sorted, size_t parent)
 	return low;
 }
 
-static size_t place_of(const struct drill_view *view, const struct tally *row)
-{
-	return (size_t)(row - view->drill->tree.items) + 1;
-}
-
-static void add_subtree(const struct drill_view *view, struct table *table,
-                        const tally_refs *sorted, size_t parent, int64_t parent_us)
+static void add_subtree(const struct drill_view *view, struct table *table, const call_refs *sorted,
+                        size_t parent, int64_t parent_us)
 {
 	size_t first = first_child(sorted, parent);
 	size_t most = !view->limit                              ? SIZE_MAX
@@ -93,7 +88,7 @@ static void add_subtree(const struct drill_view *view, struct table *table,
 	                                                        : view->limit;
 	for (size_t i = first;
 	     i < sorted->count && sorted->items[i]->parent == parent && i - first < most; i++) {
-		const struct tally *row = sorted->items[i];
+		const struct call *row = sorted->items[i];
 		if (fraction(row->total_us, view->drill->read_us) < view->least_share)
 			break;
 		put_figures(view, table, row, parent_us, true);
@@ -105,7 +100,8 @@ static void add_subtree(const struct drill_view *view, struct table *table,
 		                                  label_of(view, row))));
 		table_end_row(table);
 		if (row->depth != view->depth)
-			add_subtree(view, table, sorted, place_of(view, row), row->total_us);
+			add_subtree(view, table, sorted, call_tree_place(&view->drill->tree, row),
+			            row->total_us);
 	}
 }
 
@@ -116,7 +112,7 @@ static void add_name(struct buf *sentence, const char *name)
 	buf_add_char(sentence, '`');
 }
 
-static void add_opening_sentence(const struct drill_view *view, const tally_refs *sorted)
+static void add_opening_sentence(const struct drill_view *view, const call_refs *sorted)
 {
 	static const char *const doings[KIND_COUNT] = {
 	        [KIND_HEADER] = "parsing",       [KIND_INSTANTIATION] = "instantiating",
@@ -134,13 +130,13 @@ static void add_opening_sentence(const struct drill_view *view, const tally_refs
 		size_t at = first_child(sorted, parent);
 		if (at == sorted->count || sorted->items[at]->parent != parent)
 			break;
-		const struct tally *row = sorted->items[at];
+		const struct call *row = sorted->items[at];
 		buf_format(&sentence, "; %.0f%% of that is %s ",
 		           100 * fraction(row->total_us, whole_us),
 		           doings[row->kind] ? doings[row->kind] : "in");
 		add_name(&sentence, label_of(view, row));
 		whole_us = row->total_us;
-		parent = place_of(view, row);
+		parent = call_tree_place(&view->drill->tree, row);
 	}
 	page_line(view->page, STYLE_PLAIN, "%s.", sentence.data);
 	buf_release(&sentence);
@@ -150,7 +146,7 @@ void drill_view_inside(const struct drill_view *view)
 {
 	struct drill_view direct = *view;
 	struct table table = {0};
-	tally_refs sorted = {0};
+	call_refs sorted = {0};
 	VEC_EACH(row, &view->drill->tree)
 		VEC_ADD(&sorted, row);
 	VEC_SORT(&sorted, compare_by_parent);
@@ -166,7 +162,7 @@ void drill_view_inside(const struct drill_view *view)
 		page_table(view->page, "children", &table);
 	}
 	table_release(&table);
-	free(sorted.items);
+	VEC_RELEASE(&sorted);
 }
 
 static void finish_section(const struct drill_view *view, const char *key, const char *title,
@@ -191,12 +187,12 @@ static size_t rows_shown(const struct drill_view *view, size_t count)
 }
 
 void drill_view_list(const struct drill_view *view, const char *key, const char *title,
-                     const tally_list *list)
+                     const call_tree *list)
 {
 	struct arena *arena = &view->page->arena;
 	struct table table = {0};
 	for (size_t i = 0; i < rows_shown(view, list->count); i++) {
-		const struct tally *row = &list->items[i];
+		const struct call *row = &list->items[i];
 		const char *label = list == &view->drill->chains ? row->name : label_of(view, row);
 		const char *place =
 		        row->line ? arena_format(arena, "%s:%" PRId64,

@@ -16,6 +16,6 @@ struct drill_view {
 /* "a.cpp is 40% of the build; 80% of that is …", and the tree. */
 void drill_view_inside(const struct drill_view *view);
 void drill_view_list(const struct drill_view *view, const char *key, const char *title,
-                     const tally_list *list);
+                     const call_tree *list);
 void drill_view_units(const struct drill_view *view);
 void drill_view_occurrences(const struct drill_view *view);

@@ -223,5 +223,5 @@ void gantt_draw(struct page *page, const struct timeline *timeline, size_t limit
 	          mark_of(&chart, true, true), steps_shown,
 	          format_count(&page->arena, (int64_t)timeline->occupancy.steps.count, "step"));
 	buf_release(&chart.text);
-	free(rows.items);
+	VEC_RELEASE(&rows);
 }

@@ -105,8 +105,8 @@ void page_release(struct page *page)
 	arena_release(&page->arena);
 	buf_release(&page->out);
 	buf_release(&page->asides);
-	free(page->notes.items);
-	free(page->lines.items);
+	VEC_RELEASE(&page->notes);
+	VEC_RELEASE(&page->lines);
 }
 
 void page_figure(struct page *page, const char *lines)

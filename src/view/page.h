@@ -2,7 +2,7 @@
  * it. */
 #pragma once
 
-#include "base/intern.h"
+#include "base/map.h"
 #include "view/table.h"
 #include "view/terminal.h"
 

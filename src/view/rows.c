@@ -186,7 +186,7 @@ void rows_take_result(struct table *table, struct sql_result *result)
 		VEC_ADD(&table->columns, (struct column){*name, *name, COLUMN_PLAIN});
 	VEC_EACH(value, &result->values)
 		VEC_ADD(&table->cells, (struct cell){.value = *value});
-	free(result->columns.items);
-	free(result->values.items);
+	VEC_RELEASE(&result->columns);
+	VEC_RELEASE(&result->values);
 	*result = (struct sql_result){0};
 }

@@ -38,8 +38,8 @@ const struct cell *table_cell(const struct table *table, size_t row, size_t colu
 
 void table_release(struct table *table)
 {
-	free(table->columns.items);
-	free(table->cells.items);
+	VEC_RELEASE(&table->columns);
+	VEC_RELEASE(&table->cells);
 	*table = (struct table){0};
 }
 

@@ -227,5 +227,5 @@ void text_table_write(struct page *page, const struct table *table)
 		write_line(&layout, 0, true);
 	for (size_t row = 0; row < table_rows(table); row++)
 		write_line(&layout, row, false);
-	free(layout.columns.items);
+	VEC_RELEASE(&layout.columns);
 }

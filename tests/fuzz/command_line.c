@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	build_jobs_in_arguments(&words);
 	build_jobs_in_makeflags(text.data);
 	command_line_release(&line);
-	free(words.items);
+	VEC_RELEASE(&words);
 	arena_release(&arena);
 	buf_release(&text);
 	return 0;

@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	declaring_files_infer(&profile, &files);
 	depfile_parse(&arena, graph.data, &files);
 	fuzz_check_profile(&profile);
-	free(files.items);
+	VEC_RELEASE(&files);
 	path_resolver_release(&paths);
 	buf_release(&graph);
 	channel_close(&self);

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	                  &(struct outcome){.pid = 1});
 	run_steps_divide(&tree, NULL,
 	                 &(struct step_sink){.on_step = on_step, .orderings = &orderings});
-	free(orderings.items);
+	VEC_RELEASE(&orderings);
 	process_tree_release(&tree);
 	buf_release(&log);
 	return 0;

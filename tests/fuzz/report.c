@@ -16,7 +16,8 @@ static void on_cut_table(void *context, int64_t line)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct build_log log = {.on_unit = on_unit, .on_cut_table = on_cut_table};
+	struct build_log log;
+	build_log_init(&log, on_unit, on_cut_table, NULL);
 	struct buf text = fuzz_text(data, size);
 	struct profile profile = {0};
 	build_log_feed(&log, text.data, text.length);

@@ -18,7 +18,8 @@ static ssize_t read_a_little(void *source, void *bytes, size_t size, struct err 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct unpacker in = unpacker_of(data, size);
-	struct json_stream stream = {.read = read_a_little, .source = &in};
+	struct json_stream stream;
+	json_stream_init(&stream, read_a_little, &in);
 	struct path_resolver paths = {0};
 	struct clang_trace trace;
 	clang_trace_read(&trace, &stream, &paths);

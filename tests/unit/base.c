@@ -67,7 +67,7 @@ TEST(short_paths_are_distinct_and_no_longer)
 	short_paths_prepare(&paths);
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
 		assert_string_equal(short_path(&paths, cases[i][0]), cases[i][1]);
-	free(paths.items);
+	VEC_RELEASE(&paths);
 }
 
 TEST(packed_values_come_back_and_a_short_input_fails)

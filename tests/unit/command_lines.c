@@ -20,7 +20,7 @@ static void parse(struct parsed *parsed, const char *text)
 static void release(struct parsed *parsed)
 {
 	command_line_release(&parsed->line);
-	free(parsed->words.items);
+	VEC_RELEASE(&parsed->words);
 	arena_release(&parsed->arena);
 }
 

@@ -27,7 +27,8 @@ $(error pkg-config is missing. On Debian: apt-get install pkg-config, or run con
 endif
 MISSING := $(shell for package in $(PACKAGES); do \
 		$(PKG_CONFIG) --exists $${package%:*} || echo $${package#*:}; done; \
-	$(CC) $(CPPFLAGS) -E -include libiberty/demangle.h -x c /dev/null >/dev/null 2>&1 || echo libiberty-dev)
+	$(CC) $(CPPFLAGS) -E -include libiberty/demangle.h -x c /dev/null >/dev/null 2>&1 || echo libiberty-dev; \
+	$(PKG_CONFIG) --atleast-version=0.8 libxxhash || echo libxxhash-dev)
 ifneq ($(MISSING),)
 $(error Libraries are missing. On Debian: apt-get install $(MISSING), or run contrib/bootstrap)
 endif
@@ -38,7 +39,7 @@ library = $(call library_file,$(1),$(patsubst -l%,lib%.$(2),$(firstword $(shell 
 link_flags = $(or $(call library,$(1),a),$(shell $(PKG_CONFIG) --libs $(1)) -Xlinker -rpath=$(dir $(call library,$(1),so)))
 LIBRARIES := $(foreach module,$(MODULES),$(call link_flags,$(module))) -liberty -lm -pthread -ldl -lrt \
 	-Wl,--disable-new-dtags
-INCLUDES := $(shell $(PKG_CONFIG) --cflags $(MODULES) | sed 's/-I/-isystem /g')
+INCLUDES := $(shell $(PKG_CONFIG) --cflags $(MODULES) libxxhash | sed 's/-I/-isystem /g')
 # libcurl is optional, and only its headers are needed here. CURL=no leaves it out.
 CURL ?= $(shell $(PKG_CONFIG) --atleast-version=7.66 libcurl && echo yes)
 CURL_FLAGS := $(if $(filter yes,$(CURL)),-DHAVE_CURL $(shell $(PKG_CONFIG) --cflags libcurl | sed 's/-I/-isystem /g'))
@@ -50,7 +51,8 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -Wl,--as-needed,--gc-section
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 SAMPLER_OBJECTS := $(call objects,$(wildcard src/preload/sampler/*.c) src/preload/chunk.c)
-TRACER_OBJECTS := $(call objects,$(wildcard src/preload/tracer/*.c) src/preload/chunk.c)
+TRACER_OBJECTS := $(call objects,$(wildcard src/preload/tracer/*.c) src/preload/chunk.c) \
+	$(patsubst %,$(BUILD)/src/preload/toolchain/%.o,guess languages options system_folders)
 CLI_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
 API_OBJECTS := $(call objects,$(wildcard src/api/*.c))
 CORE_OBJECTS := $(call objects,$(filter-out src/cli/% src/api/% src/preload/%,$(wildcard src/*/*.c)))
@@ -92,6 +94,9 @@ $(BUILD)/%.o: %.c Makefile
 $(BUILD)/src/preload/%.o: src/preload/%.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -fno-sanitize=all -fvisibility=hidden $(WITHOUT_LIBC) -c -o $@ $<
+$(BUILD)/src/preload/toolchain/%.o: src/toolchain/%.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -fno-sanitize=all -fvisibility=hidden $(WITHOUT_LIBC) -c -o $@ $<
 $(TRACER_OBJECTS): WITHOUT_LIBC := -ffreestanding -fno-stack-protector -U_FORTIFY_SOURCE
 
 LINK_PRELOADED = $(CC) $(filter-out -fsanitize% -static% -pie,$(LDFLAGS)) -shared -s -Wl,-z,now,--as-needed
@@ -103,7 +108,7 @@ $(BUILD)/tracer.so: $(TRACER_OBJECTS)
 $(BUILD)/src/toolchain/gcc.o: $(BUILD)/sampler.so
 $(BUILD)/src/capture/run.o: $(BUILD)/tracer.so
 $(BUILD)/src/report/report.o: $(wildcard src/report/web/*)
-$(BUILD)/src/store/store.o $(BUILD)/src/remote/clickhouse.o: $(wildcard schema/*.sql)
+$(BUILD)/src/store/schema.o $(BUILD)/src/store/format1.o $(BUILD)/src/remote/clickhouse.o: $(wildcard schema/*.sql)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka

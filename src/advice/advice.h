@@ -1,28 +1,19 @@
-/* What to change, and what that will save. docs/advice.md explains each model. */
+/*
+ * What to change, and what that will save. docs/advice.md explains each model.
+ *
+ * compile_groups.h sorts the units by their flags, and unit_work.h says what one unit's time went
+ * on. Each kind of advice (kind.h) looks at those, and adds what it finds. advice.c then turns the
+ * savings into wall time, ranks them, and marks those that overlap. verify.h measures a piece of
+ * advice in a scratch folder, and files.h writes what carries it out.
+ */
 #pragma once
 
 #include "advice/unit_work.h"
-
-enum advice_kind {
-	ADVICE_PCH,
-	ADVICE_INCLUDE,
-	ADVICE_EXTERN_TEMPLATE,
-	ADVICE_UNITY,
-	ADVICE_SPLIT,
-	ADVICE_SCHEDULE,
-	ADVICE_KIND_COUNT
-};
-extern const char *const advice_kind_names[ADVICE_KIND_COUNT];
+#include "query/chosen_build.h"
 
 struct saving {
 	size_t unit; /* among the grouped units */
 	double us;   /* of CPU time */
-};
-
-struct precompiled {
-	size_t group;
-	text_list headers; /* as an #include names them */
-	double building_us;
 };
 
 enum verification {
@@ -34,33 +25,39 @@ enum verification {
 struct measurement {
 	enum verification state;
 	const char *why_not;
-	size_t tried, measured;                          /* units */
+	size_t others_tried;    /* units that it changes, but saves nothing in */
+	size_t tried, measured; /* units */
 	int64_t sample_predicted_us, sample_measured_us; /* for those that still compile */
 	int64_t measured_us;                             /* scaled to all that the advice is for */
 	text_list broken, errors; /* sources that no longer compile, and what each said */
 };
 
+struct advice_part {
+	int64_t number;
+	const char *text;
+};
+
 struct advice {
-	enum advice_kind kind;
+	const struct advice_kind *kind;
 	const char *name; /* what it is about: a file and line, a template */
 	const char *action;
 	text_list evidence, edits;  /* sentences; lines to type */
 	VEC(struct saving) savings; /* by unit */
 	double one_off_us;          /* what it adds to each clean build */
-	bool saves_only_wall;       /* and then is ranked by that */
-	bool is_warning;            /* shown whatever it saves */
+	double lead_us;       /* the part of that which must be done before its units can start */
+	bool saves_only_wall; /* and then is ranked by that */
+	bool is_warning;      /* shown whatever it saves */
 	/* The work that it removes, to tell which advice overlaps. */
 	struct interner files; /* by name id */
 	bool removes_repeats;
 	int64_t step_id;
 
-	/* The change, as `verify` and `--write` need it. */
-	VEC(struct precompiled) precompiled;
-	const char *file;
-	int64_t line;              /* to drop; 0 if the file needs a guard */
-	const char *instantiation; /* as it follows `template` */
-	size_t keeper;             /* the unit that is to hold its definition */
-	int64_t rebuild_us[2];     /* of the typical unit alone, and of its batch */
+	const char *file;      /* to edit, or NULL */
+	int64_t line;          /* 0 if it is not about one */
+	int64_t rebuild_us[2]; /* after an edit to the typical unit, without it and with it; 0 if
+	                          the same */
+	VEC(struct advice_part) parts;
+	void *change; /* whatever else its kind needs, to carry it out */
 
 	/* Filled by advice_make(). */
 	int64_t predicted_us, cpu_us, wall_us;
@@ -79,15 +76,22 @@ struct adviser {
 	int64_t cpu_us;          /* what shares of CPU time are fractions of */
 	VEC(struct advice) rows; /* the greatest saving first */
 	text_list notes;
+	const struct advice_kind *kind_at_work;
 };
 
 /* Strings live in `arena`. Release it even after a failure. */
-bool advice_make(struct adviser *adviser, struct store *store, struct arena *arena,
-                 const build_list *builds, const struct build *build, struct err *err);
+bool advice_make(struct adviser *adviser, const struct chosen_build *chosen, struct err *err);
+/* Adds the best `limit` of a kind, and returns how many there are. NULL is any kind, and 0 no
+ * limit. */
+size_t advice_select(struct adviser *adviser, const struct advice_kind *kind, size_t limit,
+                     advice_refs *rows);
+/* Adds why there is no advice of `kind`, if `matches` is 0, and what the advice rests on. */
+void advice_add_caveats(const struct adviser *adviser, const struct chosen_build *chosen,
+                        const struct advice_kind *kind, size_t matches, text_list *notes);
 void adviser_release(struct adviser *adviser);
 /* "high", "medium" or "low". */
 const char *advice_priority(const struct advice *advice);
-/* Of unity advice: one past the last saving of the batch whose first is `first`. */
+/* One past the last saving of the batch whose first is `first`. */
 size_t advice_batch_end(const struct compile_groups *compiles, const struct advice *advice,
                         size_t first);
 /* From the build's root, if it is under that. */

@@ -1,19 +1,8 @@
-/* The models behind each kind of advice, and what they share. */
+/* What the kinds of advice share. */
 #pragma once
 
 #include "advice/advice.h"
-
-/* A model sees each examined unit in order, and adds its advice at the end. */
-struct model {
-	size_t state_size; /* it starts zeroed */
-	void (*observe)(void *state, struct adviser *adviser, const struct unit_work *work);
-	void (*conclude)(void *state, struct adviser *adviser);
-};
-
-extern const struct model pch_advice, include_advice, extern_template_advice, unity_advice;
-/* These need only the steps. */
-void advise_on_duplicates(struct adviser *adviser);
-void advise_on_schedule(struct adviser *adviser);
+#include "advice/kind.h"
 
 /* Takes over the advice, spreads its savings to the units that were not examined, and keeps it if
  * it is worth having. */

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "os/launch_capture.h"
-#include "query/build_ref.h"
 #include "store/steps.h"
 #include "store/totals.h"
 
@@ -50,31 +49,35 @@ static void add_committed(struct interner *paths, struct arena *arena, const cha
 }
 
 static void add_rebuilt(struct interner *paths, struct store *store, struct arena *arena,
-                        const build_list *builds, const struct build *build)
+                        const struct build *build)
 {
-	id_list ids = {0};
+	build_list builds = {0};
 	struct id_map rebuilds = {0};
-	build_ref_list_since(builds, build, build->recorded_us - REBUILD_PERIOD_US, &ids);
-	for (size_t i = 0; i < ids.count && i < BUILDS_READ; i++) {
+	struct build_filter recent = {.project = build->project,
+	                              .has_units = true,
+	                              .up_to_sequence = build->sequence,
+	                              .since_us = build->recorded_us - REBUILD_PERIOD_US,
+	                              .limit = BUILDS_READ};
+	store_select_builds(store, arena, &recent, &builds);
+	VEC_EACH(earlier, &builds) {
 		total_list triggers = {0};
-		store_totals(store, ids.items[i], KIND_TRIGGER, &triggers);
+		store_totals(store, earlier->id, KIND_TRIGGER, &triggers);
 		VEC_EACH(trigger, &triggers)
 			if (++*id_map_at(&rebuilds, trigger->name_id) == OFTEN_REBUILT)
 				intern_text(paths, store_name(store, arena, trigger->name_id));
 		VEC_RELEASE(&triggers);
 	}
-	VEC_RELEASE(&ids);
+	VEC_RELEASE(&builds);
 	id_map_release(&rebuilds);
 }
 
-void churn_find(struct interner *paths, struct store *store, const build_list *builds,
-                const struct build *build)
+void churn_find(struct interner *paths, struct store *store, const struct build *build)
 {
 	struct arena arena = {0};
 	text_list generated = {0};
 	if (build->git_commit && build->is_own)
 		add_committed(paths, &arena, build->root);
-	add_rebuilt(paths, store, &arena, builds, build);
+	add_rebuilt(paths, store, &arena, build);
 	store_list_generated(store, &arena, build->id, &generated);
 	VEC_EACH(path, &generated)
 		intern_text(paths, *path);

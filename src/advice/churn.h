@@ -4,6 +4,5 @@
 
 #include "store/builds.h"
 
-/* Adds their absolute paths. `builds` are all that the database holds. */
-void churn_find(struct interner *paths, struct store *store, const build_list *builds,
-                const struct build *build);
+/* Adds their absolute paths. */
+void churn_find(struct interner *paths, struct store *store, const struct build *build);

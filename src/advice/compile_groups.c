@@ -22,7 +22,7 @@ enum {
 const char *compile_groups_read(const struct compile_groups *compiles, struct arena *arena,
                                 const char *path)
 {
-	return compiles->build->is_import ? NULL : file_text(arena, path);
+	return compiles->build->has_local_sources ? file_text(arena, path) : NULL;
 }
 
 static const char *cmake_target(struct arena *arena, const char *output)
@@ -38,11 +38,13 @@ static struct group group_of(const struct compile_groups *compiles, struct arena
 {
 	text_list command = {0};
 	struct buf key = {0};
-	struct group group = {.family = compiles->build->is_import ? &clang_family
-	                                                           : family_titled(unit->compiler),
-	                      .target = cmake_target(arena, unit->output),
-	                      .is_cxx = unit->language ? text_equal(unit->language, "c++")
-	                                               : !text_ends(unit->source, ".c")};
+	struct group group = {
+	        .family = unit->language ? family_titled(unit->compiler)
+	                                 : family_of_imported_traces(),
+	        .target = cmake_target(arena, unit->output),
+	        .is_cxx = unit->language
+	                          ? text_equal(unit->language, language_names[LANGUAGE_CXX].stored)
+	                          : !text_ends(unit->source, ".c")};
 	group.folder = store_load_command(compiles->store, arena, unit->step_id, &command);
 	compile_flags_read(&group.flags, arena, &command, group.folder, unit->tool);
 	buf_format(&key, "%d %s\n", group.is_cxx, unit->compiler ? unit->compiler : "");
@@ -76,15 +78,26 @@ static void add_unit(struct compile_groups *compiles, struct interner *keys, str
 	VEC_ADD(&compiles->units, unit);
 }
 
+/* The first step that takes the object, and below it a hash of all that do. */
+static uint64_t destination_of(const struct node *node)
+{
+	uint64_t first = UINT32_MAX;
+	uint32_t all = 0;
+	VEC_EACH(edge, &node->after) {
+		if (edge->cause != EDGE_FILE)
+			continue;
+		first = edge->node < first ? edge->node : first;
+		all += (uint32_t)hash_bytes(&edge->node, sizeof(edge->node));
+	}
+	return all ? first << 32 | all : 0;
+}
+
 static void find_destinations(struct compile_groups *compiles)
 {
 	struct id_map by_step = {0};
-	const struct graph *graph = &compiles->timeline->graph;
-	VEC_EACH(node, &graph->nodes)
-		VEC_EACH(edge, &node->after)
-			if (node->step && edge->cause == EDGE_FILE)
-				*id_map_at(&by_step, node->step->id) +=
-				        (uint32_t)hash_bytes(&edge->node, sizeof(edge->node));
+	VEC_EACH(node, &compiles->timeline->graph.nodes)
+		if (node->step)
+			*id_map_at(&by_step, node->step->id) = (int64_t)destination_of(node);
 	VEC_EACH(unit, &compiles->units) {
 		unit->destination = (uint64_t)id_map_get(&by_step, unit->facts.step_id);
 		/* One command may compile and link. */
@@ -188,8 +201,13 @@ static void choose_representatives(struct compile_groups *compiles, const struct
 	}
 }
 
-void compile_groups_make(struct compile_groups *compiles)
+void compile_groups_make(struct compile_groups *compiles, const struct chosen_build *chosen,
+                         const struct timeline *timeline)
 {
+	*compiles = (struct compile_groups){.store = chosen->store,
+	                                    .arena = chosen->arena,
+	                                    .build = chosen->build,
+	                                    .timeline = timeline};
 	unit_facts_list all = {0};
 	struct interner keys = {0};
 	struct arena scratch = {0};

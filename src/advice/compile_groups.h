@@ -2,6 +2,7 @@
  * merge. */
 #pragma once
 
+#include "query/chosen_build.h"
 #include "schedule/timeline.h"
 #include "store/entries.h"
 #include "toolchain/compile_flags.h"
@@ -39,11 +40,11 @@ struct compile_groups {
 	int64_t slots;                   /* how many jobs really ran side by side */
 	VEC(struct grouped_unit) units;
 	VEC(struct group) groups;
-	size_t examined; /* units that are their own model */
+	size_t examined; /* units that stand for themselves */
 };
 
-/* Set the first four, and zero the rest. */
-void compile_groups_make(struct compile_groups *compiles);
+void compile_groups_make(struct compile_groups *compiles, const struct chosen_build *chosen,
+                         const struct timeline *timeline);
 void compile_groups_release(struct compile_groups *compiles);
 /* One past the last unit of the batch that starts at `first`. */
 size_t compile_groups_batch_end(const struct compile_groups *compiles, size_t first);

@@ -7,7 +7,8 @@
 
 /* Arrays are by file. */
 struct dominators {
-	uint32_t *parent;  /* the last file that every chain to it passes; or UNREACHED */
+	uint32_t *parent;  /* the nearest file that every chain of includes to it passes; or
+	                      UNREACHED */
 	uint32_t *entries; /* edges to it, apart from those of files that it brings in itself */
 	double *below_us;  /* the self time of it and of all files that need it to be reached */
 };

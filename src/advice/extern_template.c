@@ -1,6 +1,7 @@
 /* Function bodies that many units instantiate and compile, and that one could do for all. */
 #include "advice/advisers.h"
 
+#include "advice/trial.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -31,6 +32,11 @@ struct owner {
 struct member {
 	uint32_t owner; /* 0 if it cannot be declared extern */
 	bool is_inline;
+};
+
+struct change {
+	const char *instantiation; /* as it follows `template` */
+	size_t keeper;             /* the unit that is to hold its definition */
 };
 
 struct template_state {
@@ -136,16 +142,16 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 static void advise(struct adviser *adviser, const struct owner *owner)
 {
 	struct arena *arena = adviser->compiles.arena;
-	struct advice advice = {.kind = ADVICE_EXTERN_TEMPLATE,
-	                        .name = arena_text(arena, owner->name)};
+	struct change *change = arena_take(arena, sizeof(*change));
+	struct advice advice = {.name = arena_text(arena, owner->name), .change = change};
 	struct buf brief = {0};
 	/* The first of the units keeps the work. */
 	const char *keeper =
 	        adviser->compiles.units.items[owner->savings.items[0].unit].facts.source;
 	for (size_t i = 1; i < owner->savings.count; i++)
 		VEC_ADD(&advice.savings, owner->savings.items[i]);
-	advice.keeper = owner->savings.items[0].unit;
-	advice.instantiation =
+	change->keeper = owner->savings.items[0].unit;
+	change->instantiation =
 	        owner->is_class ? arena_format(arena, "class %s", owner->name)
 	                        : arena_format(arena, "decltype(%s) %s", owner->name, owner->name);
 	cxx_name_shorten(&brief, owner->name, NAME_IN_A_SENTENCE);
@@ -157,9 +163,9 @@ static void advise(struct adviser *adviser, const struct owner *owner)
 	bool is_own = scope_is_project_file(adviser->compiles.build->root, owner->declared_in);
 	adviser_say(adviser, &advice.edits, "%s: add  extern template %s;",
 	            is_own ? advice_path(adviser, owner->declared_in) : "a common header",
-	            advice.instantiation);
+	            change->instantiation);
 	adviser_say(adviser, &advice.edits, "%s: add  template %s;", advice_path(adviser, keeper),
-	            advice.instantiation);
+	            change->instantiation);
 	buf_release(&brief);
 	adviser_add(adviser, &advice);
 }
@@ -189,4 +195,45 @@ static void conclude(void *context, struct adviser *adviser)
 	arena_release(&state->arena);
 }
 
-const struct model extern_template_advice = {sizeof(struct template_state), observe, conclude};
+/* Function bodies wait for the end of the unit, so a declaration there comes in time. */
+static bool apply(struct trials *trials, struct err *err)
+{
+	const struct compile_groups *compiles = trials->compiles;
+	const struct change *change = trials->advice->change;
+	const struct grouped_unit *keeper = &compiles->units.items[change->keeper];
+	struct cpu_result results[2];
+	VEC_EACH(trial, &trials->list)
+		if (!(trial->with.source =
+		              scratch_write(trials->compiler, "extern.cpp",
+		                            arena_format(compiles->arena, "%sextern template %s;\n",
+		                                         trial->as_includes, change->instantiation),
+		                            err)))
+			return false;
+	const char *definition =
+	        scratch_write(trials->compiler, "definition.cpp",
+	                      arena_format(compiles->arena, "#include \"%s\"\ntemplate %s;\n",
+	                                   keeper->facts.source, change->instantiation),
+	                      err);
+	if (!definition || !trials->list.count)
+		return definition;
+	struct compile without = trials_compile_of(trials, keeper);
+	struct compile with = without;
+	with.source = definition;
+	scratch_run_pair(trials->compiler, &with, &without, 1, results);
+	trials->advice->measurement.others_tried = 1;
+	if (results[1].cpu_us >= 0 && results[0].cpu_us < 0) {
+		VEC_ADD(&trials->advice->measurement.broken, keeper->facts.source);
+		VEC_ADD(&trials->advice->measurement.errors, results[0].complaint);
+	}
+	trials->one_off_us = results[1].cpu_us < 0
+	                             ? 0
+	                             : (double)max_i64(results[0].cpu_us - results[1].cpu_us, 0);
+	return true;
+}
+
+const struct advice_kind extern_template_advice = {.name = "extern-template",
+                                                   .remedy = "one extern template",
+                                                   .state_size = sizeof(struct template_state),
+                                                   .observe = observe,
+                                                   .conclude = conclude,
+                                                   .apply = apply};

@@ -1,23 +1,36 @@
-/* The files and build rules that carry out advice for a precompiled header or a unity build. */
+/* The files and build rules that carry advice out. */
 #pragma once
 
-#include "advice/advice.h"
+#include "advice/kind.h"
 
-/* Of the file for the `index`th precompiled header, from the folder that holds them all. */
-const char *advice_pch_name(struct arena *arena, const struct advice *advice, size_t index);
-void advice_add_pch(struct buf *out, const struct precompiled *precompiled);
-/* The source that stands for the savings from `first` to `end`. */
+/* The lines to type. `folder` is where `--write` put its files, or NULL. */
+const char *advice_edit(const struct adviser *adviser, const struct advice *advice,
+                        const char *folder, struct arena *arena);
+/* Writes the files and both kinds of rules, and adds their paths to `written`. `only` may be NULL.
+ */
+bool advice_write_files(const struct adviser *adviser, const struct advice_kind *only,
+                        const char *folder, text_list *written, struct err *err);
+
+/* The rest is for the kinds. Nothing is written until all of it has been planned. */
+struct advice_writer {
+	const struct compile_groups *compiles;
+	const char *folder;
+	struct buf text; /* of the file at hand */
+	text_list paths, contents;
+};
+
+/* Takes `writer->text` for a C or C++ file of this name. */
+void advice_add_source(struct advice_writer *writer, const char *name);
+/* A source that includes those of the savings from `first` to `end`. */
 void advice_add_batch(struct buf *out, const struct compile_groups *compiles,
                       const struct advice *advice, size_t first, size_t end);
-/* Adds the lines for CMake, or else for make. They suppose that the files are in `folder`. */
-void advice_add_rules(struct buf *out, const struct compile_groups *compiles,
-                      const struct advice *advice, const char *folder, bool for_cmake);
-/* Adds the line that brings those rules into the user's own. */
-void advice_add_inclusion(struct buf *out, const struct advice *advice, const char *folder,
-                          bool for_cmake);
-/*
- * Writes the files and both kinds of rules, and adds their paths to `written`. `only` may be
- * ADVICE_KIND_COUNT, for all.
- */
-bool advice_write_files(const struct adviser *adviser, enum advice_kind only, const char *folder,
-                        text_list *written, struct err *err);
+void advice_add_cmake_word(struct buf *out, const char *before, const char *text);
+/* `flags` go before the input, and are split at spaces. */
+void advice_add_make_rule(struct buf *out, struct arena *arena, const struct group *group,
+                          const char *flags, const char *input, const char *output);
+/* As the Makefile is likely to name it. */
+const char *advice_object_name(const struct compile_groups *compiles,
+                               const struct grouped_unit *unit);
+/* `unfit` is from quoting.h. These say why nothing was written. */
+bool advice_name_is_fit(char unfit, const char *name, const char *place, struct err *err);
+bool advice_command_is_fit(const struct group *group, struct err *err);

@@ -2,11 +2,14 @@
 #include "advice/advisers.h"
 
 #include "advice/dominators.h"
+#include "advice/trial.h"
+#include "base/file.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "profile/source_text.h"
 #include "query/scope.h"
+#include "toolchain/system_folders.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -63,7 +66,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	struct include_state *state = context;
 	struct dominators dominators;
 	const struct read_file *files = work->files.items;
-	if (adviser->compiles.build->is_import)
+	if (!adviser->compiles.build->has_graphs)
 		return;
 	dominators_find(&dominators, work);
 	/* A source that is included is there for what it defines, though nothing may name that. */
@@ -72,7 +75,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		    dominators.parent[edge->to] == edge->from &&
 		    dominators.below_us[edge->to] > 0 &&
 		    is_project(state, adviser, files[edge->from].name_id) &&
-		    !command_line_is_c_source(path_of(state, adviser, files[edge->to].name_id)))
+		    !language_is_c_source(path_of(state, adviser, files[edge->to].name_id)))
 			add_candidate(state,
 			              (struct candidate){.includer_id = files[edge->from].name_id,
 			                                 .included_id = files[edge->to].name_id,
@@ -234,7 +237,6 @@ static void conclude(void *context, struct adviser *adviser)
 			break;
 		struct arena scratch = {0};
 		struct advice advice = {
-		        .kind = ADVICE_INCLUDE,
 		        .line = candidate->line,
 		        .file = adviser_name(adviser, candidate->line ? candidate->includer_id
 		                                                      : candidate->included_id)};
@@ -253,4 +255,57 @@ static void conclude(void *context, struct adviser *adviser)
 	MAP_RELEASE(&state->paths);
 }
 
-const struct model include_advice = {sizeof(struct include_state), observe, conclude};
+static void choose_folders(struct symlink_tree *tree, const struct compile_groups *compiles,
+                           const struct grouped_unit *unit, struct id_map *seen)
+{
+	stored_include_list includes = {0};
+	symlink_tree_choose(tree, unit->folder);
+	symlink_tree_choose(tree, path_parent(compiles->arena, unit->facts.source));
+	store_list_includes(compiles->store, unit->facts.id, &includes);
+	VEC_EACH(include, &includes) {
+		if ((*id_map_at(seen, include->included_id))++)
+			continue;
+		const char *path =
+		        store_name(compiles->store, compiles->arena, include->included_id);
+		if (scope_is_project_file(compiles->build->root, path) ||
+		    !system_is_toolchain_file(path))
+			symlink_tree_choose(tree, path_parent(compiles->arena, path));
+	}
+	VEC_RELEASE(&includes);
+}
+
+/* Both sides go through a tree of links, so that they differ in the edit alone. */
+static bool apply(struct trials *trials, struct err *err)
+{
+	const struct compile_groups *compiles = trials->compiles;
+	const struct advice *advice = trials->advice;
+	const char *text = file_text(compiles->arena, advice->file);
+	const char *line = text ? source_line(text, advice->line) : NULL;
+	if (!text || (advice->line && !line))
+		return err_set(err, "cannot read '%s'", advice->file);
+	const char *edited = line ? arena_format(compiles->arena, "%.*s%s", (int)(line - text),
+	                                         text, line + strcspn(line, "\n"))
+	                          : arena_format(compiles->arena, "#pragma once\n%s", text);
+	for (size_t side = 0; side < COUNT_OF(trials->trees); side++) {
+		struct id_map seen = {0};
+		struct symlink_tree *tree = &trials->trees[side];
+		symlink_tree_init(tree, compiles->arena, scratch_path(trials->compiler, "tree"));
+		symlink_tree_choose(tree, path_parent(compiles->arena, advice->file));
+		VEC_EACH(trial, &trials->list) {
+			choose_folders(tree, compiles, trial->unit, &seen);
+			(side ? &trial->with : trial->without.items)->tree = tree;
+		}
+		id_map_release(&seen);
+		if (!symlink_tree_create(tree, err) ||
+		    !symlink_tree_replace(tree, advice->file, side ? edited : text, err))
+			return false;
+	}
+	return true;
+}
+
+const struct advice_kind include_advice = {.name = "include",
+                                           .remedy = "dropping one #include",
+                                           .state_size = sizeof(struct include_state),
+                                           .observe = observe,
+                                           .conclude = conclude,
+                                           .apply = apply};

@@ -2,6 +2,9 @@
  */
 #include "advice/advisers.h"
 
+#include "advice/files.h"
+#include "advice/quoting.h"
+#include "advice/trial.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -17,9 +20,10 @@ enum {
 	MOST_HEADERS = 32,
 	HEADERS_NAMED = 6
 };
-/* Else a rare header that includes much gets picked as an umbrella. */
+/* The least share of a group's TUs that must use a header. Else a rare one that includes much would
+ * be picked. */
 #define LEAST_USE 0.1
-/* An edit to one of the project's own rebuilds all of the group. */
+/* The same for the project's own headers, since an edit to one then rebuilds the whole group. */
 #define LEAST_PROJECT_USE 0.5
 #define LEAST_GAIN 0.003
 /* An instantiation that this many of a header's users have is taken to come from that header. */
@@ -51,8 +55,17 @@ struct user {
 	struct id_map includes; /* of the candidates, by index + 1 */
 };
 
+struct precompiled {
+	size_t group;
+	text_list headers; /* as an #include names them */
+	double building_us;
+};
+
+typedef VEC(struct precompiled) precompiled_list;
+
 struct pch_state {
 	struct advice advice;
+	precompiled_list precompiled;
 	MAP(bool) may_refuse; /* by name id */
 	size_t group;
 	bool has_pch;
@@ -101,7 +114,7 @@ static double parse_once_us(const struct header *header)
 	return header->self_us / (double)max_i64(header->units, 1);
 }
 
-/* A header of the project's that has an #error may well insist on others before it. */
+/* A header of the project's that has an #error may refuse to compile unless others come first. */
 static bool may_refuse(struct pch_state *state, struct adviser *adviser,
                        const struct header *header)
 {
@@ -272,9 +285,13 @@ static void predict(struct pch_state *state, struct adviser *adviser, const stru
 	}
 	precompiled.building_us = pch_model->pch_building * parse_us;
 	state->advice.one_off_us += precompiled.building_us;
+	state->advice.lead_us = fmax(state->advice.lead_us, precompiled.building_us);
+	VEC_EACH(header, &precompiled.headers)
+		VEC_ADD(&state->advice.parts,
+		        (struct advice_part){(int64_t)state->precompiled.count + 1, *header});
 	state->loading_us += pch_model->pch_loading * parse_us * (double)group->count;
 	state->units += group->count;
-	VEC_ADD(&state->advice.precompiled, precompiled);
+	VEC_ADD(&state->precompiled, precompiled);
 	id_map_release(&carried);
 }
 
@@ -335,7 +352,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		to->is_in_source |= !edge->from;
 		to->leads += !edge->from && edge == work->edges.items;
 		if (!to->includer && (from->is_project || !edge->from) &&
-		    (edge->line || adviser->compiles.build->is_import)) {
+		    (edge->line || !adviser->compiles.build->has_graphs)) {
 			to->includer = places[edge->from] + 1;
 			to->line = edge->line;
 		}
@@ -351,31 +368,30 @@ static void describe(struct pch_state *state, struct adviser *adviser)
 {
 	struct advice *advice = &state->advice;
 	struct arena *arena = adviser->compiles.arena;
-	const struct precompiled *largest = advice->precompiled.items;
+	const struct precompiled *largest = state->precompiled.items;
 	text_list names = {0};
-	VEC_EACH(each, &advice->precompiled)
+	VEC_EACH(each, &state->precompiled)
 		if (adviser->compiles.groups.items[each->group].cpu_us >
 		    adviser->compiles.groups.items[largest->group].cpu_us)
 			largest = each;
 	VEC_EACH(header, &largest->headers)
 		VEC_ADD(&names, **header == '<' ? *header
 		                                : arena_format(arena, "\"%s", path_base(*header)));
-	advice->kind = ADVICE_PCH;
 	advice->name = format_list(arena, &names, HEADERS_NAMED);
 	advice->action =
 	        arena_format(arena, "Precompile %s%s", advice->name,
-	                     advice->precompiled.count > 1
+	                     state->precompiled.count > 1
 	                             ? arena_format(arena, ", in one of %zu precompiled headers",
-	                                            advice->precompiled.count)
+	                                            state->precompiled.count)
 	                             : "");
 	adviser_say(adviser, &advice->evidence,
 	            "%s spend %s on them. Building the precompiled header%s will take %s, and "
 	            "loading %s %s in all.",
 	            format_count(arena, (int64_t)state->units, "TU"),
 	            format_time(arena, (int64_t)state->parsing_us),
-	            text_plural((int64_t)advice->precompiled.count),
+	            text_plural((int64_t)state->precompiled.count),
 	            format_time(arena, (int64_t)advice->one_off_us),
-	            advice->precompiled.count > 1 ? "them" : "it",
+	            state->precompiled.count > 1 ? "them" : "it",
 	            format_time(arena, (int64_t)state->loading_us));
 	short_paths_prepare(&state->left_out);
 	if (state->left_out.count)
@@ -389,8 +405,10 @@ static void conclude(void *context, struct adviser *adviser)
 {
 	struct pch_state *state = context;
 	end_group(state, adviser);
-	if (state->advice.precompiled.items)
+	if (state->precompiled.items)
 		describe(state, adviser);
+	state->advice.change = arena_copy_of(adviser->compiles.arena, &state->precompiled,
+	                                     sizeof(state->precompiled));
 	adviser_add(adviser, &state->advice);
 	VEC_RELEASE(&state->users);
 	VEC_RELEASE(&state->closure);
@@ -398,4 +416,164 @@ static void conclude(void *context, struct adviser *adviser)
 	MAP_RELEASE(&state->may_refuse);
 }
 
-const struct model pch_advice = {sizeof(struct pch_state), observe, conclude};
+static void release_change(void *change)
+{
+	VEC_EACH(precompiled, (precompiled_list *)change)
+		VEC_RELEASE(&precompiled->headers);
+	VEC_RELEASE((precompiled_list *)change);
+}
+
+/* From the folder that holds them all. */
+static const char *pch_name(struct arena *arena, const precompiled_list *all, size_t index)
+{
+	return all->count == 1 ? "pch.h" : arena_format(arena, "group%zu/pch.h", index + 1);
+}
+
+static void add_pch(struct buf *out, const struct precompiled *precompiled)
+{
+	buf_add_text(out, "#ifndef BTPROF_PCH_H\n#define BTPROF_PCH_H\n");
+	VEC_EACH(header, &precompiled->headers)
+		buf_format(out, "#include %s\n", *header);
+	buf_add_text(out, "#endif\n");
+}
+
+/* An object that make cannot name does without the header. */
+static void add_pch_for_make(struct buf *out, const struct compile_groups *compiles,
+                             const struct group *group, const char *header, size_t number)
+{
+	const struct pch_model *pch_model = group->family->pch_model;
+	const char *output =
+	        arena_format(compiles->arena, "%s%s", header, pch_model->pch_extension);
+	buf_format(out, "PCH_USERS_%zu :=", number);
+	for (size_t i = group->first; i < group->first + group->count; i++) {
+		const char *object = advice_object_name(compiles, &compiles->units.items[i]);
+		if (quoting_unfit_for_make(object))
+			continue;
+		buf_add_char(out, ' ');
+		quoting_add_make_name(out, object);
+	}
+	buf_format(out, "\n$(PCH_USERS_%zu): private override %s += -include ", number,
+	           group->is_cxx ? "CXXFLAGS" : "CFLAGS");
+	quoting_add_make_command(out, &header, 1, false);
+	buf_format(out, "\n$(PCH_USERS_%zu): | ", number);
+	quoting_add_make_name(out, output);
+	buf_add_char(out, '\n');
+	advice_add_make_rule(out, compiles->arena, group,
+	                     arena_format(compiles->arena, "%s -x %s-header", pch_model->pch_flag,
+	                                  group->is_cxx ? language_names[LANGUAGE_CXX].stored
+	                                                : language_names[LANGUAGE_C].stored),
+	                     header, output);
+}
+
+/* CMake gives a target's precompiled header to all of its sources. */
+static void add_exemptions(struct buf *out, const struct compile_groups *compiles,
+                           const char *target)
+{
+	VEC_EACH(unit, &compiles->units) {
+		const struct group *group = &compiles->groups.items[unit->group];
+		if (!group->early_macros || !text_equal(group->target, target))
+			continue;
+		advice_add_cmake_word(out, "set_source_files_properties( ", unit->facts.source);
+		advice_add_cmake_word(out, " TARGET_DIRECTORY ", target);
+		buf_add_text(out, " PROPERTIES SKIP_PRECOMPILE_HEADERS ON)\n");
+	}
+}
+
+static void add_rules(struct advice_writer *writer, const struct advice *advice, bool for_cmake)
+{
+	const struct compile_groups *compiles = writer->compiles;
+	const char *folder = writer->folder;
+	struct buf *out = &writer->text;
+	const precompiled_list *all = advice->change;
+	for (size_t i = 0; i < all->count; i++) {
+		const struct group *group = &compiles->groups.items[all->items[i].group];
+		const char *header =
+		        path_join(compiles->arena, folder, pch_name(compiles->arena, all, i));
+		if (!for_cmake) {
+			add_pch_for_make(out, compiles, group, header, i + 1);
+			continue;
+		}
+		advice_add_cmake_word(out, "target_precompile_headers(",
+		                      group->target ? group->target : "YOUR_TARGET");
+		buf_format(out,
+		           " PRIVATE \"$<$<COMPILE_LANGUAGE:%s>:", group->is_cxx ? "CXX" : "C");
+		quoting_add_cmake_text(out, header);
+		buf_add_text(out, ">\")\n");
+		if (group->target)
+			add_exemptions(out, compiles, group->target);
+	}
+}
+
+static bool plan(struct advice_writer *writer, const struct advice *advice, struct err *err)
+{
+	const precompiled_list *all = advice->change;
+	struct arena *arena = writer->compiles->arena;
+	bool ok = true;
+	VEC_EACH(precompiled, all) {
+		ok = ok && advice_command_is_fit(
+		                   &writer->compiles->groups.items[precompiled->group], err);
+		VEC_EACH(header, &precompiled->headers) {
+			const char *path = arena_copy(arena, *header + 1, strlen(*header) - 2);
+			ok = ok && advice_name_is_fit(quoting_unfit_for_include(path), path,
+			                              "an #include", err);
+		}
+		add_pch(&writer->text, precompiled);
+		advice_add_source(writer, pch_name(arena, all, (size_t)(precompiled - all->items)));
+	}
+	return ok;
+}
+
+/* Returns the header that -include is to name. If it cannot be built, each trial will say why. */
+static const char *build_pch(struct trials *trials, const struct grouped_unit *unit,
+                             struct err *err)
+{
+	const struct compile_groups *compiles = trials->compiles;
+	const struct group *group = &compiles->groups.items[unit->group];
+	const struct precompiled *precompiled = ((precompiled_list *)trials->advice->change)->items;
+	struct buf text = {0};
+	const char *complaint;
+	while (precompiled->group != unit->group)
+		precompiled++;
+	add_pch(&text, precompiled);
+	const char *header = scratch_write(trials->compiler, "pch.h", text.data, err);
+	buf_release(&text);
+	if (!header)
+		return NULL;
+	struct compile compile = trials_compile_of(trials, unit);
+	compile.source = header;
+	compile.language = group->is_cxx ? "c++-header" : "c-header";
+	compile.output = arena_format(compiles->arena, "%s%s", header,
+	                              group->family->pch_model->pch_extension);
+	compile.first_flags[0] = group->family->pch_model->pch_flag;
+	trials->one_off_us +=
+	        (double)max_i64(scratch_run(trials->compiler, &compile, &complaint), 0);
+	trials->predicted_one_off_us += precompiled->building_us;
+	return header;
+}
+
+static bool apply(struct trials *trials, struct err *err)
+{
+	const char *header = NULL;
+	VEC_EACH(trial, &trials->list) {
+		if ((!header || trial[-1].unit->group != trial->unit->group) &&
+		    !(header = build_pch(trials, trial->unit, err)))
+			return false;
+		trial->with.first_flags[0] = "-include";
+		trial->with.first_flags[1] = header;
+	}
+	return true;
+}
+
+const struct advice_kind pch_advice = {
+        .name = "pch",
+        .remedy = "precompiled headers",
+        .state_size = sizeof(struct pch_state),
+        .observe = observe,
+        .conclude = conclude,
+        .release_change = release_change,
+        .apply = apply,
+        .one_off_work = "building the header",
+        .files = &(const struct advice_files){plan, add_rules, "at the end", NULL},
+        .parts_key = "pch_headers",
+        .part_number_key = "group",
+        .part_text_key = "header"};

@@ -3,18 +3,19 @@
 #pragma once
 
 #include "advice/advice.h"
-#include "advice/scratch_compiler.h"
+#include "prove/scratch_compiler.h"
 
 struct trial {
 	VEC(struct compile) without; /* one; or the units of a batch */
 	struct compile with;
-	const char *as_includes; /* a source that includes those of `without` */
+	const struct grouped_unit *unit; /* the last of them */
+	const char *as_includes;         /* a source that includes those of `without` */
 	double recorded_us, predicted_us;
 };
 
-/* Set the first three, and zero the rest. */
 struct trials {
 	struct scratch_compiler *compiler;
+	const struct compile_groups *compiles;
 	struct advice *advice;
 	size_t sample;
 	VEC(struct trial) list;
@@ -23,5 +24,9 @@ struct trials {
 };
 
 /* Advice that cannot be tried gets no trials, and the reason in its measurement. */
-bool trials_prepare(struct trials *trials, struct err *err);
+bool trials_prepare(struct trials *trials, struct scratch_compiler *compiler,
+                    const struct compile_groups *compiles, struct advice *advice, size_t sample,
+                    struct err *err);
+/* The unit as it was recorded. */
+struct compile trials_compile_of(const struct trials *trials, const struct grouped_unit *unit);
 void trials_release(struct trials *trials);

@@ -1,7 +1,6 @@
 #include "advice/unit_work.h"
 
 #include "base/text.h"
-#include "profile/gcc_samples.h"
 #include "profile/span_walk.h"
 
 #include <stdlib.h>
@@ -58,7 +57,7 @@ static void read_span(struct loader *loader, struct span_walk *walk)
 		open.is_deferred |= subject->phase == PHASE_INSTANTIATE;
 		work->loads_pch |= !walk->depth && subject->phase == PHASE_PARSE &&
 		                   text_equal(store_name(loader->store, &loader->scratch, name_id),
-		                              GCC_PCH_STAGE);
+		                              LOADING_PCH);
 	} else if (subject->kind == KIND_INSTANTIATION || subject->kind == KIND_FUNCTION) {
 		VEC_ADD(&work->tasks,
 		        (struct task){name_id,

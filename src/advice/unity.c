@@ -1,6 +1,9 @@
 /* A batch does once what its units each did: start up, parse headers, instantiate, and compile. */
 #include "advice/advisers.h"
 
+#include "advice/files.h"
+#include "advice/quoting.h"
+#include "advice/trial.h"
 #include "base/format.h"
 #include "base/path.h"
 
@@ -66,7 +69,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	const struct compile_groups *compiles = &adviser->compiles;
 	const struct grouped_unit *unit = &compiles->units.items[work->unit];
 	double repeated_us[REPEAT_COUNT] = {0};
-	/* It is in the advice, though it is the one that does the shared work. */
+	/* At least 1 µs, so that the first unit of a batch, which saves nothing, is listed too. */
 	struct saving saving = {work->unit, 1};
 	if (unit->batch != state->batch) {
 		id_map_release(&state->files);
@@ -134,6 +137,11 @@ static void describe(const struct unity_state *state, struct adviser *adviser,
 		while (batched_us.count < end)
 			VEC_ADD(&batched_us, batch_us);
 	}
+	VEC_EACH(saving, &advice->savings) {
+		const struct grouped_unit *unit = &compiles->units.items[saving->unit];
+		VEC_ADD(&advice->parts,
+		        (struct advice_part){(int64_t)unit->batch, unit->facts.source});
+	}
 	advice->name = arena_format(arena, "%zu TUs in %zu batch%s", advice->savings.count, batches,
 	                            batches == 1 ? "" : "es");
 	advice->action = arena_format(arena, "Compile %s (a unity build)", advice->name);
@@ -159,7 +167,6 @@ static void conclude(void *context, struct adviser *adviser)
 {
 	struct unity_state *state = context;
 	size_t row = adviser->rows.count;
-	state->advice.kind = ADVICE_UNITY;
 	state->advice.removes_repeats = true;
 	adviser_add(adviser, &state->advice);
 	if (adviser->rows.count > row)
@@ -168,4 +175,105 @@ static void conclude(void *context, struct adviser *adviser)
 	id_map_release(&state->tasks);
 }
 
-const struct model unity_advice = {sizeof(struct unity_state), observe, conclude};
+static const char *batch_name(const struct compile_groups *compiles, const struct advice *advice,
+                              size_t first)
+{
+	const struct grouped_unit *unit = &compiles->units.items[advice->savings.items[first].unit];
+	return arena_format(compiles->arena, "unity%zu.%s", unit->batch,
+	                    compiles->groups.items[unit->group].is_cxx ? "cpp" : "c");
+}
+
+static void add_rules(struct advice_writer *writer, const struct advice *advice, bool for_cmake)
+{
+	const struct compile_groups *compiles = writer->compiles;
+	const char *folder = writer->folder;
+	struct buf *out = &writer->text;
+	const struct group *previous = NULL;
+	for (size_t first = 0, end; first < advice->savings.count; first = end) {
+		const struct grouped_unit *leader =
+		        &compiles->units.items[advice->savings.items[first].unit];
+		const struct group *group = &compiles->groups.items[leader->group];
+		const char *target = group->target ? group->target : "YOUR_TARGET";
+		end = advice_batch_end(compiles, advice, first);
+		if (for_cmake && group != previous) {
+			advice_add_cmake_word(out, "set_target_properties(", target);
+			buf_add_text(out, " PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)\n");
+		}
+		previous = group;
+		buf_add_text(out, for_cmake ? "set_source_files_properties(" : "UNITY_REPLACED +=");
+		for (size_t i = first; i < end; i++) {
+			const struct grouped_unit *unit =
+			        &compiles->units.items[advice->savings.items[i].unit];
+			buf_add_text(out, for_cmake ? "\n  " : " ");
+			if (for_cmake)
+				quoting_add_cmake_word(out, unit->facts.source);
+			else
+				quoting_add_make_name(out, advice_object_name(compiles, unit));
+		}
+		if (for_cmake) {
+			advice_add_cmake_word(out, "\n  TARGET_DIRECTORY ", target);
+			buf_format(out, " PROPERTIES UNITY_GROUP batch%zu)\n", leader->batch);
+			continue;
+		}
+		const char *source =
+		        path_join(compiles->arena, folder, batch_name(compiles, advice, first));
+		const char *object = arena_format(compiles->arena, "%s.o", source);
+		buf_add_text(out, "\nUNITY_OBJECTS += ");
+		quoting_add_make_name(out, object);
+		buf_add_char(out, '\n');
+		advice_add_make_rule(out, compiles->arena, group, "-c", source, object);
+	}
+}
+
+/* The objects go on to the link, in a recipe that is not ours to quote. */
+static bool has_fit_names(const struct advice_writer *writer, const struct grouped_unit *unit,
+                          struct err *err)
+{
+	const struct group *group = &writer->compiles->groups.items[unit->group];
+	const char *source = unit->facts.source;
+	const char *object = advice_object_name(writer->compiles, unit);
+	const char *unquoted = group->target ? NULL : strpbrk(writer->folder, " &'()!{}");
+	return advice_command_is_fit(group, err) &&
+	       advice_name_is_fit(quoting_unfit_for_include(source), source, "an #include", err) &&
+	       advice_name_is_fit(quoting_unfit_for_make(object), object, "a Makefile", err) &&
+	       advice_name_is_fit(*(unquoted ? unquoted : ""), writer->folder,
+	                          "the command that links; choose another folder", err);
+}
+
+static bool plan(struct advice_writer *writer, const struct advice *advice, struct err *err)
+{
+	VEC_EACH(saving, &advice->savings)
+		if (!has_fit_names(writer, &writer->compiles->units.items[saving->unit], err))
+			return false;
+	for (size_t first = 0, end; first < advice->savings.count; first = end) {
+		end = advice_batch_end(writer->compiles, advice, first);
+		advice_add_batch(&writer->text, writer->compiles, advice, first, end);
+		advice_add_source(writer, batch_name(writer->compiles, advice, first));
+	}
+	return true;
+}
+
+static bool apply(struct trials *trials, struct err *err)
+{
+	VEC_EACH(trial, &trials->list)
+		if (!(trial->with.source =
+		              scratch_write(trials->compiler, "unity", trial->as_includes, err)))
+			return false;
+	return true;
+}
+
+/* make expands a rule's prerequisites as it reads the rule. */
+static const struct advice_files files = {plan, add_rules, "before the rule that links",
+                                          "link $(UNITY_OBJECTS) in place of $(UNITY_REPLACED)"};
+
+const struct advice_kind unity_advice = {.name = "unity",
+                                         .remedy = "a unity build",
+                                         .state_size = sizeof(struct unity_state),
+                                         .observe = observe,
+                                         .conclude = conclude,
+                                         .merges_batches = true,
+                                         .apply = apply,
+                                         .files = &files,
+                                         .parts_key = "unity_batches",
+                                         .part_number_key = "batch",
+                                         .part_text_key = "source"};

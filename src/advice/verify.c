@@ -1,11 +1,12 @@
 #include "advice/verify.h"
 
-#include "advice/scratch_compiler.h"
 #include "advice/trial.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "os/procfs.h"
+#include "prove/scratch_compiler.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -21,13 +22,15 @@ enum {
 
 struct verifier {
 	struct scratch_compiler compiler;
-	const struct verify_request *request;
+	const struct compile_groups *compiles;
+	size_t sample;
+	struct progress *progress;
 	double done, all; /* in trials */
 };
 
 static bool check_origin(const struct build *build, struct arena *arena, struct err *err)
 {
-	const char *why = build->is_import ? "was imported"
+	const char *why = build->origin == ORIGIN_IMPORTED ? "was imported"
 	                  : !text_equal(build->host, machine_name(arena))
 	                          ? arena_format(arena, "was recorded on %s", build->host)
 	                          : "was merged, or is in a database that was copied or that "
@@ -118,10 +121,9 @@ static void run_trial(struct scratch_compiler *compiler, const struct trial *tri
 		scratch_run_pair(compiler, &trial->with, trial->without.items, trial->without.count,
 		                 results);
 		if (results[1].cpu_us < 0) {
-			result->why_not =
-			        arena_format(compiler->compiles->arena,
-			                     "a TU does not compile here even unchanged: %s",
-			                     results[1].complaint);
+			result->why_not = arena_format(
+			        compiler->arena, "a TU does not compile here even unchanged: %s",
+			        results[1].complaint);
 			return;
 		}
 		if (results[0].cpu_us < 0) {
@@ -160,7 +162,7 @@ static void conclude(struct advice *advice, const struct trials *trials, const s
 	                            : trials->one_off_us * scale;
 	result->sample_predicted_us = (int64_t)sums->predicted;
 	result->sample_measured_us = (int64_t)saved_us;
-	/* The predictions say only how much of the whole the sample is. */
+	/* The predictions are used only to scale the sample up to all the units. */
 	double weight =
 	        result->tried == advice->savings.count
 	                ? 1
@@ -170,16 +172,14 @@ static void conclude(struct advice *advice, const struct trials *trials, const s
 
 static bool verify_one(struct verifier *verifier, struct advice *advice, struct err *err)
 {
-	struct trials trials = {.compiler = &verifier->compiler,
-	                        .advice = advice,
-	                        .sample = verifier->request->sample};
+	struct trials trials;
 	struct sums sums = {0};
 	double start = verifier->done;
-	bool ok = trials_prepare(&trials, err);
+	bool ok = trials_prepare(&trials, &verifier->compiler, verifier->compiles, advice,
+	                         verifier->sample, err);
 	VEC_EACH(trial, &trials.list) {
-		verifier->request->on_progress(verifier->request->watcher,
-		                               verifier->done / verifier->all,
-		                               trial->with.unit->facts.source);
+		progress_report_on(verifier->progress, "Verifying", verifier->done / verifier->all,
+		                   path_base(trial->unit->facts.source));
 		if (ok && !scratch_is_interrupted())
 			run_trial(&verifier->compiler, trial, &sums, &advice->measurement);
 		verifier->done += 1 / (double)trials.list.count;
@@ -190,17 +190,20 @@ static bool verify_one(struct verifier *verifier, struct advice *advice, struct 
 	return ok;
 }
 
-bool verify_advice(struct adviser *adviser, const advice_refs *rows,
-                   const struct verify_request *request, struct err *err)
+bool verify_advice(struct adviser *adviser, const advice_refs *rows, size_t sample,
+                   struct progress *progress, struct err *err)
 {
 	const struct compile_groups *compiles = &adviser->compiles;
-	struct verifier verifier = {
-	        .compiler = {.compiles = compiles}, .request = request, .all = (double)rows->count};
+	struct verifier verifier = {.compiles = compiles,
+	                            .sample = sample,
+	                            .progress = progress,
+	                            .all = (double)rows->count};
 	if (!check_origin(compiles->build, compiles->arena, err) || !check_sources(compiles, err))
 		return false;
-	bool ok = scratch_open(&verifier.compiler, err);
+	bool ok = scratch_open(&verifier.compiler, compiles->arena, err);
 	VEC_EACH(row, rows)
 		ok = ok && verify_one(&verifier, *row, err);
+	progress_end(progress);
 	scratch_close(&verifier.compiler);
 	return ok;
 }

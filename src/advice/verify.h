@@ -3,15 +3,10 @@
 
 #include "advice/advice.h"
 
-struct verify_request {
-	size_t sample; /* about this many TUs for each piece of advice; 0 is all */
-	void (*on_progress)(void *watcher, double fraction, const char *source);
-	void *watcher;
-};
-
 /*
  * Fills the measurement of each of `rows`. Refuses, before it runs anything, a build that is not
- * this user's own or whose sources have changed.
+ * this user's own or whose sources have changed. It tries about `sample` TUs for each row; 0 is
+ * all.
  */
-bool verify_advice(struct adviser *adviser, const advice_refs *rows,
-                   const struct verify_request *request, struct err *err);
+bool verify_advice(struct adviser *adviser, const advice_refs *rows, size_t sample,
+                   struct progress *progress, struct err *err);

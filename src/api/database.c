@@ -1,11 +1,14 @@
-/* The questions of btprof.h. They are answered by the code that the commands use. */
+/*
+ * The functions of btprof.h. They ask the commands' own queries, and hand out the tables that
+ * `--format json` prints, which rows.c reads field by field. A lack of memory unwinds to the call.
+ */
 #include "api/rows.h"
 
 #include "base/choice.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "query/build_ref.h"
+#include "query/top.h"
 #include "store/spool.h"
 #include "view/rows.h"
 
@@ -16,7 +19,6 @@
 struct btprof_db {
 	struct arena arena;
 	struct store *store;
-	build_list builds;
 	const char *directory;
 	struct err err;
 	bool is_broken; /* memory ran out in the middle of a call */
@@ -30,6 +32,14 @@ struct request {
 
 typedef bool (*action)(btprof_db *db, const struct request *request);
 
+/* Callers in other languages decode what they are given. */
+static void repair_text(btprof_rows *rows)
+{
+	VEC_EACH(cell, &rows->table.cells)
+		if (cell->type == VALUE_TEXT)
+			cell->text = utf8_repaired(&rows->arena, cell->text);
+}
+
 /* What the action had allocated for itself is lost if memory runs out. */
 static bool attempt(btprof_db *db, action act, const struct request *request)
 {
@@ -41,6 +51,8 @@ static bool attempt(btprof_db *db, action act, const struct request *request)
 	}
 	mem_escape_to(&escape);
 	bool ok = act(db, request);
+	if (ok && request && request->rows)
+		repair_text(request->rows);
 	mem_escape_to(NULL);
 	if (ok)
 		*db->err.text = '\0';
@@ -61,11 +73,9 @@ static bool open_database(btprof_db *db, const struct request *request)
 	if (!location_find(&location, &db->arena, request->path, db->directory, &db->err))
 		return false;
 	/* Records that cannot be stored yet stay in the spool, and the rest can still be read. */
-	spool_drain_all(&location, &spool, &db->err);
-	if (!(db->store = store_open_to_read(location.database, &db->err)))
-		return false;
-	store_list_builds(db->store, &db->arena, &db->builds);
-	return store_ok(db->store, &db->err);
+	spool_drain_all(&location, NULL, &spool, &db->err);
+	db->store = store_open_to_read(location.database, NULL, &db->err);
+	return db->store;
 }
 
 bool btprof_open(const char *path, btprof_db **db)
@@ -87,7 +97,6 @@ void btprof_close(btprof_db *db)
 		return;
 	db->is_broken = false;
 	attempt(db, close_store, NULL);
-	VEC_RELEASE(&db->builds);
 	arena_release(&db->arena);
 	free(db);
 }
@@ -109,30 +118,23 @@ static btprof_rows *ask(btprof_db *db, action act, struct request request)
 	return NULL;
 }
 
-static const struct build *choose_build(btprof_db *db, const char *ref)
+/* Its strings belong to the rows, and so outlive the database. */
+static bool choose_build(btprof_db *db, const struct request *request, struct chosen_build *chosen)
 {
 	struct build_choice choice;
-	if (!db->builds.count) {
-		err_write(&db->err, "no build is recorded");
-		return NULL;
-	}
-	return build_ref_resolve(&db->builds, ref, db->directory, &choice, &db->err) ? choice.build
-	                                                                             : NULL;
+	if (!build_choose(&choice, db->store, &request->rows->arena, request->build, db->directory,
+	                  &db->err))
+		return false;
+	*chosen = chosen_build_of(db->store, &request->rows->arena, choice.build);
+	return true;
 }
 
 static bool list_builds(btprof_db *db, const struct request *request)
 {
-	struct arena *arena = &request->rows->arena;
-	struct build_sums sums = {0};
-	build_list builds = {0};
-	/* Read again, so that the strings outlive the database. */
-	store_list_builds(db->store, arena, &builds);
-	rows_add_build(&request->rows->table, arena, &(struct build){0}, &sums);
-	table_clear(&request->rows->table);
-	VEC_EACH(build, &builds) {
-		store_sum_build(db->store, arena, build->id, &sums);
-		rows_add_build(&request->rows->table, arena, build, &sums);
-	}
+	chosen_build_list builds = {0};
+	chosen_builds_select(db->store, &request->rows->arena, (struct build_filter){0}, &builds);
+	request->rows->table =
+	        rows_of_builds(&request->rows->arena, builds.items, builds.count, false);
 	VEC_RELEASE(&builds);
 	return true;
 }
@@ -144,24 +146,20 @@ btprof_rows *btprof_builds(btprof_db *db)
 
 static bool rank(btprof_db *db, const struct request *request)
 {
-	struct arena *arena = &request->rows->arena;
-	struct build_sums sums;
-	struct ranking ranking = {0};
+	struct chosen_build chosen;
+	struct top top;
 	int kind = KIND_TU;
 	int sort = SORT_TOTAL;
-	const struct build *build = choose_build(db, request->build);
-	if (!build ||
+	if (!choose_build(db, request, &chosen) ||
 	    !choice_read(request->kind, "KIND", kind_names, KIND_COUNT, &kind, &db->err) ||
 	    !choice_read(request->sort, "sort KEY", sort_key_names, SORT_KEY_COUNT, &sort,
 	                 &db->err))
 		return false;
 	struct rank_query query = {
 	        .kind = (enum kind)kind, .sort = (enum sort_key)sort, .limit = request->limit};
-	store_sum_build(db->store, arena, build->id, &sums);
-	bool ok = ranking_make(&ranking, db->store, arena, build, sums.work_us, &query, &db->err);
-	rows_add_ranking(&request->rows->table, arena, &ranking,
-	                 &(struct rank_view){.kind = query.kind, .sort = query.sort});
-	ranking_release(&ranking);
+	bool ok = top_make(&top, &chosen, query, 0, &db->err);
+	request->rows->table = rows_of_ranking(chosen.arena, &top.ranking, query.sort);
+	top_release(&top);
 	return ok;
 }
 
@@ -175,13 +173,13 @@ btprof_rows *btprof_top(btprof_db *db, const char *build, const char *kind, cons
 static bool list_invocations(btprof_db *db, const struct request *request)
 {
 	struct sql_result result = {0};
-	const struct build *build = choose_build(db, request->build);
-	bool ok = build &&
+	struct chosen_build chosen;
+	bool ok = choose_build(db, request, &chosen) &&
 	          user_sql_run(
 	                  db->store, &request->rows->arena,
 	                  "SELECT * FROM invocations WHERE build_id = :build ORDER BY start_us, id",
-	                  build->id, &result, &db->err);
-	rows_take_result(&request->rows->table, &result);
+	                  chosen.build->id, &result, &db->err);
+	request->rows->table = rows_of_sql(&result);
 	return ok;
 }
 

@@ -34,7 +34,7 @@ static struct value value_of(const btprof_rows *rows, const char *field)
 	bool is_on_row = rows && field && rows->passed && rows->passed <= table_rows(&rows->table);
 	for (size_t column = 0; is_on_row && column < rows->table.columns.count; column++)
 		if (text_equal(rows->table.columns.items[column].key, field))
-			return table_cell(&rows->table, rows->passed - 1, column)->value;
+			return *table_cell(&rows->table, rows->passed - 1, column);
 	return value_text(NULL);
 }
 

@@ -44,6 +44,11 @@ void *arena_array(struct arena *arena, size_t count, size_t size)
 	return memset(arena_take(arena, bytes), 0, bytes);
 }
 
+void *arena_copy_of(struct arena *arena, const void *object, size_t size)
+{
+	return memcpy(arena_take(arena, size), object, size);
+}
+
 char *arena_copy(struct arena *arena, const void *bytes, size_t length)
 {
 	char *copy = take_aligned(arena, length + 1, 1);

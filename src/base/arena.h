@@ -14,6 +14,8 @@ struct arena {
 void *arena_take(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_array(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 
+void *arena_copy_of(struct arena *arena, const void *object, size_t size)
+        __attribute__((returns_nonnull));
 /* A NUL-terminated copy of `length` bytes. */
 char *arena_copy(struct arena *arena, const void *bytes, size_t length)
         __attribute__((returns_nonnull));

@@ -24,5 +24,5 @@ void err_write_errno(struct err *err, const char *format, ...)
 	vsnprintf(action.text, sizeof(action.text), format, args);
 	va_end(args);
 	err_write(err, "%s: %s", action.text, strerror(cause));
-	errno = cause;
+	err->code = errno = cause;
 }

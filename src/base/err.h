@@ -5,11 +5,12 @@
 
 struct err {
 	char text[2048];
+	int code;       /* an errno value, where one says what happened; else 0 */
 	bool has_lines; /* its newlines are meant, and the names in it are printable already */
 };
 
 void err_write(struct err *err, const char *format, ...) PRINTF_LIKE(2);
-/* Appends ": " and the meaning of errno. */
+/* Takes errno for the code, and appends ": " and its meaning. */
 void err_write_errno(struct err *err, const char *format, ...) PRINTF_LIKE(2);
 
 /* These yield false, for `return err_set(...)`. The old text may be one of the arguments. */

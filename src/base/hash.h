@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Databases index names by this value, so it must never change. */
+/* XXH3. Databases index names by it, so another function would need a migration. */
 uint64_t hash_bytes(const void *bytes, size_t length);
 uint64_t hash_text(const char *text);
 

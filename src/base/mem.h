@@ -1,4 +1,10 @@
-/* Allocation that never returns NULL, and a growable array. */
+/*
+ * Allocation that never returns NULL, and a growable array.
+ *
+ * All of this folder keeps the same rules. A container is empty when zeroed, and has one function
+ * or macro that releases it. Strings live in an arena that the caller passes in. What can fail
+ * returns false and fills a `struct err`, apart from the thin wrappers of system calls in file.h.
+ */
 #pragma once
 
 #include <setjmp.h>
@@ -40,6 +46,13 @@ void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns
 		(vec)->count++;                                                                    \
 	} while (0)
 
+/* Appends an item of zeroes, and gives its address. */
+#define VEC_ADD_ZERO(vec)                                                                          \
+	__extension__({                                                                            \
+		VEC_ADD(vec, (__typeof__((vec)->items[0])){0});                                    \
+		&(vec)->items[(vec)->count - 1];                                                   \
+	})
+
 #define VEC_RELEASE(vec) (free((vec)->items), (void)memset(vec, 0, sizeof(*(vec))))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
@@ -58,6 +71,11 @@ void mem_sort(void *items, size_t count, size_t size, int (*compare)(const void 
 
 typedef VEC(const char *) text_list;
 typedef VEC(int64_t) id_list;
+
+/* For a number that was not measured. */
+enum {
+	UNKNOWN = -1
+};
 
 static inline int64_t min_i64(int64_t a, int64_t b)
 {

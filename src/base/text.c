@@ -167,7 +167,18 @@ void utf8_add_repaired(struct buf *out, const char *text)
 		text += add_repaired_character(out, text);
 }
 
-void text_add_json(struct buf *out, const char *text)
+const char *utf8_repaired(struct arena *arena, const char *text)
+{
+	struct buf repaired = {0};
+	if (utf8_valid(text))
+		return text;
+	utf8_add_repaired(&repaired, text);
+	text = arena_text(arena, repaired.data);
+	buf_release(&repaired);
+	return text;
+}
+
+static void add_json(struct buf *out, const char *text, bool repairs)
 {
 	buf_add_char(out, '"');
 	while (*text) {
@@ -179,9 +190,22 @@ void text_add_json(struct buf *out, const char *text)
 		}
 		if (byte == '"' || byte == '\\')
 			buf_add_char(out, '\\');
-		text += add_repaired_character(out, text);
+		if (repairs)
+			text += add_repaired_character(out, text);
+		else
+			buf_add_char(out, *text++);
 	}
 	buf_add_char(out, '"');
+}
+
+void text_add_json(struct buf *out, const char *text)
+{
+	add_json(out, text, true);
+}
+
+void text_add_raw_json(struct buf *out, const char *text)
+{
+	add_json(out, text, false);
 }
 
 static bool needs_shell_quotes(const char *word)
@@ -270,11 +294,16 @@ const char *text_printable(struct arena *arena, const char *text)
 	return text;
 }
 
-const char *text_shell_word(struct arena *arena, const char *word)
+const char *text_shell_line(struct arena *arena, const char *const *words, size_t count)
 {
 	struct buf quoted = {0};
-	text_add_shell(&quoted, &word, 1);
-	word = arena_text(arena, buf_text(&quoted));
+	text_add_shell(&quoted, words, count);
+	const char *line = arena_text(arena, buf_text(&quoted));
 	buf_release(&quoted);
-	return word;
+	return line;
+}
+
+const char *text_shell_word(struct arena *arena, const char *word)
+{
+	return text_shell_line(arena, &word, 1);
 }

@@ -47,11 +47,16 @@ size_t utf8_decode(const char *text, uint32_t *code_point);
 bool utf8_valid(const char *text);
 /* Adds `text` with U+FFFD in place of each invalid byte. */
 void utf8_add_repaired(struct buf *out, const char *text);
+/* `text` itself, if it is valid. */
+const char *utf8_repaired(struct arena *arena, const char *text);
 
 /* Names come from builds, and must not be able to send commands to a terminal. */
 const char *text_printable(struct arena *arena, const char *text);
 void text_add_json(struct buf *out, const char *text);
+/* The same, but bytes that are not UTF-8 are kept. */
+void text_add_raw_json(struct buf *out, const char *text);
 /* Adds a command line that a POSIX shell would split back into `words`. */
 void text_add_shell(struct buf *out, const char *const *words, size_t count);
+const char *text_shell_line(struct arena *arena, const char *const *words, size_t count);
 /* For a command that is suggested to the user. */
 const char *text_shell_word(struct arena *arena, const char *word);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum value_type {
@@ -19,6 +20,7 @@ struct value {
 		double real;
 		const char *text; /* borrowed */
 	};
+	const char *shown; /* for people, in place of the value; or NULL */
 };
 
 static inline struct value value_integer(int64_t integer)
@@ -30,6 +32,16 @@ static inline struct value value_integer(int64_t integer)
 static inline struct value value_if_known(int64_t integer)
 {
 	return (struct value){.type = integer < 0 ? VALUE_NULL : VALUE_INTEGER, .integer = integer};
+}
+
+static inline struct value value_if(bool is_known, int64_t integer)
+{
+	return (struct value){.type = is_known ? VALUE_INTEGER : VALUE_NULL, .integer = integer};
+}
+
+static inline struct value value_count(size_t count)
+{
+	return value_integer((int64_t)count);
 }
 
 static inline struct value value_real(double real)
@@ -45,4 +57,10 @@ static inline struct value value_text(const char *text)
 static inline struct value value_boolean(bool truth)
 {
 	return (struct value){.type = VALUE_BOOLEAN, .integer = truth};
+}
+
+static inline struct value value_shown_as(struct value value, const char *shown)
+{
+	value.shown = shown;
+	return value;
 }

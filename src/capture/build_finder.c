@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "capture/git_tree.h"
 #include "os/procfs.h"
 #include "toolchain/tools.h"
 
@@ -125,8 +126,7 @@ static const char *find_start_directory(struct arena *arena, const struct proces
 	return directory;
 }
 
-static void describe_tool(struct found_build *build, struct arena *arena,
-                          const struct ancestry *ancestry)
+static void describe_tool(struct build *build, struct arena *arena, const struct ancestry *ancestry)
 {
 	const struct process_status *tool = &ancestry->outermost_tool;
 	const char *directory = procfs_directory(arena, tool->pid);
@@ -134,47 +134,47 @@ static void describe_tool(struct found_build *build, struct arena *arena,
 	struct buf command = {0};
 	procfs_arguments(arena, tool->pid, &words);
 	text_add_shell(&command, words.items, words.count);
-	build->facts.command = arena_text(arena, buf_text(&command));
-	build->facts.jobs = find_jobs(arena, ancestry, &words);
+	build->command = arena_text(arena, buf_text(&command));
+	build->jobs = find_jobs(arena, ancestry, &words);
 	if (directory) {
-		build->facts.directory = directory;
-		build->start_directory = find_start_directory(arena, tool, &words, directory);
+		build->directory = directory;
+		build->start_folder = find_start_directory(arena, tool, &words, directory);
 	}
 	buf_release(&command);
 	VEC_RELEASE(&words);
 }
 
-struct build_facts build_facts_here(struct arena *arena, const char *directory, const char *command)
+struct build build_described_here(struct arena *arena, const char *directory, const char *command)
 {
 	const char *name = text_from_env("BTPROF_BUILD");
 	const char *label = text_from_env("BTPROF_LABEL");
-	return (struct build_facts){.key = name ? arena_format(arena, "name %s", name) : NULL,
-	                            .idle_limit_us = UNKNOWN,
-	                            .label = label ? label : name,
-	                            .directory = directory,
-	                            .command = command,
-	                            .host = machine_name(arena),
-	                            .jobs = UNKNOWN,
-	                            .cores = machine_cores(),
-	                            .memory_kb = machine_memory_kb()};
+	return (struct build){.key = name ? arena_format(arena, "name %s", name) : NULL,
+	                      .idle_limit_us = UNKNOWN,
+	                      .label = label ? label : name,
+	                      .start_folder = directory,
+	                      .directory = directory,
+	                      .command = command,
+	                      .host = machine_name(arena),
+	                      .jobs = UNKNOWN,
+	                      .cores = machine_cores(),
+	                      .memory_kb = machine_memory_kb()};
 }
 
-void build_find(struct found_build *build, struct arena *arena, const char *directory,
+void build_find(struct build *build, struct arena *arena, const char *directory,
                 const char *command)
 {
 	struct ancestry ancestry = walk_ancestors();
-	*build = (struct found_build){.facts = build_facts_here(arena, directory, command),
-	                              .start_directory = directory};
+	*build = build_described_here(arena, directory, command);
 	if (ancestry.outermost_tool.pid)
 		describe_tool(build, arena, &ancestry);
-	if (build->facts.key)
+	build->work_tree = git_root_of(arena, build->directory);
+	if (build->key)
 		return;
 	const struct process_status *owner =
 	        ancestry.outermost_tool.pid ? &ancestry.outermost_tool : &ancestry.parent;
 	const char *boot = procfs_boot_id(arena);
 	if (owner == &ancestry.parent)
-		build->facts.idle_limit_us = MINUTE_US;
-	build->facts.key = arena_format(
-	        arena, "process %s %d %" PRIu64 " %s", boot ? boot : build->facts.host, owner->pid,
-	        owner->start_ticks, build->facts.label ? build->facts.label : "");
+		build->idle_limit_us = MINUTE_US;
+	build->key = arena_format(arena, "process %s %d %" PRIu64 " %s", boot ? boot : build->host,
+	                          owner->pid, owner->start_ticks, build->label ? build->label : "");
 }

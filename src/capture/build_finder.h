@@ -3,13 +3,8 @@
 
 #include "store/record.h"
 
-struct found_build {
-	struct build_facts facts;
-	const char *start_directory; /* where its command was typed, before any `make -C` */
-};
-
 /* `command` is the invocation's own, which stands for a build that has no build tool. */
-void build_find(struct found_build *build, struct arena *arena, const char *directory,
+void build_find(struct build *build, struct arena *arena, const char *directory,
                 const char *command);
 
 /* The -j in MAKEFLAGS: 0 for no limit, 1 if there is none. */
@@ -17,5 +12,4 @@ int64_t build_jobs_in_makeflags(const char *makeflags);
 /* The -j on a build tool's command line, or UNKNOWN. */
 int64_t build_jobs_in_arguments(const text_list *words);
 /* What the machine and the variables say of a build. It has a key only if BTPROF_BUILD names it. */
-struct build_facts build_facts_here(struct arena *arena, const char *directory,
-                                    const char *command);
+struct build build_described_here(struct arena *arena, const char *directory, const char *command);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* The rest of a longer line is passed over. */
+/* Only this much of a line is read. */
 enum {
 	LONGEST_LINE = 1 << 20
 };
@@ -70,7 +70,7 @@ static int64_t find_sources(char *line, const char **last)
 		bool is_object = text_ends(word, ".o") || text_ends(word, ".obj");
 		if (is_object) /* CMake and Meson name only the object, a.cpp.o */
 			*strrchr(word, '.') = '\0';
-		if (*word == '-' || !command_line_is_c_source(word))
+		if (*word == '-' || !language_is_c_source(word))
 			continue;
 		*(is_object ? &from_object : last) = word;
 		count += !is_object;

@@ -52,7 +52,7 @@ static void adopt_detail(struct step *step, const struct buf *reply)
 	        unpacker_of(reply->data + strlen(MISS_MARK), reply->length - strlen(MISS_MARK));
 	int64_t own_wall_us = unpack_amount(&in);
 	int64_t own_cpu_us = unpack_amount(&in);
-	if (record_unpack(&inner, in.next, (size_t)(in.end - in.next), &err) &&
+	if (record_unpack(&inner, RECORD_VERSION, in.next, (size_t)(in.end - in.next), &err) &&
 	    inner.units.count >= step->record.units.count) {
 		discount(&step->record, own_wall_us, own_cpu_us);
 		step->record.figures.max_rss_kb = inner.figures.max_rss_kb;
@@ -63,6 +63,8 @@ static void adopt_detail(struct step *step, const struct buf *reply)
 			struct digest empty = unit->digest;
 			unit->digest = inner.units.items[i].digest;
 			inner.units.items[i].digest = empty;
+			if (unit->digest.includes.count) /* which says more than the depfile did */
+				unit->headers.count = 0;
 			unit->detail = inner.units.items[i].detail;
 			unit->gap = arena_text(step->arena, inner.units.items[i].gap);
 			digest_add_other(&unit->digest,

@@ -52,7 +52,7 @@ static bool is_fetched_dependency(struct arena *arena, const char *folder)
 	return text_among(path_base(path_parent(arena, folder)), "_deps subprojects");
 }
 
-struct git_tree git_tree_of(struct arena *arena, const char *source)
+static struct git_tree find_tree(struct arena *arena, const char *source, bool needs_commit)
 {
 	for (const char *folder = source; *folder == '/' && folder[1];) {
 		folder = path_parent(arena, folder);
@@ -65,7 +65,18 @@ struct git_tree git_tree_of(struct arena *arena, const char *source)
 			repository = path_join(arena, folder, link + strlen("gitdir: "));
 		const char *head = first_line(arena, repository, "HEAD");
 		if (head)
-			return (struct git_tree){folder, commit_of(arena, repository, head)};
+			return (struct git_tree){
+			        folder, needs_commit ? commit_of(arena, repository, head) : NULL};
 	}
 	return (struct git_tree){0};
+}
+
+struct git_tree git_tree_of(struct arena *arena, const char *source)
+{
+	return find_tree(arena, source, true);
+}
+
+const char *git_root_of(struct arena *arena, const char *folder)
+{
+	return find_tree(arena, path_join(arena, folder, "."), false).root;
 }

@@ -10,3 +10,5 @@ struct git_tree {
 };
 
 struct git_tree git_tree_of(struct arena *arena, const char *source);
+/* The same for a folder, without its commit. */
+const char *git_root_of(struct arena *arena, const char *folder);

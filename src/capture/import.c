@@ -5,9 +5,11 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "capture/build_log.h"
+#include "capture/git_tree.h"
 #include "capture/input.h"
 #include "os/worker_pool.h"
 #include "toolchain/clang_trace.h"
+#include "toolchain/family.h"
 #include "toolchain/tools.h"
 
 #include <errno.h>
@@ -22,6 +24,38 @@ enum {
 };
 /* An earlier "beginningOfTime" is from a clock that does not count from 1970. */
 #define EARLIEST_DATE_US (INT64_C(1000000000) * SECOND_US)
+
+void import_init(struct import *import, struct arena *arena, struct progress *progress,
+                 const char *label, const char *command, const char *directory)
+{
+	*import = (struct import){
+	        .arena = arena,
+	        .progress = progress,
+	        .build = {.key = arena_format(arena, "import %016" PRIx64, random_u64()),
+	                  .label = label,
+	                  .work_tree = git_root_of(arena, directory),
+	                  .start_folder = directory,
+	                  .directory = directory,
+	                  .command = command,
+	                  .host = "",
+	                  .idle_limit_us = UNKNOWN,
+	                  .jobs = UNKNOWN,
+	                  .cores = UNKNOWN,
+	                  .memory_kb = UNKNOWN}};
+}
+
+static void report_problem(struct import *import, const char *path, const char *problem)
+{
+	progress_say(import->progress, "%s: %s", path, problem);
+	import->problems++;
+}
+
+static void report_bytes(const struct import *import, int64_t of_this_file)
+{
+	progress_report(import->progress, "Importing",
+	                (double)(import->done_bytes + of_this_file) /
+	                        (double)max_i64(import->total_bytes, 1));
+}
 
 static const char *without_gz(struct arena *arena, const char *path)
 {
@@ -45,7 +79,7 @@ static void add_folder(struct import *import, const char *folder)
 {
 	text_list names = {0};
 	if (!file_list(import->arena, folder, &names))
-		import->on_problem(import->watcher, folder, strerror(errno));
+		report_problem(import, folder, strerror(errno));
 	VEC_EACH(name, &names) {
 		struct stat status;
 		const char *path = path_join(import->arena, folder, *name);
@@ -88,7 +122,6 @@ void import_release(struct import *import)
 struct reading {
 	struct import *import;
 	const struct import_file *file;
-	const char *key;
 	struct arena arena;
 	struct path_resolver paths;
 	struct input input;
@@ -104,11 +137,7 @@ static ssize_t read_with_progress(void *source, void *bytes, size_t size, struct
 	struct reading *reading = source;
 	const struct import *import = reading->import;
 	if (!reading->is_ahead)
-		import->on_progress(
-		        import->watcher,
-		        (double)(import->done_bytes +
-		                 min_i64(input_offset(&reading->input), reading->file->size)) /
-		                (double)max_i64(import->total_bytes, 1));
+		report_bytes(import, min_i64(input_offset(&reading->input), reading->file->size));
 	return input_read(&reading->input, bytes, size, err);
 }
 
@@ -137,12 +166,10 @@ static void store_unit(struct reading *reading, struct unit_record unit, struct 
 {
 	struct import *import = reading->import;
 	struct record record;
-	record_init(&record, "imported");
-	record.build.key = reading->key;
-	record.build.label = import->label;
-	record.build.command = import->command;
-	record.build.directory = record.cwd = import->directory;
-	record.tool = profile->detail == DETAIL_TRACE ? "clang" : "";
+	record_init(&record, ORIGIN_IMPORTED);
+	record.build = import->build;
+	record.cwd = import->build.directory;
+	record.tool = profile->detail == DETAIL_TRACE ? family_of_imported_traces()->name : "";
 	record.figures.start_us = start_us;
 	record.figures.wall_us = unit.wall_us;
 	if (unit.cpu_us >=
@@ -261,8 +288,7 @@ static void read_file(struct reading *reading)
 
 struct readings {
 	struct import *import;
-	const char *key;
-	struct reading **ahead; /* by file; NULL for one that was left to its turn */
+	struct reading **ahead; /* by file; NULL for one that is too large to read ahead */
 };
 
 static struct reading *start_reading(const struct readings *readings, size_t index, bool is_ahead)
@@ -270,7 +296,6 @@ static struct reading *start_reading(const struct readings *readings, size_t ind
 	struct reading *reading = mem_alloc(1, sizeof(*reading));
 	*reading = (struct reading){.import = readings->import,
 	                            .file = &readings->import->files.items[index],
-	                            .key = readings->key,
 	                            .is_ahead = is_ahead};
 	read_file(reading);
 	return reading;
@@ -291,10 +316,9 @@ static void finish_reading(struct reading *reading)
 	struct import *import = reading->import;
 	store_records(reading);
 	VEC_EACH(problem, &reading->problems)
-		import->on_problem(import->watcher, reading->file->path, *problem);
+		report_problem(import, reading->file->path, *problem);
 	import->done_bytes += reading->file->size;
-	import->on_progress(import->watcher,
-	                    (double)import->done_bytes / (double)max_i64(import->total_bytes, 1));
+	report_bytes(import, 0);
 	VEC_RELEASE(&reading->records);
 	VEC_RELEASE(&reading->problems);
 	path_resolver_release(&reading->paths);
@@ -302,11 +326,9 @@ static void finish_reading(struct reading *reading)
 	free(reading);
 }
 
-void import_read_files(struct import *import)
+static void read_files(struct import *import)
 {
-	struct readings readings = {import,
-	                            arena_format(import->arena, "import %016" PRIx64, random_u64()),
-	                            mem_alloc(import->files.count, sizeof(void *))};
+	struct readings readings = {import, mem_alloc(import->files.count, sizeof(void *))};
 	struct worker_pool worker_pool;
 	struct err err;
 	size_t next = 0;
@@ -321,4 +343,18 @@ void import_read_files(struct import *import)
 		if (readings.ahead[next])
 			finish_reading(readings.ahead[next]);
 	free(readings.ahead);
+}
+
+bool import_store_files(struct import *import, const struct location *location, struct err *err)
+{
+	if (!location_create(location, err) ||
+	    !(import->store = store_open(location->database, STORE_WRITE, STORE_COMMAND_TIMEOUT_MS,
+	                                 import->progress, err)))
+		return false;
+	store_begin(import->store);
+	read_files(import);
+	bool ok = store_commit(import->store, err);
+	store_close(import->store);
+	progress_end(import->progress);
+	return ok;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "store/location.h"
 #include "store/store.h"
 
 struct import_file {
@@ -10,25 +11,25 @@ struct import_file {
 	bool was_named; /* rather than found in a folder: then it must hold something */
 };
 
-/* Set the first group of fields, and zero the rest. */
 struct import {
 	struct arena *arena;
-	struct store *store; /* needed only for reading the files, inside a transaction */
-	const char *label, *command, *directory;
-	void *watcher;
-	void (*on_progress)(void *watcher, double fraction);
-	void (*on_problem)(void *watcher, const char *path, const char *problem);
-
+	struct store *store;
+	struct progress *progress; /* also hears of each input that cannot be read */
+	struct build build;
 	VEC(struct import_file) files;
 	struct interner identities;
 	int64_t total_bytes, done_bytes;
 
 	int64_t build_id; /* 0 until something is imported */
-	int64_t traces, reports;
+	int64_t traces, reports, problems;
 	int64_t timed; /* units with a start time */
 };
 
+/* `command` is the import's own, typed in `directory`. `label` may be NULL. */
+void import_init(struct import *import, struct arena *arena, struct progress *progress,
+                 const char *label, const char *command, const char *directory);
 /* A file, or a folder to search. Fails if there is no such thing. */
 bool import_add_path(struct import *import, const char *path, struct err *err);
-void import_read_files(struct import *import);
+/* In one transaction, so that an interrupted import leaves no half of a build. */
+bool import_store_files(struct import *import, const struct location *location, struct err *err);
 void import_release(struct import *import);

@@ -24,8 +24,8 @@ static size_t index_of(const struct process_tree *tree, const struct process *pr
 	return process ? (size_t)(process - tree->processes.items) : 0;
 }
 
-/* A pid that has ended belongs to a new process from then on. One of unknown descent hangs from the
- * root. */
+/* Pids are reused, so an event after a process has ended starts a new one. One whose parent is
+ * unknown becomes a child of the root. */
 static struct process *find_or_add(struct process_tree *tree, int64_t pid, int64_t parent_pid,
                                    int64_t time_us)
 {
@@ -61,7 +61,8 @@ static void read_start(struct process_tree *tree, int64_t pid, enum process_even
 	enum opacity opacity = unpack_at_most(in, OPACITY_COUNT - 1);
 	uint64_t recipe = unpack_uint(in);
 	struct command_seen command = unpack_command(tree, in);
-	/* posix_spawn returns, and is logged, only when the child may already have spoken. */
+	/* The parent logs a posix_spawn when that returns, so the child's own events may come
+	 * first. */
 	bool is_late = time_us < process->outcome.start_us && index_of(tree, process);
 	if (is_late) {
 		process->outcome.wall_us +=
@@ -148,7 +149,8 @@ static void read_event(struct process_tree *tree, int64_t pid, size_t order, str
 	}
 }
 
-/* A process that changes user or enters a sandbox cannot say so. It shows by falling silent. */
+/* A process that changes user or enters a sandbox loses access to the log. All that shows of it is
+ * that its last event is missing. */
 static void find_lost_processes(struct process_tree *tree)
 {
 	VEC_EACH(process, &tree->processes) {

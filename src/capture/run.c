@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "capture/build_finder.h"
+#include "capture/git_tree.h"
 #include "capture/run_steps.h"
 #include "capture/step.h"
 #include "os/procfs.h"
@@ -155,11 +156,12 @@ static void describe_build(struct recording *recording)
 	const struct run_request *request = recording->request;
 	struct buf command = {0};
 	text_add_shell(&command, request->words->items, request->words->count);
-	record_init(&recording->record, "recorded");
+	record_init(&recording->record, ORIGIN_RECORDED);
 	recording->record.is_whole_run = true;
-	struct build_facts *build = &recording->record.build;
-	*build = build_facts_here(request->arena, request->directory,
-	                          arena_text(request->arena, command.data));
+	struct build *build = &recording->record.build;
+	*build = build_described_here(request->arena, request->directory,
+	                              arena_text(request->arena, command.data));
+	build->work_tree = git_root_of(request->arena, request->directory);
 	if (request->label)
 		build->label = request->label;
 	if (!build->key)

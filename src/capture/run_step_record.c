@@ -19,7 +19,7 @@ static void gather(const struct process_tree *tree, size_t top, process_list *al
 	}
 }
 
-/* The lines of a recipe run one after another, and the last one has the say. */
+/* The lines of a recipe run one after another, and the last one gives the exit status. */
 static void add_figures(struct record *record, const struct process_tree *tree, const size_t *tops,
                         size_t count)
 {
@@ -212,7 +212,7 @@ void run_step_record_fill(struct record *record, struct arena *arena, struct ste
 		                 tool_is_shell(path_base(named->last.words[0]));
 		record->tool = path_base(named->last.words[is_script]);
 		record->cwd = named->last.folder;
-		record->argv_json = step_argv_json(arena, named->last.words, named->last.count);
+		record->argv_json = record_argv_json(arena, named->last.words, named->last.count);
 	}
 	VEC_EACH(process, &all)
 		if (!record->opacity || (*process)->opacity == OPAQUE_CONFINED)

@@ -86,8 +86,8 @@ static void order(struct divider *divider, node before, node after)
 		VEC_ADD(divider->sink->orderings, (struct ordering){before, after});
 }
 
-/* The point at which `a` and `b` have both happened. Extends `a` in place if it is such a point
- * already. */
+/* The point at which `a` and `b` have both happened. If `a` is a meeting point already, `b` is
+ * added to it. */
 struct meeting {
 	node point;
 	bool is_own;
@@ -110,7 +110,7 @@ static void meet(struct divider *divider, struct meeting *meeting, node arrival)
 static node add_step(struct divider *divider, const size_t *tops, size_t count, node after)
 {
 	struct record record;
-	record_init(&record, "recorded");
+	record_init(&record, ORIGIN_RECORDED);
 	run_step_record_fill(&record, &divider->arena, &divider->context, tops, count);
 	node step = record.uid;
 	divider->sink->on_step(divider->sink->context, &record);

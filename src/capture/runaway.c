@@ -17,7 +17,8 @@ enum {
 	KB = 1024,
 	SAMPLE_BYTES = KB,
 	STRIDE_BYTES = 256 * KB,
-	/* One name of this length, or long names that fill this much and half of all memory. */
+	/* A compile has run away if it holds one name of this length, or long names that take this
+	 * many bytes and half of its memory. */
 	LONGEST_NAME_BYTES = KB * KB,
 	MOST_NAME_BYTES = 256 * KB * KB
 };
@@ -28,7 +29,8 @@ struct scan {
 	bool has_endless_name;
 };
 
-/* Source text has line ends, and a table of strings has NULs. */
+/* Only a name is this long without a line end or a NUL, which source text and string tables have.
+ */
 static bool is_inside_name(const struct scan *scan, uint64_t address)
 {
 	unsigned char bytes[SAMPLE_BYTES];

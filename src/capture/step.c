@@ -66,13 +66,6 @@ static void init_launch(struct step *step, struct run *run, const text_list *var
 		VEC_ADD(&run->launch.variables, NESTED_VARIABLE "=1");
 }
 
-/* A launcher may replay an old table, or leave a server holding the pipe. */
-bool step_has_time_report(const struct step *step)
-{
-	return step->record.kind <= STEP_LINK && !step->launcher &&
-	       command_line_find(&step->line, "-ftime-report -ftime-report=*");
-}
-
 /* Has the run something added that could make it fail? */
 static bool is_timed(const struct run *run)
 {
@@ -89,8 +82,8 @@ static void prepare_linker(struct step *step, struct run *run)
 	    (!step->compiler.family && !tool_is_linker(step->tool)))
 		return;
 	if ((run->family || retry_prepare(&run->retry, step, &why_not)) &&
-	    lld_family.prepare(&run->linking, &run->launch, &why_not))
-		run->linker = &lld_family;
+	    linker_family.prepare(&run->linking, &run->launch, &why_not))
+		run->linker = &linker_family;
 	else
 		timing_stop(&run->linking);
 }
@@ -116,8 +109,8 @@ static void prepare_run(struct step *step, struct run *run, const text_list *var
 	}
 	if (!family && !step->launcher && step->level >= LEVEL_DETAILED &&
 	    (compiles || step->record.kind == STEP_OTHER) &&
-	    other_family.prepare(&run->timing, &run->launch, &why_not))
-		run->family = &other_family;
+	    unknown_family.prepare(&run->timing, &run->launch, &why_not))
+		run->family = &unknown_family;
 	prepare_linker(step, run);
 }
 
@@ -144,7 +137,7 @@ static void collect(struct step *step, struct run *run)
 	struct err err;
 	if (run->family && !run->family->collect(&run->timing, &step->outcome, &err))
 		run->gap = arena_text(step->arena, err.text);
-	if (run->family == &other_family && run->timing.link.profile.spans.count)
+	if (run->family == &unknown_family && run->timing.link.profile.spans.count)
 		accept_as_compiler(step, run);
 	if (run->linker && run->linker->collect(&run->linking, &step->outcome, &err)) {
 		profile_absorb(&run->timing.link.profile, &run->linking.link.profile, 0);
@@ -212,18 +205,6 @@ static bool execute(struct step *step, struct run *run, const text_list *variabl
 	return !reason || attempt_bare(step, run, variables);
 }
 
-const char *step_argv_json(struct arena *arena, const char *const *words, size_t count)
-{
-	struct buf argv = {0};
-	for (size_t i = 0; i < count; i++) {
-		buf_add_char(&argv, i ? ',' : '[');
-		text_add_json(&argv, words[i]);
-	}
-	const char *json = arena_format(arena, "%s]", buf_text(&argv));
-	buf_release(&argv);
-	return json;
-}
-
 struct step_figures step_figures_of(const struct outcome *o)
 {
 	return (struct step_figures){
@@ -248,7 +229,7 @@ static void describe(struct step *step, struct run *run)
 {
 	struct record *record = &step->record;
 	step_add_units(step, run);
-	record->argv_json = step_argv_json(step->arena, step->words, step->word_count);
+	record->argv_json = record_argv_json(step->arena, step->words, step->word_count);
 	record->recorded_us = step->outcome.start_us + step->outcome.wall_us;
 	record->tool = step->tool;
 	record->cwd = step->directory;

@@ -51,4 +51,3 @@ bool step_run(struct step *step, const struct location *location, const text_lis
 void step_release(struct step *step);
 
 struct step_figures step_figures_of(const struct outcome *outcome);
-const char *step_argv_json(struct arena *arena, const char *const *words, size_t count);

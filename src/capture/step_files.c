@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "toolchain/depfile.h"
+#include "toolchain/system_folders.h"
 
 #include <string.h>
 
@@ -36,7 +37,7 @@ static bool note_linked_file(struct step *step, const char *spelling)
 	return note_file(step, spelling, false);
 }
 
-/* Only in folders that -L names: what the system's own hold was not built here. */
+/* Only in folders that -L names: a library in the system's folders was not built here. */
 static void note_library(struct step *step, const char *name)
 {
 	bool is_static = command_line_find(&step->line, "-static -static-pie");
@@ -84,15 +85,23 @@ static const char *note_output(struct step *step, const char *spelling)
 }
 
 /* Without an include graph, as at `basic` or after a cache hit, the depfile names the headers. */
-static void note_headers(struct step *step, const struct source *source)
+static void note_headers(struct step *step, const struct source *source, struct unit_record *unit)
 {
 	const char *path = depfile_path(&step->line, step->arena, source);
-	const char *text = path ? file_text(step->arena, path) : NULL;
 	text_list headers = {0};
+	unit->has_depfile = path;
+	const char *text =
+	        path && !unit->digest.includes.count ? file_text(step->arena, path) : NULL;
 	depfile_parse(step->arena, text ? text : "", &headers);
-	VEC_EACH(header, &headers)
-		if (!text_starts(*header, "/usr/include/") && !text_starts(*header, "/usr/lib/"))
+	VEC_EACH(header, &headers) {
+		/* The first is the source, unless a later one of the same command took the file
+		 * over. */
+		if (header > headers.items &&
+		    text_equal(path_resolve(&step->paths, *headers.items), unit->source))
+			VEC_ADD(&unit->headers, path_resolve(&step->paths, *header));
+		if (!system_folder_holds(*header))
 			note_file(step, *header, false);
+	}
 	VEC_RELEASE(&headers);
 }
 
@@ -124,8 +133,7 @@ void step_note_results(struct step *step)
 	for (size_t i = 0; i < record->units.count; i++) {
 		record->units.items[i].output = note_output(
 		        step, command_line_output_of(line, step->arena, &line->sources.items[i]));
-		if (!record->units.items[i].digest.includes.count)
-			note_headers(step, &line->sources.items[i]);
+		note_headers(step, &line->sources.items[i], &record->units.items[i]);
 	}
 	if (record->units.count)
 		record->output = record->units.items[0].output;
@@ -140,8 +148,7 @@ void step_note_results(struct step *step)
 static void add_if_edited(struct step *step, text_list *edited, const char *path, int64_t since_us)
 {
 	struct stat status;
-	bool is_system = text_starts(path, "/usr/include/") || text_starts(path, "/usr/lib/");
-	if (!is_system && !stat(path, &status) && file_mtime_us(&status) > since_us)
+	if (!system_folder_holds(path) && !stat(path, &status) && file_mtime_us(&status) > since_us)
 		VEC_ADD(edited, arena_text(step->arena, path));
 }
 

@@ -64,7 +64,7 @@ void step_init(struct step *step, struct arena *arena, const char *const *words,
 	step->paths.directory = step->directory;
 	command_line_parse(&step->line, step->arena, step->words + step->tool_at + 1,
 	                   step->word_count - step->tool_at - 1);
-	record_init(&step->record, "recorded");
+	record_init(&step->record, ORIGIN_RECORDED);
 }
 
 const char *step_subject(const struct step *step)
@@ -91,17 +91,7 @@ static bool may_be_compiler(const struct step *step)
 		return false;
 	if (!line->sources.count && !command_line_has_objects(line))
 		return false;
-	return line->output || line->goal != GOAL_LINK ||
-	       command_line_find(line, "--crate-name*") || !program_is_script(step->tool_program);
-}
-
-/* D's compilers link with -of, which looks to GCC's rules like an output that starts with f. */
-static bool may_be_foreign(const struct command_line *line)
-{
-	VEC_EACH(source, &line->sources)
-		if (source->language == LANGUAGE_D || source->language == LANGUAGE_RUST)
-			return true;
-	return command_line_find(line, "-of* --of* --crate-name*");
+	return command_line_names_product(line) || !program_is_script(step->tool_program);
 }
 
 static void identify(struct step *step, const struct location *location)
@@ -111,11 +101,10 @@ static void identify(struct step *step, const struct location *location)
 	        .program = path_join(step->arena, step->directory, step->tool_program),
 	        .cache_folder = location->compilers,
 	        .needs_evidence = step->is_found,
-	        .may_be_foreign = may_be_foreign(&step->line)};
+	        .may_be_foreign = command_line_may_be_foreign(&step->line)};
 	/* Once a compiler has passed this test, its links are sampled even without the flag. */
-	query.languages[LANGUAGE_LTO] = step->level >= LEVEL_DETAILED &&
-	                                step->line.goal == GOAL_LINK &&
-	                                command_line_find(&step->line, "-flto*");
+	query.languages[LANGUAGE_LTO] =
+	        step->level >= LEVEL_DETAILED && step->line.goal == GOAL_LINK && step->line.lto;
 	VEC_EACH(source, &step->line.sources)
 		if (source->language < LANGUAGE_OTHER && step->level >= LEVEL_DETAILED &&
 		    step->line.goal != GOAL_PREPROCESS)
@@ -180,4 +169,12 @@ void step_guess_source(struct step *step)
 		    !stat(*operand, &status) && S_ISREG(status.st_mode))
 			VEC_ADD(&step->line.sources,
 			        (struct source){.spelling = *operand, .language = LANGUAGE_OTHER});
+}
+
+/* Not behind a launcher, which may print a cached table, or leave a server that keeps our pipe
+ * open. */
+bool step_has_time_report(const struct step *step)
+{
+	return step->record.kind <= STEP_LINK && !step->launcher &&
+	       command_line_find(&step->line, "-ftime-report -ftime-report=*");
 }

@@ -5,14 +5,6 @@
 #include "capture/step_files.h"
 #include "profile/time_report.h"
 
-static const char *const language_names[] = {[LANGUAGE_C] = "c",
-                                             [LANGUAGE_CXX] = "c++",
-                                             [LANGUAGE_D] = "d",
-                                             [LANGUAGE_FORTRAN] = "fortran",
-                                             [LANGUAGE_OTHER] = "other",
-                                             [LANGUAGE_RUST] = "rust",
-                                             [LANGUAGE_ASSEMBLY] = "assembly"};
-
 static void read_own_report(struct step *step, struct run *run)
 {
 	struct buf text = {0};
@@ -20,7 +12,7 @@ static void read_own_report(struct step *step, struct run *run)
 	bool links_with_lto = step->line.goal == GOAL_LINK &&
 	                      (!step->line.sources.count ||
 	                       (step->compiler.family && step->compiler.family->reports_at_link &&
-	                        command_line_find(&step->line, "-flto*")));
+	                        step->line.lto));
 	for (size_t i = 0; i < step->line.sources.count; i++)
 		if (run->timing.units[i].source->language != LANGUAGE_ASSEMBLY)
 			VEC_ADD(&profiles, &run->timing.units[i].profile);
@@ -38,7 +30,7 @@ static void add_link_unit(struct step *step, struct run *run)
 	        .source = step->record.output, .is_link = true, .detail = link->profile.detail};
 	if (!unit.source || !unit.detail)
 		return;
-	/* Its events are of threads that compute, however many run at once. */
+	/* A link's spans are of busy threads, so their wall time is also CPU time. */
 	unit.wall_us = unit.cpu_us =
 	        step->record.kind == STEP_LINK ? step->outcome.wall_us : link->active_us;
 	digest_profile(&unit.digest, &link->profile, unit.wall_us);
@@ -80,17 +72,17 @@ static void add_units(struct step *step, struct run *run)
 	for (size_t i = 0; i < step->line.sources.count; i++) {
 		struct unit_timing *timed = &run->timing.units[i];
 		struct git_tree tree = git_tree_of(step->arena, timed->path);
-		struct unit_record unit = {.source = timed->source->title ? timed->source->title
-		                                                          : timed->path,
-		                           .path = timed->source->title ? timed->path : NULL,
-		                           .language = language_names[timed->source->language],
-		                           .git_root = tree.root,
-		                           .git_commit = tree.commit,
-		                           .gap = gap_of(step, run, timed),
-		                           .wall_us = share_of_wall(step, run, i),
-		                           .cpu_us = outcome->user_us + outcome->system_us,
-		                           .is_share = step->line.sources.count > 1,
-		                           .detail = timed->profile.detail};
+		struct unit_record unit = {
+		        .source = timed->source->title ? timed->source->title : timed->path,
+		        .path = timed->source->title ? timed->path : NULL,
+		        .language = language_names[timed->source->language].stored,
+		        .git_root = tree.root,
+		        .git_commit = tree.commit,
+		        .gap = gap_of(step, run, timed),
+		        .wall_us = share_of_wall(step, run, i),
+		        .cpu_us = outcome->user_us + outcome->system_us,
+		        .is_share = step->line.sources.count > 1,
+		        .detail = timed->profile.detail};
 		if (unit.wall_us != outcome->wall_us)
 			unit.cpu_us = (int64_t)((double)unit.cpu_us * (double)unit.wall_us /
 			                        (double)max_i64(outcome->wall_us, 1));

@@ -17,7 +17,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* The process ends from inside these functions, so they leave their memory to it. */
+/* The process ends from inside these functions, so they free nothing. */
 struct wrapper {
 	struct arena arena;
 	struct location location;
@@ -66,14 +66,14 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 {
 	struct step *step = &wrapper->step;
 	struct location *location = &wrapper->location;
-	struct found_build build;
+	struct build build;
 	struct ticket ticket;
 	struct buf command = {0};
 	struct err err;
 	text_add_shell(&command, step->words, step->word_count);
 	build_find(&build, &wrapper->arena, step->directory, command.data);
 	if (!location_find(location, &wrapper->arena, wrapper->found ? run_database() : NULL,
-	                   build.start_directory, &err) ||
+	                   build.start_folder, &err) ||
 	    !location_create(location, &err) ||
 	    !spool_take_ticket(location, &wrapper->arena, step_subject(step), &ticket, &err)) {
 		error_log_add(location, "a step was not recorded: %s", err.text);
@@ -92,8 +92,8 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 		guard_exec_bare();
 	}
 	if (run_build_key() && text_equal(run_database(), location->database)) {
-		build.facts.key = run_build_key();
-		build.facts.idle_limit_us = UNKNOWN;
+		build.key = run_build_key();
+		build.idle_limit_us = UNKNOWN;
 		run_claim(step->record.uid);
 	}
 	if (!(step->launcher == LAUNCHER_CCACHE ? ccache_run_outer(step, location)
@@ -103,7 +103,7 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	}
 	int status = step->outcome.status;
 	step_note_triggers(step);
-	step->record.build = build.facts;
+	step->record.build = build;
 	step->record.figures.lead_us = step->outcome.steady_start_us - wrapper->began_us +
 	                               step->record.figures.start_us - step->outcome.start_us;
 	if (!spool_submit(&ticket, &wrapper->arena, &step->record, &err))

@@ -1,4 +1,11 @@
-/* `btprof COMPILER ARGS…`: runs the command, records it, and ends exactly as it did. */
+/*
+ * Runs a command, records it, and ends as it did. This folder makes records in three ways:
+ *
+ * - The wrapper, here. step.h understands one command and runs it with timing; retry.h decides when
+ *   to run it again without; guard.h falls back on the bare command if btprof itself fails.
+ * - run.h preloads the tracer into a whole build, and divides its processes into steps.
+ * - import.h reads traces and logs that something else wrote.
+ */
 #pragma once
 
 /*

@@ -4,11 +4,7 @@
 #include "advice/verify.h"
 #include "base/path.h"
 #include "view/advice.h"
-#include "view/progress.h"
 #include "view/rows.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum {
 	ROWS_FOR_PEOPLE = 5,
@@ -16,20 +12,24 @@ enum {
 };
 
 struct request {
-	int kind;
+	const struct advice_kind *kind;
 	int64_t limit, sample;
 	bool verifies;
+	const char *folder;
 };
 
 static bool read_request(struct context *context, struct request *request, struct err *err)
 {
 	const struct options *options = &context->options;
+	const char *folder = options->values[OPTION_WRITE];
 	bool verifies = options->values[OPTION_VERIFY];
-	bool is_data = context->page.format == FORMAT_JSON || context->page.format == FORMAT_CSV;
-	*request = (struct request){ADVICE_KIND_COUNT, is_data && !verifies ? 0 : ROWS_FOR_PEOPLE,
-	                            DEFAULT_SAMPLE, verifies};
-	return choice_read(options->values[OPTION_ADVICE_KIND], "kind of advice", advice_kind_names,
-	                   ADVICE_KIND_COUNT, &request->kind, err) &&
+	*request = (struct request){
+	        .limit = verifies || page_is_for_people(&context->page) ? ROWS_FOR_PEOPLE : 0,
+	        .sample = DEFAULT_SAMPLE,
+	        .verifies = verifies,
+	        .folder = folder ? path_tidy(path_join(&context->arena, context->directory, folder))
+	                         : NULL};
+	return advice_kind_read(options->values[OPTION_ADVICE_KIND], &request->kind, err) &&
 	       options_count(options, OPTION_LIMIT, &request->limit, err) &&
 	       options_count(options, OPTION_SAMPLE, &request->sample, err) &&
 	       (verifies || !options->values[OPTION_SAMPLE] ||
@@ -42,97 +42,36 @@ static bool check(struct context *context, struct err *err)
 	return read_request(context, &request, err);
 }
 
-static void show_progress(void *progress, double fraction, const char *source)
-{
-	progress_show_or_log(progress, fraction, path_base(source));
-}
-
-static bool verify(struct adviser *adviser, const advice_refs *rows, size_t sample, struct err *err)
-{
-	struct progress progress = progress_start("Verifying");
-	bool ok = verify_advice(adviser, rows,
-	                        &(struct verify_request){sample, show_progress, &progress}, err);
-	progress_clear(&progress);
-	return ok;
-}
-
-static void describe_written(struct context *context, const char *folder, const text_list *written)
-{
-	struct table table = {0};
-	text_list names = {0};
-	VEC_EACH(path, written) {
-		table_put(&table, (struct column){"path", NULL, COLUMN_PATH}, value_text(*path));
-		table_end_row(&table);
-		VEC_ADD(&names, *path + strlen(folder) + 1);
-	}
-	if (context->page.format == FORMAT_JSON)
-		page_table(&context->page, "written", &table);
-	page_note(&context->page,
-	          written->count ? arena_format(&context->arena, "Wrote into %s: %s.", folder,
-	                                        format_list(&context->arena, &names, 8))
-	                         : "Nothing was written: none of this advice is for a precompiled "
-	                           "header or a unity build.");
-	table_release(&table);
-	VEC_RELEASE(&names);
-}
-
-static void describe_rest(struct context *context, struct adviser *adviser,
-                          const struct request *request, size_t shown, size_t matches)
-{
-	struct caveat_subject subject = context_subject(context);
-	text_list notes = {0};
-	if (!matches)
-		page_note(&context->page, !context->sums.units
-		                                  ? caveat_for_empty_kind(&subject, KIND_TU)
-		                          : request->kind == ADVICE_KIND_COUNT
-		                                  ? "Nothing is worth changing: no advice would "
-		                                    "save 0.5% of this build, and at least 50ms."
-		                                  : "There is no advice of that kind.");
-	if (shown < matches)
-		page_line(&context->page, STYLE_FAINT, "%zu of %zu; -n 0 shows all.", shown,
-		          matches);
-	caveats_about_detail(&subject, &notes);
-	caveats_about_coverage(&subject, &notes);
-	context_add_notes(context, &notes);
-	context_add_notes(context, &adviser->notes);
-	if (matches && !request->verifies && context->build->is_own)
-		page_line(&context->page, STYLE_BOLD,
-		          "Next: %s measures these, and changes none of your files.",
-		          context_suggest(context, "advise --verify"));
-}
-
 static bool run(struct context *context, struct err *err)
 {
+	const struct chosen_build *chosen = &context->chosen;
 	struct request request;
 	struct adviser adviser = {0};
 	advice_refs rows = {0};
 	text_list written = {0};
-	size_t matches = 0;
-	const char *given = context->options.values[OPTION_WRITE];
-	const char *folder =
-	        given ? path_tidy(path_join(&context->arena, context->directory, given)) : NULL;
-	bool ok = read_request(context, &request, err) &&
-	          advice_make(&adviser, context->store, &context->arena, &context->builds,
-	                      context->build, err);
-	VEC_EACH(advice, &adviser.rows)
-		if (ok &&
-		    (request.kind == ADVICE_KIND_COUNT || request.kind == (int)advice->kind) &&
-		    (matches++ < (size_t)request.limit || !request.limit))
-			VEC_ADD(&rows, advice);
-	ok = ok && (!request.verifies || verify(&adviser, &rows, (size_t)request.sample, err)) &&
-	     (!folder ||
-	      advice_write_files(&adviser, (enum advice_kind)request.kind, folder, &written, err));
+	text_list notes = {0};
+	bool ok = read_request(context, &request, err) && advice_make(&adviser, chosen, err);
+	size_t matches = advice_select(&adviser, request.kind, (size_t)request.limit, &rows);
+	context->bar.logs = request.verifies;
+	ok = ok &&
+	     (!request.verifies || verify_advice(&adviser, &rows, (size_t)request.sample,
+	                                         &context->bar.progress, err)) &&
+	     (!request.folder ||
+	      advice_write_files(&adviser, request.kind, request.folder, &written, err));
 	if (ok) {
-		rows_introduce_build(&context->page, context->build, &context->sums);
+		struct advice_view view = {&context->page, &adviser, &rows, request.folder,
+		                           request.verifies};
+		advice_add_caveats(&adviser, chosen, request.kind, matches, &notes);
+		rows_introduce_build(&context->page, chosen);
 		page_field(&context->page, "cpu_us", value_integer(adviser.cpu_us));
-		advice_view_add(&(struct advice_view){&context->page, &adviser, &rows, folder,
-		                                      request.verifies});
-		if (folder)
-			describe_written(context, folder, &written);
-		describe_rest(context, &adviser, &request, rows.count, matches);
+		advice_view_add(&view);
+		if (request.folder)
+			advice_view_add_written(&view, &written);
+		advice_view_conclude(&view, chosen, matches, &notes);
 	}
 	VEC_RELEASE(&rows);
 	VEC_RELEASE(&written);
+	VEC_RELEASE(&notes);
 	adviser_release(&adviser);
 	return ok;
 }

@@ -1,5 +1,6 @@
 #include "cli/command.h"
-#include "view/rows.h"
+
+#include "view/builds.h"
 
 enum {
 	ROWS_ON_A_TERMINAL = 20
@@ -8,31 +9,19 @@ enum {
 static bool run(struct context *context, struct err *err)
 {
 	struct page *page = &context->page;
-	struct table table = {0};
-	int64_t limit =
-	        page->terminal.width && page->format == FORMAT_TEXT ? ROWS_ON_A_TERMINAL : 0;
-	if (!options_count(&context->options, OPTION_LIMIT, &limit, err) ||
+	struct build_filter filter = {.limit = page->terminal.width && page->format == FORMAT_TEXT
+	                                               ? ROWS_ON_A_TERMINAL
+	                                               : 0};
+	chosen_build_list builds = {0};
+	if (!options_count(&context->options, OPTION_LIMIT, &filter.limit, err) ||
 	    (context->options.values[OPTION_BUILD] && !context_choose_build(context, err)))
 		return false;
-	rows_add_build(&table, &context->arena, &(struct build){0}, &context->sums);
-	table_clear(&table);
-	VEC_EACH(build, &context->builds) {
-		if ((context->build && build != context->build) ||
-		    (limit && table_rows(&table) == (size_t)limit))
-			continue;
-		struct build_sums sums;
-		store_sum_build(context->store, &context->arena, build->id, &sums);
-		rows_add_build(&table, &context->arena, build, &sums);
-	}
-	rows_draw_trend(&table);
-	page_table(page, "rows", &table);
-	if (!context->builds.count)
-		page_note(page, "No build is recorded. Record one with `make CC=\"btprof gcc\" "
-		                "CXX=\"btprof g++\"`.");
-	else if (!context->build && table_rows(&table) < context->builds.count)
-		page_line(page, STYLE_FAINT, "The newest %zu of %zu builds; -n 0 lists all.",
-		          table_rows(&table), context->builds.count);
-	table_release(&table);
+	filter.id = context->chosen.build ? context->chosen.build->id : 0;
+	chosen_builds_select(context->store, &context->arena, filter, &builds);
+	builds_view_list(
+	        page, &builds,
+	        store_count_builds(context->store, (struct build_filter){.id = filter.id}));
+	VEC_RELEASE(&builds);
 	return true;
 }
 

@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "capture/guard.h"
-#include "query/build_ref.h"
+#include "query/caveats.h"
+#include "remote/databases.h"
 #include "store/error_log.h"
-#include "view/rows.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -62,21 +62,14 @@ bool context_locate(struct context *context, struct err *err)
 	struct err drain_err;
 	bool found = location_find(&context->location, &context->arena,
 	                           context->options.values[OPTION_DB], context->directory, err);
-	bool drained = !found || spool_drain_all(&context->location, &context->spool, &drain_err);
+	bool drained = !found || spool_drain_all(&context->location, &context->bar.progress,
+	                                         &context->spool, &drain_err);
 	report_logged_errors(context);
 	if (!drained)
 		cli_warn("warning: %s not stored yet, and kept in '%s': %s",
 		         format_count(&context->arena, (int64_t)context->spool.waiting, "record"),
 		         context->location.spool, drain_err.text);
 	return found;
-}
-
-static void show_progress(void *progress, double fraction)
-{
-	if (fraction < 1)
-		progress_show(progress, fraction, "");
-	else
-		progress_clear(progress);
 }
 
 bool context_open_store(struct context *context, struct err *err)
@@ -93,11 +86,26 @@ bool context_open_store(struct context *context, struct err *err)
 		                               "recorded there.\n%s",
 		                               text_printable(&context->arena, path),
 		                               caveat_how_to_record);
-	if (!(context->store = store_open_to_read(path, err)))
-		return false;
-	context->progress = progress_start("Adding up the build");
-	store_watch(context->store, show_progress, &context->progress);
-	store_list_builds(context->store, &context->arena, &context->builds);
+	context->store = store_open_to_read(path, &context->bar.progress, err);
+	return context->store;
+}
+
+void context_close_store(struct context *context)
+{
+	store_close(context->store);
+	context->store = NULL;
+}
+
+static bool take_build(struct context *context, const struct build *build, bool needs_naming,
+                       struct err *err)
+{
+	struct arena *arena = &context->arena;
+	const char *database = context->options.values[OPTION_DB];
+	context->chosen = chosen_build_of(context->store, arena, build);
+	context->page.same_build = arena_format(
+	        arena, "%s%s",
+	        needs_naming ? arena_format(arena, " --build %" PRId64, build->id) : "",
+	        database ? arena_format(arena, " --db %s", text_shell_word(arena, database)) : "");
 	return store_ok(context->store, err);
 }
 
@@ -105,65 +113,53 @@ bool context_choose_build(struct context *context, struct err *err)
 {
 	struct build_choice choice;
 	const char *ref = context->options.values[OPTION_BUILD];
-	if (!context->builds.count)
-		return err_set_lines(err, "no build is recorded in '%s'.\n%s",
+	if (!store_count_builds(context->store, (struct build_filter){.limit = 1}))
+		return store_ok(context->store, err) &&
+		       err_set_lines(err, "no build is recorded in '%s'.\n%s",
 		                     text_printable(&context->arena, context->location.database),
 		                     caveat_how_to_record);
-	if (!build_ref_resolve(&context->builds, ref, context->directory, &choice, err))
+	if (!build_choose(&choice, context->store, &context->arena, ref, context->directory, err))
 		return false;
-	context->build = choice.build;
-	if (choice.is_elsewhere && !choice.build->is_redacted)
-		fprintf(stderr,
-		        "btprof: warning: no build was recorded in or around this folder; showing "
-		        "build "
-		        "%" PRId64 ", from %s.\n"
-		        "If you built here, the Makefile may assign CC itself; use: make "
-		        "CC=\"btprof gcc\" CXX=\"btprof g++\"\n",
-		        choice.build->id, text_printable(&context->arena, choice.build->directory));
-	store_sum_build(context->store, &context->arena, context->build->id, &context->sums);
-	return store_ok(context->store, err);
+	if (choice.notice)
+		cli_warn("%s", choice.notice);
+	if (choice.notice && choice.is_unrelated && !ref && !store_is_foreign(context->store))
+		fputs("If you built here, the Makefile may assign CC itself; use: make CC=\"btprof "
+		      "gcc\" CXX=\"btprof g++\"\n",
+		      stderr);
+	return take_build(context, choice.build, ref, err);
 }
 
-struct caveat_subject context_subject(struct context *context)
+bool context_open_new_build(struct context *context, const char *key, struct err *err)
 {
-	return (struct caveat_subject){context->store, &context->arena, context->build,
-	                               &context->sums};
+	if (!context_locate(context, err) || !context_open_store(context, err))
+		return false;
+	const struct build *build = store_find_build(context->store, &context->arena,
+	                                             (struct build_filter){.key = key});
+	if (!build)
+		return store_ok(context->store, err) &&
+		       err_set(err, "the build is not in the database yet");
+	/* `last` passes over a build that compiled nothing. */
+	return take_build(context, build, !build->units, err);
 }
 
-void context_add_notes(struct context *context, text_list *notes)
+bool context_open_http(struct context *context, struct http *http, const char *url, struct err *err)
 {
-	VEC_EACH(note, notes)
-		page_note(&context->page, *note);
-	VEC_RELEASE(notes);
+	http_init(http, &context->arena, url, &context->bar.progress);
+	return options_duration(&context->options, OPTION_TIMEOUT, &http->timeout_us, err) &&
+	       options_count(&context->options, OPTION_RETRIES, &http->retries, err) &&
+	       http_open(http, err);
 }
 
-/* People get one table, so that its columns line up; JSON gets a list for each kind. */
-bool context_add_sections(struct context *context, const struct section *sections, size_t count,
-                          struct rank_query query, struct err *err)
+struct store *context_open_database(struct context *context, const char *name, struct err *err)
 {
-	struct table table = {.hides_headings = true};
-	size_t limit = query.limit;
-	bool ok = true;
-	for (size_t i = 0; ok && i < count; i++) {
-		struct ranking ranking;
-		query.kind = sections[i].kind;
-		query.limit = query.kind == KIND_PHASE ? 0 : limit;
-		ok = ranking_make(&ranking, context->store, &context->arena, context->build,
-		                  context->sums.work_us, &query, err);
-		rows_add_ranking(&table, &context->arena, &ranking,
-		                 &(struct rank_view){.kind = query.kind,
-		                                     .is_brief = true,
-		                                     .title = query.kind == KIND_TU
-		                                                      ? "TU"
-		                                                      : kind_names[query.kind]});
-		if (context->page.format == FORMAT_JSON || i + 1 == count) {
-			page_table(&context->page, sections[i].key, &table);
-			table_clear(&table);
-		}
-		ranking_release(&ranking);
-	}
-	table_release(&table);
-	return ok;
+	struct http http;
+	if (!http_is_url(name))
+		return store_open_foreign(name, name, &context->bar.progress, err);
+	struct store *store =
+	        context_open_http(context, &http, name, err) ? database_download(&http, err) : NULL;
+	progress_end(&context->bar.progress);
+	http_close(&http);
+	return store;
 }
 
 FILE *context_open_output(struct context *context, const char *usual, struct err *err)
@@ -190,23 +186,6 @@ bool context_close_output(struct context *context, FILE *out, struct err *err)
 	                            to_stdout ? "stdout" : context->options.values[OPTION_OUTPUT]);
 }
 
-const char *context_suggest(struct context *context, const char *command)
-{
-	const char *const *values = context->options.values;
-	const char *const db[] = {"--db", values[OPTION_DB]};
-	struct buf text = {0};
-	buf_format(&text, "`btprof %s", command);
-	if (values[OPTION_BUILD] && context->build)
-		buf_format(&text, " --build %" PRId64, context->build->id);
-	if (values[OPTION_DB]) {
-		buf_add_char(&text, ' ');
-		text_add_shell(&text, db, COUNT_OF(db));
-	}
-	const char *suggestion = arena_format(&context->arena, "%s`", text.data);
-	buf_release(&text);
-	return suggestion;
-}
-
 static bool check_operands(const struct command *command, struct context *context, struct err *err)
 {
 	const text_list *operands = &context->options.operands;
@@ -228,8 +207,7 @@ static bool set_up_and_run(const struct command *command, struct context *contex
 	    !choice_read(text_equal(format_name, "md") ? "markdown" : format_name, "format",
 	                 format_names, FORMAT_COUNT, &format, err))
 		return false;
-	context->page = (struct page){.format = (enum format)format,
-	                              .terminal = terminal_of(STDOUT_FILENO)};
+	page_init(&context->page, (enum format)format, terminal_of(STDOUT_FILENO));
 	if (!(context->directory = path_current(&context->arena)) && !command->takes_command)
 		return err_errno(err, "cannot find the current folder");
 	return (!command->check || command->check(context, err)) &&
@@ -256,6 +234,7 @@ int command_execute(const struct command *command, char *const *words)
 		guard_start(NULL, context.options.command, &context.location);
 	for (char *const *word = context.options.command; word && *word; word++)
 		VEC_ADD(&context.options.operands, *word);
+	progress_bar_init(&context.bar);
 	setlocale(LC_CTYPE, ""); /* only for the widths of characters */
 	if (ok && context.options.values[OPTION_HELP])
 		describe(command, &context.page.out);
@@ -263,6 +242,7 @@ int command_execute(const struct command *command, char *const *words)
 		page_finish(&context.page);
 	/* Before printing, so that a pager holds no lock. */
 	store_close(context.store);
+	progress_end(&context.bar.progress);
 	int status = ok ? cli_print(&context.page.out, context.exit_status) : EXIT_ERROR;
 	if (ok)
 		fputs(buf_text(&context.page.asides), stderr);
@@ -272,7 +252,6 @@ int command_execute(const struct command *command, char *const *words)
 		cli_warn("%s", err.text);
 	page_release(&context.page);
 	VEC_RELEASE(&context.options.operands);
-	VEC_RELEASE(&context.builds);
 	arena_release(&context.arena);
 	return status;
 }

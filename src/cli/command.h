@@ -1,14 +1,16 @@
-/* What a command is given, and the table of them. */
+/*
+ * A command is one file and one row in main.c. It reads its options, asks one question of a folder
+ * below, and hands the answer to a view. command.c does what all share: it parses, opens as much as
+ * the command needs, and prints the page.
+ */
 #pragma once
 
 #include "cli/options.h"
-#include "query/caveats.h"
-#include "query/ranking.h"
-#include "store/builds.h"
-#include "store/location.h"
+#include "query/chosen_build.h"
+#include "remote/http.h"
 #include "store/spool.h"
 #include "view/page.h"
-#include "view/progress.h"
+#include "view/progress_bar.h"
 
 #include <stdio.h>
 
@@ -30,17 +32,14 @@ struct context {
 	struct options options;
 	struct arena arena;
 	struct page page;
-	struct progress progress; /* of the store */
+	struct progress_bar bar;
 	int exit_status; /* for a command that has an answer to print and still must fail */
 	const char *directory;
 
 	struct location location;
 	struct spool_state spool;
 	struct store *store;
-	build_list builds;
-
-	const struct build *build;
-	struct build_sums sums;
+	struct chosen_build chosen; /* with no build until one is chosen */
 };
 
 struct command {
@@ -78,23 +77,20 @@ bool context_locate(struct context *context, struct err *err);
 bool context_open_store(struct context *context, struct err *err);
 bool context_choose_build(struct context *context, struct err *err);
 
-struct caveat_subject context_subject(struct context *context);
-/* Adds each of `notes` to the page, and frees the list. */
-void context_add_notes(struct context *context, text_list *notes);
-struct section {
-	enum kind kind;
-	const char *key; /* in JSON */
-};
+/* All three, for the build that this command has just recorded under `key`. */
+bool context_open_new_build(struct context *context, const char *key, struct err *err);
+void context_close_store(struct context *context);
 
-/* Adds a brief ranking of each kind: all the phases, and `query.limit` rows of the others. */
-bool context_add_sections(struct context *context, const struct section *sections, size_t count,
-                          struct rank_query query, struct err *err);
+/* Reads --timeout and --retries. It sends nothing. Close `http` even after a failure. */
+bool context_open_http(struct context *context, struct http *http, const char *url,
+                       struct err *err);
+/* Opens someone else's database, from a path or a URL, and leaves it as it is. NULL on failure. */
+struct store *context_open_database(struct context *context, const char *name, struct err *err);
+
 /* Opens what -o names, or else `usual`; "-" is stdout. Refuses the database itself. */
 FILE *context_open_output(struct context *context, const char *usual, struct err *err);
 /* Says whether all was written. */
 bool context_close_output(struct context *context, FILE *out, struct err *err);
-/* A command that suits this context: with its --db and --build, if they were given. */
-const char *context_suggest(struct context *context, const char *command);
 
 /* To stderr, after "btprof: ", as one line with its control characters made harmless. */
 void cli_warn(const char *format, ...) PRINTF_LIKE(1);

@@ -2,7 +2,7 @@
  * become. */
 #include "cli/complete.h"
 
-#include "advice/advice.h"
+#include "advice/kind.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "query/ranking.h"
@@ -27,23 +27,18 @@ static void offer_builds(const struct completion *completion, const char *given_
 	struct arena arena = {0};
 	struct location location;
 	struct err ignored;
-	struct interner labels = {0};
-	build_list builds = {0};
+	text_list labels = {0};
 	const char *directory = path_current(&arena);
 	struct store *store =
 	        directory && location_find(&location, &arena, given_database, directory, &ignored)
-	                ? store_open_to_read(location.database, &ignored)
+	                ? store_open_to_read(location.database, NULL, &ignored)
 	                : NULL;
-	intern_text(&labels, "last");
+	VEC_ADD(&labels, "last");
 	if (store)
-		store_list_builds(store, &arena, &builds);
-	VEC_EACH(build, &builds)
-		intern_text(&labels, build->label);
-	VEC_EACH(label, &labels.keys)
-		offer(completion, &label->bytes, 1);
+		store_list_labels(store, &arena, &labels);
+	offer(completion, labels.items, labels.count);
 	store_close(store);
-	intern_release(&labels);
-	VEC_RELEASE(&builds);
+	VEC_RELEASE(&labels);
 	arena_release(&arena);
 }
 
@@ -65,7 +60,8 @@ static void offer_arguments(const struct completion *completion, const struct co
 	else if (!strcmp(before, "--format"))
 		offer(completion, format_names, FORMAT_COUNT);
 	else if (!strcmp(before, "--kind"))
-		offer(completion, advice_kind_names, ADVICE_KIND_COUNT);
+		for (const struct advice_kind *const *kind = advice_kinds; *kind; kind++)
+			offer(completion, &(*kind)->name, 1);
 	else if (!strcmp(before, "export"))
 		offer(completion, export_target_names, EXPORT_TARGET_COUNT);
 	else if (text_among(before, "--build --diff diff"))

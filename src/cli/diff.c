@@ -1,7 +1,6 @@
 #include "view/diff.h"
 #include "base/file.h"
 #include "cli/diff_inputs.h"
-#include "remote/http.h"
 
 enum {
 	DEFAULT_ROWS = 10,
@@ -38,23 +37,17 @@ static bool run(struct context *context, struct err *err)
 	const text_list *refs = &options->operands;
 	const char *default_new =
 	        options->values[OPTION_BUILD] ? options->values[OPTION_BUILD] : "last";
-	struct other_database others[2] = {{0}};
-	struct diff diff = {.arena = &context->arena};
+	struct diff diff = {0};
 	int64_t limit = DEFAULT_ROWS;
 	double gate_percent = -1;
 	bool ok = options_count(options, OPTION_LIMIT, &limit, err) &&
 	          options_percentage(options, OPTION_FAIL_ABOVE, &gate_percent, err) &&
 	          open_own_database(context, err) &&
-	          diff_input_choose(context, refs->count ? refs->items[0] : "last~1",
-	                            &diff.sides[OLD], &others[OLD], err) &&
-	          diff_input_choose(context, refs->count > 1 ? refs->items[1] : default_new,
-	                            &diff.sides[NEW], &others[NEW], err) &&
-	          diff_make(&diff, err);
+	          diff_inputs_compare(context, refs->count ? refs->items[0] : "last~1",
+	                              refs->count > 1 ? refs->items[1] : default_new, &diff, err);
 	if (ok)
 		describe(context, &diff, (size_t)limit, gate_percent);
-	diff_release(&diff);
-	other_database_close(&others[OLD]);
-	other_database_close(&others[NEW]);
+	diff_inputs_release(context, &diff);
 	return ok;
 }
 

@@ -1,54 +1,46 @@
 #include "cli/diff_inputs.h"
 
 #include "base/text.h"
-#include "cli/remote.h"
-#include "query/build_ref.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 
-static void add_repeats(struct diff_side *side, const build_list *builds,
-                        const struct build *newest, bool with_its_label)
+static bool choose_side(struct context *context, const char *ref, struct diff_side *side,
+                        struct err *err)
 {
-	VEC_ADD(&side->builds, newest);
-	VEC_EACH(build, builds)
-		if (with_its_label && build != newest && build->has_units && newest->label &&
-		    text_equal(build->label, newest->label))
-			VEC_ADD(&side->builds, build);
-}
-
-bool diff_input_choose(struct context *context, const char *ref, struct diff_side *side,
-                       struct other_database *other, struct err *err)
-{
+	struct arena *arena = &context->arena;
 	struct build_choice choice;
 	struct stat status;
-	*side = (struct diff_side){.store = context->store, .arena = &context->arena};
-	if (build_ref_resolve(&context->builds, ref, context->directory, &choice, err)) {
-		if (choice.is_elsewhere)
-			cli_warn("warning: no build was recorded in or around this folder; %s is "
-			         "build %" PRId64 ", from %s",
-			         ref, choice.build->id, choice.build->directory);
-		add_repeats(side, &context->builds, choice.build,
-		            text_equal(choice.build->label, ref));
+	if (context->store &&
+	    build_choose(&choice, context->store, arena, ref, context->directory, err)) {
+		if (choice.notice)
+			cli_warn("%s", choice.notice);
+		diff_side_init(side, context->store, arena, &choice, choice.among.label);
 		return true;
 	}
 	if (!http_is_url(ref) && (stat(ref, &status) || !S_ISREG(status.st_mode)))
+		return !context->store && err_set(err, "'%s' is not a file", ref);
+	if (!(side->store = context_open_database(context, ref, err)))
 		return false;
-	if (!(side->store = other->store = remote_open_database(context, ref, err)))
-		return false;
-	store_list_builds(other->store, &context->arena, &other->builds);
-	if (!other->builds.count)
-		return store_ok(other->store, err) &&
+	if (!build_choose(&choice, side->store, arena, NULL, NULL, err))
+		return store_ok(side->store, err) &&
 		       err_set(err, "'%s' holds no build",
-		               http_is_url(ref) ? http_shown_url(&context->arena, ref) : ref);
-	if (!build_ref_resolve(&other->builds, NULL, "/", &choice, err))
-		return false;
-	add_repeats(side, &other->builds, choice.build, true);
+		               http_is_url(ref) ? http_shown_url(arena, ref) : ref);
+	diff_side_init(side, side->store, arena, &choice, true);
 	return true;
 }
 
-void other_database_close(struct other_database *other)
+bool diff_inputs_compare(struct context *context, const char *old_ref, const char *new_ref,
+                         struct diff *diff, struct err *err)
 {
-	store_close(other->store);
-	VEC_RELEASE(&other->builds);
+	*diff = (struct diff){0};
+	return choose_side(context, old_ref, &diff->sides[OLD], err) &&
+	       choose_side(context, new_ref, &diff->sides[NEW], err) && diff_make(diff, err);
+}
+
+void diff_inputs_release(struct context *context, struct diff *diff)
+{
+	for (int side = OLD; side <= NEW; side++)
+		if (diff->sides[side].store != context->store)
+			store_close(diff->sides[side].store);
+	diff_release(diff);
 }

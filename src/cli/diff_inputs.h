@@ -4,13 +4,8 @@
 #include "cli/command.h"
 #include "diff/diff.h"
 
-/* A side that was given as a database file. */
-struct other_database {
-	struct store *store;
-	build_list builds;
-};
-
-/* `ref` is a REF or a database. `other` starts zeroed, and must outlive `side`. */
-bool diff_input_choose(struct context *context, const char *ref, struct diff_side *side,
-                       struct other_database *other, struct err *err);
-void other_database_close(struct other_database *other);
+/* Each of `refs` is a REF or a database. Release `diff` with diff_inputs_release(), even after a
+ * failure. */
+bool diff_inputs_compare(struct context *context, const char *old_ref, const char *new_ref,
+                         struct diff *diff, struct err *err);
+void diff_inputs_release(struct context *context, struct diff *diff);

@@ -2,18 +2,14 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/remote.h"
+#include "cli/command.h"
 #include "query/scope.h"
+#include "remote/databases.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Viewers cope with about a million events, which pack into this much. */
-enum {
-	LOADABLE_EVENT_BYTES = 4 << 20,
-	EVENTS_ACROSS_A_BUILD = 100000
-};
 enum target {
 	TARGET_TRACE,
 	TARGET_FOLDED,
@@ -55,22 +51,6 @@ static bool check(struct context *context, struct err *err)
 	return read_request(context, &target, &(struct export){0}, err);
 }
 
-static bool choose_steps(struct context *context, struct id_map *only, struct err *err)
-{
-	unit_name_list units = {0};
-	id_list found = {0};
-	const char *source = NULL;
-	store_list_units(context->store, &context->arena, context->build->id, &units);
-	bool ok =
-	        scope_find_source(&units, context->options.values[OPTION_IN], &found, &source, err);
-	VEC_EACH(unit, &units)
-		if (text_equal(unit->source, source))
-			*id_map_at(only, unit->step_id) = 1;
-	VEC_RELEASE(&units);
-	VEC_RELEASE(&found);
-	return ok;
-}
-
 static bool write_out(struct context *context, int target, struct export *export, struct err *err)
 {
 	struct err ignored;
@@ -92,7 +72,8 @@ static bool write_database(struct context *context, struct err *err)
 		        err,
 		        "'%s' cannot be replaced: it is no plain file, or is a database in use",
 		        path);
-	return remote_pack_build(context, path, err);
+	return database_pack(&context->chosen, context->options.values[OPTION_REDACT], path,
+	                     &context->bar.progress, err);
 }
 
 static bool run(struct context *context, struct err *err)
@@ -100,23 +81,22 @@ static bool run(struct context *context, struct err *err)
 	struct id_map only = {0};
 	struct export export = {.store = context->store,
 	                        .arena = &context->arena,
-	                        .build = context->build,
+	                        .build = context->chosen.build,
 	                        .only = context->options.values[OPTION_IN] ? &only : NULL};
 	int target = TARGET_TRACE;
 	if (!read_request(context, &target, &export, err))
 		return false;
 	if (target == TARGET_DB)
 		return write_database(context, err);
-	if (target == TARGET_COMPILE_COMMANDS && context->build->is_import)
-		return err_set(err, "build %" PRId64 " was imported, so its commands are not known",
-		               context->build->id);
-	if (export.shortest_us == UNKNOWN) {
-		bool is_huge = !export.only &&
-		               store_event_bytes(context->store, context->build->id,
-		                                 LOADABLE_EVENT_BYTES) > LOADABLE_EVENT_BYTES;
-		export.shortest_us = is_huge ? context->sums.work_us / EVENTS_ACROSS_A_BUILD : 0;
-	}
-	bool ok = (!export.only || choose_steps(context, &only, err)) &&
+	if (target == TARGET_COMPILE_COMMANDS && !context->chosen.build->has_commands)
+		return err_set(err, "build %" PRId64 " was %s, so its commands are not known",
+		               context->chosen.build->id,
+		               context->chosen.build->is_redacted ? "redacted" : "imported");
+	if (export.shortest_us == UNKNOWN)
+		export.shortest_us = export.only ? 0 : export_usual_shortest(&context->chosen);
+	bool ok = (!export.only ||
+	           scope_find_steps(&context->chosen, context->options.values[OPTION_IN], &only,
+	                            err)) &&
 	          write_out(context, target, &export, err);
 	if (ok && export.dropped)
 		cli_warn("left out %s shorter than %s, whose time stays with their parents; --min "

@@ -59,8 +59,9 @@ static const struct {
                               "write each span as a pair of B and E events"},
         [OPTION_OLDER_THAN] = {"--older-than", 0, "AGE",
                                "builds older than AGE, such as 12h, 30d or 8w"},
-        [OPTION_KEEP] = {"--keep", 0, "N", "all but the newest N builds"},
+        [OPTION_KEEP] = {"--keep", 0, "N", "all but the newest N builds of each project"},
         [OPTION_LABEL] = {"--label", 0, "LABEL", "the build's label"},
+        [OPTION_ALL] = {"--all", 0, NULL, "in every project, and not only this folder's"},
         [OPTION_CLICKHOUSE] =
                 {"--clickhouse", 0, NULL,
                  "insert the build into ClickHouse, and create its tables if need be"},

@@ -1,26 +1,10 @@
 #include "cli/diff_inputs.h"
 
+#include "base/format.h"
 #include "report/report.h"
-#include "view/progress.h"
+#include "view/progress_bar.h"
 
 #define USUAL_FILE "btprof-report.html"
-
-static void show_progress(void *progress, double fraction)
-{
-	progress_show(progress, fraction, "");
-}
-
-static bool compare(struct context *context, struct diff *diff, struct other_database *others,
-                    struct err *err)
-{
-	const char *const *values = context->options.values;
-	return diff_input_choose(context, values[OPTION_DIFF], &diff->sides[OLD], &others[OLD],
-	                         err) &&
-	       diff_input_choose(context,
-	                         values[OPTION_BUILD] ? values[OPTION_BUILD] : context->build->uuid,
-	                         &diff->sides[NEW], &others[NEW], err) &&
-	       diff_make(diff, err);
-}
 
 static bool write_page(struct context *context, const struct buf *html, struct err *err)
 {
@@ -38,27 +22,18 @@ static bool write_page(struct context *context, const struct buf *html, struct e
 
 static bool run(struct context *context, struct err *err)
 {
-	struct progress progress = progress_start("Reporting");
-	struct other_database others[2] = {{0}};
-	struct diff diff = {.arena = &context->arena};
+	const char *old = context->options.values[OPTION_DIFF];
+	const char *ref = context->options.values[OPTION_BUILD];
+	struct diff diff = {0};
 	struct buf html = {0};
-	struct report report = {.store = context->store,
-	                        .arena = &context->arena,
-	                        .builds = &context->builds,
-	                        .build = context->build,
-	                        .sums = &context->sums,
-	                        .diff = context->options.values[OPTION_DIFF] ? &diff : NULL,
-	                        .on_progress = show_progress,
-	                        .watcher = &progress};
-	bool ok = (!report.diff || compare(context, &diff, others, err)) &&
-	          report_make(&report, &html, err);
-	progress_clear(&progress);
-	ok = ok && write_page(context, &html, err);
-	report_release(&report);
+	bool ok =
+	        (!old || diff_inputs_compare(context, old, ref ? ref : context->chosen.build->uuid,
+	                                     &diff, err)) &&
+	        report_make(&context->chosen, old ? &diff : NULL, &context->bar.progress, &html,
+	                    err) &&
+	        write_page(context, &html, err);
 	buf_release(&html);
-	diff_release(&diff);
-	other_database_close(&others[OLD]);
-	other_database_close(&others[NEW]);
+	diff_inputs_release(context, &diff);
 	return ok;
 }
 

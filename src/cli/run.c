@@ -3,46 +3,29 @@
 #include "base/text.h"
 #include "capture/guard.h"
 #include "cli/command.h"
+#include "query/caveats.h"
 #include "toolchain/family.h"
+#include "view/summary.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static void describe_build(struct context *context, const struct run_result *result)
 {
-	struct arena *arena = &context->arena;
-	const struct build_sums *sums = &context->sums;
+	const struct outcome *outcome = &result->outcome;
+	text_list warnings = {0};
+	text_list lines = {0};
 	struct err err;
-	if (!context_locate(context, &err) || !context_open_store(context, &err)) {
+	if (!context_open_new_build(context, result->key, &err)) {
 		cli_warn("%s", err.text);
 		return;
 	}
-	VEC_EACH(build, &context->builds)
-		if (!context->build && text_equal(build->key, result->key))
-			context->build = build;
-	if (!context->build)
-		return;
-	store_sum_build(context->store, arena, context->build->id, &context->sums);
-	/* `last` passes over a build that compiled nothing. */
-	context->options.values[OPTION_BUILD] = sums->units ? NULL : "";
-	cli_warn("build %" PRId64 ": %s wall, %s CPU, %.1f jobs at once; %s, %s%s",
-	         context->build->id, format_time(arena, result->outcome.wall_us),
-	         format_time(arena, result->outcome.user_us + result->outcome.system_us),
-	         (double)sums->busy_us / (double)max_i64(context->build->wall_us, 1),
-	         format_count(arena, sums->steps, "step"), format_count(arena, sums->units, "TU"),
-	         sums->failures ? arena_format(arena, ", %" PRId64 " failed", sums->failures) : "");
-	struct caveat_subject subject = context_subject(context);
-	text_list notes = {0};
-	caveats_about_opacity(&subject, &notes);
-	VEC_EACH(note, &notes)
-		cli_warn("warning: %s", *note);
-	VEC_RELEASE(&notes);
-	if (sums->steps)
-		cli_warn("next: %s%s",
-		         sums->units ? arena_format(arena, "%s or ",
-		                                    context_suggest(context, "summary"))
-		                     : "",
-		         context_suggest(context, "timeline"));
+	caveats_about_opacity(&context->chosen, &warnings);
+	summary_view_of_run(&context->page, &context->chosen, outcome->wall_us,
+	                    outcome->user_us + outcome->system_us, &warnings, &lines);
+	VEC_EACH(line, &lines)
+		cli_warn("%s", *line);
+	VEC_RELEASE(&warnings);
+	VEC_RELEASE(&lines);
 }
 
 /* Like the wrapper, it ends as the command did, whatever becomes of the recording. */

@@ -21,12 +21,10 @@ static const char *read_query(struct context *context, struct err *err)
 
 static void show_result(struct context *context, struct sql_result *result)
 {
-	struct table table = {0};
-	rows_take_result(&table, result);
-	page_table(&context->page, "rows", &table);
+	struct table table = rows_of_sql(result);
 	if (!table_rows(&table))
 		page_line(&context->page, STYLE_FAINT, "No rows.");
-	table_release(&table);
+	page_table(&context->page, "rows", &table);
 }
 
 static bool run(struct context *context, struct err *err)
@@ -40,8 +38,8 @@ static bool run(struct context *context, struct err *err)
 	    !context_choose_build(context, err))
 		return false;
 	bool ok = user_sql_run(context->store, &context->arena, sql,
-	                       context->build ? context->build->id : 0, &result, err);
-	if (ok && context->build && !needs_build)
+	                       context->chosen.build ? context->chosen.build->id : 0, &result, err);
+	if (ok && context->chosen.build && !needs_build)
 		cli_warn("warning: --build only sets :build, which this query does not use; add "
 		         "WHERE build_id = :build");
 	if (ok)
@@ -56,9 +54,9 @@ const struct command sql_command = {
         .usage = "QUERY [OPTIONS]",
         .summary = "ask anything else, in SQL",
         .help = "Runs one read-only SQLite statement; a QUERY of - is read from stdin. The views\n"
-                "are builds, invocations, units, files, costs, includes and dependencies. They\n"
-                "hold every build; the parameter :build is the id of the one that --build "
-                "names.\n\n"
+                "are builds, invocations, units, unit_headers, files, costs, includes and\n"
+                "dependencies. They hold every build; the parameter :build is the id of the one\n"
+                "that --build names.\n\n"
                 "Example:\n"
                 "  btprof sql \"SELECT included, sum(tus) FROM includes WHERE build_id = :build\n"
                 "              GROUP BY 1 ORDER BY 2 DESC LIMIT 10\"\n",

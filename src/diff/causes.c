@@ -91,7 +91,7 @@ static void add_include_causes(struct diff *diff, const struct diff_findings *fi
 	VEC_EACH(change, &findings->includes) {
 		/* A system header's own includes follow the flags, which are named instead. */
 		if (change->own_us < least_change(diff) &&
-		    !scope_is_project_file(diff->sides[change->side].builds.items[0]->root,
+		    !scope_is_project_file(diff->sides[change->side].builds.items[0].build->root,
 		                           change->includer))
 			continue;
 		double scale = change->side == NEW ? 1 / diff->drift : -1;
@@ -102,7 +102,8 @@ static void add_include_causes(struct diff *diff, const struct diff_findings *fi
 		const char *text = arena_format(
 		        diff->arena, "%s %s includes %s", place,
 		        change->side == NEW ? "now" : "no longer",
-		        scope_spelling(diff->arena, diff->sides[change->side].builds.items[0]->root,
+		        scope_spelling(diff->arena,
+		                       diff->sides[change->side].builds.items[0].build->root,
 		                       change->included));
 		VEC_ADD(&diff->causes,
 		        (struct diff_cause){"include", text, llround(change->units),

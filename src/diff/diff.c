@@ -58,8 +58,8 @@ static const char *or_unknown(const char *text)
 
 static void warn_of_unfairness(struct diff *diff)
 {
-	const struct build *old = diff->sides[OLD].builds.items[0];
-	const struct build *new = diff->sides[NEW].builds.items[0];
+	const struct build *old = diff->sides[OLD].builds.items[0].build;
+	const struct build *new = diff->sides[NEW].builds.items[0].build;
 	const struct unit_pair *other_compiler = NULL;
 	const struct unit_pair *other_level = NULL;
 	size_t other_flags = 0;
@@ -95,7 +95,7 @@ static void warn_of_unfairness(struct diff *diff)
 	if (diff->sides[OLD].unusable || diff->sides[NEW].unusable)
 		warn(diff, "Cache hits and failed compiles are left out: %zu old, %zu new.",
 		     diff->sides[OLD].unusable, diff->sides[NEW].unusable);
-	if (old->is_import || new->is_import)
+	if (!old->has_cpu_times || !new->has_cpu_times)
 		warn(diff, "An import has no CPU time, memory or include graph, so wall time "
 		           "stands in, and less can be detected.");
 }
@@ -133,8 +133,8 @@ static void examine_pairs(struct diff *diff, struct diff_findings *findings)
 		size_t count = counts[has_changed];
 		size_t wanted =
 		        diff->pairs.count <= ALL_EXAMINED_UP_TO || count < SAMPLE ? count : SAMPLE;
-		/* The golden ratio's multiples keep in step with no pattern in the order of the
-		 * units. */
+		/* Multiples of the golden ratio spread the sample evenly, and cannot fall in step
+		 * with a pattern in the units. */
 		if (wanted == count ||
 		    fmod((double)seen[has_changed]++ * GOLDEN_RATIO, 1) * (double)count <
 		            (double)wanted) {
@@ -162,6 +162,7 @@ static const char *describe_side(const struct diff_side *side)
 bool diff_make(struct diff *diff, struct err *err)
 {
 	struct diff_findings findings = {0};
+	diff->arena = diff->sides[NEW].arena;
 	diff_side_load(&diff->sides[OLD]);
 	diff_side_load(&diff->sides[NEW]);
 	pair_units(diff);

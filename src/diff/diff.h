@@ -2,6 +2,9 @@
  * Did the build get slower, and why? CPU time alone is too noisy to say, so a change is detected by
  * what is stable between identical builds, and only then sized by time. Repeats give a second way
  * in.
+ *
+ * side.h loads each side, and diff.c pairs their units. pair.c looks inside each pair for what
+ * changed, verdict.h does the statistics on plain numbers, and causes.h puts the result into words.
  */
 #pragma once
 
@@ -73,6 +76,6 @@ struct diff {
 	text_list warnings;
 };
 
-/* Set `arena` and each side's store, builds and arena, and zero the rest. */
+/* A zeroed diff is empty. This follows diff_side_init() of both its sides. */
 bool diff_make(struct diff *diff, struct err *err);
 void diff_release(struct diff *diff);

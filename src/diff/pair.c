@@ -26,13 +26,15 @@ struct half {
 	double cpu_per_wall, weight;
 	stored_include_list includes;
 	struct id_map files; /* 1 for each file in the include graph */
+	const struct half *other;
+	struct id_map exact_names; /* 1 for the exact name of each entry */
 	total_list totals[COUNT_OF(compared_kinds)];
 	struct id_map places[COUNT_OF(compared_kinds)]; /* in those, as index + 1 */
 };
 
 static uint32_t file_id(struct diff *diff, const struct half *half, int64_t name_id)
 {
-	return diff_side_portable_id(half->side, &diff->names, KIND_HEADER, name_id);
+	return diff_side_portable_id(half->side, &diff->names, KIND_HEADER, name_id, false);
 }
 
 static void load_half(struct diff *diff, struct half *half)
@@ -48,18 +50,38 @@ static void load_half(struct diff *diff, struct half *half)
 	for (size_t k = 0; k < COUNT_OF(compared_kinds); k++) {
 		store_totals_of_units(half->side->store, &unit_ids, compared_kinds[k],
 		                      &(struct id_map){0}, &half->totals[k]);
-		for (size_t i = 0; i < half->totals[k].count; i++)
-			*id_map_at(&half->places[k],
-			           diff_side_portable_id(
-			                   half->side, &diff->names, compared_kinds[k],
-			                   half->totals[k].items[i].name_id)) = (int64_t)i + 1;
+		VEC_EACH(total, &half->totals[k])
+			*id_map_at(&half->exact_names,
+			           diff_side_portable_id(half->side, &diff->names,
+			                                 compared_kinds[k], total->name_id,
+			                                 false)) = 1;
 	}
+}
+
+/* `crc_32` is itself if the other side has it too. Else it may have been `crc_31` there. */
+static uint32_t entry_id(struct diff *diff, const struct half *half, enum kind kind,
+                         int64_t name_id)
+{
+	uint32_t exact = diff_side_portable_id(half->side, &diff->names, kind, name_id, false);
+	return id_map_get(&half->other->exact_names, exact)
+	               ? exact
+	               : diff_side_portable_id(half->side, &diff->names, kind, name_id, true);
+}
+
+static void index_half(struct diff *diff, struct half *half)
+{
+	for (size_t k = 0; k < COUNT_OF(compared_kinds); k++)
+		for (size_t i = 0; i < half->totals[k].count; i++)
+			*id_map_at(&half->places[k], entry_id(diff, half, compared_kinds[k],
+			                                      half->totals[k].items[i].name_id)) =
+			        (int64_t)i + 1;
 }
 
 static void half_release(struct half *half)
 {
 	VEC_RELEASE(&half->includes);
 	id_map_release(&half->files);
+	id_map_release(&half->exact_names);
 	for (size_t k = 0; k < COUNT_OF(compared_kinds); k++) {
 		VEC_RELEASE(&half->totals[k]);
 		id_map_release(&half->places[k]);
@@ -73,7 +95,8 @@ static struct total figures_of(const struct half *half, size_t k, uint32_t id)
 	return place ? half->totals[k].items[place - 1] : (struct total){0};
 }
 
-/* The self time of the files that only this side has, from `start` on. Each is claimed once. */
+/* The self time of `start`, and of what it includes that only this side has. `charged` keeps a file
+ * from counting twice. */
 static double charge_lone_files(struct diff *diff, const struct half *half,
                                 const struct half *other, int64_t start, struct id_map *charged)
 {
@@ -147,9 +170,9 @@ static bool has_lone_template(struct diff *diff, const struct half *half, const 
 	double least_us = fmax(UNMISSABLE_US / half->cpu_per_wall,
 	                       UNMISSABLE_SHARE * (double)half->unit->wall_us);
 	VEC_EACH(total, &half->totals[1]) {
-		uint32_t id = diff_side_portable_id(half->side, &diff->names, KIND_TEMPLATE,
-		                                    total->name_id);
-		/* A stall can make any one sample long, so it must also have been seen to do much.
+		uint32_t id = entry_id(diff, half, KIND_TEMPLATE, total->name_id);
+		/* A stall can make one sample long, so it must also occur often, or have much
+		 * nested in it.
 		 */
 		if ((double)total->total_us >= least_us &&
 		    (total->count > 3 ||
@@ -225,8 +248,7 @@ static void add_entries(struct diff *diff, const struct unit_pair *pair,
 	for (size_t k = 0; k < COUNT_OF(compared_kinds); k++) {
 		enum kind kind = compared_kinds[k];
 		VEC_EACH(total, &half->totals[k]) {
-			uint32_t id = diff_side_portable_id(half->side, &diff->names, kind,
-			                                    total->name_id);
+			uint32_t id = entry_id(diff, half, kind, total->name_id);
 			struct entry_change *entry =
 			        MAP_AT_ID(&findings->entries, (int64_t)id * KIND_COUNT + kind);
 			entry->kind = kind;
@@ -255,6 +277,10 @@ void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight,
 	        {.weight = weight, .side = &diff->sides[NEW], .unit = &pair->units[NEW]->facts}};
 	load_half(diff, &halves[OLD]);
 	load_half(diff, &halves[NEW]);
+	halves[OLD].other = &halves[NEW];
+	halves[NEW].other = &halves[OLD];
+	index_half(diff, &halves[OLD]);
+	index_half(diff, &halves[NEW]);
 	find_signs(diff, pair, findings, halves);
 	/* With detail on one side only, every entry would look new. */
 	if (halves[OLD].unit->detail > DETAIL_REPORT && halves[NEW].unit->detail > DETAIL_REPORT) {

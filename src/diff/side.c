@@ -2,7 +2,10 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "query/short_paths.h"
+#include "schedule/timeline.h"
 #include "store/steps.h"
+#include "toolchain/compile_flags.h"
 #include "toolchain/tools.h"
 
 #include <ctype.h>
@@ -28,7 +31,7 @@ static const char *portable_path(struct arena *arena, const struct build *build,
 
 /* `$_3`, `{lambda()#2}`, `(lambda at a.c:1:2)` and `TEST_41` all move when a line is added above.
  */
-static const char *without_generated_parts(struct arena *arena, const char *name)
+static const char *without_generated_parts(struct arena *arena, const char *name, bool is_loose)
 {
 	char *stable = arena_text(arena, name);
 	char *out = stable;
@@ -36,7 +39,8 @@ static const char *without_generated_parts(struct arena *arena, const char *name
 		if (text_starts(name, " at ") && strchr(name, ')'))
 			name = strchr(name, ')');
 		*out++ = *name++;
-		if (strchr("_#", out[-1]))
+		if (out[-1] == '#' ||
+		    (out[-1] == '_' && (is_loose || (out > stable + 1 && out[-2] == '$'))))
 			while (isdigit((unsigned char)*name))
 				name++;
 	}
@@ -44,21 +48,18 @@ static const char *without_generated_parts(struct arena *arena, const char *name
 	return stable;
 }
 
-static const char *portable_name(const struct diff_side *side, enum kind kind, const char *name)
-{
-	return kind == KIND_TU || kind == KIND_HEADER
-	               ? portable_path(side->arena, side->builds.items[0], name)
-	               : without_generated_parts(side->arena, name);
-}
-
 uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, enum kind kind,
-                               int64_t name_id)
+                               int64_t name_id, bool is_loose)
 {
-	int64_t *id = id_map_at(&side->portable_ids, name_id * KIND_COUNT + kind);
-	if (!*id)
+	int64_t *id = id_map_at(&side->portable_ids, (name_id * KIND_COUNT + kind) * 2 + is_loose);
+	if (!*id) {
+		const char *name = store_name(side->store, side->arena, name_id);
 		*id = intern_text(
 		        shared,
-		        portable_name(side, kind, store_name(side->store, side->arena, name_id)));
+		        kind == KIND_TU || kind == KIND_HEADER
+		                ? portable_path(side->arena, side->builds.items[0].build, name)
+		                : without_generated_parts(side->arena, name, is_loose));
+	}
 	return (uint32_t)*id;
 }
 
@@ -67,26 +68,19 @@ static const char *portable_flag(struct diff_side *side, const char *word)
 {
 	const char **portable = MAP_AT_TEXT(&side->portable_words, word);
 	if (!*portable)
-		*portable = portable_path(side->arena, side->builds.items[0],
+		*portable = portable_path(side->arena, side->builds.items[0].build,
 		                          arena_text(side->arena, word));
 	return *portable;
 }
 
-/* Leaves out what names this one compile's files, or only says how to run the compiler. */
 static void read_flags(struct diff_side *side, struct side_unit *unit)
 {
 	text_list words = {0};
-	bool past_compiler = false;
 	struct arena scratch = {0};
 	store_load_command(side->store, &scratch, unit->facts.step_id, &words);
-	for (size_t i = 0; i < words.count; i++) {
-		const char *word = words.items[i];
-		past_compiler |= *word == '-';
-		if (text_among(word, "-o -MF -MT -MQ"))
-			i++;
-		else if (past_compiler && (*word == '-' || !command_line_is_c_source(word)))
-			VEC_ADD(&unit->flags, portable_flag(side, word));
-	}
+	compile_flags_compared(&words, &unit->flags);
+	VEC_EACH(flag, &unit->flags)
+		*flag = portable_flag(side, *flag);
 	arena_release(&scratch);
 	VEC_RELEASE(&words);
 }
@@ -103,7 +97,7 @@ static int compare_outputs(const void *left, const void *right)
 
 static void add_build(struct diff_side *side, size_t index)
 {
-	const struct build *build = side->builds.items[index];
+	const struct build *build = side->builds.items[index].build;
 	unit_facts_list units = {0};
 	int repeat = 0;
 	store_units_of_build(side->store, side->arena, build->id, &units);
@@ -133,8 +127,47 @@ static void add_build(struct diff_side *side, size_t index)
 	VEC_RELEASE(&units);
 }
 
+void diff_side_init(struct diff_side *side, struct store *store, struct arena *arena,
+                    const struct build_choice *choice, bool with_repeats)
+{
+	struct build_filter repeats = choice->among;
+	*side = (struct diff_side){.store = store,
+	                           .arena = arena,
+	                           .wall_us = UNKNOWN,
+	                           .critical_us = UNKNOWN,
+	                           .longest_critical = ""};
+	VEC_ADD(&side->builds, chosen_build_of(store, arena, choice->build));
+	repeats.label = choice->build->label;
+	repeats.has_units = true;
+	repeats.up_to_sequence = choice->build->sequence;
+	repeats.skip = choice->build->units > 0;
+	if (with_repeats && repeats.label)
+		chosen_builds_select(store, arena, repeats, &side->builds);
+}
+
+static void load_timeline(struct diff_side *side)
+{
+	struct timeline timeline;
+	struct err ignored;
+	int64_t longest_us = 0;
+	if (timeline_make(&timeline, side->store, side->arena, side->builds.items[0].build,
+	                  &ignored)) {
+		side->wall_us = timeline.occupancy.wall_us;
+		side->critical_us = timeline.graph.critical_us;
+	}
+	VEC_EACH(link, &timeline.graph.critical_path) {
+		if (link->node->step && link->node->wall_us > longest_us) {
+			longest_us = link->node->wall_us;
+			side->longest_critical =
+			        short_path(&timeline.names, link->node->step->name);
+		}
+	}
+	timeline_release(&timeline);
+}
+
 void diff_side_load(struct diff_side *side)
 {
+	load_timeline(side);
 	for (size_t i = 0; i < side->builds.count; i++)
 		add_build(side, i);
 	VEC_EACH(unit, &side->units) {

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "query/chosen_build.h"
 #include "store/builds.h"
 #include "store/entries.h"
 
@@ -17,22 +18,27 @@ struct side_unit {
 
 struct diff_side {
 	struct store *store;
-	VEC(const struct build *) builds; /* newest first; more than one are repeats */
+	chosen_build_list builds; /* newest first; more than one are repeats */
 	struct arena *arena;
 	MAP(struct side_unit) units; /* by key */
 	size_t unusable; /* compiles in the newest build that failed, or were cache hits */
 
 	MAP(const char *) portable_words; /* by a word of its commands */
+	int64_t wall_us, critical_us;     /* of the newest build; UNKNOWN if it has no timeline */
+	const char *longest_critical;     /* the name of that step */
 	struct id_map portable_ids;       /* name id and kind to an id in the shared interner */
 };
 
-/* Set the first three fields, and zero the rest. */
+/* Of the chosen build, and with `with_repeats` of all those that it was chosen among with its
+ * label. */
+void diff_side_init(struct diff_side *side, struct store *store, struct arena *arena,
+                    const struct build_choice *choice, bool with_repeats);
 void diff_side_load(struct diff_side *side);
 void diff_side_release(struct diff_side *side);
 
 /*
- * A stored name's id in `shared`. Paths lose the build's root and folder; other names lose
- * generated numbers and lambdas' places.
+ * A stored name's id in `shared`. Paths lose the build's root and folder, and other names what the
+ * compiler numbered. A loose name also loses numbers after `_`, which macros make from the line.
  */
 uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, enum kind kind,
-                               int64_t name_id);
+                               int64_t name_id, bool is_loose);

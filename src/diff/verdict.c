@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "toolchain/compile_flags.h"
 
 #include <math.h>
 
@@ -46,9 +47,9 @@ static bool drift_from_headers(struct diff *diff, const struct diff_findings *fi
 static bool differ_only_in_optimisation(const text_list *a, const text_list *b)
 {
 	for (size_t i = 0, j = 0;; i++, j++) {
-		while (i < a->count && text_starts(a->items[i], "-O"))
+		while (i < a->count && compile_flags_is_optimisation(a->items[i]))
 			i++;
-		while (j < b->count && text_starts(b->items[j], "-O"))
+		while (j < b->count && compile_flags_is_optimisation(b->items[j]))
 			j++;
 		if (i == a->count || j == b->count || strcmp(a->items[i], b->items[j]) != 0)
 			return i == a->count && j == b->count;

@@ -1,6 +1,10 @@
-/* A build in other tools' formats. Each is written as it is read, since it can be very large. */
+/*
+ * A build in other tools' formats, a file for each. These go past view/: the output can be larger
+ * than memory, so it is written step by step as the store is read.
+ */
 #pragma once
 
+#include "query/chosen_build.h"
 #include "query/nesting.h"
 #include "store/builds.h"
 
@@ -18,6 +22,8 @@ struct export
 	int64_t dropped; /* out: events shorter than `shortest_us` */
 };
 
+/* The shortest event that viewers can be given, for the whole of this build. */
+int64_t export_usual_shortest(const struct chosen_build *chosen);
 bool export_trace(struct export *export, struct err *err);
 bool export_folded(struct export *export, struct err *err);
 bool export_callgrind(struct export *export, struct err *err);

@@ -1,4 +1,10 @@
-/* Runs a program as if the caller had exec'ed it, and measures it. */
+/*
+ * Runs a program as if the caller had exec'ed it, and measures it.
+ *
+ * The rest of this folder serves that: signals.h passes signals on, channel.h gives the child files
+ * and pipes that leave nothing behind, relay.h holds back its stderr, confine.h limits where it can
+ * write, and procfs.h reads what the kernel knows of processes and of the machine.
+ */
 #pragma once
 
 #include "os/interposers.h"

@@ -55,7 +55,7 @@ int procfs_family(pid_t pid, int *pids, int most)
 	struct process_status status;
 	int count = 1;
 	pids[0] = pid;
-	/* Under the /proc of an outer pid namespace, the number would name a stranger. */
+	/* Under the /proc of an outer pid namespace, the number would name some other process. */
 	if (!procfs_status(pid, &status) || status.parent != getpid())
 		return 0;
 	for (int next = 0; next < count; next++) {

@@ -105,7 +105,8 @@ void relay_skip_repeated(struct relay *relay, const struct relay *first)
 	while (same < (size_t)first->passed_bytes && same < before.length && same < now.length &&
 	       before.data[same] == now.data[same])
 		same++;
-	/* Where the two part, the second starts its line afresh. */
+	/* From the first line on which the two attempts differ, the second one's output is passed
+	 * on. */
 	while (same && same < (size_t)first->passed_bytes && now.data[same - 1] != '\n')
 		same--;
 	relay->passed_bytes = max_i64(relay->passed_bytes, (int64_t)same);

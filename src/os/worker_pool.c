@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* One caller cannot take results faster than this many make them. */
+/* More threads would make results faster than the one caller can take them. */
 enum {
 	MOST_THREADS = 3,
 	MOST_AHEAD = 16

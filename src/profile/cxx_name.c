@@ -396,7 +396,7 @@ static bool can_be_written(const char *name, size_t length)
 		c += text_starts(c, "::__cxx11") ? strlen("::__cxx11") : 0;
 		buf_add_char(&part, *c);
 	}
-	/* The standard library has instantiated its strings and streams already. */
+	/* The standard library declares its strings and streams extern itself. */
 	can &= !text_starts(buf_text(&part), "std::basic_");
 	for (size_t i = 0; i < COUNT_OF(marks); i++)
 		can &= !strstr(buf_text(&part), marks[i]);

@@ -19,7 +19,7 @@ static const struct {
 	enum phase work_phase; /* inside a function or pass */
 } stages[STAGE_COUNT] = {
         [STAGE_STARTUP] = {"start-up", PHASE_OTHER, PHASE_INHERITED},
-        [STAGE_PCH] = {GCC_PCH_STAGE, PHASE_PARSE, PHASE_INHERITED},
+        [STAGE_PCH] = {LOADING_PCH, PHASE_PARSE, PHASE_INHERITED},
         [STAGE_PREPROCESS] = {"preprocess", PHASE_PARSE, PHASE_INHERITED},
         [STAGE_LEX] = {"lex", PHASE_PARSE, PHASE_INHERITED},
         [STAGE_PARSE] = {"parse", PHASE_PARSE, PHASE_INHERITED},
@@ -347,7 +347,7 @@ static void read_sample(struct reader *reader, struct unpacker *in)
 	reader->cpu_us += cpu_us;
 }
 
-/* A gap means that a batch was lost with the child that was naming it. */
+/* If an id is skipped, the child process that was naming those samples died. */
 static void skip_to(struct reader *reader, int64_t cpu_us)
 {
 	if (cpu_us <= reader->cpu_us)

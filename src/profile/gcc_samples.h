@@ -5,8 +5,6 @@
 #include "base/path.h"
 #include "profile/profile.h"
 
-#define GCC_PCH_STAGE "load precompiled header"
-
 struct sampled_process {
 	uint64_t pid;
 	bool is_assembler;

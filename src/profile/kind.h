@@ -28,6 +28,9 @@ enum phase {
 	PHASE_COUNT,
 };
 
+/* The name of the stage in which a compiler does that. */
+#define LOADING_PCH "load precompiled header"
+
 /* Where a unit's inner figures came from. */
 enum detail {
 	DETAIL_NONE,

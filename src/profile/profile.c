@@ -18,7 +18,7 @@ enum {
 
 uint32_t profile_name(struct profile *profile, const char *text)
 {
-	if (!text || (strnlen(text, NAME_LIMIT + 1) <= NAME_LIMIT && utf8_valid(text)))
+	if (!text || strnlen(text, NAME_LIMIT + 1) <= NAME_LIMIT)
 		return intern_text(&profile->names, text);
 	struct buf valid = {0};
 	struct buf capped = {0};

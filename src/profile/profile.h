@@ -1,6 +1,9 @@
 /*
  * One unit's timings, whichever compiler they came from: spans of time, each about a subject, plus
  * the include graph and any -ftime-report rows. A zeroed profile is empty.
+ *
+ * The readers in this folder fill one from a trace, from GCC's samples, or from a log. digest.h
+ * adds its spans up into a cost for each entry, and events.h packs them for the store.
  */
 #pragma once
 
@@ -74,7 +77,7 @@ struct profile {
 	int64_t shortest_us; /* spans below this were left out to bound memory */
 };
 
-/* Repairs invalid UTF-8, and shortens a name beyond NAME_LIMIT. NULL gives 0. */
+/* Shortens a name beyond NAME_LIMIT. NULL gives 0. */
 uint32_t profile_name(struct profile *profile, const char *text);
 uint32_t profile_subject(struct profile *profile, struct subject subject);
 const struct subject *profile_subject_of(const struct profile *profile, struct span span);

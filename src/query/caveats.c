@@ -21,13 +21,13 @@ const char caveat_how_to_record[] =
         "  - CMake and Meson read CC and CXX only when they first configure.\n"
         "  - A build that is up to date compiles nothing.";
 
-void caveats_about_detail(const struct caveat_subject *subject, text_list *notes)
+void caveats_about_detail(const struct chosen_build *chosen, text_list *notes)
 {
-	struct arena *arena = subject->arena;
-	const struct build_sums *sums = subject->sums;
+	struct arena *arena = chosen->arena;
+	const struct build_sums *sums = &chosen->sums;
 	gap_list gaps = {0};
 	int64_t others = 0;
-	store_list_gaps(subject->store, arena, subject->build->id, &gaps);
+	store_list_gaps(chosen->store, arena, chosen->build->id, &gaps);
 	for (size_t i = 0; i < gaps.count; i++) {
 		const struct gap *gap = &gaps.items[i];
 		if (i >= GAPS_SHOWN) {
@@ -60,7 +60,7 @@ void caveats_about_detail(const struct caveat_subject *subject, text_list *notes
 	VEC_RELEASE(&gaps);
 }
 
-void caveats_about_opacity(const struct caveat_subject *subject, text_list *notes)
+void caveats_about_opacity(const struct chosen_build *chosen, text_list *notes)
 {
 	static const char *const reasons[OPACITY_COUNT] = {
 	        [OPAQUE_STATIC] = "a static program, or the loader by itself",
@@ -73,7 +73,7 @@ void caveats_about_opacity(const struct caveat_subject *subject, text_list *note
 	struct opaque_steps steps[OPACITY_COUNT] = {0};
 	struct buf list = {0};
 	int64_t total = 0;
-	store_count_opaque(subject->store, subject->arena, subject->build->id, steps);
+	store_count_opaque(chosen->store, chosen->arena, chosen->build->id, steps);
 	for (size_t i = OPAQUE_NOT + 1; i < OPACITY_COUNT; i++) {
 		if (steps[i].count)
 			buf_format(&list, "%s%" PRId64 " ran %s (%s)", total ? "; " : "",
@@ -81,20 +81,20 @@ void caveats_about_opacity(const struct caveat_subject *subject, text_list *note
 		total += steps[i].count;
 	}
 	if (total)
-		VEC_ADD(notes, arena_format(subject->arena,
+		VEC_ADD(notes, arena_format(chosen->arena,
 		                            "%" PRId64 " step%s opaque: %s. What such a program "
 		                            "opens or compiles is not seen.",
 		                            total, total == 1 ? " is" : "s are", list.data));
 	buf_release(&list);
 }
 
-void caveats_about_coverage(const struct caveat_subject *subject, text_list *notes)
+void caveats_about_coverage(const struct chosen_build *chosen, text_list *notes)
 {
 	text_list objects = {0};
-	caveats_about_opacity(subject, notes);
-	store_list_unseen_objects(subject->store, subject->arena, subject->build->id, &objects);
+	caveats_about_opacity(chosen, notes);
+	store_list_unseen_objects(chosen->store, chosen->arena, chosen->build->id, &objects);
 	if (objects.count)
-		VEC_ADD(notes, arena_format(subject->arena,
+		VEC_ADD(notes, arena_format(chosen->arena,
 		                            "%zu linked object%s, such as %s, came from a compiler "
 		                            "that btprof did not wrap. Wrap both: `" WRAP_CXX "`.",
 		                            objects.count, text_plural((int64_t)objects.count),
@@ -102,9 +102,9 @@ void caveats_about_coverage(const struct caveat_subject *subject, text_list *not
 	VEC_RELEASE(&objects);
 }
 
-const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kind kind)
+const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind kind)
 {
-	const struct build_sums *sums = subject->sums;
+	const struct build_sums *sums = &chosen->sums;
 	if (!sums->units && sums->failures)
 		return "This build failed before it compiled anything. `btprof summary` names the "
 		       "step.";
@@ -128,11 +128,11 @@ const char *caveat_for_empty_kind(const struct caveat_subject *subject, enum kin
 		       "unwrapped CXX: use `" WRAP_CXX "`.";
 	if (!sums->sampled_units && !sums->traced_units)
 		return arena_format(
-		        subject->arena,
+		        chosen->arena,
 		        "This build has no %s detail. `btprof top` still ranks its TUs.",
 		        kind_names[kind]);
 	return arena_format(
-	        subject->arena,
+	        chosen->arena,
 	        "No %s took long enough to be seen. `BTPROF_LEVEL=verbose` looks closer.%s",
 	        kind_names[kind],
 	        sums->sampled_units && kind != KIND_FUNCTION && kind != KIND_PASS

@@ -112,7 +112,7 @@ void coverage_measure(struct ranking *ranking, struct store *store, int64_t buil
 		return;
 	if (query->kind == KIND_DIRECTORY) {
 		ranking->covered_us = union_of_folders(ranking);
-	} else if (query->wants_coverage && !query->build_ids && query->kind != KIND_TRIGGER &&
+	} else if (query->wants_coverage && !query->builds && query->kind != KIND_TRIGGER &&
 	           store_event_bytes(store, build_id, AFFORDABLE_EVENT_BYTES) <=
 	                   AFFORDABLE_EVENT_BYTES) {
 		ranking->covered_us = exact_union(ranking, store, build_id, unit_ids, query->kind);

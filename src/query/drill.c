@@ -299,9 +299,12 @@ static void driller_finish(struct driller *driller)
 	buf_release(&driller->scratch);
 }
 
-bool drill_make(struct drill *drill, struct store *store, struct arena *arena,
-                const struct build *build, const struct entry *entry, struct err *err)
+bool drill_make(struct drill *drill, const struct chosen_build *chosen, const struct entry *entry,
+                struct err *err)
 {
+	struct store *store = chosen->store;
+	struct arena *arena = chosen->arena;
+	const struct build *build = chosen->build;
 	struct driller driller = {
 	        .drill = drill, .store = store, .arena = arena, .build = build, .entry = entry};
 	size_t frames = 0;

@@ -27,8 +27,8 @@ struct drill {
 };
 
 /* Strings live in `arena`. Release it even after a failure. */
-bool drill_make(struct drill *drill, struct store *store, struct arena *arena,
-                const struct build *build, const struct entry *entry, struct err *err);
+bool drill_make(struct drill *drill, const struct chosen_build *chosen, const struct entry *entry,
+                struct err *err);
 /* The same from units that are open already, for those who ask about many entries. */
 void drill_make_from(struct drill *drill, struct opened_unit *units, size_t count,
                      struct arena *arena, const struct build *build, const struct entry *entry);

@@ -78,7 +78,8 @@ static void keep_closest(entry_list *found, const char *part)
 	VEC_EACH(entry, found)
 		best = closeness_of(entry, part) < best ? closeness_of(entry, part) : best;
 	VEC_EACH(entry, found) {
-		/* Kinds come widest first. Of equal names, the widest is meant. */
+		/* A template comes before its instantiations, and those before functions. The first
+		 * of these is meant. */
 		bool is_covered =
 		        kept && (best == WHOLE_NAME || belongs_to(entry, &found->items[0]) ||
 		                 (found->items[0].kind == KIND_INSTANTIATION &&
@@ -125,13 +126,13 @@ static bool is_settled(const entry_list *found, enum kind next, const char *part
 	return false;
 }
 
-bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
-                  const struct build *build, int64_t work_us, enum kind kind, const char *part,
-                  struct err *err)
+bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
+                  const char *part, struct err *err)
 {
 	static const enum kind kinds[] = {KIND_TU,       KIND_HEADER,
 	                                  KIND_TEMPLATE, KIND_INSTANTIATION,
 	                                  KIND_FUNCTION, KIND_CONSTEVAL};
+	struct arena *arena = chosen->arena;
 	entry_list found = {0};
 	bool ok = true;
 	/* A path typed from here, such as ../src/a.c. */
@@ -141,7 +142,7 @@ bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
 		struct ranking ranking = {0};
 		if ((kind != KIND_COUNT && kind != kinds[i]) || is_settled(&found, kinds[i], part))
 			continue;
-		ok = ranking_make(&ranking, store, arena, build, work_us,
+		ok = ranking_make(&ranking, chosen,
 		                  &(struct rank_query){.kind = kinds[i],
 		                                       .match = part,
 		                                       .limit = ranking_is_of_paths(kinds[i])
@@ -152,7 +153,7 @@ bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
 			VEC_ADD(&found, (struct entry){kinds[i], *row});
 		ranking_release(&ranking);
 		if (kinds[i] == KIND_HEADER)
-			add_unseen_headers(&found, store, arena, build->id, part);
+			add_unseen_headers(&found, chosen->store, arena, chosen->build->id, part);
 	}
 	keep_closest(&found, part);
 	if (found.count == 1)

@@ -10,6 +10,5 @@ struct entry {
 };
 
 /* `kind` may be KIND_COUNT, for any. If several entries match, the error lists them. */
-bool lookup_entry(struct entry *entry, struct store *store, struct arena *arena,
-                  const struct build *build, int64_t work_us, enum kind kind, const char *part,
-                  struct err *err);
+bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
+                  const char *part, struct err *err);

@@ -56,9 +56,19 @@ static void end_steps_by(struct sweep *sweep, int64_t time_us)
 	}
 }
 
-static void sweep_steps(struct occupancy *occupancy)
+void occupancy_make(struct occupancy *occupancy, step_list steps, int64_t origin_us,
+                    int64_t wall_us)
 {
 	struct sweep sweep = {.occupancy = occupancy};
+	*occupancy = (struct occupancy){.steps = steps,
+	                                .untimed = steps.count,
+	                                .origin_us = origin_us,
+	                                .wall_us = max_i64(wall_us, 1)};
+	occupancy->steps.count = 0;
+	VEC_EACH(step, &steps)
+		if (step->start_us >= 0)
+			occupancy->steps.items[occupancy->steps.count++] = *step;
+	occupancy->untimed -= occupancy->steps.count;
 	occupancy->lanes = mem_alloc(occupancy->steps.count, sizeof(*occupancy->lanes));
 	for (size_t i = 0; i < occupancy->steps.count; i++) {
 		const struct stored_step *step = &occupancy->steps.items[i];
@@ -79,22 +89,14 @@ static void sweep_steps(struct occupancy *occupancy)
 bool occupancy_load(struct occupancy *occupancy, struct store *store, struct arena *arena,
                     const struct build *build, struct err *err)
 {
-	size_t kept = 0;
-	*occupancy = (struct occupancy){.origin_us = build->start_us,
-	                                .wall_us = max_i64(build->wall_us, 1)};
-	store_list_steps(store, arena, build->id, &occupancy->steps);
-	VEC_EACH(step, &occupancy->steps)
-		if (step->start_us >= 0)
-			occupancy->steps.items[kept++] = *step;
-	occupancy->untimed = occupancy->steps.count - kept;
-	occupancy->steps.count = kept;
-	if (!kept)
-		return store_ok(store, err) &&
-		       err_set(err, "this build has no timeline: %s",
-		               occupancy->untimed ? "what was imported carries no start times"
-		                                  : "it ran no steps");
-	sweep_steps(occupancy);
-	return true;
+	step_list steps = {0};
+	store_list_steps(store, arena, build->id, &steps);
+	occupancy_make(occupancy, steps, build->start_us, build->wall_us);
+	return store_ok(store, err) &&
+	       (occupancy->steps.count ||
+	        err_set(err, "this build has no timeline: %s",
+	                occupancy->untimed ? "what was imported carries no start times"
+	                                   : "it ran no steps"));
 }
 
 static int compare_starts(const void *a, const void *b)
@@ -105,16 +107,15 @@ static int compare_starts(const void *a, const void *b)
 
 void occupancy_of_slots(struct occupancy *slots, const struct occupancy *occupancy)
 {
-	*slots = (struct occupancy){.origin_us = occupancy->origin_us,
-	                            .wall_us = occupancy->wall_us};
+	step_list steps = {0};
 	VEC_EACH(step, &occupancy->steps) {
 		struct stored_step held = *step;
 		held.start_us = max_i64(step->start_us - step->lead_us, occupancy->origin_us);
 		held.wall_us += step->start_us - held.start_us;
-		VEC_ADD(&slots->steps, held);
+		VEC_ADD(&steps, held);
 	}
-	VEC_SORT(&slots->steps, compare_starts);
-	sweep_steps(slots);
+	VEC_SORT(&steps, compare_starts);
+	occupancy_make(slots, steps, occupancy->origin_us, occupancy->wall_us);
 }
 
 void occupancy_release(struct occupancy *occupancy)

@@ -24,6 +24,9 @@ struct occupancy {
 	int64_t most_running;
 };
 
+/* Takes over `steps`, which are in order of start. */
+void occupancy_make(struct occupancy *occupancy, step_list steps, int64_t origin_us,
+                    int64_t wall_us);
 /* Fails if no step has a start time. */
 bool occupancy_load(struct occupancy *occupancy, struct store *store, struct arena *arena,
                     const struct build *build, struct err *err);

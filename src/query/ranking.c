@@ -25,21 +25,13 @@ struct ranker {
 	rank_row_list *rows; /* the ranking's */
 	struct top_n tops[SORT_WALL_SHARE];
 	size_t top_count;
-	id_list build_ids; /* borrowed */
+	chosen_build_list builds; /* borrowed */
 	bool has_chosen_units;
 	id_list unit_ids;
 	struct id_map wall_shares; /* by invocation */
 	MAP(bool) is_project_file; /* by name id */
 	struct arena scratch;
 };
-
-int64_t ranking_key(const struct total *figures, enum sort_key sort)
-{
-	const int64_t keys[SORT_KEY_COUNT] = {figures->total_us,  figures->self_us,
-	                                      figures->count,     figures->cpu_us,
-	                                      figures->memory_kb, figures->wall_share_us};
-	return keys[sort];
-}
 
 bool ranking_is_of_paths(enum kind kind)
 {
@@ -66,11 +58,11 @@ static bool choose_units(struct ranker *ranker, const char **source, struct err 
 	const struct rank_query *query = ranker->query;
 	bool by_unit = query->root && is_filtered_by_unit(query->kind);
 	unit_name_list units = {0};
-	ranker->has_chosen_units = query->in || by_unit || query->build_ids;
+	ranker->has_chosen_units = query->in || by_unit || query->builds;
 	if (!ranker->has_chosen_units)
 		return true;
-	VEC_EACH(id, &ranker->build_ids)
-		store_list_units(ranker->store, ranker->arena, *id, &units);
+	VEC_EACH(each, &ranker->builds)
+		store_list_units(ranker->store, ranker->arena, each->build->id, &units);
 	bool ok =
 	        !query->in || scope_find_source(&units, query->in, &ranker->unit_ids, source, err);
 	if (query->in && ok && by_unit && !scope_is_project_file(query->root, *source))
@@ -97,8 +89,8 @@ static void add_link_rows(struct ranker *ranker)
 {
 	MAP(struct rank_row) links = {0};
 	step_list steps = {0};
-	VEC_EACH(id, &ranker->build_ids)
-		store_list_steps(ranker->store, ranker->arena, *id, &steps);
+	VEC_EACH(each, &ranker->builds)
+		store_list_steps(ranker->store, ranker->arena, each->build->id, &steps);
 	VEC_EACH(step, &steps) {
 		if (step->kind != STEP_LINK)
 			continue;
@@ -136,7 +128,8 @@ static bool is_project(struct ranker *ranker, struct rank_row *row)
 	/* A D module goes by its name, and is declared in its file. */
 	if (ranking_is_of_paths(query->kind) && !row->figures.declared_in_id)
 		return scope_is_project_file(query->root, name_of(ranker, row));
-	/* One file cannot speak for a scope that both sides add to. */
+	/* Both the project and its libraries add to these scopes, so no one file tells whose they
+	 * are. */
 	if (query->kind == KIND_NAMESPACE &&
 	    (*name_of(ranker, row) == '(' || cxx_name_is_reserved(row->name)))
 		return *row->name == '(';
@@ -210,7 +203,7 @@ static void visit_paths(struct ranker *ranker)
 		VEC_ADD(&paths, row->name);
 		visit_row(ranker, row);
 	}
-	/* Only a path with the base name of one that is kept can make that one longer. */
+	/* The short form of a path depends only on those with the same base name. */
 	struct interner bases = {0};
 	size_t kept = 0;
 	for (size_t i = 0; i < ranker->top_count; i++) {
@@ -230,7 +223,7 @@ static void visit_paths(struct ranker *ranker)
 	VEC_RELEASE(&paths);
 }
 
-/* The plain question is answered for every order at once, and kept. */
+/* A query with no filter is ranked in every order at once, and cached. */
 static void find_rows(struct ranker *ranker)
 {
 	const struct rank_query *query = ranker->query;
@@ -275,7 +268,7 @@ static int compare_rows(const void *left, const void *right, void *sort)
 	return order ? order : strcmp(a->name, b->name);
 }
 
-static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us)
+static void rank(struct ranker *ranker, struct ranking *ranking)
 {
 	const struct rank_query *query = ranker->query;
 	find_rows(ranker);
@@ -295,7 +288,7 @@ static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us
 		row->short_name = row->short_name ? row->short_name : row->name;
 		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us
 		                                               : row->figures.total_us) /
-		             (double)max_i64(work_us, 1);
+		             (double)max_i64(ranking->work_us, 1);
 		row->wall_share = (double)row->figures.wall_share_us /
 		                  (double)max_i64(ranker->build->wall_us, 1);
 	}
@@ -303,36 +296,57 @@ static void rank(struct ranker *ranker, struct ranking *ranking, int64_t work_us
 	                 ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
 }
 
-bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
-                  const struct build *build, int64_t work_us, const struct rank_query *query,
-                  struct err *err)
+bool ranking_make(struct ranking *ranking, const struct chosen_build *chosen,
+                  const struct rank_query *query, struct err *err)
 {
-	struct ranker ranker = {.store = store,
-	                        .arena = arena,
-	                        .build = build,
+	struct ranker ranker = {.store = chosen->store,
+	                        .arena = chosen->arena,
+	                        .build = chosen->build,
 	                        .query = query,
 	                        .ranking = ranking,
 	                        .rows = &ranking->rows};
-	*ranking = (struct ranking){0};
-	int64_t only_id = build->id;
-	ranker.build_ids = query->build_ids ? *query->build_ids : (id_list){&only_id, 1, 0};
-	if (query->build_ids && query->sort == SORT_WALL_SHARE)
+	struct chosen_build only = *chosen;
+	*ranking = (struct ranking){.kind = query->kind};
+	ranker.builds = query->builds ? *query->builds : (chosen_build_list){&only, 1, 0};
+	VEC_EACH(each, &ranker.builds)
+		ranking->work_us += each->sums.work_us;
+	if (query->builds && query->sort == SORT_WALL_SHARE)
 		return err_set(err, "wall share is of one build, so it cannot go with --since");
 	if (query->kind == KIND_LINK && query->in)
 		return err_set(err, "--in is for what happens inside a TU, and a link does not");
 	bool ok = choose_units(&ranker, &ranking->source, err) &&
 	          (query->sort != SORT_WALL_SHARE || weigh_steps(&ranker, err));
 	if (ok)
-		rank(&ranker, ranking, work_us);
+		rank(&ranker, ranking);
 	VEC_RELEASE(&ranker.unit_ids);
 	id_map_release(&ranker.wall_shares);
 	MAP_RELEASE(&ranker.is_project_file);
 	arena_release(&ranker.scratch);
-	return ok && store_ok(store, err);
+	return ok && store_ok(chosen->store, err);
 }
 
 void ranking_release(struct ranking *ranking)
 {
 	VEC_RELEASE(&ranking->rows);
 	*ranking = (struct ranking){0};
+}
+
+bool rankings_make(ranking_list *rankings, const struct chosen_build *chosen,
+                   const enum kind *kinds, size_t count, struct rank_query query, struct err *err)
+{
+	size_t limit = query.limit;
+	bool ok = true;
+	for (size_t i = 0; ok && i < count; i++) {
+		query.kind = kinds[i];
+		query.limit = query.kind == KIND_PHASE ? 0 : limit;
+		ok = ranking_make(VEC_ADD_ZERO(rankings), chosen, &query, err);
+	}
+	return ok;
+}
+
+void rankings_release(ranking_list *rankings)
+{
+	VEC_EACH(ranking, rankings)
+		ranking_release(ranking);
+	VEC_RELEASE(rankings);
 }

@@ -1,6 +1,7 @@
 /* The costliest entries of one kind in a build. */
 #pragma once
 
+#include "query/chosen_build.h"
 #include "store/builds.h"
 #include "store/totals.h"
 
@@ -18,12 +19,12 @@ extern const char *const sort_key_names[SORT_KEY_COUNT];
 struct rank_query {
 	enum kind kind;
 	enum sort_key sort;
-	size_t limit;             /* 0: all */
-	const char *match;        /* a part of the name, in any letter case; or NULL */
-	const char *in;           /* a part of a TU's name; or NULL */
-	const char *root;         /* keep only the project under this folder; or NULL */
-	bool wants_coverage;      /* it is worth reading events to make `covered_us` exact */
-	const id_list *build_ids; /* several builds to rank together; or NULL */
+	size_t limit;                    /* 0: all */
+	const char *match;               /* a part of the name, in any letter case; or NULL */
+	const char *in;                  /* a part of a TU's name; or NULL */
+	const char *root;                /* keep only the project under this folder; or NULL */
+	bool wants_coverage;             /* it is worth reading events to make `covered_us` exact */
+	const chosen_build_list *builds; /* several to rank together; or NULL */
 };
 
 struct rank_row {
@@ -36,6 +37,8 @@ struct rank_row {
 typedef VEC(struct rank_row) rank_row_list;
 
 struct ranking {
+	enum kind kind;
+	int64_t work_us; /* what shares are fractions of */
 	rank_row_list rows;
 	size_t entries; /* before `match`, `root` and `limit` */
 	size_t matches; /* before `limit` */
@@ -46,11 +49,16 @@ struct ranking {
 	const char *source; /* what `in` named */
 };
 
-/* Strings live in `arena`. Shares are fractions of `work_us`. */
-bool ranking_make(struct ranking *ranking, struct store *store, struct arena *arena,
-                  const struct build *build, int64_t work_us, const struct rank_query *query,
-                  struct err *err);
+bool ranking_make(struct ranking *ranking, const struct chosen_build *chosen,
+                  const struct rank_query *query, struct err *err);
 void ranking_release(struct ranking *ranking);
+
+typedef VEC(struct ranking) ranking_list;
+
+/* A ranking of each kind: all the phases, and `query.limit` rows of the others. */
+bool rankings_make(ranking_list *rankings, const struct chosen_build *chosen,
+                   const enum kind *kinds, size_t count, struct rank_query query, struct err *err);
+void rankings_release(ranking_list *rankings);
 
 int64_t ranking_key(const struct total *figures, enum sort_key sort);
 bool ranking_is_of_paths(enum kind kind);

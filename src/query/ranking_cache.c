@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const struct cache_topic topic = {"ranking", 1};
+
 int ranking_compare_figures(const struct total *a, const struct total *b, enum sort_key sort)
 {
 	int order = compare_i64(ranking_key(b, sort), ranking_key(a, sort));
@@ -51,7 +53,7 @@ bool ranking_cache_find(struct ranking *ranking, struct store *store, struct are
 	struct unpacker all;
 	size_t length = 0;
 	const void *bytes = NULL;
-	if (!store_cache_find(store, build_id, CACHE_RANKING + kind, &all))
+	if (!store_cache_find(store, (struct cache_key){build_id, &topic, kind}, &all))
 		return false;
 	ranking->entries = (size_t)unpack_amount(&all);
 	for (int order = 0; order <= (int)sort; order++)
@@ -85,6 +87,14 @@ void ranking_cache_keep(const struct top_n *tops, size_t entries, struct store *
 		}
 		pack_bytes(&all, rows.data, rows.length);
 	}
-	store_cache_keep(store, build_id, CACHE_RANKING + kind, &all);
+	store_cache_keep(store, (struct cache_key){build_id, &topic, kind}, &all);
 	buf_release(&rows);
+}
+
+int64_t ranking_key(const struct total *figures, enum sort_key sort)
+{
+	const int64_t keys[SORT_KEY_COUNT] = {figures->total_us,  figures->self_us,
+	                                      figures->count,     figures->cpu_us,
+	                                      figures->memory_kb, figures->wall_share_us};
+	return keys[sort];
 }

@@ -3,27 +3,19 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "query/short_paths.h"
+#include "toolchain/system_folders.h"
 #include <string.h>
 
 enum {
 	CANDIDATES_SHOWN = 8
 };
 
-bool scope_is_toolchain_file(const char *path)
-{
-	static const char *const marks[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/",
-	                                    "/usr/include/", "/usr/local/include/"};
-	for (size_t i = 0; i < COUNT_OF(marks); i++)
-		if (strstr(path, marks[i]))
-			return true;
-	return false;
-}
-
 bool scope_is_project_file(const char *root, const char *path)
 {
-	/* The last slash of the root is kept, and so is all of a root as wide as /usr. */
+	/* Only the part below the root is tested, unless the root is so wide that it holds the
+	 * system's headers. */
 	return path_within(path, root) &&
-	       !scope_is_toolchain_file(
+	       !system_is_toolchain_file(
 	               text_among(root, ". / /usr /usr/local") ? path : path + strlen(root));
 }
 
@@ -75,6 +67,22 @@ bool scope_find_source(const unit_name_list *units, const char *part, id_list *f
 		          part);
 	VEC_RELEASE(&sources);
 	arena_release(&arena);
+	return ok;
+}
+
+bool scope_find_steps(const struct chosen_build *chosen, const char *part, struct id_map *steps,
+                      struct err *err)
+{
+	unit_name_list units = {0};
+	id_list found = {0};
+	const char *source = NULL;
+	store_list_units(chosen->store, chosen->arena, chosen->build->id, &units);
+	bool ok = scope_find_source(&units, part, &found, &source, err);
+	VEC_EACH(unit, &units)
+		if (text_equal(unit->source, source))
+			*id_map_at(steps, unit->step_id) = 1;
+	VEC_RELEASE(&units);
+	VEC_RELEASE(&found);
 	return ok;
 }
 

@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/embed.h"
-#include "base/hash.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "store/format1.h"
 #include "store/upload_rows.h"
 
 #include <inttypes.h>
@@ -23,7 +23,8 @@ enum {
 #define SETTINGS "wait_end_of_query=1"
 
 struct sender {
-	struct clickhouse_upload *upload;
+	struct upload *upload;
+	struct http *http;
 	int64_t version; /* the `upload` column */
 	const char *table;
 	struct buf batch, reply;
@@ -33,7 +34,7 @@ struct sender {
 
 static bool post(struct sender *sender, struct http_request *request)
 {
-	struct http *http = sender->upload->http;
+	struct http *http = sender->http;
 	if (sender->failed)
 		return false;
 	sender->failed = !http_send(http, request, sender->err);
@@ -57,7 +58,7 @@ PRINTF_LIKE(2) static int64_t ask(struct sender *sender, const char *format, ...
 	struct buf sql = {0};
 	va_list args;
 	va_start(args, format);
-	buf_add_text(&sql, arena_vformat(sender->upload->http->arena, format, args));
+	buf_add_text(&sql, arena_vformat(sender->http->arena, format, args));
 	va_end(args);
 	bool ok = post(sender, &(struct http_request){.query = SETTINGS, .body = &sql});
 	buf_release(&sql);
@@ -95,7 +96,7 @@ static void flush(struct sender *sender)
 		return;
 	gzip(&sender->batch, &packed);
 	const char *query = arena_format(
-	        sender->upload->http->arena,
+	        sender->http->arena,
 	        SETTINGS "&query=INSERT%%20INTO%%20btprof.%s%%20FORMAT%%20TabSeparated",
 	        sender->table);
 	post(sender, &(struct http_request){.query = query, .body = &packed, .is_gzipped = true});
@@ -148,7 +149,7 @@ static int64_t count_rows(struct sender *sender, const char *table)
 /* Passes over the units that an earlier try left whole. */
 static void send_costs(struct sender *sender, const upload_unit_list *units)
 {
-	struct clickhouse_upload *upload = sender->upload;
+	struct upload *upload = sender->upload;
 	struct id_map present = {0};
 	ask(sender,
 	    "SELECT unit_id, count() FROM btprof.cost_rows FINAL WHERE upload = %" PRId64
@@ -159,10 +160,11 @@ static void send_costs(struct sender *sender, const upload_unit_list *units)
 		*id_map_at(&present, unit_id) = strtoll(line, &line, 10);
 	sender->table = "cost_rows";
 	for (size_t i = 0; i < units->count && !sender->failed; i++) {
-		upload->on_progress(upload->watcher, (double)i / (double)units->count);
+		progress_report(sender->http->progress, "Uploading",
+		                (double)i / (double)units->count);
 		if (id_map_get(&present, units->items[i].portable_id) != units->items[i].costs)
-			upload_visit_costs(upload->store, upload->build, &units->items[i], add_row,
-			                   sender);
+			upload_visit_costs(upload->leaving.store, upload->leaving.build,
+			                   &units->items[i], add_row, sender);
 	}
 	flush(sender);
 	id_map_release(&present);
@@ -170,43 +172,43 @@ static void send_costs(struct sender *sender, const upload_unit_list *units)
 
 static void send_build(struct sender *sender, int64_t invocations)
 {
-	struct clickhouse_upload *upload = sender->upload;
+	struct upload *upload = sender->upload;
 	upload_unit_list units = {0};
 	int64_t costs = 0;
-	upload_list_units(upload->store, upload->build->id, &units);
+	upload_list_units(upload->leaving.store, upload->leaving.build->id, &units);
 	VEC_EACH(unit, &units)
 		costs += unit->costs;
 	sender->table = "invocation_rows";
 	if (count_rows(sender, sender->table) != invocations)
-		upload_visit_invocations(upload->store, upload->build, add_row, sender);
+		upload_visit_invocations(upload->leaving.store, upload->leaving.build, add_row,
+		                         sender);
 	flush(sender);
 	send_costs(sender, &units);
 	VEC_RELEASE(&units);
 	/* A server that was restarted meanwhile may have lost rows that it had accepted. */
 	bool is_whole = count_rows(sender, "invocation_rows") == invocations &&
 	                count_rows(sender, "cost_rows") == costs;
-	if (!sender->failed && store_ok(upload->store, sender->err) && !is_whole)
+	if (!sender->failed && store_ok(upload->leaving.store, sender->err) && !is_whole)
 		err_write(sender->err,
 		          "%s does not hold all the rows that were sent, so the build is not "
 		          "visible there. If it is ClickHouse, upload again.",
-		          http_shown_url(upload->http->arena, upload->http->url));
+		          http_shown_url(sender->http->arena, sender->http->url));
 	sender->failed |= !is_whole;
 	sender->table = "build_rows";
-	upload_visit_build(upload->store, upload->build, add_row, sender);
+	upload_visit_build(upload->leaving.store, upload->leaving.build, add_row, sender);
 	flush(sender);
 }
 
-bool clickhouse_send(struct clickhouse_upload *upload, struct err *err)
+bool clickhouse_send(struct upload *upload, struct http *http, struct err *err)
 {
-	struct build_sums sums;
-	struct sender sender = {.upload = upload, .err = err};
-	store_sum_build(upload->store, upload->http->arena, upload->build->id, &sums);
-	const int64_t version[] = {upload_build_id(upload->build), sums.steps, upload->is_redacted};
-	sender.version = (int64_t)(hash_bytes(version, sizeof(version)) >> 1);
+	struct sender sender = {.upload = upload, .http = http, .err = err};
+	const int64_t version[] = {upload_build_id(upload->leaving.build),
+	                           upload->leaving.sums.steps, upload->is_redacted};
+	sender.version = (int64_t)(format1_hash(version, sizeof(version)) >> 1);
 	create_tables(&sender);
 	upload->was_there = count_rows(&sender, "build_rows");
 	if (!upload->was_there)
-		send_build(&sender, sums.steps);
+		send_build(&sender, upload->leaving.sums.steps);
 	buf_release(&sender.batch);
 	buf_release(&sender.reply);
 	return !sender.failed;

@@ -9,9 +9,19 @@
 #include <strings.h>
 
 enum {
+	USUAL_RETRIES = 4,
 	LONGEST_QUOTE = 500,
 	SHORTEST_QUERY_SECRET = 8
 };
+
+void http_init(struct http *http, struct arena *arena, const char *url, struct progress *progress)
+{
+	*http = (struct http){.arena = arena,
+	                      .url = url,
+	                      .timeout_us = MINUTE_US,
+	                      .retries = USUAL_RETRIES,
+	                      .progress = progress};
+}
 
 bool http_is_url(const char *text)
 {
@@ -76,6 +86,7 @@ const char *http_quote(const struct http *http, const char *reply)
 }
 
 #ifdef HAVE_CURL
+#include "base/format.h"
 #include "base/version.h"
 
 #include <errno.h>
@@ -165,9 +176,11 @@ static int show_progress(void *context, curl_off_t down_total, curl_off_t down, 
                          curl_off_t up)
 {
 	const struct http *http = context;
-	if (http->on_progress && (up_total || down_total))
-		http->on_progress(http->watcher, up_total ? (double)up / (double)up_total
-		                                          : (double)down / (double)down_total);
+	const struct http_request *request = http->session->request;
+	if (request->source && up_total)
+		progress_report(http->progress, "Uploading", (double)up / (double)up_total);
+	else if (request->sink && down_total)
+		progress_report(http->progress, "Downloading", (double)down / (double)down_total);
 	return 0;
 }
 
@@ -347,7 +360,8 @@ bool http_send(struct http *http, struct http_request *request, struct err *err)
 		session->curl.easy_getinfo(session->handle, CURLINFO_RETRY_AFTER, &asked_seconds);
 		int64_t wait_us = max_i64(
 		        pause_us, min_i64(asked_seconds, LONGEST_PAUSE_US / SECOND_US) * SECOND_US);
-		http->on_retry(http->watcher, why, wait_us);
+		progress_say(http->progress, "trying again in %s: %s",
+		             format_time(http->arena, wait_us), why);
 		clock_sleep_us(wait_us);
 	}
 }

@@ -7,19 +7,16 @@
 #include "base/arena.h"
 #include "base/buf.h"
 #include "base/err.h"
+#include "base/progress.h"
 
 #include <stdio.h>
 
-/* Set the first group of fields, and zero the rest. */
 struct http {
 	struct arena *arena;
 	const char *url;
 	int64_t timeout_us; /* for a connection, and for any stall */
 	int64_t retries;
-	void (*on_progress)(void *watcher, double fraction); /* of one request; may be NULL */
-	void (*on_retry)(void *watcher, const char *why, int64_t pause_us);
-	void *watcher;
-
+	struct progress *progress;
 	struct http_session *session;
 };
 
@@ -35,6 +32,8 @@ struct http_request {
 bool http_is_url(const char *text);
 /* Without a user, a password or a query, any of which may be secret. */
 const char *http_shown_url(struct arena *arena, const char *url);
+/* With the usual timeout and retries, which may be changed before http_open(). */
+void http_init(struct http *http, struct arena *arena, const char *url, struct progress *progress);
 /* Checks the URL, and sends nothing. Close it even after a failure. */
 bool http_open(struct http *http, struct err *err);
 /* Retries after a lost connection, 429 and 5xx. The error has the server's own words. */

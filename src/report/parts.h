@@ -1,14 +1,30 @@
 /* What the parts of the report share. */
 #pragma once
 
-#include "report/report.h"
+#include "schedule/timeline.h"
 #include "view/page.h"
 
-struct page report_start_page(struct report *report);
+struct report {
+	const struct chosen_build *chosen;
+	struct arena *arena;
+	struct progress *progress;
+	struct buf data; /* members of a JSON object, each followed by a comma */
+	struct interner strings;
+	text_list left_out; /* sentences */
+};
+
+static inline struct page report_start_page(struct report *report)
+{
+	return (struct page){.format = FORMAT_JSON, .strings = &report->strings};
+}
+
 /* Adds the page's JSON and a comma to the data, and releases it. */
-void report_end_page(struct report *report, struct page *page);
-/* About how large the file is so far. */
-size_t report_bytes(const struct report *report);
+static inline void report_end_page(struct report *report, struct page *page)
+{
+	page_finish(page);
+	buf_format(&report->data, "%s,\n", page->out.data);
+	page_release(page);
+}
 
 bool report_add_rankings(struct report *report, struct err *err);
 /* `timeline` may be NULL. */

@@ -1,12 +1,15 @@
-#include "report/parts.h"
+#include "report/report.h"
 
+#include "advice/kind.h"
 #include "base/embed.h"
+#include "base/format.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "query/caveats.h"
+#include "report/parts.h"
 #include "view/advice.h"
 #include "view/diff.h"
 #include "view/rows.h"
+#include "view/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,8 +28,7 @@ EMBED_FILE(main_js, "src/report/web/main.js");
 
 enum {
 	SLOWEST_SHOWN = 10,
-	DIFF_ROWS = 200,
-	FAILURES_SHOWN = 5
+	DIFF_ROWS = 200
 };
 
 /* The parts of the page that are text from the start, so that they show without scripts. */
@@ -34,23 +36,6 @@ struct opening {
 	const char *title, *verdict;
 	struct buf slowest;
 };
-
-struct page report_start_page(struct report *report)
-{
-	return (struct page){.format = FORMAT_JSON, .strings = &report->strings};
-}
-
-void report_end_page(struct report *report, struct page *page)
-{
-	page_finish(page);
-	buf_format(&report->data, "%s,\n", page->out.data);
-	page_release(page);
-}
-
-size_t report_bytes(const struct report *report)
-{
-	return report->data.length + report->strings.key_bytes * 5 / 4;
-}
 
 static void add_html(struct buf *out, const char *text)
 {
@@ -83,112 +68,73 @@ static const char *state_verdict(const struct report *report, const struct ranki
 	                                                            "instantiating templates",
 	                                                    [PHASE_OPTIMIZE] = "optimising",
 	                                                    [PHASE_CODEGEN] = "generating code"};
-	static const char *const remedies[ADVICE_KIND_COUNT] = {
-	        "precompiled headers", "dropping one #include", "one extern template",
-	        "a unity build",       "splitting one file",    "a better schedule"};
 	struct arena *arena = report->arena;
 	const struct advice *best = adviser->rows.items;
 	const char *cause = "";
-	if (!report->sums->units)
+	if (!report->chosen->sums.units)
 		return "This build compiled nothing.";
 	for (int phase = PHASE_PARSE; phases->rows.count && phase < PHASE_OTHER; phase++)
 		if (text_equal(phases->rows.items[0].name, phase_names[phase]))
 			cause = arena_format(arena, ", with %.0f%% of the work going on %s",
 			                     100 * phases->rows.items[0].share, activities[phase]);
-	const char *length = report->build->wall_us >= 0
-	                             ? format_time(arena, report->build->wall_us)
-	                             : arena_format(arena, "%s of compiling",
-	                                            format_time(arena, report->sums->work_us));
+	const char *length =
+	        report->chosen->build->wall_us >= 0
+	                ? format_time(arena, report->chosen->build->wall_us)
+	                : arena_format(arena, "%s of compiling",
+	                               format_time(arena, report->chosen->sums.work_us));
 	if (!adviser->rows.count)
 		return arena_format(arena, "This build took %s%s, and no change stands out.",
 		                    length, cause);
 	return arena_format(arena,
 	                    "This build took %s%s; %s would save about %.0f%% of its %s time.",
-	                    length, cause, remedies[best->kind], 100 * best->share,
+	                    length, cause, best->kind->remedy, 100 * best->share,
 	                    best->saves_only_wall ? "wall" : "CPU");
 }
 
-static void add_notes(struct report *report, struct page *page)
+static void add_summary(struct report *report, const struct summary *summary,
+                        const struct adviser *adviser, struct opening *opening)
 {
-	struct caveat_subject subject = {report->store, report->arena, report->build, report->sums};
-	text_list notes = {0};
-	text_list names = {0};
-	failure_list failures = {0};
-	store_list_failures(report->store, report->arena, report->build->id, &failures);
-	VEC_EACH(failure, &failures)
-		VEC_ADD(&names, path_base(failure->name));
-	if (names.count)
-		page_line(page, STYLE_ALERT, "%s failed: %s.",
-		          format_count(report->arena, (int64_t)names.count, "step"),
-		          format_list(report->arena, &names, FAILURES_SHOWN));
-	if (!report->sums->units)
-		VEC_ADD(&notes, caveat_for_empty_kind(&subject, KIND_TU));
-	caveats_about_detail(&subject, &notes);
-	caveats_about_coverage(&subject, &notes);
-	VEC_EACH(note, &notes)
-		page_note(page, *note);
-	VEC_RELEASE(&notes);
-	VEC_RELEASE(&names);
-	VEC_RELEASE(&failures);
-}
-
-static bool add_summary(struct report *report, const struct adviser *adviser,
-                        struct opening *opening, struct err *err)
-{
-	const struct build *build = report->build;
+	const struct build *build = report->chosen->build;
+	const struct ranking *phases = &summary->rankings.items[0];
 	struct arena *arena = report->arena;
 	struct page page = report_start_page(report);
-	struct ranking phases = {0};
-	struct ranking slowest = {0};
-	struct table table = {0};
-	bool ok = ranking_make(&phases, report->store, arena, build, report->sums->work_us,
-	                       &(struct rank_query){.kind = KIND_PHASE}, err) &&
-	          ranking_make(&slowest, report->store, arena, build, report->sums->work_us,
-	                       &(struct rank_query){.kind = KIND_TU, .limit = SLOWEST_SHOWN}, err);
 	opening->title = build->label                                     ? build->label
 	                 : *path_base(build->root) && *build->root != '.' ? path_base(build->root)
 	                                                                  : "Build";
-	opening->verdict = state_verdict(report, &phases, adviser);
-	VEC_EACH(row, &slowest.rows) {
+	opening->verdict = state_verdict(report, phases, adviser);
+	VEC_EACH(row, &summary->rankings.items[1].rows) {
 		buf_add_text(&opening->slowest, "<li>");
 		add_html(&opening->slowest, row->short_name);
 		buf_format(&opening->slowest, " (%s)</li>",
 		           format_time(arena, row->figures.total_us));
 	}
-	rows_add_build(&table, arena, build, report->sums);
+	struct table table = rows_of_builds(arena, report->chosen, 1, false);
 	page_object(&page, "build", &table);
-	table_release(&table);
-	rows_add_ranking(&table, arena, &phases, &(struct rank_view){.kind = KIND_PHASE});
+	table = rows_of_ranking(arena, phases, SORT_TOTAL);
 	page_table(&page, "phases", &table);
-	page_field(&page, "when",
-	           value_text(format_date(arena, build->is_import ? build->recorded_us
-	                                                          : build->start_us)));
-	page_field(&page, "max_rss_kb", value_if_known(report->sums->max_rss_kb));
-	add_notes(report, &page);
+	page_field(&page, "when", value_text(format_date(arena, build->date_us)));
+	page_field(&page, "max_rss_kb", value_if_known(report->chosen->sums.max_rss_kb));
+	summary_view_name_failures(&page, &summary->failures);
+	page_notes(&page, &summary->notes);
 	buf_add_text(&report->data, "\"summary\":");
 	report_end_page(report, &page);
-	table_release(&table);
-	ranking_release(&phases);
-	ranking_release(&slowest);
-	return ok;
 }
 
-static void add_advice_and_diff(struct report *report, struct adviser *adviser)
+static void add_advice_and_diff(struct report *report, struct adviser *adviser,
+                                const struct diff *diff)
 {
 	struct page page = report_start_page(report);
 	advice_refs rows = {0};
-	VEC_EACH(row, &adviser->rows)
-		VEC_ADD(&rows, row);
+	advice_select(adviser, NULL, 0, &rows);
 	advice_view_add(&(struct advice_view){.page = &page, .adviser = adviser, .rows = &rows});
-	VEC_EACH(note, &adviser->notes)
-		page_note(&page, *note);
+	page_notes(&page, &adviser->notes);
 	buf_add_text(&report->data, "\"advice\":");
 	report_end_page(report, &page);
 	VEC_RELEASE(&rows);
-	if (!report->diff)
+	if (!diff)
 		return;
 	page = report_start_page(report);
-	diff_view_add(&page, report->diff, DIFF_ROWS);
+	diff_view_add(&page, diff, DIFF_ROWS);
 	buf_add_text(&report->data, "\"diff\":");
 	report_end_page(report, &page);
 }
@@ -239,28 +185,30 @@ static void fill_page(struct report *report, const struct opening *opening, stru
 	buf_add_text(out, rest);
 }
 
-bool report_make(struct report *report, struct buf *page, struct err *err)
+bool report_make(const struct chosen_build *chosen, const struct diff *diff,
+                 struct progress *progress, struct buf *html, struct err *err)
 {
+	struct report report = {.chosen = chosen, .arena = chosen->arena, .progress = progress};
 	struct adviser adviser;
+	struct summary summary = {0};
 	struct opening opening = {0};
-	report->on_progress(report->watcher, 0);
-	bool ok = advice_make(&adviser, report->store, report->arena, report->builds, report->build,
-	                      err) &&
-	          add_summary(report, &adviser, &opening, err);
+	progress_report(progress, "Reporting", 0);
+	bool ok = advice_make(&adviser, chosen, err) &&
+	          summary_make(&summary, chosen, SLOWEST_SHOWN, err);
+	if (ok) {
+		add_summary(&report, &summary, &adviser, &opening);
+		add_advice_and_diff(&report, &adviser, diff);
+	}
+	ok = ok && report_add_rankings(&report, err) &&
+	     report_add_steps(&report, adviser.compiles.timeline, err);
 	if (ok)
-		add_advice_and_diff(report, &adviser);
-	ok = ok && report_add_rankings(report, err) &&
-	     report_add_steps(report, adviser.compiles.timeline, err);
-	if (ok)
-		fill_page(report, &opening, page);
+		fill_page(&report, &opening, html);
+	progress_end(progress);
 	adviser_release(&adviser);
+	summary_release(&summary);
 	buf_release(&opening.slowest);
+	buf_release(&report.data);
+	intern_release(&report.strings);
+	VEC_RELEASE(&report.left_out);
 	return ok;
-}
-
-void report_release(struct report *report)
-{
-	buf_release(&report->data);
-	intern_release(&report->strings);
-	VEC_RELEASE(&report->left_out);
 }

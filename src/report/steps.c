@@ -29,37 +29,41 @@ enum {
 	LONGEST_COMMAND = 4000
 };
 
-static void put_number(struct table *table, const char *key, int64_t number)
+static const struct column step_columns[] = {{"name", NULL, COLUMN_PLAIN},
+                                             {"label", NULL, COLUMN_PLAIN},
+                                             {"kind", NULL, COLUMN_PLAIN},
+                                             {"wall_us", NULL, COLUMN_TIME},
+                                             {"cpu_us", NULL, COLUMN_TIME},
+                                             {"memory_kb", NULL, COLUMN_MEMORY},
+                                             /* In thousandths of the wall time. */
+                                             {"parse", NULL, COLUMN_COUNT},
+                                             {"instantiate", NULL, COLUMN_COUNT},
+                                             {"optimize", NULL, COLUMN_COUNT},
+                                             {"codegen", NULL, COLUMN_COUNT}};
+static const struct column node_columns[] = {{"start_us", NULL, COLUMN_TIME},
+                                             {"lane", NULL, COLUMN_COUNT},
+                                             {"slack_us", NULL, COLUMN_TIME},
+                                             {"critical", NULL, COLUMN_COUNT}};
+
+static void put_step(struct report *report, struct table *table, const struct stored_step *step,
+                     const text_list *names)
 {
-	table_put(table, (struct column){key, NULL, COLUMN_COUNT}, value_if_known(number));
+	int64_t phases[PHASE_COUNT] = {0};
+	store_sum_phases(report->chosen->store, step->id, phases);
+	for (int phase = 0; phase < PHASE_COUNT; phase++)
+		phases[phase] = phases[phase] * 1000 / max_i64(step->wall_us, 1);
+	TABLE_PUT(table, step_columns, value_text(step->name),
+	          value_text(short_path(names, step->name)),
+	          value_text(step_kind_names[step->kind]), value_integer(step->wall_us),
+	          value_if_known(step->cpu_us), value_if_known(step->max_rss_kb),
+	          value_integer(phases[PHASE_PARSE]), value_integer(phases[PHASE_INSTANTIATE]),
+	          value_integer(phases[PHASE_OPTIMIZE]), value_integer(phases[PHASE_CODEGEN]));
 }
 
-static void put_text(struct table *table, const char *key, const char *text)
+/* About how large the file is so far. */
+static size_t report_bytes(const struct report *report)
 {
-	table_put(table, (struct column){key, NULL, COLUMN_PLAIN}, value_text(text));
-}
-
-static void put_step(struct table *table, const struct stored_step *step, const text_list *names,
-                     const int64_t *phases_us)
-{
-	put_text(table, "name", step->name);
-	put_text(table, "label", short_path(names, step->name));
-	put_text(table, "kind", step_kind_names[step->kind]);
-	put_number(table, "wall_us", step->wall_us);
-	put_number(table, "cpu_us", step->cpu_us);
-	put_number(table, "memory_kb", step->max_rss_kb);
-	for (int phase = PHASE_PARSE; phase < PHASE_OTHER; phase++)
-		put_number(table, phase_names[phase],
-		           phases_us[phase] * 1000 / max_i64(step->wall_us, 1));
-}
-
-/* Each step's time in each phase. The caller frees. */
-static int64_t (*sum_phases(struct report *report, const step_list *steps))[PHASE_COUNT]
-{
-	int64_t(*sums_us)[PHASE_COUNT] = mem_alloc(steps->count, sizeof(*sums_us));
-	for (size_t i = 0; i < steps->count; i++)
-		store_sum_phases(report->store, steps->items[i].id, sums_us[i]);
-	return sums_us;
+	return report->data.length + report->strings.key_bytes * 5 / 4;
 }
 
 /* The steps that it waited for, through any meeting points; those that ended last. */
@@ -138,44 +142,35 @@ static void add_step_table(struct report *report, const step_list *steps,
                            const struct timeline *timeline)
 {
 	struct page page = report_start_page(report);
-	struct table table = {0};
+	struct table table = TABLE_OF(step_columns);
 	text_list names = {0};
-	int64_t(*phases_us)[PHASE_COUNT] = sum_phases(report, steps);
+	TABLE_EXTEND(&table, node_columns);
 	VEC_EACH(step, steps)
 		VEC_ADD(&names, step->name);
 	short_paths_prepare(&names);
 	for (size_t i = 0; i < steps->count; i++) {
 		const struct node *node = timeline ? &timeline->graph.nodes.items[i] : NULL;
-		put_step(&table, &steps->items[i], &names, phases_us[i]);
-		put_number(&table, "start_us", node ? node->start_us : UNKNOWN);
-		put_number(&table, "lane", node ? (int64_t)timeline->occupancy.lanes[i] : UNKNOWN);
-		put_number(&table, "slack_us",
-		           node ? graph_slack(&timeline->graph, node) : UNKNOWN);
-		put_number(&table, "critical", node && node->is_critical);
-		table_end_row(&table);
+		put_step(report, &table, &steps->items[i], &names);
+		TABLE_PUT(&table, node_columns, value_if_known(node ? node->start_us : UNKNOWN),
+		          value_if_known(node ? (int64_t)timeline->occupancy.lanes[i] : UNKNOWN),
+		          value_if_known(node ? graph_slack(&timeline->graph, node) : UNKNOWN),
+		          value_integer(node && node->is_critical));
 	}
 	page_table(&page, "steps", &table);
 	if (timeline)
 		add_schedule(&page, timeline);
 	buf_add_text(&report->data, "\"timeline\":");
 	report_end_page(report, &page);
-	table_release(&table);
 	VEC_RELEASE(&names);
-	free(phases_us);
 }
 
 static uint32_t pack_command(struct report *report, const struct stored_step *step)
 {
 	struct arena arena = {0};
-	struct buf command = {0};
-	text_list words = {0};
-	store_load_command(report->store, &arena, step->id, &words);
-	text_add_shell(&command, words.items, words.count);
-	uint32_t id = command.length && command.length <= LONGEST_COMMAND
-	                      ? intern_text(&report->strings, command.data)
+	const char *command = store_command_text(report->chosen->store, &arena, step->id, NULL);
+	uint32_t id = command && strlen(command) <= LONGEST_COMMAND
+	                      ? intern_text(&report->strings, command)
 	                      : 0;
-	VEC_RELEASE(&words);
-	buf_release(&command);
 	arena_release(&arena);
 	return id;
 }
@@ -183,9 +178,9 @@ static uint32_t pack_command(struct report *report, const struct stored_step *st
 static bool add_flame(struct report *report, const struct stored_step *step, struct err *err)
 {
 	struct nesting nesting;
-	int64_t shortest_us =
-	        max_i64(step->wall_us / STEP_RESOLUTION, report->sums->work_us / BUILD_RESOLUTION);
-	bool ok = nesting_load(&nesting, report->store, step, shortest_us, err);
+	int64_t shortest_us = max_i64(step->wall_us / STEP_RESOLUTION,
+	                              report->chosen->sums.work_us / BUILD_RESOLUTION);
+	bool ok = nesting_load(&nesting, report->chosen->store, step, shortest_us, err);
 	id_list numbers = {0};
 	int64_t previous_us = 0;
 	VEC_ADD(&numbers, pack_command(report, step));
@@ -215,8 +210,8 @@ static bool add_flames(struct report *report, const step_list *steps, struct err
 	for (; ok && longest.count && added < MOST_FLAMES && report_bytes(report) < BUDGET_BYTES;
 	     added++) {
 		size_t index = heap_pop(&longest).value;
-		report->on_progress(
-		        report->watcher,
+		progress_report(
+		        report->progress, "Reporting",
 		        0.65 + 0.35 * (double)added /
 		                        (double)min_i64((int64_t)steps->count, MOST_FLAMES));
 		buf_format(&report->data, "%s\"%zu\":", added ? ",\n" : "", index);
@@ -244,7 +239,8 @@ bool report_add_steps(struct report *report, const struct timeline *timeline, st
 {
 	step_list untimed = {0};
 	if (!timeline)
-		store_list_steps(report->store, report->arena, report->build->id, &untimed);
+		store_list_steps(report->chosen->store, report->arena, report->chosen->build->id,
+		                 &untimed);
 	const step_list *steps = timeline ? &timeline->occupancy.steps : &untimed;
 	add_step_table(report, steps, timeline);
 	bool ok = add_flames(report, steps, err);

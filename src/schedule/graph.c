@@ -1,7 +1,6 @@
 #include "schedule/graph.h"
 
 #include "base/map.h"
-#include "schedule/inference.h"
 
 size_t graph_add_node(struct graph *graph, int64_t start_us, int64_t wall_us)
 {
@@ -24,22 +23,19 @@ static int compare_dependencies(const void *left, const void *right)
 	                                        : compare_i64(a->producer_id, b->producer_id);
 }
 
-static void add_file_edges(struct graph *graph, struct store *store, int64_t build_id)
+static void add_file_edges(struct graph *graph, dependency_list *dependencies)
 {
 	struct id_map by_id = {0};
-	dependency_list dependencies = {0};
 	for (size_t i = 0; i < graph->nodes.count; i++)
 		*id_map_at(&by_id, graph->nodes.items[i].step->id) = (int64_t)i + 1;
-	store_list_dependencies(store, build_id, &dependencies);
-	VEC_SORT(&dependencies, compare_dependencies);
-	VEC_EACH(each, &dependencies) {
+	VEC_SORT(dependencies, compare_dependencies);
+	VEC_EACH(each, dependencies) {
 		int64_t from = id_map_get(&by_id, each->producer_id);
 		int64_t to = id_map_get(&by_id, each->consumer_id);
 		if (from && to && from < to &&
-		    (each == dependencies.items || compare_dependencies(each, each - 1)))
+		    (each == dependencies->items || compare_dependencies(each, each - 1)))
 			graph_add_edge(graph, (size_t)from - 1, (size_t)to - 1, EDGE_FILE);
 	}
-	VEC_RELEASE(&dependencies);
 	id_map_release(&by_id);
 }
 
@@ -52,19 +48,16 @@ static size_t node_with_uid(struct graph *graph, struct id_map *by_uid, uint64_t
 	return (size_t)*place - 1;
 }
 
-static void add_order_edges(struct graph *graph, struct store *store, int64_t build_id)
+static void add_order_edges(struct graph *graph, const ordering_list *orderings)
 {
 	struct id_map by_uid = {0};
-	ordering_list orderings = {0};
 	for (size_t i = 0; i < graph->nodes.count; i++)
 		*id_map_at(&by_uid, (int64_t)graph->nodes.items[i].step->uid) = (int64_t)i + 1;
-	store_list_orderings(store, build_id, &orderings);
-	VEC_EACH(ordering, &orderings) {
+	VEC_EACH(ordering, orderings) {
 		size_t from = node_with_uid(graph, &by_uid, ordering->before);
 		graph_add_edge(graph, from, node_with_uid(graph, &by_uid, ordering->after),
 		               EDGE_ORDER);
 	}
-	VEC_RELEASE(&orderings);
 	id_map_release(&by_uid);
 }
 
@@ -133,19 +126,21 @@ static void trace_critical_path(struct graph *graph)
 	}
 }
 
-void graph_build(struct graph *graph, struct store *store, const struct build *build,
-                 const struct occupancy *occupancy)
+void graph_init(struct graph *graph, const struct occupancy *occupancy, struct connections *known)
 {
-	*graph = (struct graph){.saw_every_process = build->is_run};
+	*graph = (struct graph){.saw_every_process = known->saw_every_process};
 	VEC_EACH(step, &occupancy->steps) {
 		size_t index =
 		        graph_add_node(graph, occupancy_start_of(occupancy, step), step->wall_us);
 		graph->nodes.items[index].step = step;
 	}
-	add_file_edges(graph, store, build->id);
-	add_order_edges(graph, store, build->id);
+	add_file_edges(graph, &known->dependencies);
+	add_order_edges(graph, &known->orderings);
 	sort_topologically(graph);
-	inference_add_edges(graph, occupancy, build->jobs);
+}
+
+void graph_measure(struct graph *graph)
+{
 	sort_topologically(graph);
 	measure_chains(graph);
 	trace_critical_path(graph);

@@ -41,12 +41,20 @@ struct graph {
 	bool saw_every_process;
 };
 
-void graph_build(struct graph *graph, struct store *store, const struct build *build,
-                 const struct occupancy *occupancy);
+/* What was recorded of how the steps are connected. */
+struct connections {
+	dependency_list dependencies;
+	ordering_list orderings;
+	bool saw_every_process;
+};
+
+/* Makes the nodes and the known edges. Sorts `known->dependencies`. */
+void graph_init(struct graph *graph, const struct occupancy *occupancy, struct connections *known);
+/* Once all edges are in: finds each node's chains, and the critical path. */
+void graph_measure(struct graph *graph);
 void graph_release(struct graph *graph);
 
 /* How much longer the node could have taken without lengthening the critical path. */
 int64_t graph_slack(const struct graph *graph, const struct node *node);
-/* For inference.c. */
 size_t graph_add_node(struct graph *graph, int64_t start_us, int64_t wall_us);
 void graph_add_edge(struct graph *graph, size_t from, size_t to, enum edge_cause cause);

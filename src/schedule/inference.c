@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 
-/* Shorter pauses are the build tool's own work. The wrapper alone cannot see its own, either. */
+/* Shorter pauses are the build tool's own work. Without `run`, unrecorded steps also look like
+ * pauses. */
 #define RUN_TOLERANCE_US (80 * MILLISECOND_US)
 #define WRAPPER_TOLERANCE_US (200 * MILLISECOND_US)
 
@@ -116,7 +117,8 @@ static void connect_steps(struct guesser *guesser)
 		const struct moment *last = latest_by(&guesser->ends, dispatched_us);
 		bool knew_nothing = !node->before.count;
 		if (gate && gate->node != i && is_unexplained(guesser, node, gate)) {
-			/* That nothing starts before the build tool has, is no guess. */
+			/* Every step waits for the build tool to start up, so that edge is no
+			 * guess. */
 			bool is_start_up = !graph->nodes.items[gate->node].step &&
 			                   !graph->nodes.items[gate->node].start_us;
 			graph_add_edge(graph, gate->node, i,

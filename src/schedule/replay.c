@@ -47,7 +47,8 @@ struct scheduler {
 	struct heap ready, running;
 };
 
-/* Only steps need a job slot. One that its own job goes on to keeps the slot, and so comes first.
+/* Only steps need a job slot. The next step of the same recipe keeps that recipe's slot, and so
+ * comes first.
  */
 static void make_ready(struct scheduler *scheduler, size_t index, bool continues_job)
 {

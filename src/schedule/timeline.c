@@ -1,7 +1,10 @@
 #include "schedule/timeline.h"
 
 #include "base/clock.h"
+#include "base/format.h"
+#include "query/caveats.h"
 #include "query/short_paths.h"
+#include "schedule/inference.h"
 
 #define SHORTEST_WAIT_US (200 * MILLISECOND_US)
 /* What is left for the system and for whatever else is running. */
@@ -131,6 +134,18 @@ static int64_t most_jobs_that_fit(const struct occupancy *occupancy, int64_t mem
 	return jobs;
 }
 
+static void load_graph(struct timeline *timeline, struct store *store, const struct build *build)
+{
+	struct connections known = {.saw_every_process = build->is_run};
+	store_list_dependencies(store, build->id, &known.dependencies);
+	store_list_orderings(store, build->id, &known.orderings);
+	graph_init(&timeline->graph, &timeline->occupancy, &known);
+	inference_add_edges(&timeline->graph, &timeline->occupancy, build->jobs);
+	graph_measure(&timeline->graph);
+	VEC_RELEASE(&known.dependencies);
+	VEC_RELEASE(&known.orderings);
+}
+
 bool timeline_make(struct timeline *timeline, struct store *store, struct arena *arena,
                    const struct build *build, struct err *err)
 {
@@ -143,7 +158,7 @@ bool timeline_make(struct timeline *timeline, struct store *store, struct arena 
 	VEC_EACH(step, &timeline->occupancy.steps)
 		VEC_ADD(&timeline->names, step->name);
 	short_paths_prepare(&timeline->names);
-	graph_build(&timeline->graph, store, build, &timeline->occupancy);
+	load_graph(timeline, store, build);
 	replay_init(&timeline->replay, &timeline->graph, &timeline->occupancy, build->cores);
 	find_serial_stretches(timeline);
 	find_waiters(timeline);
@@ -162,4 +177,59 @@ void timeline_release(struct timeline *timeline)
 	VEC_RELEASE(&timeline->serial);
 	VEC_RELEASE(&timeline->waiters);
 	VEC_RELEASE(&timeline->predictions);
+}
+
+/* Steps that started late, though nothing that they read was built. */
+static int64_t count_unexplained(const struct timeline *timeline)
+{
+	int64_t first_end_us = INT64_MAX;
+	int64_t unexplained = 0;
+	VEC_EACH(node, &timeline->graph.nodes) {
+		if (!node->step)
+			continue;
+		unexplained += node->step->kind == STEP_OTHER && !node->before.count &&
+		               node->start_us >= first_end_us &&
+		               node->wall_us * 50 >= timeline->occupancy.wall_us;
+		first_end_us = min_i64(first_end_us, node->start_us + node->wall_us);
+	}
+	return unexplained;
+}
+
+void timeline_add_caveats(const struct timeline *timeline, const struct chosen_build *chosen,
+                          text_list *notes)
+{
+	const struct graph *graph = &timeline->graph;
+	struct arena *arena = chosen->arena;
+	int64_t unexplained = count_unexplained(timeline);
+	if (graph->unobserved_us)
+		VEC_ADD(notes,
+		        arena_format(arena, "For %s no recorded step was running: %s",
+		                     format_time(arena, graph->unobserved_us),
+		                     graph->saw_every_process ? "that is the build tool's own time."
+		                                              : "that time is unobserved."));
+	if (!chosen->build->has_graphs)
+		VEC_ADD(notes, "An import has no links or dependencies, so the path and the "
+		               "predictions rest on timing alone.");
+	else if (!graph->saw_every_process)
+		VEC_ADD(notes, "Only wrapped steps were seen. `btprof run -- CMD` records "
+		               "generators, archives and links too.");
+	if (graph->inferred_edges)
+		VEC_ADD(notes,
+		        arena_format(arena, "%zu of %zu dependencies are inferred from timing.",
+		                     graph->inferred_edges,
+		                     graph->inferred_edges + graph->known_edges));
+	if (unexplained)
+		VEC_ADD(notes,
+		        arena_format(
+		                arena,
+		                "%s started late and read nothing that was built. If that was for "
+		                "a prerequisite, such as a stamp file, the critical path and the "
+		                "predictions are too short; a run at a higher -j would show it.",
+		                format_count(arena, unexplained, "step")));
+	if (timeline->occupancy.untimed)
+		VEC_ADD(notes,
+		        arena_format(
+		                arena, "Left out for want of a start time: %s.",
+		                format_count(arena, (int64_t)timeline->occupancy.untimed, "step")));
+	caveats_about_opacity(chosen, notes);
 }

@@ -1,6 +1,13 @@
-/* Did -j work, what held the build up, and what would more cores buy? */
+/*
+ * Did -j work, what held the build up, and what would more cores buy?
+ *
+ * query/occupancy.h says what ran when. graph.h joins the steps by the files and recipes that were
+ * recorded, inference.h adds the waits that only timing shows, and replay.h runs the result through
+ * a scheduler. Those work on plain lists; only this file and touch.h read the store.
+ */
 #pragma once
 
+#include "query/chosen_build.h"
 #include "schedule/replay.h"
 
 /* A stretch in which one step ran alone. */
@@ -55,3 +62,6 @@ bool timeline_make(struct timeline *timeline, struct store *store, struct arena 
                    const struct build *build, struct err *err);
 void timeline_release(struct timeline *timeline);
 struct prediction timeline_predict(const struct timeline *timeline, int64_t jobs);
+/* What the path and the predictions rest on. */
+void timeline_add_caveats(const struct timeline *timeline, const struct chosen_build *chosen,
+                          text_list *notes);

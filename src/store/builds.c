@@ -3,45 +3,95 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "os/procfs.h"
-#include "store/db.h"
+#include "store/rows.h"
 
-void store_list_builds(struct store *store, struct arena *arena, build_list *builds)
+/* Only the conditions that are used go in, so that SQLite can pick an index. */
+static const char *clause_of(struct store *store, const struct build_filter *filter)
 {
-	const char *owner = file_owner(arena, store->path);
-	const char *host = machine_name(arena);
-	sqlite3_stmt *q = db_query(
-	        store,
-	        "SELECT id, v.uuid, root, v.directory, v.command, v.host, v.label, git_commit,"
-	        " v.jobs, v.cores, v.memory_kb, v.start_us, wall_us, v.recorded_us,"
-	        " EXISTS (SELECT 1 FROM units WHERE build_id = v.id),"
-	        " (SELECT origin = 'imported' FROM invocation WHERE build_id = v.id LIMIT 1),"
-	        " key, is_run, custody FROM builds v JOIN build USING (id)"
-	        " ORDER BY v.recorded_us DESC, id DESC",
-	        "");
-	while (db_step(store, q)) {
-		struct build build = {.id = db_int(q, 0),
-		                      .uuid = db_required_text(q, 1, arena),
-		                      .root = db_required_text(q, 2, arena),
-		                      .directory = db_required_text(q, 3, arena),
-		                      .command = db_required_text(q, 4, arena),
-		                      .host = db_required_text(q, 5, arena),
-		                      .label = db_copy_text(q, 6, arena),
-		                      .git_commit = db_copy_text(q, 7, arena),
-		                      .jobs = db_optional(q, 8),
-		                      .cores = db_optional(q, 9),
-		                      .memory_kb = db_optional(q, 10),
-		                      .start_us = db_optional(q, 11),
-		                      .wall_us = db_optional(q, 12),
-		                      .recorded_us = db_int(q, 13),
-		                      .has_units = db_int(q, 14),
-		                      .is_import = db_int(q, 15),
-		                      .key = db_required_text(q, 16, arena),
-		                      .is_run = db_int(q, 17)};
-		build.is_redacted = !*build.host;
-		build.is_own = owner && text_equal(db_text(q, 18), owner) &&
-		               text_equal(build.host, host) && !build.is_import;
+	const char *const conditions[] = {
+	        filter->id ? "id = ?1" : NULL,
+	        filter->uuid ? "uuid = ?2" : NULL,
+	        filter->key ? "key = ?3" : NULL,
+	        filter->label ? "label = ?4" : NULL,
+	        filter->project ? "project = ?5" : NULL,
+	        filter->above_project ? "project > ?6 || '/' AND project < ?6 || '0'" : NULL,
+	        filter->has_units ? "units" : NULL,
+	        filter->since_us ? "recorded_us >= ?7" : NULL,
+	        filter->up_to_sequence ? "sequence <= ?8" : NULL};
+	struct buf clause = {0};
+	for (size_t i = 0; i < COUNT_OF(conditions); i++)
+		if (conditions[i])
+			buf_format(&clause, " %s %s", clause.length ? "AND" : "WHERE",
+			           conditions[i]);
+	buf_add_text(&clause, " ORDER BY sequence DESC, id DESC LIMIT ?9 OFFSET ?10");
+	const char *kept = intern_key(&store->clauses, intern_text(&store->clauses, clause.data));
+	buf_release(&clause);
+	return kept;
+}
+
+static sqlite3_stmt *select_builds(struct store *store, const struct build_filter *f)
+{
+	return db_bind(store, db_select(store, &build_table, clause_of(store, f)), "itttttiiii",
+	               f->id, f->uuid, f->key, f->label, f->project, f->above_project, f->since_us,
+	               f->up_to_sequence, f->limit ? f->limit : -1, f->skip);
+}
+
+static void derive(struct store *store, struct build *build)
+{
+	bool is_import = build->origin == ORIGIN_IMPORTED;
+	if (!store->host) {
+		store->host = machine_name(&store->arena);
+		store->owner = file_owner(&store->arena, store->path);
+	}
+	build->wall_us = build->start_us < 0 || build->end_us < 0 ? UNKNOWN
+	                                                          : build->end_us - build->start_us;
+	build->date_us = is_import ? build->recorded_us : build->start_us;
+	build->has_commands = !is_import && !build->is_redacted;
+	build->has_cpu_times = build->has_graphs = !is_import;
+	build->has_local_sources = build->origin == ORIGIN_RECORDED && !build->is_redacted &&
+	                           text_equal(build->host, store->host);
+	build->is_own =
+	        build->has_local_sources && store->owner && text_equal(build->owner, store->owner);
+}
+
+void store_select_builds(struct store *store, struct arena *arena,
+                         const struct build_filter *filter, build_list *builds)
+{
+	sqlite3_stmt *query = select_builds(store, filter);
+	for (struct build build; db_next_row(store, &build_table, query, arena, &build);) {
+		build.id = db_int(query, 0);
+		derive(store, &build);
 		VEC_ADD(builds, build);
 	}
+}
+
+struct build *store_find_build(struct store *store, struct arena *arena, struct build_filter filter)
+{
+	build_list found = {0};
+	filter.limit = 1;
+	store_select_builds(store, arena, &filter, &found);
+	struct build *build =
+	        found.items ? arena_copy_of(arena, found.items, sizeof(*build)) : NULL;
+	VEC_RELEASE(&found);
+	return build;
+}
+
+int64_t store_count_builds(struct store *store, struct build_filter filter)
+{
+	int64_t count = 0;
+	for (sqlite3_stmt *query = select_builds(store, &filter); db_step(store, query);)
+		count++;
+	return count;
+}
+
+void store_list_labels(struct store *store, struct arena *arena, text_list *labels)
+{
+	sqlite3_stmt *query = db_query(store,
+	                               "SELECT label FROM build WHERE label IS NOT NULL GROUP BY "
+	                               "label ORDER BY max(sequence) DESC",
+	                               "");
+	while (db_step(store, query))
+		VEC_ADD(labels, db_required_text(query, 0, arena));
 }
 
 void store_list_units(struct store *store, struct arena *arena, int64_t build_id,
@@ -57,11 +107,12 @@ void store_list_units(struct store *store, struct arena *arena, int64_t build_id
 		                                  db_copy_text(q, 3, arena)});
 }
 
-void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_id, id_list *ids)
+void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_step, id_list *ids)
 {
-	sqlite3_stmt *q =
-	        db_query(store, "SELECT id FROM unit WHERE build_id = ? AND id > ? ORDER BY id",
-	                 "ii", build_id, after_id);
+	sqlite3_stmt *q = db_query(store,
+	                           "SELECT id FROM unit WHERE build_id = ? AND (NOT ?2 OR "
+	                           "invocation_id > ?2) ORDER BY id",
+	                           "ii", build_id, after_step);
 	while (db_step(store, q))
 		VEC_ADD(ids, db_int(q, 0));
 }

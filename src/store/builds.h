@@ -3,19 +3,26 @@
 
 #include "store/store.h"
 
-struct build {
+/* Which builds are meant. A field that is zero lets all pass. */
+struct build_filter {
 	int64_t id;
-	const char *uuid, *key, *root, *directory, *command, *host;
-	const char *label, *git_commit; /* each may be NULL */
-	int64_t jobs, cores, memory_kb;
-	int64_t start_us, wall_us, recorded_us;
-	bool has_units, is_import, is_run, is_redacted;
-	bool is_own; /* this user recorded it on this machine, into this very file */
+	const char *uuid, *key, *label, *project;
+	const char *above_project; /* a folder */
+	bool has_units;
+	int64_t since_us;
+	int64_t up_to_sequence;
+	int64_t skip, limit;
 };
-typedef VEC(struct build) build_list;
 
 /* Newest first. */
-void store_list_builds(struct store *store, struct arena *arena, build_list *builds);
+void store_select_builds(struct store *store, struct arena *arena,
+                         const struct build_filter *filter, build_list *builds);
+/* The first of those, or NULL. */
+struct build *store_find_build(struct store *store, struct arena *arena,
+                               struct build_filter filter);
+int64_t store_count_builds(struct store *store, struct build_filter filter);
+/* Adds each label once, the newest first. */
+void store_list_labels(struct store *store, struct arena *arena, text_list *labels);
 
 struct build_sums {
 	int64_t steps, links, failures;
@@ -61,8 +68,9 @@ typedef VEC(struct unit_name) unit_name_list;
 
 void store_list_units(struct store *store, struct arena *arena, int64_t build_id,
                       unit_name_list *units);
-/* In order, and only those after `after_id`. Links that have costs count as units here. */
-void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_id, id_list *ids);
+/* In order, and only those of steps after `after_step`. Links that have costs count as units here.
+ */
+void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_step, id_list *ids);
 /* Adds the object files that were written during the build and linked, but by no recorded step. */
 void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
                                text_list *paths);

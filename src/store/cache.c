@@ -2,72 +2,94 @@
 
 #include "store/db.h"
 
-#include <stdlib.h>
+enum {
+	LARGE_BYTES = 4096,
+	BUILDS_WITH_LARGE_ENTRIES = 16
+};
 
 static int64_t last_step(struct store *store, int64_t build_id)
 {
 	return db_run(store, "SELECT max(id) FROM invocation WHERE build_id = ?", "i", build_id);
 }
 
-bool store_cache_find(struct store *store, int64_t build_id, int64_t key, struct unpacker *in)
+int64_t store_cache_find_partial(struct store *store, struct cache_key key, struct unpacker *in,
+                                 bool *is_whole)
 {
-	VEC_EACH(answer, &store->pending_answers) {
-		if (answer->build_id == build_id && answer->key == key) {
-			*in = unpacker_of(answer->bytes.data, answer->bytes.length);
-			return true;
+	*in = unpacker_of(NULL, 0);
+	*is_whole = false;
+	VEC_EACH(entry, &store->pending) {
+		if (entry->build_id == key.build_id && entry->topic == key.topic &&
+		    entry->part == key.part) {
+			*in = unpacker_of(entry->bytes.data, entry->bytes.length);
+			*is_whole = true;
+			return entry->last_step;
 		}
 	}
-	if (store->mode == STORE_FOREIGN)
-		return false;
-	sqlite3_stmt *query = db_query(
-	        store, "SELECT bytes FROM answer WHERE build_id = ? AND key = ? AND last_step = ?",
-	        "iii", build_id, key, last_step(store, build_id));
+	sqlite3_stmt *query =
+	        store->mode == STORE_FOREIGN
+	                ? NULL
+	                : db_query(store,
+	                           "SELECT last_step, bytes FROM cache WHERE build_id = ? AND "
+	                           "topic = ? AND part = ? AND version = ?",
+	                           "itii", key.build_id, key.topic->name, key.part,
+	                           (int64_t)key.topic->version);
 	if (!db_step(store, query))
-		return false;
-	struct blob bytes = db_blob(query, 0);
+		return 0;
+	struct blob bytes = db_blob(query, 1);
 	*in = unpacker_of(bytes.bytes, bytes.length);
-	return true;
+	*is_whole = db_int(query, 0) == last_step(store, key.build_id);
+	return db_int(query, 0);
 }
 
-void store_cache_keep(struct store *store, int64_t build_id, int64_t key, struct buf *bytes)
+bool store_cache_find(struct store *store, struct cache_key key, struct unpacker *in)
 {
-	struct pending answer = {build_id, key, last_step(store, build_id), *bytes};
-	VEC_ADD(&store->pending_answers, answer);
+	bool is_whole;
+	store_cache_find_partial(store, key, in, &is_whole);
+	if (!is_whole)
+		*in = unpacker_of(NULL, 0);
+	return is_whole;
+}
+
+void store_cache_keep(struct store *store, struct cache_key key, struct buf *bytes)
+{
+	struct pending entry = {key.build_id, key.part, last_step(store, key.build_id), key.topic,
+	                        *bytes};
+	VEC_ADD(&store->pending, entry);
 	*bytes = (struct buf){0};
 }
 
 /* The cache is only a convenience: a busy or read-only database goes without. */
-void db_save_cache(struct store *store)
+static void save(struct store *store)
 {
-	struct err ignored;
-	if (store->failed || store->mode != STORE_READ ||
-	    !(store->pending_totals.count + store->pending_answers.count))
-		return;
+	bool has_large = false;
 	db_reset_queries(store);
 	db_script(store, "COMMIT; PRAGMA query_only = OFF");
-	sqlite3_busy_timeout(store->db, 0);
+	store->timeout_ms = 0;
 	store_begin(store);
-	VEC_EACH(total, &store->pending_totals)
+	VEC_EACH(entry, &store->pending) {
+		has_large |= entry->bytes.length > LARGE_BYTES;
 		db_run(store,
-		       "INSERT OR REPLACE INTO total SELECT id, ?2, ?3, ?4 FROM build WHERE id = "
-		       "?1",
-		       "iiib", total->build_id, total->key, total->last_id,
-		       (struct blob){total->bytes.data, total->bytes.length});
-	VEC_EACH(answer, &store->pending_answers)
+		       "REPLACE INTO cache (build_id, topic, part, version, last_step, bytes)"
+		       " SELECT id, ?2, ?3, ?4, ?5, ?6 FROM build WHERE id = ?1",
+		       "itiiib", entry->build_id, entry->topic->name, entry->part,
+		       (int64_t)entry->topic->version, entry->last_step,
+		       (struct blob){entry->bytes.data, entry->bytes.length});
+	}
+	if (has_large)
 		db_run(store,
-		       "INSERT OR REPLACE INTO answer SELECT id, ?2, ?3, ?4 FROM build WHERE id = "
-		       "?1",
-		       "iiib", answer->build_id, answer->key, answer->last_id,
-		       (struct blob){answer->bytes.data, answer->bytes.length});
-	store_commit(store, &ignored);
+		       "DELETE FROM cache WHERE length(bytes) > ?1 AND build_id NOT IN (SELECT "
+		       "build_id"
+		       " FROM cache WHERE length(bytes) > ?1 GROUP BY build_id ORDER BY max(rowid) "
+		       "DESC LIMIT ?2)",
+		       "ii", (int64_t)LARGE_BYTES, (int64_t)BUILDS_WITH_LARGE_ENTRIES);
+	store_commit(store, &store->err);
 }
 
-void db_release_cache(struct store *store)
+void store_cache_close(struct store *store)
 {
-	VEC_EACH(total, &store->pending_totals)
-		buf_release(&total->bytes);
-	VEC_EACH(answer, &store->pending_answers)
-		buf_release(&answer->bytes);
-	VEC_RELEASE(&store->pending_totals);
-	VEC_RELEASE(&store->pending_answers);
+	if (!store->failed && store->mode == STORE_READ && store->pending.count)
+		save(store);
+	VEC_EACH(entry, &store->pending)
+		buf_release(&entry->bytes);
+	VEC_RELEASE(&store->pending);
 }

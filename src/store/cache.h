@@ -1,23 +1,31 @@
 /*
- * Answers that took long to work out, kept in the database. Each is valid until its build gets
- * another step. They are written when the store is closed, so that a query never holds the write
- * lock while it works.
+ * What took long to work out about a build, kept in the database. It is written when the store is
+ * closed, so that a query never holds the write lock while it works. Large entries are kept for
+ * only the last few builds that were asked about.
  */
 #pragma once
 
 #include "base/pack.h"
 #include "store/store.h"
 
-/* Keys are in the database: only ever add to the end. Each may have a number added to it. */
-enum cache_key {
-	CACHE_SUMS = 1,
-	CACHE_GAPS,
-	CACHE_UNSEEN_OBJECTS,
-	CACHE_OPAQUE_STEPS,
-	CACHE_RANKING = 100, /* plus the kind */
+/* Define one beside the code that packs it, and raise `version` whenever its bytes change. */
+struct cache_topic {
+	const char *name;
+	int version;
 };
 
-/* `*in` is valid until the next call. */
-bool store_cache_find(struct store *store, int64_t build_id, int64_t key, struct unpacker *in);
+struct cache_key {
+	int64_t build_id;
+	const struct cache_topic *topic;
+	int64_t part; /* such as a kind */
+};
+
+/* False unless it covers every step that the build has now. `*in` is valid until the next call. */
+bool store_cache_find(struct store *store, struct cache_key key, struct unpacker *in);
+/* The same for what can be extended. Returns the last step that it covers; 0 if there is none. */
+int64_t store_cache_find_partial(struct store *store, struct cache_key key, struct unpacker *in,
+                                 bool *is_whole);
 /* Takes over `bytes`. */
-void store_cache_keep(struct store *store, int64_t build_id, int64_t key, struct buf *bytes);
+void store_cache_keep(struct store *store, struct cache_key key, struct buf *bytes);
+/* For store_close(). */
+void store_cache_close(struct store *store);

@@ -1,55 +1,39 @@
 #include "store/copy.h"
 
-#include "base/file.h"
 #include "base/hash.h"
-#include "base/pack.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "profile/events.h"
-#include "store/db.h"
-#include "store/record.h"
+#include "store/include_lists.h"
+#include "store/rows.h"
+#include "store/steps.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Forgetting costs only look-ups, and bounds memory. */
 enum {
 	MOST_REMEMBERED = 1 << 19
 };
-/* Larger figures could overflow when they are added up. */
-#define LARGEST_AMOUNT (INT64_C(1) << 44)
-#define LATEST_US (INT64_C(1) << 53)
 
 struct copier {
 	struct copy *copy;
 	struct store *from, *into;
 	struct id_map names, lists; /* ids there to ids here */
-	int64_t owner_id;           /* of the invocation or unit whose rows are being copied */
-	int64_t step_id;
-	struct buf text;
-	const char *damage;
-};
-
-/*
- * One table's rows. Each letter of `columns` says what a selected column is:
- *   a an amount      d a date        i any integer     k a kind      n a name
- *   t text           p text that may hold a path       s a step's kind
- *   b the build      v the invocation                  u the unit    o the origin
- *   h the host       c the build's command
- */
-struct transfer {
-	const char *select, *insert, *columns;
+	struct parent_ids ids;      /* here */
+	struct arena arena;         /* for one step */
 };
 
 static const char *redacted(struct copier *copier, const char *text)
 {
+	struct buf result = {0};
 	if (!copier->copy->redaction || !text)
 		return text;
-	buf_truncate(&copier->text, 0);
-	redact_text(copier->copy->redaction, &copier->text, text);
-	return buf_text(&copier->text);
+	redact_text(copier->copy->redaction, &result, text);
+	text = arena_text(&copier->arena, buf_text(&result));
+	buf_release(&result);
+	return text;
 }
 
 static int64_t name_here(struct copier *copier, int64_t id)
@@ -60,129 +44,102 @@ static int64_t name_here(struct copier *copier, int64_t id)
 	if (*known)
 		return *known;
 	sqlite3_stmt *query = db_query(copier->from, "SELECT text FROM name WHERE id = ?", "i", id);
-	if (db_step(copier->from, query) && db_text(query, 0))
-		*known = copier->into
-		                 ? db_name_id(copier->into, redacted(copier, db_text(query, 0)))
-		                 : id;
+	if (id <= 0 || !db_step(copier->from, query))
+		db_fail_as_damaged(copier->from, "a name is missing");
 	else
-		copier->damage = "a name is missing";
+		*known = copier->into
+		                 ? db_name_id(copier->into,
+		                              redacted(copier,
+		                                       db_required_text(query, 0, &copier->arena)))
+		                 : id;
 	return *known;
 }
 
-static int64_t checked_number(struct copier *copier, sqlite3_stmt *row, int column, char meaning)
-{
-	int64_t number = db_int(row, column);
-	int64_t limit = meaning == 'k' ? KIND_COUNT : meaning == 'a' ? LARGEST_AMOUNT : LATEST_US;
-	if (sqlite3_column_type(row, column) != SQLITE_INTEGER ||
-	    (meaning != 'i' && (number < 0 || number >= limit)))
-		copier->damage = "a figure is out of range";
-	return meaning == 'n' ? name_here(copier, number) : number;
-}
-
-/* Of a command, only the program is left. */
+/* Of a build's command, only the program is left. */
 static const char *redacted_command(struct copier *copier, const char *command)
 {
-	struct buf tool = {0};
-	struct buf scratch = {0};
-	buf_add(&tool, command, strcspn(command, " ="));
-	const char *text = redacted(copier, redact_word(&scratch, buf_text(&tool), true));
-	buf_release(&tool);
-	buf_release(&scratch);
-	return text ? text : "";
+	const char *program = arena_copy(&copier->arena, command, strcspn(command, " ="));
+	return redacted(copier, path_base(program));
 }
 
 /* What is redacted must never be written: SQLite leaves overwritten text in the file. */
-static const char *text_here(struct copier *copier, const char *text, char meaning)
+static void translate_row(struct copier *copier, const struct sql_table *table, void *row)
 {
-	if (!utf8_valid(text) ||
-	    (meaning == 's' && text_index(text, step_kind_names, STEP_KIND_COUNT, -1) < 0))
-		copier->damage = "some text is not valid";
-	if (meaning == 'o' && copier->copy->is_merge && strcmp(text, "imported") != 0)
-		return "merged";
-	if (!copier->copy->redaction || !strchr("phc", meaning))
-		return text;
-	return meaning == 'h'   ? ""
-	       : meaning == 'c' ? redacted_command(copier, text)
-	                        : redacted(copier, text);
-}
-
-/* With no `insert`, it only checks. */
-static void copy_column(struct copier *copier, sqlite3_stmt *insert, sqlite3_stmt *row, int column,
-                        char meaning)
-{
-	bool is_null = sqlite3_column_type(row, column) == SQLITE_NULL;
-	const char *text = strchr("tpsohc", meaning) ? db_text(row, column) : NULL;
-	int64_t number = meaning == 'b'   ? copier->copy->build_id
-	                 : meaning == 'v' ? copier->step_id
-	                                  : copier->owner_id;
-	if (text)
-		text = text_here(copier, text, meaning);
-	else if (!is_null && !strchr("bvu", meaning))
-		number = checked_number(copier, row, column, meaning);
-	if (insert && (text || is_null))
-		sqlite3_bind_text(insert, column + 1, text, -1, SQLITE_TRANSIENT);
-	else if (insert)
-		sqlite3_bind_int64(insert, column + 1, number);
-}
-
-static bool is_going(const struct copier *copier)
-{
-	return !copier->damage && !copier->from->failed && !(copier->into && copier->into->failed);
-}
-
-/* Returns the id of the last row. */
-static int64_t transfer(struct copier *copier, const struct transfer *table, int64_t key)
-{
-	for (sqlite3_stmt *row = db_query(copier->from, table->select, "i", key);
-	     is_going(copier) && db_step(copier->from, row);) {
-		sqlite3_stmt *insert = db_query(copier->into, table->insert, "");
-		for (int column = 0; table->columns[column]; column++)
-			copy_column(copier, insert, row, column, table->columns[column]);
-		if (!copier->damage)
-			db_finish(copier->into, insert);
+	FIELD_EACH(field, table) {
+		if (field->type == FIELD_NAME_ID &&
+		    (field_number(field, row) || !(field->flags & OPTIONAL)))
+			field_set_number(field, row, name_here(copier, field_number(field, row)));
+		else if (field->flags & NOT_COPIED)
+			field_set_text(field, row, NULL);
+		else if (!copier->copy->redaction)
+			continue;
+		else if (field->flags & REDACT_WHOLE)
+			field_set_text(field, row, "");
+		else if (field->flags & REDACT_COMMAND)
+			field_set_text(field, row,
+			               redacted_command(copier, field_text(field, row)));
+		else if (field->flags & REDACT_PATHS)
+			field_set_text(field, row, redacted(copier, field_text(field, row)));
 	}
-	return copier->into ? db_inserted_id(copier->into) : 0;
+}
+
+static bool next_row(struct copier *copier, const struct sql_table *table, sqlite3_stmt *query,
+                     void *row)
+{
+	if ((copier->into && copier->into->failed) ||
+	    !db_next_row(copier->from, table, query, &copier->arena, row))
+		return false;
+	translate_row(copier, table, row);
+	return !copier->from->failed;
+}
+
+static void copy_rows(struct copier *copier, const struct sql_table *table, int64_t parent_id)
+{
+	struct buf rows = {0};
+	sqlite3_stmt *query = db_select_in(copier->from, table, parent_id);
+	while (next_row(copier, table, query, buf_reserve(&rows, table->row_size)))
+		buf_grew(&rows, copier->into ? table->row_size : 0);
+	db_insert(copier->into, table, copier->ids, rows.data, rows.length / table->row_size);
+	buf_release(&rows);
 }
 
 static int64_t list_here(struct copier *copier, int64_t id)
 {
-	int64_t *known = id > 0 ? id_map_at(&copier->lists, id) : &(int64_t){0};
+	int64_t *known = id_map_at(&copier->lists, id);
 	stored_include_list edges = {0};
-	if (*known)
-		return *known;
-	sqlite3_stmt *q = db_query(copier->from,
-	                           "SELECT includer_name, included_name, line FROM include_list "
-	                           "JOIN include_edge ON list_id = id WHERE id = ?",
-	                           "i", id);
-	while (db_step(copier->from, q))
-		VEC_ADD(&edges, (struct stored_include){checked_number(copier, q, 0, 'n'),
-		                                        checked_number(copier, q, 1, 'n'),
-		                                        checked_number(copier, q, 2, 'a')});
+	size_t count = 0;
+	const struct stored_include *there =
+	        *known ? NULL : db_include_list(copier->from, id, &count);
+	for (size_t i = 0; i < count; i++) {
+		if (there[i].line < 0 || there[i].line > UINT32_MAX)
+			db_fail_as_damaged(copier->from, "a figure is out of range");
+		VEC_ADD(&edges, (struct stored_include){name_here(copier, there[i].includer_id),
+		                                        name_here(copier, there[i].included_id),
+		                                        there[i].line});
+	}
 	if (edges.count)
 		*known = copier->into ? db_include_list_id(copier->into, &edges) : id;
-	else
-		copier->damage = "an include list is missing";
+	else if (!*known)
+		db_fail_as_damaged(copier->from, "an include list is missing");
 	VEC_RELEASE(&edges);
 	return *known;
 }
 
 static void copy_unit_data(struct copier *copier, int64_t unit_id)
 {
+	struct unit_data_row row;
 	struct profile profile = {0};
 	struct buf lists = {0};
 	struct buf names = {0};
 	id_list ids = {0};
 	struct err err;
-	sqlite3_stmt *row =
-	        db_query(copier->from, "SELECT names, events FROM unit_data WHERE unit_id = ?", "i",
-	                 unit_id);
-	if (!db_step(copier->from, row))
+	if (!next_row(copier, &unit_data_table,
+	              db_select_in(copier->from, &unit_data_table, unit_id), &row))
 		return;
-	struct blob events = db_blob(row, 1);
-	db_name_ids(db_blob(row, 0), &ids);
-	if (events.length &&
-	    !events_unpack(&profile, (uint32_t)ids.count, events.bytes, events.length, &err))
-		copier->damage = "its events cannot be read";
+	db_name_ids(row.names, &ids);
+	if (row.events.length && !events_unpack(&profile, (uint32_t)ids.count, row.events.bytes,
+	                                        row.events.length, &err))
+		db_fail_as_damaged(copier->from, "its events cannot be read");
 	for (size_t i = 0; i < ids.count; i++) {
 		ids.items[i] = name_here(copier, ids.items[i]);
 		pack_int(&names, ids.items[i] - (i ? ids.items[i - 1] : 0));
@@ -194,8 +151,9 @@ static void copy_unit_data(struct copier *copier, int64_t unit_id)
 		buf_format(&lists, "%s%" PRId64, id == ids.items ? "" : ",",
 		           list_here(copier, *id));
 	buf_add_char(&lists, ']');
-	db_run(copier->into, "INSERT INTO unit_data VALUES (?, ?, ?, ?)", "itbb", copier->owner_id,
-	       lists.data, (struct blob){names.data, names.length}, events);
+	row.include_lists = lists.data;
+	row.names = (struct blob){names.data, names.length};
+	db_insert(copier->into, &unit_data_table, copier->ids, &row, 1);
 	profile_release(&profile);
 	buf_release(&lists);
 	buf_release(&names);
@@ -203,144 +161,132 @@ static void copy_unit_data(struct copier *copier, int64_t unit_id)
 }
 
 /* Written anew from its words, which also shows it to be an array of text. */
-static void copy_command(struct copier *copier, int64_t step_id)
+static void copy_command(struct copier *copier, int64_t step_id, struct record *step)
 {
-	struct buf argv = {0};
-	struct buf scratch = {0};
-	sqlite3_stmt *word = db_query(
-	        copier->from,
-	        "SELECT value FROM command, json_each(argv) WHERE invocation_id = ? ORDER BY key",
-	        "i", step_id);
-	bool is_value = false;
-	buf_add_char(&argv, '[');
-	for (bool is_first = true; db_step(copier->from, word); is_first = false) {
-		const char *text = db_text(word, 0);
-		if (text && copier->copy->redaction) {
-			const char *kept = is_value ? NULL : redact_word(&scratch, text, is_first);
-			is_value = !is_value && redact_takes_value(text);
-			text = redacted(copier, kept);
-		}
-		buf_add_text(&argv, text && argv.length > 1 ? "," : "");
-		if (text)
-			text_add_json(&argv, text);
-	}
-	buf_add_char(&argv, ']');
-	db_run(copier->into, "INSERT INTO command VALUES (?, ?)", "it", copier->step_id, argv.data);
-	buf_release(&argv);
-	buf_release(&scratch);
+	const struct redaction *redaction = copier->copy->redaction;
+	text_list words = {0};
+	text_list kept = {0};
+	store_load_command(copier->from, &copier->arena, step_id, &words);
+	if (redaction)
+		redaction->keep_of_command(&copier->arena, &words, &kept);
+	VEC_EACH(word, &kept)
+		*word = redacted(copier, *word);
+	step->argv_json = redaction ? record_argv_json(&copier->arena, kept.items, kept.count)
+	                            : record_argv_json(&copier->arena, words.items, words.count);
+	db_insert(copier->into, &command_table, copier->ids, step, 1);
+	VEC_RELEASE(&words);
+	VEC_RELEASE(&kept);
 }
 
-static void copy_step(struct copier *copier, int64_t id)
+static enum origin origin_here(const struct copy *copy, enum origin origin)
 {
-	static const struct transfer invocation = {
-	        "SELECT uid, 0, kind, origin, level, tool_name, compiler_name, cwd_name, "
-	        "output_name, start_us, wall_us, user_us, system_us, max_rss_kb,"
-	        " read_bytes, written_bytes, disk_read_bytes, disk_written_bytes, exit_code, "
-	        "signal, cached, opaque, lead_us, instructions FROM invocation WHERE id = ?",
-	        "INSERT INTO invocation VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-	        "?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	        "ibsotnnnndaaaaddddaaaaad"};
-	static const struct transfer file = {"SELECT 0, is_output, path_name, size, mtime_us, 0 "
-	                                     "FROM file WHERE invocation_id = ?",
-	                                     "INSERT OR IGNORE INTO file VALUES (?, ?, ?, ?, ?, ?)",
-	                                     "vanddb"};
-	static const struct transfer unit = {
-	        "SELECT 0, 0, source_name, output_name, language, wall_us, cpu_us, is_share, "
-	        "detail, gap_name, is_link, include_shape FROM unit WHERE id = ?",
-	        "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	        "bvnntaaatnai"};
-	static const struct transfer cost = {
-	        "SELECT 0, kind, entry_name, count, total_us, self_us, max_us, home_name, cpu_us, "
-	        "memory_kb FROM cost WHERE unit_id = ?",
-	        "INSERT OR IGNORE INTO cost VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "uknaaaanaa"};
-	copier->step_id = transfer(copier, &invocation, id);
-	if (!is_going(copier))
-		return;
-	copy_command(copier, id);
-	transfer(copier, &file, id);
-	sqlite3_stmt *units = db_query(
-	        copier->from, "SELECT id FROM unit WHERE invocation_id = ? ORDER BY id", "i", id);
-	while (is_going(copier) && db_step(copier->from, units)) {
-		copier->owner_id = transfer(copier, &unit, db_int(units, 0));
-		transfer(copier, &cost, db_int(units, 0));
-		if (is_going(copier))
-			copy_unit_data(copier, db_int(units, 0));
+	return copy->is_merge && origin == ORIGIN_RECORDED ? ORIGIN_MERGED : origin;
+}
+
+static void copy_step(struct copier *copier, int64_t id, struct record *step)
+{
+	struct unit_record unit;
+	step->origin = origin_here(copier->copy, step->origin);
+	copier->ids.step = db_insert(copier->into, &step_table, copier->ids, step, 1);
+	copy_command(copier, id, step);
+	copy_rows(copier, &file_table, id);
+	for (sqlite3_stmt *units = db_select_in(copier->from, &unit_table, id);
+	     next_row(copier, &unit_table, units, &unit);) {
+		copier->ids.unit = db_insert(copier->into, &unit_table, copier->ids, &unit, 1);
+		copy_rows(copier, &cost_table, db_int(units, 0));
+		copy_rows(copier, &unit_header_table, db_int(units, 0));
+		copy_unit_data(copier, db_int(units, 0));
 	}
 }
 
-/* Its key is made its own, so that no later compile joins it. */
-static void copy_description(struct copier *copier, const struct build *build)
+/*
+ * Nothing but the clock relates builds from two files. But a wrong clock there cannot reorder the
+ * builds of either file, nor put a merged build after one that is recorded later.
+ */
+static int64_t make_place(struct copy *copy, const struct build *build)
 {
-	static const struct transfer description = {
-	        "SELECT uuid, label, directory, command, jobs, host, cores, memory_kb, ancestor, "
-	        "start_us, end_us, recorded_us, is_run FROM build WHERE id = ?",
-	        "INSERT INTO build (key, uuid, label, directory, command, jobs, host, cores, "
-	        "memory_kb, ancestor, start_us, end_us, recorded_us, is_run)"
-	        " VALUES ('copy ' || ?1, ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT "
-	        "(uuid) DO UPDATE SET start_us = min(start_us, excluded.start_us),"
-	        " end_us = max(end_us, excluded.end_us), recorded_us = max(recorded_us, "
-	        "excluded.recorded_us), is_run = max(is_run, excluded.is_run)",
-	        "tppcahaapddda"};
-	static const struct transfer parts[] = {
-	        {"SELECT 0, root, git_commit, units FROM tree WHERE build_id = ?",
-	         "INSERT OR REPLACE INTO tree VALUES (?, ?, ?, ?)", "bpta"},
-	        {"SELECT 0, before_uid, after_uid FROM ordering WHERE build_id = ?",
-	         "INSERT OR IGNORE INTO ordering VALUES (?, ?, ?)", "bii"},
-	        {"SELECT 0, time_us, busy, io_wait, used_kb FROM machine_sample WHERE build_id = ?",
-	         "INSERT OR IGNORE INTO machine_sample VALUES (?, ?, ?, ?, ?)", "bdaaa"}};
-	transfer(copier, &description, build->id);
-	copier->copy->build_id =
-	        db_run(copier->into, "SELECT id FROM build WHERE uuid = ?", "t", build->uuid);
-	for (size_t i = 0; i < COUNT_OF(parts); i++)
-		transfer(copier, &parts[i], build->id);
+	int64_t before = db_run(
+	        copy->into,
+	        "SELECT sequence FROM build WHERE recorded_us <= ? ORDER BY sequence DESC LIMIT 1",
+	        "i", build->recorded_us);
+	before = max_i64(before, copy->last_sequence);
+	db_run(copy->into, "UPDATE build SET sequence = sequence + 1 WHERE sequence > ?", "i",
+	       before);
+	return before + 1;
+}
+
+/* `known` is an earlier copy, which may have had fewer steps; or NULL. */
+static void copy_description(struct copier *copier, struct build build, const struct build *known)
+{
+	struct copy *copy = copier->copy;
+	int64_t id_there = build.id;
+	translate_row(copier, &build_table, &build);
+	build.origin = origin_here(copy, build.origin);
+	build.is_redacted |= copy->redaction != NULL;
+	build.sequence = known ? known->sequence : make_place(copy, &build);
+	copy->last_sequence = max_i64(copy->last_sequence, build.sequence);
+	copier->ids.build =
+	        known ? known->id : db_insert(copier->into, &build_table, copier->ids, &build, 1);
+	if (known && build.recorded_us >= known->recorded_us)
+		db_update(copier->into, &build_table, known->id, &build);
+	db_run(copier->into, "DELETE FROM tree WHERE build_id = ?", "i", copier->ids.build);
+	copy_rows(copier, &tree_table, id_there);
+	copy_rows(copier, &ordering_table, id_there);
+	copy_rows(copier, &sample_table, id_there);
+}
+
+static void copy_missing_steps(struct copier *copier, const struct build *build,
+                               const struct build *known)
+{
+	struct copy *copy = copier->copy;
+	struct record step;
+	double count = (double)db_run(
+	        copy->from, "SELECT count(*) FROM invocation WHERE build_id = ?", "i", build->id);
+	double seen = 0;
+	if (!known)
+		copy_description(copier, *build, NULL);
+	for (sqlite3_stmt *steps = db_select_in(copy->from, &step_table, build->id);
+	     next_row(copier, &step_table, steps, &step); arena_reset(&copier->arena)) {
+		progress_report(copy->progress, copy->is_merge ? "Merging" : "Packing",
+		                seen++ / count);
+		if (db_run(copy->into, "SELECT id FROM invocation WHERE uid = ?", "i",
+		           (int64_t)step.uid))
+			continue;
+		if (!copy->added++ && known)
+			copy_description(copier, *build, known);
+		copy_step(copier, db_int(steps, 0), &step);
+	}
+	progress_end(copy->progress);
 }
 
 bool copy_build(struct copy *copy, const struct build *build, struct err *err)
 {
 	struct copier copier = {.copy = copy, .from = copy->from, .into = copy->into};
-	id_list missing = {0};
-	sqlite3_stmt *q = db_query(copy->from,
-	                           "SELECT id, uid FROM invocation WHERE build_id = ? ORDER BY id",
-	                           "i", build->id);
-	copy->build_id =
-	        db_run(copy->into, "SELECT id FROM build WHERE uuid = ?", "t", build->uuid);
-	/* What was recorded here is the original, and no file may add commands to it. */
-	bool is_original =
-	        db_run(copy->into, "SELECT key NOT LIKE 'copy %' FROM build WHERE id = ?", "i",
-	               copy->build_id);
+	struct arena arena = {0};
+	const struct build *known =
+	        copy->into ? store_find_build(copy->into, &arena,
+	                                      (struct build_filter){.uuid = build->uuid})
+	                   : NULL;
+	copy->added = 0;
 	/* Redaction renames files, so the two would not add up. */
-	copy->differs_in_redaction =
-	        db_run(copy->into, "SELECT (host = '') != ? FROM build WHERE id = ?", "ii",
-	               (int64_t)build->is_redacted, copy->build_id);
-	while (!is_original && !copy->differs_in_redaction && db_step(copy->from, q))
-		if (!db_run(copy->into, "SELECT id FROM invocation WHERE uid = ?", "i",
-		            db_int(q, 1)))
-			VEC_ADD(&missing, db_int(q, 0));
-	if (!copy->build_id || missing.count)
-		copy_description(&copier, build);
-	for (size_t i = 0; i < missing.count && is_going(&copier); i++) {
-		if (copy->on_progress)
-			copy->on_progress(copy->watcher, (double)i / (double)missing.count);
-		copy_step(&copier, missing.items[i]);
-	}
-	copy->added = (int64_t)missing.count;
-	VEC_RELEASE(&missing);
+	copy->differs_in_redaction = known && known->is_redacted != build->is_redacted;
+	/* What was recorded here is the original, and no file may add commands to it. */
+	if (!known || (!known->key && !copy->differs_in_redaction))
+		copy_missing_steps(&copier, build, known);
+	copy->build_id = known ? known->id : copier.ids.build;
 	id_map_release(&copier.names);
 	id_map_release(&copier.lists);
-	buf_release(&copier.text);
-	return store_ok(copy->from, err) &&
-	       (!copier.damage ||
-	        err_set(err, "'%s' is damaged: %s", copy->from->path, copier.damage)) &&
-	       (!copy->into || store_ok(copy->into, err));
+	arena_release(&copier.arena);
+	arena_release(&arena);
+	return store_ok(copy->from, err) && (!copy->into || store_ok(copy->into, err));
 }
 
 bool copy_to_file(struct copy *copy, const struct build *build, const char *path, struct err *err)
 {
-	struct store_failure failure;
 	struct buf draft = {0};
 	buf_format(&draft, "%s.%016" PRIx64 ".tmp", path, random_u64());
-	copy->into = store_open(draft.data, STORE_DRAFT, 0, &failure);
-	bool ok = copy->into || err_set(err, "%s", failure.err.text);
+	copy->into = store_open(draft.data, STORE_DRAFT, 0, NULL, err);
+	bool ok = copy->into;
 	if (ok)
 		store_begin(copy->into);
 	ok = ok && copy_build(copy, build, err) && store_commit(copy->into, err);

@@ -8,8 +8,8 @@ struct copy {
 	struct store *from, *into;         /* with no `into`, the build is only checked */
 	bool is_merge;                     /* then what was recorded becomes `merged` */
 	const struct redaction *redaction; /* may be NULL */
-	void (*on_progress)(void *watcher, double fraction);
-	void *watcher;
+	struct progress *progress;
+	int64_t last_sequence;     /* of the builds copied so far, which must come oldest first */
 	int64_t build_id, added;   /* out: in `into`; and how many steps it lacked */
 	bool differs_in_redaction; /* out: from the copy that `into` has, which then gets nothing */
 };

@@ -1,8 +1,11 @@
 #include "store/db.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "store/stored_text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -17,7 +20,6 @@ void db_fail(struct store *store)
 	int code = sqlite3_errcode(store->db) & 0xff;
 	int cause = sqlite3_system_errno(store->db);
 	store->failed = true;
-	store->busy = code == SQLITE_BUSY || code == SQLITE_LOCKED;
 	if (code == SQLITE_NOTADB)
 		err_write(&store->err, "'%s' is not a btprof database, or its start is damaged",
 		          store->path);
@@ -32,49 +34,64 @@ void db_fail(struct store *store)
 		          sqlite3_errmsg(store->db), strerror(cause));
 	else
 		err_write(&store->err, "database '%s': %s", store->path, sqlite3_errmsg(store->db));
+	store->err.code = code == SQLITE_BUSY || code == SQLITE_LOCKED ? EBUSY
+	                  : code == SQLITE_FULL                        ? ENOSPC
+	                                                               : cause;
 }
 
-static sqlite3_stmt *prepare(struct store *store, const char *sql)
+void db_fail_as_damaged(struct store *store, const char *damage)
 {
-	VEC_EACH(prepared, &store->prepared) {
-		if (prepared->sql == sql) {
-			sqlite3_reset(prepared->statement);
-			return prepared->statement;
-		}
+	if (!store->failed)
+		err_write(&store->err, "'%s' is damaged: %s", store->path, damage);
+	store->failed = true;
+}
+
+sqlite3_stmt *db_prepare_for(struct store *store, sql_writer write, const struct sql_table *table,
+                             const void *detail)
+{
+	const uintptr_t key[] = {(uintptr_t)write, (uintptr_t)table, (uintptr_t)detail};
+	struct buf sql = {0};
+	if (!store || store->failed)
+		return NULL;
+	sqlite3_stmt **query = MAP_AT(&store->prepared, key, sizeof(key));
+	if (*query) {
+		sqlite3_reset(*query);
+		return *query;
 	}
-	sqlite3_stmt *statement = NULL;
-	if (sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) != SQLITE_OK)
+	if (write)
+		write(&sql, table, detail);
+	if (sqlite3_prepare_v2(store->db, write ? sql.data : detail, -1, query, NULL) != SQLITE_OK)
 		db_fail(store);
-	else
-		VEC_ADD(&store->prepared, (struct prepared){sql, statement});
-	return statement;
+	buf_release(&sql);
+	return *query;
 }
 
-/* Readers in other languages refuse text that is not UTF-8, and file names need not be. */
-static int bind_text(sqlite3_stmt *query, int index, const char *text)
+sqlite3_stmt *db_prepare(struct store *store, const char *sql)
 {
-	if (!text || utf8_valid(text))
-		return sqlite3_bind_text(query, index, text, -1, SQLITE_STATIC);
-	struct buf repaired = {0};
-	utf8_add_repaired(&repaired, text);
-	return sqlite3_bind_text(query, index, repaired.data, -1, free);
+	return db_prepare_for(store, NULL, NULL, sql);
 }
 
-static int bind_number(sqlite3_stmt *query, int index, char type, int64_t value)
+int db_bind_text(sqlite3_stmt *query, int index, const char *text)
 {
-	bool is_null = (type == 'u' && value < 0) || (type == 'z' && !value);
-	return is_null ? sqlite3_bind_null(query, index) : sqlite3_bind_int64(query, index, value);
+	struct buf escaped = {0};
+	text = text ? stored_text_escape(&escaped, text) : NULL;
+	return sqlite3_bind_text(query, index, text, -1, escaped.data ? free : SQLITE_STATIC);
 }
 
-static int bind_blob(sqlite3_stmt *query, int index, struct blob blob)
+int db_bind_blob(sqlite3_stmt *query, int index, struct blob blob)
 {
 	return sqlite3_bind_blob64(query, index, blob.length ? blob.bytes : "", blob.length,
 	                           SQLITE_STATIC);
 }
 
-sqlite3_stmt *db_query(struct store *store, const char *sql, const char *types, ...)
+static int bind_number(sqlite3_stmt *query, int index, char type, int64_t value)
 {
-	sqlite3_stmt *query = !store || store->failed ? NULL : prepare(store, sql);
+	return type == 'u' && value < 0 ? sqlite3_bind_null(query, index)
+	                                : sqlite3_bind_int64(query, index, value);
+}
+
+sqlite3_stmt *db_bind(struct store *store, sqlite3_stmt *query, const char *types, ...)
+{
 	int result = SQLITE_OK;
 	va_list args;
 	va_start(args, types);
@@ -83,9 +100,9 @@ sqlite3_stmt *db_query(struct store *store, const char *sql, const char *types, 
 			result = sqlite3_bind_text(query, i + 1, va_arg(args, const char *), -1,
 			                           SQLITE_STATIC);
 		else if (types[i] == 't')
-			result = bind_text(query, i + 1, va_arg(args, const char *));
+			result = db_bind_text(query, i + 1, va_arg(args, const char *));
 		else if (types[i] == 'b')
-			result = bind_blob(query, i + 1, va_arg(args, struct blob));
+			result = db_bind_blob(query, i + 1, va_arg(args, struct blob));
 		else
 			result = bind_number(query, i + 1, types[i], va_arg(args, int64_t));
 	}
@@ -119,11 +136,6 @@ void db_script(struct store *store, const char *sql)
 		db_fail(store);
 }
 
-int64_t db_inserted_id(struct store *store)
-{
-	return sqlite3_last_insert_rowid(store->db);
-}
-
 int64_t db_int(sqlite3_stmt *query, int column)
 {
 	return sqlite3_column_int64(query, column);
@@ -141,7 +153,7 @@ const char *db_text(sqlite3_stmt *query, int column)
 
 char *db_copy_text(sqlite3_stmt *query, int column, struct arena *arena)
 {
-	return arena_text(arena, db_text(query, column));
+	return stored_text_unescape(arena_text(arena, db_text(query, column)));
 }
 
 const char *db_required_text(sqlite3_stmt *query, int column, struct arena *arena)
@@ -157,14 +169,15 @@ struct blob db_blob(sqlite3_stmt *query, int column)
 
 void db_reset_queries(struct store *store)
 {
-	VEC_EACH(prepared, &store->prepared)
-		sqlite3_reset(prepared->statement);
+	VEC_EACH(query, &store->prepared)
+		sqlite3_reset(*query);
 }
 
-void db_forget_names(struct store *store)
+void db_finalize_queries(struct store *store)
 {
-	intern_release(&store->names);
-	store->name_ids.count = 0;
+	VEC_EACH(query, &store->prepared)
+		sqlite3_finalize(*query);
+	MAP_RELEASE(&store->prepared);
 }
 
 void db_name_ids(struct blob names, id_list *ids)
@@ -174,29 +187,56 @@ void db_name_ids(struct blob names, id_list *ids)
 		VEC_ADD(ids, (int64_t)(id += (uint64_t)unpack_int(&in)));
 }
 
+int64_t db_name_hash(const char *stored)
+{
+	return (int32_t)hash_text(stored);
+}
+
 int64_t db_name_id(struct store *store, const char *text)
 {
+	struct buf escaped = {0};
 	if (!text)
 		return 0;
-	if (store->names.key_bytes > NAME_CACHE_BYTES)
-		db_forget_names(store);
-	uint32_t seen = intern_text(&store->names, text);
-	if (seen <= store->name_ids.count)
-		return store->name_ids.items[seen - 1];
-
-	struct buf valid = {0};
-	if (!utf8_valid(text)) {
-		utf8_add_repaired(&valid, text);
-		text = valid.data;
-	}
-	int64_t hash = (int32_t)hash_text(text);
-	int64_t id =
-	        db_run(store, "SELECT id FROM name WHERE hash = ? AND text = ?", "iv", hash, text);
-	if (!id) {
+	if (store->name_ids.keys.key_bytes > NAME_CACHE_BYTES)
+		MAP_RELEASE(&store->name_ids);
+	int64_t *id = MAP_AT_TEXT(&store->name_ids, text);
+	if (*id)
+		return *id;
+	text = stored_text_escape(&escaped, text);
+	int64_t hash = db_name_hash(text);
+	if (!(*id = db_run(store, "SELECT id FROM name WHERE hash = ? AND text = ?", "iv", hash,
+	                   text))) {
 		db_run(store, "INSERT INTO name (hash, text) VALUES (?, ?)", "iv", hash, text);
-		id = db_inserted_id(store);
+		*id = sqlite3_last_insert_rowid(store->db);
 	}
-	VEC_ADD(&store->name_ids, id);
-	buf_release(&valid);
-	return id;
+	buf_release(&escaped);
+	return *id;
+}
+
+bool store_ok(const struct store *store, struct err *err)
+{
+	struct stat now;
+	const struct stat *then = &store->unlocked_status;
+	if (store->unlocked_path && !stat(store->unlocked_path, &now) &&
+	    now.st_ino == then->st_ino &&
+	    (now.st_size != then->st_size || file_mtime_us(&now) != file_mtime_us(then)))
+		return err_set(err, "'%s' changed while it was being read; try again", store->path);
+	if (store->failed && err != &store->err)
+		*err = store->err;
+	return !store->failed;
+}
+
+void store_begin(struct store *store)
+{
+	MAP_RELEASE(&store->name_ids); /* another writer may have pruned some */
+	db_script(store, "BEGIN IMMEDIATE");
+}
+
+bool store_commit(struct store *store, struct err *err)
+{
+	db_reset_queries(store);
+	db_script(store, "COMMIT");
+	if (store->failed)
+		sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+	return store_ok(store, err);
 }

@@ -1,7 +1,7 @@
 #include "store/entries.h"
 
 #include "base/text.h"
-#include "store/db.h"
+#include "store/include_lists.h"
 
 #define SELECT_UNITS(entry_us)                                                                     \
 	"SELECT u.id, i.id, u.build_id, (SELECT text FROM name WHERE id = source_name),"           \

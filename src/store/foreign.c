@@ -1,47 +1,75 @@
-/* Telling our own live database from a file that came from elsewhere, and checking the second. */
+/* Opening to read: telling our own live database from a file from elsewhere, and checking the
+ * second. */
 #include "base/file.h"
 #include "base/text.h"
+#include "store/connection.h"
 #include "store/copy.h"
-#include "store/db.h"
+#include "store/schema.h"
 
 #include <unistd.h>
 
-/* Recording and merging make the spool. A copy of both files still has the original's custody. */
-static struct store *open_if_live(const char *path)
+enum {
+	READER_TIMEOUT_MS = 5000,
+	/* Another program may be migrating the same large file. */
+	MIGRATION_TIMEOUT_MS = 120000
+};
+
+/* A copy of both the file and its spool still names the original as the owner of its builds. */
+static bool is_copy(struct store *store, int format)
 {
-	struct arena arena = {0};
-	struct stat status;
-	struct err ignored;
-	bool had_journal = file_exists(arena_format(&arena, "%s-wal", path));
-	bool may_be_live = !stat(path, &status) && status.st_uid == geteuid() &&
-	                   !access(path, W_OK) &&
-	                   !access(arena_format(&arena, "%s.spool", path), W_OK);
-	struct store *store =
-	        may_be_live ? db_open_existing(path, path, STORE_READ, &ignored) : NULL;
-	if (store && db_run(store, "SELECT count(custody) AND NOT total(custody IS ?) FROM build",
-	                    "t", file_owner(&arena, path))) {
-		sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_journal, NULL);
-		store_close(store);
-		store = NULL;
-	}
-	arena_release(&arena);
-	return store;
+	const char *owner = file_owner(&store->arena, store->path);
+	return format == 1 ? db_run(store,
+	                            "SELECT count(custody) AND NOT total(custody IS ?) FROM build",
+	                            "t", owner)
+	                   : db_run(store,
+	                            "SELECT NOT EXISTS (SELECT 1 FROM build WHERE owner = ?)"
+	                            " AND EXISTS (SELECT 1 FROM build WHERE owner IS NOT NULL)",
+	                            "t", owner);
 }
 
-static bool is_whole(struct store *store, struct err *err)
+/* NULL if it is not live, or cannot be opened as such. Recording and merging make the spool. */
+static struct store *open_if_live(const char *path, struct arena *arena, struct progress *progress)
+{
+	struct stat status;
+	struct err err;
+	int format;
+	bool had_journal = file_exists(arena_format(arena, "%s-wal", path));
+	if (stat(path, &status) || status.st_uid != geteuid() || access(path, W_OK) ||
+	    access(arena_format(arena, "%s.spool", path), W_OK))
+		return NULL;
+	struct store *store =
+	        db_connect(path, path, STORE_READ, READER_TIMEOUT_MS, progress, &format);
+	if (is_copy(store, format)) {
+		sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_journal, NULL);
+		store_close(store);
+		return NULL;
+	}
+	if (format < FORMAT && !store->failed) {
+		store->timeout_ms = MIGRATION_TIMEOUT_MS;
+		db_migrate(store);
+		if (!store_ok(store, &err))
+			progress_say(
+			        progress,
+			        "warning: the database could not be upgraded, and is as it was: %s",
+			        err.text);
+	}
+	return db_make_ready(store, &err);
+}
+
+static void check_pages(struct store *store)
 {
 	sqlite3_stmt *verdict = db_query(store, "PRAGMA integrity_check(1)", "");
 	const char *text = db_step(store, verdict) ? db_text(verdict, 0) : NULL;
-	return store_ok(store, err) &&
-	       (text_equal(text, "ok") ||
-	        err_set(err, "'%s' is damaged: %s", store->path, text ? text : ""));
+	if (!text_equal(text, "ok"))
+		db_fail_as_damaged(store, text ? text : "");
+	db_reset_queries(store);
 }
 
 static bool has_sound_builds(struct store *store, struct err *err)
 {
 	struct arena arena = {0};
 	build_list builds = {0};
-	store_list_builds(store, &arena, &builds);
+	store_select_builds(store, &arena, &(struct build_filter){0}, &builds);
 	bool ok = store_ok(store, err);
 	for (size_t i = 0; ok && i < builds.count; i++)
 		ok = copy_build(&(struct copy){.from = store}, &builds.items[i], err);
@@ -50,17 +78,25 @@ static bool has_sound_builds(struct store *store, struct err *err)
 	return ok;
 }
 
-struct store *store_open_foreign(const char *path, const char *title, struct err *err)
+struct store *store_open_foreign(const char *path, const char *title, struct progress *progress,
+                                 struct err *err)
 {
-	struct store *store = db_open_existing(path, title, STORE_FOREIGN, err);
-	if (!store || (is_whole(store, err) && has_sound_builds(store, err)))
+	int format;
+	struct store *store =
+	        db_connect(path, title, STORE_FOREIGN, READER_TIMEOUT_MS, progress, &format);
+	check_pages(store);
+	if (format < FORMAT && !store->failed)
+		db_migrate_copy(store);
+	if (!(store = db_make_ready(store, err)) || has_sound_builds(store, err))
 		return store;
 	store_close(store);
 	return NULL;
 }
 
-struct store *store_open_to_read(const char *path, struct err *err)
+struct store *store_open_to_read(const char *path, struct progress *progress, struct err *err)
 {
-	struct store *store = open_if_live(path);
-	return store ? store : store_open_foreign(path, path, err);
+	struct arena arena = {0};
+	struct store *store = open_if_live(path, &arena, progress);
+	arena_release(&arena);
+	return store ? store : store_open_foreign(path, path, progress, err);
 }

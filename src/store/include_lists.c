@@ -1,30 +1,39 @@
-/* What each file includes. Units that see the same list share it, so a reader keeps those that it
- * has met. */
-#include "base/hash.h"
-#include "store/db.h"
+#include "store/include_lists.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "base/hash.h"
+#include "base/path.h"
+#include "store/rows.h"
 
 enum {
 	MOST_CACHED_EDGES = 1 << 21,
 	COUNT_BITS = 24
 };
 
-int64_t db_include_list_id(struct store *store, const stored_include_list *edges)
+int64_t db_include_list_hash(const struct stored_include *edges, size_t count)
 {
 	uint64_t sum = 0; /* so that the order of the edges does not matter */
-	VEC_EACH(edge, edges)
-		sum += hash_bytes(edge, sizeof(*edge));
-	int64_t id = db_run(store, "SELECT id FROM include_list WHERE hash = ?", "i", (int64_t)sum);
+	for (size_t i = 0; i < count; i++)
+		sum += hash_bytes(&edges[i], sizeof(*edges));
+	return (int64_t)sum;
+}
+
+/* By base name, so that the shape is the same wherever the project was checked out. */
+int64_t db_include_shape_part(const char *path)
+{
+	return (uint32_t)hash_text(path_base(path));
+}
+
+int64_t db_include_list_id(struct store *store, const stored_include_list *edges)
+{
+	int64_t hash = db_include_list_hash(edges->items, edges->count);
+	int64_t id = db_run(store, "SELECT id FROM include_list WHERE hash = ?", "i", hash);
 	if (id || !edges->items)
 		return id;
-	db_run(store, "INSERT INTO include_list VALUES (NULL, ?, ?)", "ii", (int64_t)sum,
-	       edges->items[0].includer_id);
-	id = db_inserted_id(store);
+	id = db_insert(store, &include_list_table, (struct parent_ids){0},
+	               &(struct include_list_row){hash, edges->items[0].includer_id}, 1);
 	VEC_EACH(edge, edges)
-		db_run(store, "INSERT OR IGNORE INTO include_edge VALUES (?, ?, ?)", "iii", id,
-		       edge->line, edge->included_id);
+		db_insert(store, &include_edge_table, (struct parent_ids){0},
+		          &(struct include_edge_row){id, edge->line, edge->included_id}, 1);
 	return id;
 }
 

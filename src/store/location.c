@@ -4,9 +4,14 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <limits.h>
 #include <pwd.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+	MOST_LINKS = 40
+};
 
 /* Under `sudo make install`, HOME may be someone else's, and root's files would lock them out. */
 static bool is_ours(struct arena *arena, const char *path)
@@ -40,6 +45,20 @@ static const char *state_folder(struct arena *arena)
 	return state_in_home(arena, account ? account->pw_dir : NULL);
 }
 
+/* As path_real(), for a file that may not exist yet, and may be the target of a link. */
+static const char *final_path(struct arena *arena, const char *path)
+{
+	char target[PATH_MAX];
+	ssize_t length;
+	for (int links = 0;
+	     links < MOST_LINKS && (length = readlink(path, target, sizeof(target))) > 0; links++)
+		path = path_join(arena, path_parent(arena, path),
+		                 arena_copy(arena, target, (size_t)length));
+	const char *folder = path_real(arena, path_parent(arena, path));
+	return path_tidy(folder ? path_join(arena, folder, path_base(path))
+	                        : arena_text(arena, path));
+}
+
 bool location_find(struct location *location, struct arena *arena, const char *given,
                    const char *directory, struct err *err)
 {
@@ -50,7 +69,7 @@ bool location_find(struct location *location, struct arena *arena, const char *g
 	path = path_join(arena, directory, path);
 	/* Every spelling of one database must share one spool. */
 	const char *real = path_real(arena, path);
-	location->database = real ? real : path_tidy(arena_text(arena, path));
+	location->database = real ? real : final_path(arena, path);
 	location->spool = arena_format(arena, "%s.spool", location->database);
 	location->compilers = path_join(arena, location->spool, "compilers");
 	return !text_starts(location->database, "/dev/null") ||

@@ -8,6 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const struct cache_topic sums_topic = {"sums", 1};
+static const struct cache_topic gaps_topic = {"gaps", 1};
+static const struct cache_topic unseen_topic = {"unseen objects", 1};
+static const struct cache_topic opaque_topic = {"opaque steps", 1};
+
 enum {
 	SUM_COUNT = offsetof(struct build_sums, compilers) / sizeof(int64_t)
 };
@@ -100,7 +105,7 @@ void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
 	int64_t numbers[SUM_COUNT];
 	struct unpacker in;
 	struct buf out = {0};
-	if (store_cache_find(store, build_id, CACHE_SUMS, &in)) {
+	if (store_cache_find(store, (struct cache_key){build_id, &sums_topic, 0}, &in)) {
 		for (size_t i = 0; i < SUM_COUNT; i++)
 			numbers[i] = unpack_int(&in);
 		memcpy(sums, numbers, sizeof(numbers));
@@ -112,14 +117,14 @@ void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
 	for (size_t i = 0; i < SUM_COUNT; i++)
 		pack_int(&out, numbers[i]);
 	pack_text(&out, sums->compilers);
-	store_cache_keep(store, build_id, CACHE_SUMS, &out);
+	store_cache_keep(store, (struct cache_key){build_id, &sums_topic, 0}, &out);
 }
 
 void store_list_gaps(struct store *store, struct arena *arena, int64_t build_id, gap_list *gaps)
 {
-	struct unpacker in = unpacker_of(NULL, 0);
+	struct unpacker in;
 	struct buf out = {0};
-	if (!store_cache_find(store, build_id, CACHE_GAPS, &in)) {
+	if (!store_cache_find(store, (struct cache_key){build_id, &gaps_topic, 0}, &in)) {
 		list_gaps(store, arena, build_id, gaps);
 		VEC_EACH(gap, gaps) {
 			pack_text(&out, gap->reason);
@@ -127,7 +132,7 @@ void store_list_gaps(struct store *store, struct arena *arena, int64_t build_id,
 			pack_int(&out, gap->units);
 			pack_uint(&out, gap->is_partial);
 		}
-		store_cache_keep(store, build_id, CACHE_GAPS, &out);
+		store_cache_keep(store, (struct cache_key){build_id, &gaps_topic, 0}, &out);
 	}
 	while (unpack_has_more(&in)) {
 		struct gap gap = {.reason = arena_text(arena, unpack_required_text(&in))};
@@ -150,13 +155,13 @@ void store_list_failures(struct store *store, struct arena *arena, int64_t build
 void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
                                text_list *paths)
 {
-	struct unpacker in = unpacker_of(NULL, 0);
+	struct unpacker in;
 	struct buf out = {0};
-	if (!store_cache_find(store, build_id, CACHE_UNSEEN_OBJECTS, &in)) {
+	if (!store_cache_find(store, (struct cache_key){build_id, &unseen_topic, 0}, &in)) {
 		list_unseen_objects(store, arena, build_id, paths);
 		VEC_EACH(path, paths)
 			pack_text(&out, *path);
-		store_cache_keep(store, build_id, CACHE_UNSEEN_OBJECTS, &out);
+		store_cache_keep(store, (struct cache_key){build_id, &unseen_topic, 0}, &out);
 	}
 	while (unpack_has_more(&in))
 		VEC_ADD(paths, arena_text(arena, unpack_required_text(&in)));
@@ -167,7 +172,8 @@ void store_count_opaque(struct store *store, struct arena *arena, int64_t build_
 {
 	struct unpacker in;
 	struct buf out = {0};
-	bool is_cached = store_cache_find(store, build_id, CACHE_OPAQUE_STEPS, &in);
+	bool is_cached =
+	        store_cache_find(store, (struct cache_key){build_id, &opaque_topic, 0}, &in);
 	if (!is_cached) {
 		/* With max(), SQLite takes the other columns from the row that has it. */
 		sqlite3_stmt *q =
@@ -189,5 +195,5 @@ void store_count_opaque(struct store *store, struct arena *arena, int64_t build_
 		reason->tool = arena_text(arena, unpack_required_text(&in));
 	}
 	if (!is_cached)
-		store_cache_keep(store, build_id, CACHE_OPAQUE_STEPS, &out);
+		store_cache_keep(store, (struct cache_key){build_id, &opaque_topic, 0}, &out);
 }

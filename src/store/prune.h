@@ -1,8 +1,11 @@
 #pragma once
 
+#include "store/location.h"
 #include "store/store.h"
 
-/* Removes the builds, and all that only they used, in one transaction. */
-bool store_remove_builds(struct store *store, const id_list *build_ids, struct err *err);
-/* Gives the free pages back to the file system. */
-bool store_compact(struct store *store, struct err *err);
+/*
+ * Removes the builds, and all that only they used, in one transaction. Then it shrinks the file,
+ * and tells `progress` if that has to wait. Wrappers leave their records in the spool meanwhile.
+ */
+bool store_prune(const struct location *location, const id_list *build_ids,
+                 struct progress *progress, int64_t *freed_bytes, struct err *err);

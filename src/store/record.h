@@ -1,14 +1,10 @@
-/* One finished invocation, on its way to the store. Strings are borrowed. */
+/* One finished step, on its way to the store. Strings are borrowed. */
 #pragma once
 
 #include "base/err.h"
 #include "preload/process_format.h"
 #include "profile/digest.h"
-
-/* For a number that was not measured. */
-enum {
-	UNKNOWN = -1
-};
+#include "store/build.h"
 
 enum step_kind {
 	STEP_COMPILE,
@@ -18,16 +14,6 @@ enum step_kind {
 	STEP_KIND_COUNT
 };
 extern const char *const step_kind_names[STEP_KIND_COUNT];
-
-/* Which build an invocation belongs to. The first record of a build describes it. */
-struct build_facts {
-	const char *key;
-	int64_t idle_limit_us; /* after this long a pause, the same key starts a new build; or
-	                          UNKNOWN */
-	const char *label;     /* may be NULL */
-	const char *directory, *command, *host;
-	int64_t jobs, cores, memory_kb;
-};
 
 struct file_record {
 	const char *path;
@@ -42,6 +28,9 @@ struct unit_record {
 	int64_t wall_us, cpu_us;
 	bool is_share;
 	bool is_link; /* no TU, but the place for costs of the link; `source` is the output */
+	bool has_depfile;
+	text_list headers;     /* from that, if the digest has no include graph */
+	int64_t include_shape; /* set by the store */
 	enum detail detail;
 	struct digest digest;
 };
@@ -72,9 +61,10 @@ typedef VEC(struct machine_sample) machine_sample_list;
 struct record {
 	uint64_t uid;
 	int64_t recorded_us;
-	struct build_facts build;
+	struct build build;
 	enum step_kind kind;
-	const char *origin, *tool, *cwd, *argv_json;
+	enum origin origin;
+	const char *tool, *cwd, *argv_json;
 	const char *level, *compiler, *output; /* each may be NULL */
 	struct step_figures figures;
 	VEC(struct file_record) files;
@@ -88,9 +78,16 @@ struct record {
 };
 
 /* With a new uid, and every figure unknown. */
-void record_init(struct record *record, const char *origin);
+void record_init(struct record *record, enum origin origin);
 void record_release(struct record *record);
+const char *record_argv_json(struct arena *arena, const char *const *words, size_t count);
+
+/* A spool file's extension gives the version of its record. */
+enum {
+	RECORD_VERSION = 2
+};
 
 void record_pack(const struct record *record, struct buf *out);
 /* The record borrows from `bytes`. Release it even after a failure. */
-bool record_unpack(struct record *record, const void *bytes, size_t length, struct err *err);
+bool record_unpack(struct record *record, int version, const void *bytes, size_t length,
+                   struct err *err);

@@ -62,34 +62,3 @@ void redact_text(const struct redaction *redaction, struct buf *out, const char 
 		}
 	}
 }
-
-const char *redact_word(struct buf *scratch, const char *word, bool is_first)
-{
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+-";
-	static const char *const long_names[] = {"-isystem", "-iquote",  "-idirafter", "-isysroot",
-	                                         "-include", "-imacros", "-march",     "-mtune",
-	                                         "-mcpu",    "-MF",      "-MT",        "-MQ",
-	                                         "-Xlinker", "-Xclang"};
-	buf_truncate(scratch, 0);
-	if (is_first)
-		return path_base(word);
-	if (*word != '-' || !word[1])
-		return NULL;
-	/* These say how it was compiled, and can hold nothing of the user's own. */
-	if (text_among(word, "-O0 -O1 -O2 -O3 -Os -Oz -Og -Ofast -g1 -g2 -g3 -m32 -m64 -pthread "
-	                     "-shared -static -MD -MMD") ||
-	    (text_starts(word, "-std=") && strlen(word) <= strlen("-std=gnu++2b")))
-		return word;
-	for (size_t i = 0; i < COUNT_OF(long_names); i++)
-		if (text_starts(word, long_names[i]))
-			return long_names[i];
-	buf_add(scratch, word, strchr("-fW", word[1]) ? strspn(word, plain) : 2);
-	return scratch->data;
-}
-
-bool redact_takes_value(const char *word)
-{
-	return text_starts(word, "-X") ||
-	       text_among(word, "-o -D -U -I -L -l -MF -MT -MQ -include -imacros -isystem -iquote "
-	                        "-idirafter -isysroot -mllvm");
-}

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #define TICKET_EXTENSION ".run"
-#define RECORD_EXTENSION ".r1" /* the digit is the version of the record format */
+#define RECORD_EXTENSION ".r" /* and the version */
 
 enum {
 	WRAPPER_TIMEOUT_MS = 40,
@@ -63,8 +63,11 @@ bool spool_submit(struct ticket *ticket, struct arena *arena, const struct recor
 {
 	struct buf bytes = {0};
 	record_pack(record, &bytes);
-	bool ok = file_write_fd(ticket->fd, bytes.data, bytes.length) &&
-	          !rename(ticket->path, path_with_extension(arena, ticket->path, RECORD_EXTENSION));
+	bool ok =
+	        file_write_fd(ticket->fd, bytes.data, bytes.length) &&
+	        !rename(ticket->path, path_with_extension(arena, ticket->path,
+	                                                  arena_format(arena, RECORD_EXTENSION "%d",
+	                                                               RECORD_VERSION)));
 	if (!ok) {
 		err_write_errno(err, "cannot write in '%s'", path_parent(arena, ticket->path));
 		spool_cancel(ticket);
@@ -76,13 +79,22 @@ bool spool_submit(struct ticket *ticket, struct arena *arena, const struct recor
 
 struct drain {
 	const struct location *location;
-	int timeout_ms;
+	enum store_mode mode;
+	struct progress *progress;
 	struct arena arena;
 	text_list records, tickets; /* paths, oldest first */
-	size_t foreign_records;     /* which only another user can read, and is left to store */
+	size_t foreign_records;     /* which only another user can read, and so store */
 	struct store *store;
-	struct store_failure failure;
+	struct err err;
 };
+
+/* 0 if it is no record, or one of a later btprof. */
+static int version_of(const char *path)
+{
+	const char *digit = text_after(path_extension(path), RECORD_EXTENSION);
+	return digit && *digit > '0' && *digit <= '0' + RECORD_VERSION && !digit[1] ? *digit - '0'
+	                                                                            : 0;
+}
 
 static void look(struct drain *drain)
 {
@@ -94,10 +106,9 @@ static void look(struct drain *drain)
 		const char *path = path_join(&drain->arena, drain->location->spool, *name);
 		if (text_ends(*name, TICKET_EXTENSION))
 			VEC_ADD(&drain->tickets, path);
-		else if (text_ends(*name, RECORD_EXTENSION) && access(path, R_OK) &&
-		         errno == EACCES)
+		else if (version_of(*name) && access(path, R_OK) && errno == EACCES)
 			drain->foreign_records++;
-		else if (text_ends(*name, RECORD_EXTENSION))
+		else if (version_of(*name))
 			VEC_ADD(&drain->records, path);
 	}
 	VEC_RELEASE(&names);
@@ -160,13 +171,14 @@ static bool store_record(struct drain *drain, const char *path)
 	if (!file_read(path, &bytes)) {
 		bool is_gone = errno == ENOENT;
 		if (!is_gone)
-			err_write_errno(&drain->failure.err, "cannot read '%s'", path);
+			err_write_errno(&drain->err, "cannot read '%s'", path);
 		buf_release(&bytes);
 		return is_gone;
 	}
 	size_t start = strlen(bytes.data); /* past the ticket's subject */
 	start += start < bytes.length;
-	if (record_unpack(&record, bytes.data + start, bytes.length - start, &err)) {
+	if (record_unpack(&record, version_of(path), bytes.data + start, bytes.length - start,
+	                  &err)) {
 		store_add(drain->store, &record);
 	} else {
 		error_log_add(drain->location, "%.200s was not recorded: %s",
@@ -181,24 +193,25 @@ static bool store_record(struct drain *drain, const char *path)
 /* Stores records from `*next` on, in one transaction of bounded length. */
 static bool store_batch(struct drain *drain, size_t *next)
 {
-	if (!drain->store && !(drain->store = store_open(drain->location->database, STORE_WRITE,
-	                                                 drain->timeout_ms, &drain->failure)))
+	if (!drain->store &&
+	    !(drain->store = store_open(drain->location->database, drain->mode,
+	                                drain->mode == STORE_IN_PASSING ? WRAPPER_TIMEOUT_MS
+	                                                                : QUERY_TIMEOUT_MS,
+	                                drain->progress, &drain->err)))
 		return false;
 	size_t first = *next;
 	bool readable = true;
 	store_begin(drain->store);
 	int64_t deadline_us = clock_steady_us() + BATCH_LIMIT_US;
-	while (store_ok(drain->store, &drain->failure.err) && *next < drain->records.count &&
+	while (store_ok(drain->store, &drain->err) && *next < drain->records.count &&
 	       clock_steady_us() < deadline_us &&
 	       (readable = store_record(drain, drain->records.items[*next])))
 		++*next;
-	if (!store_commit(drain->store, &drain->failure.err)) {
-		drain->failure.is_busy = store_is_busy(drain->store);
+	if (!store_commit(drain->store, &drain->err))
 		return false;
-	}
 	for (size_t i = first; i < *next; i++)
 		if (unlink(drain->records.items[i]) && errno != ENOENT)
-			return err_errno(&drain->failure.err, "cannot remove '%s'",
+			return err_errno(&drain->err, "cannot remove '%s'",
 			                 drain->records.items[i]);
 	return readable;
 }
@@ -218,7 +231,7 @@ static bool store_records(struct drain *drain, int lock, bool all)
 
 void spool_drain_in_passing(const struct location *location)
 {
-	struct drain drain = {.location = location, .timeout_ms = WRAPPER_TIMEOUT_MS};
+	struct drain drain = {.location = location, .mode = STORE_IN_PASSING};
 	for (bool first = true;; first = false) {
 		look(&drain);
 		bool is_last = !count_running(&drain, 1);
@@ -232,9 +245,9 @@ void spool_drain_in_passing(const struct location *location)
 		if (lock < 0)
 			break;
 		if (!store_records(&drain, lock, is_last)) {
-			if (!drain.failure.is_busy)
+			if (drain.err.code != EBUSY)
 				error_log_add(location, "records wait in the spool: %s",
-				              drain.failure.err.text);
+				              drain.err.text);
 			break;
 		}
 	}
@@ -257,9 +270,10 @@ static void remove_leftovers(struct arena *arena, const char *folder, bool all_i
 	VEC_RELEASE(&names);
 }
 
-bool spool_drain_all(const struct location *location, struct spool_state *state, struct err *err)
+bool spool_drain_all(const struct location *location, struct progress *progress,
+                     struct spool_state *state, struct err *err)
 {
-	struct drain drain = {.location = location, .timeout_ms = QUERY_TIMEOUT_MS};
+	struct drain drain = {.location = location, .mode = STORE_WRITE, .progress = progress};
 	bool ok = true;
 	look(&drain);
 	/* A wrapper that finds the lock taken leaves its record to the holder, so look again. */
@@ -269,7 +283,7 @@ bool spool_drain_all(const struct location *location, struct spool_state *state,
 		if (lock < 0)
 			ok = err_errno(err, "cannot lock '%s'", location->spool);
 		else if (!(ok = store_records(&drain, lock, true)))
-			*err = drain.failure.err;
+			*err = drain.err;
 		look(&drain);
 	}
 	*state = (struct spool_state){.waiting = drain.records.count + drain.foreign_records,

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/progress.h"
 #include "store/location.h"
 #include "store/record.h"
 
@@ -33,4 +34,5 @@ struct spool_state {
 };
 
 /* For queries: waits its turn, stores all there is, and clears up after killed wrappers. */
-bool spool_drain_all(const struct location *location, struct spool_state *state, struct err *err);
+bool spool_drain_all(const struct location *location, struct progress *progress,
+                     struct spool_state *state, struct err *err);

@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "profile/events.h"
 #include "store/builds.h"
-#include "store/db.h"
+#include "store/include_lists.h"
+#include "store/rows.h"
 
 void store_list_steps(struct store *store, struct arena *arena, int64_t build_id, step_list *steps)
 {
@@ -84,23 +85,16 @@ void store_list_dependencies(struct store *store, int64_t build_id, dependency_l
 
 void store_list_orderings(struct store *store, int64_t build_id, ordering_list *orderings)
 {
-	sqlite3_stmt *q =
-	        db_query(store, "SELECT before_uid, after_uid FROM ordering WHERE build_id = ?",
-	                 "i", build_id);
-	while (db_step(store, q))
-		VEC_ADD(orderings,
-		        (struct ordering){(uint64_t)db_int(q, 0), (uint64_t)db_int(q, 1)});
+	sqlite3_stmt *query = db_select_in(store, &ordering_table, build_id);
+	for (struct ordering row; db_next_row(store, &ordering_table, query, NULL, &row);)
+		VEC_ADD(orderings, row);
 }
 
 void store_list_machine_samples(struct store *store, int64_t build_id, machine_sample_list *samples)
 {
-	sqlite3_stmt *q = db_query(store,
-	                           "SELECT time_us, busy, io_wait, used_kb FROM machine_sample "
-	                           "WHERE build_id = ? ORDER BY time_us",
-	                           "i", build_id);
-	while (db_step(store, q))
-		VEC_ADD(samples, (struct machine_sample){db_int(q, 0), db_int(q, 1), db_int(q, 2),
-		                                         db_optional(q, 3)});
+	sqlite3_stmt *query = db_select_in(store, &sample_table, build_id);
+	for (struct machine_sample row; db_next_row(store, &sample_table, query, NULL, &row);)
+		VEC_ADD(samples, row);
 }
 
 bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile *profile,
@@ -193,6 +187,18 @@ const char *store_load_command(struct store *store, struct arena *arena, int64_t
 	return folder;
 }
 
+const char *store_command_text(struct store *store, struct arena *arena, int64_t step_id,
+                               const char **folder)
+{
+	text_list words = {0};
+	const char *found = store_load_command(store, arena, step_id, &words);
+	const char *text = words.count ? text_shell_line(arena, words.items, words.count) : NULL;
+	if (folder)
+		*folder = found;
+	VEC_RELEASE(&words);
+	return text;
+}
+
 void store_list_generated(struct store *store, struct arena *arena, int64_t build_id,
                           text_list *paths)
 {
@@ -209,12 +215,8 @@ void store_list_generated(struct store *store, struct arena *arena, int64_t buil
 void store_list_inputs(struct store *store, struct arena *arena, int64_t step_id,
                        file_record_list *files)
 {
-	sqlite3_stmt *q =
-	        db_query(store,
-	                 "SELECT text, size, mtime_us FROM file CROSS JOIN name ON id = path_name"
-	                 " WHERE invocation_id = ? AND NOT is_output",
-	                 "i", step_id);
-	while (db_step(store, q))
-		VEC_ADD(files, (struct file_record){db_required_text(q, 0, arena), false,
-		                                    db_optional(q, 1), db_optional(q, 2)});
+	sqlite3_stmt *query = db_select_in(store, &file_table, step_id);
+	for (struct file_record row; db_next_row(store, &file_table, query, arena, &row);)
+		if (!row.is_output)
+			VEC_ADD(files, row);
 }

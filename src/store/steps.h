@@ -46,6 +46,9 @@ int64_t store_event_bytes(struct store *store, int64_t build_id, int64_t enough)
 const char *store_load_command(struct store *store, struct arena *arena, int64_t step_id,
                                text_list *words);
 
+/* The same as one line for a shell; NULL if it has no words. `folder` may be NULL. */
+const char *store_command_text(struct store *store, struct arena *arena, int64_t step_id,
+                               const char **folder);
 /* Adds the files that the build's steps wrote, apart from those of compiles and links. */
 void store_list_generated(struct store *store, struct arena *arena, int64_t build_id,
                           text_list *paths);

@@ -1,43 +1,55 @@
-/* An open database. Failures are sticky: after one, calls do nothing, and store_ok() says why. */
+/*
+ * The database. This folder is the only code that knows SQLite, and it has three sides:
+ *
+ * - Writing. A wrapper leaves a record (record.h) in the spool (spool.h), and whoever drains that
+ *   calls store_add(). copy.h moves whole builds between files, and prune.h removes them.
+ * - Reading. builds.h chooses builds; steps.h, entries.h and totals.h read what is in them. What is
+ *   slow to work out is kept by cache.h.
+ * - The format. schema/ has the SQL, tables.h says what each column is, and schema.c migrates.
+ *
+ * After a failure, every call on a store does nothing, and store_ok() says why. So a caller makes a
+ * series of calls and checks once.
+ */
 #pragma once
 
+#include "base/progress.h"
 #include "store/record.h"
 
 struct store;
 
 enum store_mode {
-	STORE_READ,    /* sees one snapshot from open to close */
-	STORE_WRITE,   /* creates the file if it is missing */
-	STORE_BULK,    /* the same, with a larger cache */
-	STORE_DRAFT,   /* a new file with no journal, to be thrown away after any failure */
-	STORE_FOREIGN, /* as STORE_READ, but nothing is ever written */
-};
-
-struct store_failure {
-	struct err err;
-	bool is_busy; /* another program holds the lock; nothing is wrong with the file */
+	STORE_READ,       /* sees one snapshot from open to close */
+	STORE_FOREIGN,    /* the same, but nothing is ever written, and no cache is believed */
+	STORE_WRITE,      /* creates the file if it is missing, and migrates an old one */
+	STORE_IN_PASSING, /* the same for a wrapper: it hardly waits, and migrates only a small file
+	                   */
+	STORE_DRAFT,      /* a new file with no journal, to be thrown away after any failure */
 };
 
 /* Makes SQLite quicker, for a program that has it to itself. Call it before all else here. */
 void store_own_library(void);
 
-/* Waits at most `timeout_ms` for any one lock. NULL on failure. */
-struct store *store_open(const char *path, enum store_mode mode, int timeout_ms,
-                         struct store_failure *failure);
-/* As store_open_foreign(), unless it is the user's own live database. */
-struct store *store_open_to_read(const char *path, struct err *err);
 /*
- * For a file from elsewhere, which messages call `title`. All of it is read and checked first, and
- * its caches are not believed.
+ * These give NULL on failure, with the code EBUSY if another program holds the lock. `progress`
+ * hears of migrations, waits and long sums until the store is closed.
  */
-struct store *store_open_foreign(const char *path, const char *title, struct err *err);
+struct store *store_open(const char *path, enum store_mode mode, int timeout_ms,
+                         struct progress *progress, struct err *err);
+/* As store_open_foreign(), unless it is the user's own live database. */
+struct store *store_open_to_read(const char *path, struct progress *progress, struct err *err);
+/* For a file from elsewhere, which messages call `title`. All of it is read and checked first. */
+struct store *store_open_foreign(const char *path, const char *title, struct progress *progress,
+                                 struct err *err);
 /* Accepts NULL. Drops a transaction that is open. */
 void store_close(struct store *store);
-/* Reports on adding up a large build's totals; 1 ends each such spell. */
-void store_watch(struct store *store, void (*on_progress)(void *watcher, double fraction),
-                 void *watcher);
+
+/* For a command that writes, and can afford to wait. */
+enum {
+	STORE_COMMAND_TIMEOUT_MS = 30000
+};
+
 bool store_ok(const struct store *store, struct err *err);
-bool store_is_busy(const struct store *store);
+bool store_is_foreign(const struct store *store);
 
 void store_begin(struct store *store);
 /* Rolls back instead after a failure. */

@@ -3,11 +3,14 @@
 
 #include "base/text.h"
 #include "store/builds.h"
+#include "store/cache.h"
 #include "store/db.h"
 
 enum {
 	UNITS_WORTH_PROGRESS = 1000
 };
+
+static const struct cache_topic topic = {"totals", 1};
 
 struct adder {
 	struct store *store;
@@ -109,10 +112,12 @@ void store_totals_of_units(struct store *store, const id_list *unit_ids, enum ki
 		*id_map_at(&adder.places, totals->items[i].name_id) = (int64_t)i + 1;
 	for (size_t i = 0; i < unit_ids->count; i++) {
 		add_unit(&adder, unit_ids->items[i]);
-		if (store->on_progress && unit_ids->count >= UNITS_WORTH_PROGRESS)
-			store->on_progress(store->watcher,
-			                   (double)(i + 1) / (double)unit_ids->count);
+		if (unit_ids->count >= UNITS_WORTH_PROGRESS)
+			progress_report(store->progress, "Adding up the build",
+			                (double)i / (double)unit_ids->count);
 	}
+	if (unit_ids->count >= UNITS_WORTH_PROGRESS)
+		progress_end(store->progress);
 	id_map_release(&adder.places);
 }
 
@@ -139,53 +144,28 @@ struct total total_unpack(struct unpacker *in)
 	return t;
 }
 
-/* Returns the last unit that the cache covers, or 0. `*in` is valid until the next call. */
-static int64_t find_cache(struct store *store, int64_t build_id, enum kind kind,
-                          struct unpacker *in)
-{
-	*in = unpacker_of(NULL, 0);
-	VEC_EACH(pending, &store->pending_totals) {
-		if (pending->build_id == build_id && pending->key == kind) {
-			*in = unpacker_of(pending->bytes.data, pending->bytes.length);
-			return pending->last_id;
-		}
-	}
-	if (store->mode == STORE_FOREIGN)
-		return 0;
-	sqlite3_stmt *query = db_query(
-	        store, "SELECT last_unit_id, entries FROM total WHERE build_id = ? AND kind = ?",
-	        "ii", build_id, (int64_t)kind);
-	if (!db_step(store, query))
-		return 0;
-	struct blob entries = db_blob(query, 1);
-	*in = unpacker_of(entries.bytes, entries.length);
-	return db_int(query, 0);
-}
-
 static int compare_names(const void *a, const void *b)
 {
 	return compare_i64(**(const int64_t *const *)a, **(const int64_t *const *)b);
 }
 
-static void extend_cache(struct store *store, int64_t build_id, enum kind kind, struct unpacker *in,
+static void extend_cache(struct store *store, struct cache_key key, struct unpacker *in,
                          const id_list *new_units)
 {
 	total_list totals = {0};
 	VEC(const int64_t *) order = {0};
-	struct pending pending = {.build_id = build_id,
-	                          .key = kind,
-	                          .last_id = new_units->items[new_units->count - 1]};
+	struct buf bytes = {0};
 	while (unpack_has_more(in))
 		VEC_ADD(&totals, total_unpack(in));
-	store_totals_of_units(store, new_units, kind, &(struct id_map){0}, &totals);
+	store_totals_of_units(store, new_units, (enum kind)key.part, &(struct id_map){0}, &totals);
 	/* In this order, looking up the names reads each page once. */
 	VEC_EACH(total, &totals)
 		VEC_ADD(&order, &total->name_id);
 	VEC_SORT(&order, compare_names);
 	VEC_EACH(name_id, &order)
-		total_pack(&pending.bytes, (const struct total *)*name_id);
-	VEC_ADD(&store->pending_totals, pending);
-	*in = unpacker_of(pending.bytes.data, pending.bytes.length);
+		total_pack(&bytes, (const struct total *)*name_id);
+	*in = unpacker_of(bytes.data, bytes.length);
+	store_cache_keep(store, key, &bytes);
 	VEC_RELEASE(&totals);
 	VEC_RELEASE(&order);
 }
@@ -195,18 +175,20 @@ void store_visit_totals(struct store *store, int64_t build_id, enum kind kind,
 {
 	struct unpacker in;
 	id_list new_units = {0};
-	store_list_unit_ids(store, build_id, find_cache(store, build_id, kind, &in), &new_units);
-	if (new_units.items)
-		extend_cache(store, build_id, kind, &in, &new_units);
+	struct cache_key key = {build_id, &topic, kind};
+	bool is_whole;
+	int64_t last_step = store_cache_find_partial(store, key, &in, &is_whole);
+	if (!is_whole) {
+		store_list_unit_ids(store, build_id, last_step, &new_units);
+		extend_cache(store, key, &in, &new_units);
+	}
 	while (unpack_has_more(&in)) {
 		struct total total = total_unpack(&in);
 		if (!in.failed)
 			visit(context, &total);
 	}
-	if (in.failed && !store->failed)
-		store->failed =
-		        !err_set(&store->err, "'%s' is damaged: a build's totals cannot be read",
-		                 store->path);
+	if (in.failed)
+		db_fail_as_damaged(store, "a build's totals cannot be read");
 	VEC_RELEASE(&new_units);
 }
 

@@ -1,7 +1,7 @@
 #include "store/upload_rows.h"
 
-#include "base/hash.h"
 #include "store/db.h"
+#include "store/format1.h"
 
 enum {
 	MOST_COLUMNS = 32
@@ -14,7 +14,7 @@ static int64_t portable(uint64_t hash)
 
 int64_t upload_build_id(const struct build *build)
 {
-	return portable(hash_text(build->uuid));
+	return portable(format1_hash(build->uuid, strlen(build->uuid)));
 }
 
 void upload_list_units(struct store *store, int64_t build_id, upload_unit_list *units)
@@ -30,7 +30,7 @@ void upload_list_units(struct store *store, int64_t build_id, upload_unit_list *
 		key[1] = key[0] == db_int(q, 1) ? key[1] + 1 : 0;
 		key[0] = db_int(q, 1);
 		VEC_ADD(units,
-		        (struct upload_unit){db_int(q, 0), portable(hash_bytes(key, sizeof(key))),
+		        (struct upload_unit){db_int(q, 0), portable(format1_hash(key, sizeof(key))),
 		                             key[0] & INT64_MAX, db_int(q, 2)});
 	}
 }

@@ -33,10 +33,11 @@ static bool prepare_one(struct store *store, const char *sql, sqlite3_stmt **que
 	sqlite3_stmt *second = NULL;
 	const char *rest;
 	if (sqlite3_prepare_v2(store->db, sql, -1, query, &rest) != SQLITE_OK)
-		return err_set(err,
-		               "%s. The views are builds, invocations, units, files, costs, "
-		               "includes and dependencies.",
-		               sqlite3_errmsg(store->db));
+		return err_set(
+		        err,
+		        "%s. The views are builds, invocations, units, unit_headers, files, costs, "
+		        "includes and dependencies.",
+		        sqlite3_errmsg(store->db));
 	if (!*query)
 		return err_set(err, "the query is empty");
 	bool is_alone =

@@ -3,12 +3,18 @@
 #include "base/hash.h"
 #include "base/heap.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "store/db.h"
+#include "store/builds.h"
+#include "store/include_lists.h"
+#include "store/project.h"
+#include "store/rows.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
+
+/* The earlier of two moments, either of which may be UNKNOWN. */
+static int64_t earlier(int64_t a, int64_t b)
+{
+	return a < 0 || b < 0 ? max_i64(a, b) : min_i64(a, b);
+}
 
 static int64_t end_of(const struct record *record)
 {
@@ -16,28 +22,18 @@ static int64_t end_of(const struct record *record)
 	                                    : record->figures.start_us + record->figures.wall_us;
 }
 
-static int64_t create_build(struct store *store, const struct record *record)
+static const char *new_uuid(struct arena *arena)
 {
-	const struct build_facts *facts = &record->build;
 	uint64_t high = random_u64();
 	uint64_t low = random_u64();
-	struct arena arena = {0};
-	char uuid[40];
-	snprintf(uuid, sizeof(uuid), "%08x-%04x-4%03x-%04x-%012" PRIx64, (unsigned)(high >> 32),
-	         (unsigned)(high >> 16) & 0xffff, (unsigned)high & 0xfff,
-	         ((unsigned)(low >> 48) & 0x3fff) | 0x8000, low & UINT64_C(0xffffffffffff));
-	db_run(store,
-	       "INSERT INTO build (uuid, key, label, directory, command, jobs, host, cores, "
-	       "memory_kb, recorded_us, custody)"
-	       " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	       "tttttutuuit", uuid, facts->key, facts->label, facts->directory, facts->command,
-	       facts->jobs, facts->host, facts->cores, facts->memory_kb, record->recorded_us,
-	       file_owner(&arena, store->path));
-	arena_release(&arena);
-	return db_inserted_id(store);
+	return arena_format(arena, "%08x-%04x-4%03x-%04x-%012" PRIx64, (unsigned)(high >> 32),
+	                    (unsigned)(high >> 16) & 0xffff, (unsigned)high & 0xfff,
+	                    ((unsigned)(low >> 48) & 0x3fff) | 0x8000,
+	                    low & UINT64_C(0xffffffffffff));
 }
 
-static int64_t join_build(struct store *store, const struct record *record)
+static struct build join_build(struct store *store, struct arena *arena,
+                               const struct record *record)
 {
 	int64_t id = db_run(store,
 	                    "SELECT id FROM build WHERE key = ?1 AND (?2 IS NULL OR (?3 <= end_us "
@@ -45,126 +41,75 @@ static int64_t join_build(struct store *store, const struct record *record)
 	                    " ORDER BY id DESC LIMIT 1",
 	                    "tuuu", record->build.key, record->build.idle_limit_us,
 	                    record->figures.start_us, end_of(record));
-	if (!id)
-		id = create_build(store, record);
-	db_run(store,
-	       "UPDATE build SET start_us = coalesce(min(start_us, ?2), start_us, ?2), end_us = "
-	       "coalesce(max(end_us, ?3), end_us, ?3),"
-	       " recorded_us = max(recorded_us, ?4) WHERE id = ?1",
-	       "iuui", id, record->figures.start_us, end_of(record), record->recorded_us);
-	return id;
+	const struct build *known =
+	        id ? store_find_build(store, arena, (struct build_filter){.id = id}) : NULL;
+	struct build build = known ? *known : record->build;
+	if (!known) {
+		build.uuid = new_uuid(arena);
+		build.origin = record->origin;
+		build.owner = file_owner(arena, store->path);
+		build.project = build.root = "";
+		build.start_us = build.end_us = UNKNOWN;
+		build.id = db_insert(store, &build_table, (struct parent_ids){0}, &build, 1);
+	}
+	build.sequence =
+	        1 +
+	        db_run(store,
+	               "SELECT sequence FROM build WHERE id != ? ORDER BY sequence DESC LIMIT 1",
+	               "i", build.id);
+	build.start_us = earlier(build.start_us, record->figures.start_us);
+	build.end_us = max_i64(build.end_us, end_of(record));
+	build.recorded_us = max_i64(build.recorded_us, record->recorded_us);
+	return build;
 }
 
-static void widen_root(struct store *store, int64_t build_id, const struct unit_record *unit)
+static void count_source(struct store *store, struct arena *arena, struct build *build,
+                         const struct unit_record *unit)
 {
-	struct arena arena = {0};
+	build->units++;
 	if (*unit->source == '<') /* <stdin> */
 		return;
 	if (unit->git_root)
-		db_run(store,
-		       "INSERT INTO tree VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET units = "
-		       "units + 1",
-		       "itt", build_id, unit->git_root, unit->git_commit);
-	const char *folder = path_parent(&arena, unit->path ? unit->path : unit->source);
-	sqlite3_stmt *query =
-	        db_query(store, "SELECT ancestor FROM build WHERE id = ?", "i", build_id);
-	const char *ancestor = db_step(store, query) ? db_copy_text(query, 0, &arena) : NULL;
-	const char *wider = ancestor ? path_common_ancestor(&arena, ancestor, folder) : folder;
-	if (!text_equal(ancestor, wider))
-		db_run(store, "UPDATE build SET ancestor = ? WHERE id = ?", "ti",
-		       *wider ? wider : ".", build_id);
-	arena_release(&arena);
-}
-
-static int64_t add_step(struct store *store, const struct record *record, int64_t build_id)
-{
-	const struct step_figures *f = &record->figures;
-	db_run(store,
-	       "INSERT INTO invocation VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-	       "?, "
-	       "?, "
-	       "?, "
-	       "?, ?, ?, ?, ?, ?)",
-	       "iitttizizuiuuuuuuuuuuiuu", (int64_t)record->uid, build_id,
-	       step_kind_names[record->kind], record->origin, record->level,
-	       db_name_id(store, record->tool), db_name_id(store, record->compiler),
-	       db_name_id(store, record->cwd), db_name_id(store, record->output), f->start_us,
-	       f->wall_us, f->user_us, f->system_us, f->max_rss_kb, f->read_bytes, f->written_bytes,
-	       f->disk_read_bytes, f->disk_written_bytes, f->exit_code, f->signal, f->cached,
-	       (int64_t)record->opacity, f->lead_us, f->instructions);
-	int64_t id = db_inserted_id(store);
-	db_run(store, "INSERT INTO command VALUES (?, ?)", "it", id, record->argv_json);
-	VEC_EACH(file, &record->files)
-		db_run(store, "INSERT OR IGNORE INTO file VALUES (?, ?, ?, ?, ?, ?)", "iiiuui", id,
-		       (int64_t)file->is_output, db_name_id(store, file->path), file->size,
-		       file->mtime_us, build_id);
-	return id;
-}
-
-#define COST_ROW "(?1, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-#define FOUR(rows) rows ", " rows ", " rows ", " rows
-enum {
-	COST_COLUMNS = 9,
-	ROWS_AT_ONCE = 16
-};
-
-/* A parameter that is left unbound is NULL. */
-static void bind_cost(sqlite3_stmt *insert, int row, const struct cost *cost, int64_t name_id,
-                      int64_t declared_in_id)
-{
-	const int64_t values[COST_COLUMNS] = {
-	        cost->kind,
-	        name_id,
-	        cost->count,
-	        cost->total_us,
-	        cost->self_us == cost->total_us ? UNKNOWN : cost->self_us,
-	        cost->max_us == cost->total_us ? UNKNOWN : cost->max_us,
-	        declared_in_id ? declared_in_id : UNKNOWN,
-	        cost->cpu_us,
-	        cost->memory_kb};
-	for (int column = 0; insert && column < COST_COLUMNS; column++)
-		if (values[column] >= 0)
-			sqlite3_bind_int64(insert, 2 + row * COST_COLUMNS + column, values[column]);
-}
-
-/* Several rows to a statement, since starting one costs more than a row does. */
-static sqlite3_stmt *start_costs(struct store *store, int64_t unit_id, size_t rows)
-{
-	sqlite3_stmt *insert =
-	        rows == 1 ? db_query(store, "INSERT OR IGNORE INTO cost VALUES " COST_ROW, "")
-	                  : db_query(store,
-	                             "INSERT OR IGNORE INTO cost VALUES " FOUR(FOUR(COST_ROW)), "");
-	if (insert) {
-		sqlite3_clear_bindings(insert);
-		sqlite3_bind_int64(insert, 1, unit_id);
-	}
-	return insert;
+		db_insert(store, &tree_table, (struct parent_ids){.build = build->id},
+		          &(struct tree_row){unit->git_root, unit->git_commit, 1}, 1);
+	const char *folder = path_parent(arena, unit->path ? unit->path : unit->source);
+	const char *wider =
+	        build->ancestor ? path_common_ancestor(arena, build->ancestor, folder) : folder;
+	build->ancestor = *wider ? wider : ".";
 }
 
 /* In key order, so that pages fill up instead of splitting. */
-static void add_costs(struct store *store, int64_t unit_id, const struct digest *digest,
+static void add_costs(struct store *store, struct parent_ids ids, const struct digest *digest,
                       const int64_t *name_ids)
 {
 	struct heap order = {0};
+	VEC(struct cost_row) rows = {0};
 	for (size_t i = 0; i < digest->costs.count; i++)
 		heap_push(&order,
 		          (int64_t)digest->costs.items[i].kind << 48 |
 		                  name_ids[digest->costs.items[i].name],
 		          i);
 	while (order.count) {
-		size_t rows = order.count >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1;
-		sqlite3_stmt *insert = start_costs(store, unit_id, rows);
-		for (size_t row = 0; row < rows; row++) {
-			const struct cost *cost = &digest->costs.items[heap_pop(&order).value];
-			bind_cost(insert, (int)row, cost, name_ids[cost->name],
-			          name_ids[cost->declared_in]);
-		}
-		db_finish(store, insert);
+		const struct cost *cost = &digest->costs.items[heap_pop(&order).value];
+		VEC_ADD(&rows,
+		        (struct cost_row){
+		                .kind = cost->kind,
+		                .entry_id = name_ids[cost->name],
+		                .declared_in_id = name_ids[cost->declared_in],
+		                .count = cost->count,
+		                .total_us = cost->total_us,
+		                .self_us =
+		                        cost->self_us == cost->total_us ? UNKNOWN : cost->self_us,
+		                .max_us = cost->max_us == cost->total_us ? UNKNOWN : cost->max_us,
+		                .cpu_us = cost->cpu_us,
+		                .memory_kb = cost->memory_kb});
 	}
+	db_insert(store, &cost_table, ids, rows.items, rows.count);
+	VEC_RELEASE(&rows);
 	VEC_RELEASE(&order);
 }
 
-static void add_unit_data(struct store *store, int64_t unit_id, const struct digest *digest,
+static void add_unit_data(struct store *store, struct parent_ids ids, const struct digest *digest,
                           const int64_t *name_ids)
 {
 	struct buf lists = {0};
@@ -185,96 +130,98 @@ static void add_unit_data(struct store *store, int64_t unit_id, const struct dig
 	buf_add_char(&lists, ']');
 	for (uint32_t id = 1; digest->events.length && id <= intern_count(&digest->names); id++)
 		pack_int(&names, name_ids[id] - name_ids[id - 1]);
-	db_run(store, "INSERT INTO unit_data VALUES (?, ?, ?, ?)", "itbb", unit_id, lists.data,
-	       (struct blob){names.data, names.length},
-	       (struct blob){digest->events.data, digest->events.length});
+	struct unit_data_row row = {lists.data,
+	                            {names.data, names.length},
+	                            {digest->events.data, digest->events.length}};
+	db_insert(store, &unit_data_table, ids, &row, 1);
 	buf_release(&lists);
 	buf_release(&names);
 }
 
-static void add_digest(struct store *store, int64_t unit_id, const struct digest *digest)
+static void add_digest(struct store *store, struct parent_ids ids, const struct digest *digest)
 {
 	uint32_t name_count = intern_count(&digest->names);
 	int64_t *name_ids = mem_alloc(name_count + 1, sizeof(*name_ids));
 	for (uint32_t id = 1; id <= name_count; id++)
 		name_ids[id] = db_name_id(store, intern_key(&digest->names, id));
-	add_costs(store, unit_id, digest, name_ids);
+	add_costs(store, ids, digest, name_ids);
 	if (digest->events.length || digest->includes.count)
-		add_unit_data(store, unit_id, digest, name_ids);
+		add_unit_data(store, ids, digest, name_ids);
 	free(name_ids);
 }
 
-/* Equal for units that include the same files, wherever they were checked out. */
 static int64_t include_shape(const struct digest *digest)
 {
 	bool *is_counted = mem_alloc(intern_count(&digest->names) + 1, sizeof(*is_counted));
-	uint64_t sum = 0;
+	int64_t sum = 0;
 	VEC_EACH(edge, &digest->includes) {
-		sum += is_counted[edge->included]
-		               ? 0
-		               : (uint32_t)hash_text(
-		                         path_base(intern_key(&digest->names, edge->included)));
+		if (!is_counted[edge->included])
+			sum += db_include_shape_part(intern_key(&digest->names, edge->included));
 		is_counted[edge->included] = true;
 	}
 	free(is_counted);
-	return (int64_t)sum;
+	return sum;
 }
 
-static void add_unit(struct store *store, const struct record *record,
-                     const struct unit_record *unit, int64_t build_id, int64_t step_id)
+static void add_unit(struct store *store, const struct record *record, struct unit_record unit,
+                     struct parent_ids ids)
 {
-	int64_t source_id = db_name_id(store, unit->source);
-	db_run(store, "INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	       "iiiztiuitziz", build_id, step_id, source_id, db_name_id(store, unit->output),
-	       unit->language, unit->wall_us, unit->cpu_us, (int64_t)unit->is_share,
-	       detail_names[unit->detail], db_name_id(store, unit->gap), (int64_t)unit->is_link,
-	       include_shape(&unit->digest));
-	int64_t unit_id = db_inserted_id(store);
-	struct cost whole = {.kind = KIND_TU,
-	                     .count = 1,
-	                     .total_us = unit->wall_us,
-	                     .self_us = unit->wall_us,
-	                     .max_us = unit->wall_us,
-	                     .cpu_us = unit->cpu_us,
-	                     .memory_kb = record->figures.max_rss_kb};
-	if (!unit->is_link) {
-		sqlite3_stmt *insert = start_costs(store, unit_id, 1);
-		bind_cost(insert, 0, &whole, source_id, 0);
-		db_finish(store, insert);
-		widen_root(store, build_id, unit);
+	unit.include_shape = include_shape(&unit.digest);
+	ids.unit = db_insert(store, &unit_table, ids, &unit, 1);
+	struct cost_row whole = {.kind = KIND_TU,
+	                         .entry_id = db_name_id(store, unit.source),
+	                         .count = 1,
+	                         .total_us = unit.wall_us,
+	                         .self_us = UNKNOWN,
+	                         .max_us = UNKNOWN,
+	                         .cpu_us = unit.cpu_us,
+	                         .memory_kb = record->figures.max_rss_kb};
+	db_insert(store, &cost_table, ids, &whole, !unit.is_link);
+	db_insert(store, &unit_header_table, ids, unit.headers.items, unit.headers.count);
+	add_digest(store, ids, &unit.digest);
+}
+
+static void add_step(struct store *store, struct arena *arena, const struct record *record,
+                     struct build *build)
+{
+	struct parent_ids ids = {.build = build->id};
+	ids.step = db_insert(store, &step_table, ids, record, 1);
+	db_insert(store, &command_table, ids, record, 1);
+	db_insert(store, &file_table, ids, record->files.items, record->files.count);
+	VEC_EACH(unit, &record->units) {
+		add_unit(store, record, *unit, ids);
+		if (!unit->is_link)
+			count_source(store, arena, build, unit);
 	}
-	add_digest(store, unit_id, &unit->digest);
 }
 
-static void add_whole_run(struct store *store, const struct record *record, int64_t build_id)
+static void add_whole_run(struct store *store, const struct record *record, struct build *build)
 {
-	const struct build_facts *facts = &record->build;
-	db_run(store,
-	       "UPDATE build SET is_run = 1, directory = ?, command = ?, jobs = coalesce(?, jobs) "
-	       "WHERE id = ?",
-	       "ttui", facts->directory, facts->command, facts->jobs, build_id);
-	VEC_EACH(ordering, &record->orderings)
-		db_run(store, "INSERT OR IGNORE INTO ordering VALUES (?, ?, ?)", "iii", build_id,
-		       (int64_t)ordering->before, (int64_t)ordering->after);
-	VEC_EACH(sample, &record->samples)
-		db_run(store, "INSERT OR IGNORE INTO machine_sample VALUES (?, ?, ?, ?, ?)",
-		       "iiiiu", build_id, sample->time_us, sample->busy, sample->io_wait,
-		       sample->used_kb);
+	struct parent_ids ids = {.build = build->id};
+	build->is_run = true;
+	build->start_folder = record->build.start_folder;
+	build->directory = record->build.directory;
+	build->work_tree = record->build.work_tree;
+	build->command = record->build.command;
+	build->jobs = record->build.jobs < 0 ? build->jobs : record->build.jobs;
+	db_insert(store, &ordering_table, ids, record->orderings.items, record->orderings.count);
+	db_insert(store, &sample_table, ids, record->samples.items, record->samples.count);
 }
 
 int64_t store_add(struct store *store, const struct record *record)
 {
-	int64_t build_id = db_run(store, "SELECT build_id FROM invocation WHERE uid = ?", "i",
-	                          (int64_t)record->uid);
-	if (build_id)
-		return build_id;
-	build_id = join_build(store, record);
-	if (record->is_whole_run) {
-		add_whole_run(store, record, build_id);
-		return build_id;
-	}
-	int64_t step_id = add_step(store, record, build_id);
-	VEC_EACH(unit, &record->units)
-		add_unit(store, record, unit, build_id, step_id);
-	return build_id;
+	struct arena arena = {0};
+	int64_t known = db_run(store, "SELECT build_id FROM invocation WHERE uid = ?", "i",
+	                       (int64_t)record->uid);
+	if (known)
+		return known;
+	struct build build = join_build(store, &arena, record);
+	if (record->is_whole_run)
+		add_whole_run(store, record, &build);
+	else
+		add_step(store, &arena, record, &build);
+	db_find_project(store, &arena, &build);
+	db_update(store, &build_table, build.id, &build);
+	arena_release(&arena);
+	return build.id;
 }

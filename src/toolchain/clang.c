@@ -156,7 +156,8 @@ static bool is_named_by_command(const struct timing *timing, const char *path)
 	return false;
 }
 
-/* Compiles to x.o and x.lo would both write x.json. A byte of one shared file stands for each path.
+/* Compiles to x.o and x.lo would both write x.json. So a path is locked, as one byte of a shared
+ * lock file.
  */
 static bool reserve(struct timing *timing, const char *path)
 {

@@ -128,7 +128,7 @@ static bool is_optimiser_event(const char *name)
 /* Clang 14 gives the module's own name, which is its source file. */
 static bool names_module(const char *detail)
 {
-	return *detail == '[' || strpbrk(detail, "/\\-") || command_line_is_c_source(detail) ||
+	return *detail == '[' || strpbrk(detail, "/\\-") || language_is_c_source(detail) ||
 	       text_among(path_extension(detail), ".h .hpp .ll .bc .m .mm");
 }
 
@@ -189,7 +189,7 @@ static void guess_module(struct reader *reader, const char *detail)
 		return;
 	buf_truncate(&reader->scratch, 0);
 	buf_add(&reader->scratch, detail, length);
-	if (command_line_is_c_source(reader->scratch.data) && !strstr(detail, " <"))
+	if (language_is_c_source(reader->scratch.data) && !strstr(detail, " <"))
 		reader->trace->module = path_resolve(reader->paths, reader->scratch.data);
 }
 

@@ -6,130 +6,58 @@
 
 #include <string.h>
 
-/* Options of either compiler whose value is the next word. */
-static const char takes_value[] =
-        "-A -B -D -F -I -J -L -MF -MJ -MQ -MT -T -U -Xanalyzer -Xassembler -Xclang -Xlinker "
-        "-Xpreprocessor "
-        "-Xarch_device -Xarch_host -Xcuda-fatbinary -Xcuda-ptxas -Xopenmp-target -Xoffload-linker "
-        "-arch -aux-info "
-        "-dependency-dot -dependency-file -dumpbase -dumpbase-ext -dumpdir -e -framework "
-        "-gen-cdb-fragment-path "
-        "-idirafter -iframework -imacros -imultiarch -imultilib -include -include-pch "
-        "-install_name -iprefix -iquote "
-        "-isysroot -isystem -isystem-after -ivfsoverlay -iwithprefix -iwithprefixbefore "
-        "-iwithsysroot -cxx-isystem -l "
-        "-main-file-name -mllvm -o -resource-dir -rpath -serialize-diagnostics -soname -specs "
-        "-target -u "
-        "-working-directory -wrapper -x -z --config --define-macro --imacros --include "
-        "--include-directory "
-        "--language --output --param --serialize-diagnostics --specs --sysroot";
-
-static const struct {
-	const char *extensions, *names; /* as after -x */
-	struct source source;
-} source_types[] = {
-        {".c .i", "c cpp-output", {.language = LANGUAGE_C}},
-        {".h", "c-header", {.language = LANGUAGE_C, .is_header = true}},
-        {".cc .cp .cxx .cpp .CPP .c++ .C .CC .ii",
-         "c++ c++-cpp-output",
-         {.language = LANGUAGE_CXX}},
-        {".hh .H .hp .hxx .hpp .HPP .h++ .tcc",
-         "c++-header c++-system-header c++-user-header",
-         {.language = LANGUAGE_CXX, .is_header = true}},
-        {".cppm .ccm .cxxm .c++m .ixx",
-         "c++-module",
-         {.language = LANGUAGE_CXX, .is_module = true}},
-        {".s .S .sx .asm", "assembler assembler-with-cpp", {.language = LANGUAGE_ASSEMBLY}},
-        {".d", "d", {.language = LANGUAGE_D}},
-        {".f .for .ftn .f90 .f95 .f03 .f08 .F .FOR .F90 .F95 .F03 .F08 .fpp",
-         "f77 f95 f77-cpp-input f95-cpp-input",
-         {.language = LANGUAGE_FORTRAN}},
-        {".rs", "", {.language = LANGUAGE_RUST}},
-        {".m .mm .M .cu .hip .cl .ll .pcm .adb .go", "", {.language = LANGUAGE_OTHER}},
-};
-
-static const struct {
-	const char *options;
-	enum goal goal;
-} goals[] = {
-        {"-c --compile --precompile", GOAL_OBJECT},
-        {"-S --assemble", GOAL_ASSEMBLY},
-        {"-fsyntax-only --analyze", GOAL_CHECK},
-        {"-E -M -MM --preprocess --dependencies --user-dependencies", GOAL_PREPROCESS},
-};
-
 /* `language` is that of the -x in force, if any. */
 static void add_operand(struct command_line *line, const char *word, const char *language)
 {
-	struct source source = {.language = LANGUAGE_OTHER};
-	bool is_source = language || !strcmp(word, "-");
-	for (size_t i = 0; i < COUNT_OF(source_types); i++) {
-		if (language ? text_among(language, source_types[i].names)
-		             : text_among(path_extension(word), source_types[i].extensions)) {
-			source = source_types[i].source;
-			is_source = true;
-		}
-	}
-	source.spelling = word;
-	if (is_source)
-		VEC_ADD(&line->sources, source);
+	static const struct source_type other = {.language = LANGUAGE_OTHER};
+	const struct source_type *type =
+	        language ? source_type_named(language) : source_type_of(word);
+	if (!type && (language || !strcmp(word, "-")))
+		type = &other;
+	if (type)
+		VEC_ADD(&line->sources, (struct source){.spelling = word,
+		                                        .language = type->language,
+		                                        .is_header = type->is_header,
+		                                        .is_module = type->is_module});
 	else
 		VEC_ADD(&line->operands, word);
 }
 
-/* The value of an option spelled `-o VALUE`, `-oVALUE`, `--output VALUE` or `--output=VALUE`. */
-static const char *value_of(const char *word, const char *next, const char *short_name,
-                            const char *long_name)
+static void add_files(struct command_line *line, struct arena *arena, enum option_role role,
+                      const char *value)
 {
-	const char *rest = text_after(word, long_name);
-	if (rest && *rest)
-		return *rest == '=' ? rest + 1 : NULL;
-	if (!rest)
-		rest = text_after(word, short_name);
-	return rest && !*rest ? next : rest;
-}
-
-static void add_input_option(struct command_line *line, struct arena *arena, const char *word,
-                             const char *next)
-{
-	const char *value;
-	if (next && text_among(word, "-include -include-pch -imacros --include")) {
-		VEC_ADD(&line->forced_includes, next);
-		VEC_ADD(&line->option_inputs, next);
-	} else if (next && text_among(word, "-T -Xlinker")) {
-		VEC_ADD(&line->option_inputs, next);
-	} else if (text_starts(word, "-Wl,") || text_starts(word, "-fmodule-file=")) {
-		char *rest = arena_text(arena, word);
-		while ((value = strsep(&rest, ",=")))
-			if (*value && *value != '-')
-				VEC_ADD(&line->option_inputs, value);
-	} else if ((value = value_of(word, next, "-L", "--library-directory"))) {
+	if (role == ROLE_FORCED_INCLUDE)
+		VEC_ADD(&line->forced_includes, value);
+	if (role == ROLE_FORCED_INCLUDE || role == ROLE_LINKER_INPUT)
+		VEC_ADD(&line->option_inputs, value);
+	else if (role == ROLE_LIBRARY_FOLDER)
 		VEC_ADD(&line->library_folders, value);
-	} else if ((value = value_of(word, next, "-l", "--library"))) {
+	else if (role == ROLE_LIBRARY)
 		VEC_ADD(&line->libraries, value);
-	} else if ((value = value_of(word, next, "-MF", "-dependency-file"))) {
+	else if (role == ROLE_DEPFILE)
 		line->depfile = value;
-	}
+	for (char *rest = role == ROLE_INPUT_LIST ? arena_text(arena, value) : NULL;
+	     (value = strsep(&rest, ",="));)
+		if (*value && *value != '-')
+			VEC_ADD(&line->option_inputs, value);
 }
 
-static void add_option(struct command_line *line, const char *word, const char *next,
+static void add_option(struct command_line *line, const struct option_use *use,
                        const char **language)
 {
-	const char *value;
-	VEC_ADD(&line->options, word);
-	if (text_among(word, "-Xclang -Xpreprocessor") && next && *next == '-')
-		VEC_ADD(&line->options, next);
-	else if ((value = value_of(word, next, "-x", "--language")))
-		*language = strcmp(value, "none") ? value : NULL;
-	else if (!text_starts(word, "-objc") && (value = value_of(word, next, "-o", "--output")))
-		line->output = value;
-	else if ((value = value_of(word, next, "-isysroot", "--sysroot")))
-		line->sysroot = value;
-	else if ((value = value_of(word, next, "-target", "--target")))
-		line->target = value;
-	for (size_t i = 0; i < COUNT_OF(goals); i++)
-		if (goals[i].goal > line->goal && text_among(word, goals[i].options))
-			line->goal = goals[i].goal;
+	enum option_role role = use->option.role;
+	if (role <= ROLE_GOAL_PREPROCESS && (enum goal)role > line->goal)
+		line->goal = (enum goal)role;
+	else if (role == ROLE_LTO)
+		line->lto = use->word;
+	else if (role == ROLE_LANGUAGE && use->value)
+		*language = strcmp(use->value, "none") ? use->value : NULL;
+	else if (role == ROLE_OUTPUT && use->value)
+		line->output = use->value;
+	else if (role == ROLE_SYSROOT && use->value)
+		line->sysroot = use->value;
+	else if (role == ROLE_TARGET && use->value)
+		line->target = use->value;
 }
 
 static bool only_precompiles_headers(const struct command_line *line)
@@ -151,20 +79,20 @@ void command_line_parse(struct command_line *line, struct arena *arena, const ch
 		line->is_incomplete |= !response_file_expand(arena, words[i], &all);
 	for (size_t i = 0; i < all.count; i++) {
 		const char *word = all.items[i];
-		if (options_ended || word[0] != '-' || !word[1]) {
+		if (options_ended || !option_starts(word)) {
 			add_operand(line, word, language);
 		} else if (!strcmp(word, "--")) {
 			options_ended = true;
 		} else {
-			bool has_value = i + 1 < all.count && text_among(word, takes_value);
-			const char *next = has_value ? all.items[++i] : NULL;
-			add_option(line, word, next, &language);
-			/* CMake spells it -Xclang -include -Xclang FILE. */
-			if (next && !strcmp(word, "-Xclang") && i + 2 < all.count &&
-			    !strcmp(all.items[i + 1], word))
-				add_input_option(line, arena, next, all.items[i + 2]);
-			else
-				add_input_option(line, arena, word, next);
+			struct option_use use = option_read(all.items + i, all.count - i);
+			VEC_ADD(&line->options, word);
+			if (!use.is_passed_on)
+				add_option(line, &use, &language);
+			else if (*use.word == '-')
+				VEC_ADD(&line->options, use.word);
+			if (use.value && (!use.is_passed_on || use.length > 2))
+				add_files(line, arena, use.option.role, use.value);
+			i += use.length - 1;
 		}
 	}
 	if (line->goal == GOAL_LINK && only_precompiles_headers(line))
@@ -225,15 +153,6 @@ const char *command_line_output_of(const struct command_line *line, struct arena
 	return path_with_extension(arena, path_base(source->spelling), extension);
 }
 
-bool command_line_is_c_source(const char *path)
-{
-	for (size_t i = 0; i < COUNT_OF(source_types); i++)
-		if (text_among(path_extension(path), source_types[i].extensions))
-			return source_types[i].source.language <= LANGUAGE_CXX &&
-			       !source_types[i].source.is_header;
-	return false;
-}
-
 static bool has_object(const text_list *paths)
 {
 	VEC_EACH(operand, paths)
@@ -248,7 +167,16 @@ bool command_line_has_objects(const struct command_line *line)
 	return has_object(&line->operands) || has_object(&line->option_inputs);
 }
 
-bool command_line_takes_value(const char *option)
+/* D's compilers link with -of, which looks to GCC's rules like an output that starts with f. */
+bool command_line_may_be_foreign(const struct command_line *line)
 {
-	return text_among(option, takes_value);
+	VEC_EACH(source, &line->sources)
+		if (source->language == LANGUAGE_D || source->language == LANGUAGE_RUST)
+			return true;
+	return command_line_find(line, "-of* --of* --crate-name*");
+}
+
+bool command_line_names_product(const struct command_line *line)
+{
+	return line->output || line->goal != GOAL_LINK || command_line_find(line, "--crate-name*");
 }

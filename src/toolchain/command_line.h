@@ -2,19 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
-
-/* Those before LANGUAGE_OTHER can be timed. LANGUAGE_LTO is what a link optimises, and no source's.
- */
-enum language {
-	LANGUAGE_C,
-	LANGUAGE_CXX,
-	LANGUAGE_D,
-	LANGUAGE_FORTRAN,
-	LANGUAGE_LTO,
-	LANGUAGE_OTHER,
-	LANGUAGE_RUST,
-	LANGUAGE_ASSEMBLY
-};
+#include "toolchain/languages.h"
+#include "toolchain/options.h"
 
 /* Of several that are asked for, the last in this list wins. */
 enum goal {
@@ -46,6 +35,7 @@ struct command_line {
 	const char *sysroot;
 	const char *target;
 	enum goal goal;
+	const char *lto;    /* the last option that asks for it, or NULL */
 	bool is_incomplete; /* a response file was a pipe, and was left unread */
 };
 
@@ -59,10 +49,10 @@ const char *command_line_find(const struct command_line *line, const char *patte
 /* The file that `source` ends up in, as the compiler would spell it; NULL if there is none. */
 const char *command_line_output_of(const struct command_line *line, struct arena *arena,
                                    const struct source *source);
-/* Is this the name of a C or C++ source file? */
-bool command_line_is_c_source(const char *path);
+/* Does it look like that of a D or Rust compiler, which take no flags in GCC's style? */
+bool command_line_may_be_foreign(const struct command_line *line);
+/* Does it say what to build, other than by its sources? */
+bool command_line_names_product(const struct command_line *line);
 bool command_line_has_objects(const struct command_line *line);
-/* Is the word after this option its value? */
-bool command_line_takes_value(const char *option);
 /* With patterns as for command_line_find(). */
 bool command_line_matches(const char *option, const char *patterns);

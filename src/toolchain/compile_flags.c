@@ -8,66 +8,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char left_out[] =
-        /* What to make, and where. */
-        "-c -S -fsyntax-only --compile -o* --output* -M* -Wp,-M* -dependency-* -frandom-seed=* "
-        /* Files on the side. */
-        "-save-temps* --save-temps* -dump* -aux-info* -fdump-* -fopt-info* -ftime-* -fmem-report* "
-        "-fsave-optimization-record* -foptimization-record-* -fprofile-note=* -fproc-stat-report* "
-        "-serialize-diagnostics --serialize-diagnostics -gen-cdb-fragment-path -save-stats* "
-        "-fcrash-diagnostics* -fdiagnostics-format=* -fdiagnostics-add-output* "
-        "-fdiagnostics-set-output* -fthin-link-bitcode=* -fdeps-* -Wa,-a* "
-        /* For the linker. */
-        "-l* -L* -Wl,* -Xlinker -T* -z -shared -static* -rdynamic -pie -no-pie -fuse-ld=*";
-/* These read or write a cache of modules in the build tree. */
-static const char obstacles[] =
-        "-fmodules -fmodules-ts -fmodule-mapper=* -fmodule-output* --precompile";
-static const char *const joined_paths[] = {"-I", "-isystem", "-iquote", "-idirafter"};
-static const char separate_paths[] = "-I -isystem -iquote -idirafter";
-
-/* The words of one option: `-D X`, or as CMake writes some, `-Xclang -include -Xclang FILE`. */
-static size_t option_length(const char *const *words, size_t left)
-{
-	if (left >= 4 && text_equal(words[0], "-Xclang") && command_line_takes_value(words[1]) &&
-	    text_equal(words[2], "-Xclang"))
-		return 4;
-	return left >= 2 && command_line_takes_value(words[0]) ? 2 : 1;
-}
-
 /* Splits `-Ipath` in two, so that a path is always a word of its own. */
 static bool add_search_folder(struct compile_flags *flags, struct arena *arena,
-                              const char *const *option, size_t length, const char *folder)
+                              const struct option_use *use, const char *folder)
 {
-	for (size_t i = 0; i < COUNT_OF(joined_paths); i++) {
-		const char *rest = text_after(*option, joined_paths[i]);
-		const char *path = rest && !*rest && length == 2 ? option[1] : rest;
-		if (!path || !*path || strchr("-=$", *path))
-			continue;
-		const char *absolute = path_join(arena, folder, path);
-		const char *real = strstr(absolute, "..") ? path_real(arena, absolute) : NULL;
-		VEC_ADD(&flags->words, joined_paths[i]);
-		VEC_ADD(&flags->words, real ? real : path_tidy(arena_text(arena, absolute)));
-		return true;
-	}
-	return false;
+	if (use->option.role != ROLE_SEARCH_FOLDER || use->is_passed_on || !use->value ||
+	    strchr("-=$", *use->value))
+		return false;
+	const char *absolute = path_join(arena, folder, use->value);
+	const char *real = strstr(absolute, "..") ? path_real(arena, absolute) : NULL;
+	VEC_ADD(&flags->words, use->option.name);
+	VEC_ADD(&flags->words, real ? real : path_tidy(arena_text(arena, absolute)));
+	return true;
 }
 
-static void add_option(struct compile_flags *flags, struct arena *arena, const char *const *option,
-                       size_t length, const char *folder)
+/* Returns how many words it has. */
+static size_t add_option(struct compile_flags *flags, struct arena *arena, const char *const *words,
+                         size_t left, const char *folder)
 {
-	bool is_passed_on = length > 1 && text_among(*option, "-Xclang -Xpreprocessor");
-	const char *name = option[is_passed_on];
-	if (command_line_matches(name, obstacles))
-		flags->obstacle = name;
-	if (text_starts(name, "-O"))
-		flags->optimises = strcmp(name, "-O0") != 0;
-	flags->has_pch |= text_among(name, "-include-pch -Winvalid-pch");
-	if (text_starts(name, "-x"))
-		flags->language = name[2] ? name + 2 : option[length - 1];
-	else if (!command_line_matches(name, left_out) &&
-	         !add_search_folder(flags, arena, option, length, folder))
-		for (size_t i = 0; i < length; i++)
-			VEC_ADD(&flags->words, option[i]);
+	struct option_use use = option_read(words, left);
+	if (use.option.traits & MODULE_CACHE)
+		flags->obstacle = use.word;
+	if (use.option.role == ROLE_OPTIMISATION)
+		flags->optimises = strcmp(use.word, "-O0") != 0;
+	flags->has_pch |= !!(use.option.traits & USES_PCH);
+	if (use.option.role == ROLE_LANGUAGE)
+		flags->language = use.value;
+	else if (!(use.option.traits & NOT_REPLAYED) &&
+	         !add_search_folder(flags, arena, &use, folder))
+		for (size_t i = 0; i < use.length; i++)
+			VEC_ADD(&flags->words, words[i]);
+	return use.length;
 }
 
 void compile_flags_read(struct compile_flags *flags, struct arena *arena, const text_list *command,
@@ -91,14 +62,13 @@ void compile_flags_read(struct compile_flags *flags, struct arena *arena, const 
 		                            : word);
 	}
 	command_line_parse(&line, arena, rest.items, rest.count);
-	for (size_t i = 0, length; i < line.words.count && strcmp(line.words.items[i], "--") != 0;
-	     i += length) {
-		const char *const *option = line.words.items + i;
-		length = option_length(option, line.words.count - i);
-		if (**option == '@')
-			flags->obstacle = *option;
-		else if (**option == '-' && (*option)[1])
-			add_option(flags, arena, option, length, folder);
+	for (size_t i = 0; i < line.words.count && strcmp(line.words.items[i], "--") != 0;) {
+		const char *const *words = line.words.items + i;
+		if (**words == '@')
+			flags->obstacle = *words;
+		i += option_starts(*words)
+		             ? add_option(flags, arena, words, line.words.count - i, folder)
+		             : 1;
 	}
 	command_line_release(&line);
 	VEC_RELEASE(&rest);
@@ -109,9 +79,11 @@ void compile_flags_add_words(const struct compile_flags *flags, text_list *words
 {
 	for (size_t i = 0; i < flags->words.count; i++) {
 		const char *word = flags->words.items[i];
-		const char *before = i > flags->flags_at ? flags->words.items[i - 1] : "-";
-		bool is_path = *word == '/' && (text_among(before, separate_paths) ||
-		                                text_among(before, "-include -imacros"));
+		enum option_role before =
+		        i > flags->flags_at ? option_read(flags->words.items + i - 1, 1).option.role
+		                            : ROLE_PLAIN;
+		bool is_path = *word == '/' &&
+		               (before == ROLE_SEARCH_FOLDER || before == ROLE_FORCED_INCLUDE);
 		VEC_ADD(words, move && is_path ? move(context, word) : word);
 	}
 }
@@ -119,4 +91,51 @@ void compile_flags_add_words(const struct compile_flags *flags, text_list *words
 void compile_flags_release(struct compile_flags *flags)
 {
 	VEC_RELEASE(&flags->words);
+}
+
+void compile_flags_compared(const text_list *command, text_list *flags)
+{
+	size_t at = 0;
+	while (at < command->count && *command->items[at] != '-')
+		at++;
+	while (at < command->count) {
+		struct option_use use = option_read(command->items + at, command->count - at);
+		bool is_own = use.option.traits & OWN_FILE ||
+		              (*use.word != '-' && language_is_c_source(use.word));
+		for (size_t end = at + use.length; at < end; at++)
+			if (!is_own)
+				VEC_ADD(flags, command->items[at]);
+	}
+}
+
+bool compile_flags_is_optimisation(const char *flag)
+{
+	return option_read(&flag, 1).option.role == ROLE_OPTIMISATION;
+}
+
+static const char *redacted(struct arena *arena, const struct option_use *use)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+-";
+	const char *word = use->word;
+	if (use->option.traits & PUBLIC ||
+	    (text_equal(use->option.name, "-std=") && strlen(word) <= strlen("-std=gnu++2b")))
+		return word;
+	if (strchr("-fW", word[1]))
+		return arena_copy(arena, word, strspn(word, plain));
+	return use->option.name ? use->option.name : arena_copy(arena, word, 2);
+}
+
+void compile_flags_redact(struct arena *arena, const text_list *command, text_list *kept)
+{
+	if (command->count)
+		VEC_ADD(kept, path_base(command->items[0]));
+	for (size_t at = 1; at < command->count;) {
+		const char *word = command->items[at];
+		struct option_use use = option_read(command->items + at, command->count - at);
+		if (option_starts(word))
+			VEC_ADD(kept, use.is_passed_on ? word : redacted(arena, &use));
+		/* Any -X passes the next word on to some tool. */
+		at += use.length +
+		      (!use.option.name && text_starts(word, "-X") && !use.is_passed_on);
+	}
 }

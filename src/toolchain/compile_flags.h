@@ -23,3 +23,10 @@ void compile_flags_read(struct compile_flags *flags, struct arena *arena, const 
 void compile_flags_add_words(const struct compile_flags *flags, text_list *words,
                              const char *(*move)(void *context, const char *path), void *context);
 void compile_flags_release(struct compile_flags *flags);
+
+/* Adds the words of a command that two compiles of the same kind would share. */
+void compile_flags_compared(const text_list *command, text_list *flags);
+bool compile_flags_is_optimisation(const char *flag);
+/* Adds what `--redact` leaves of a command: the program's name, and its options without their
+ * values. */
+void compile_flags_redact(struct arena *arena, const text_list *command, text_list *kept);

@@ -19,23 +19,6 @@
 #define LOCK_TIMEOUT_US (5 * SECOND_US)
 #define SLOW_PROBE_US (20 * SECOND_US)
 
-bool program_is_script(const char *path)
-{
-	char magic[4] = {0};
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool readable = fd >= 0 && read(fd, magic, sizeof(magic)) >= 0;
-	file_close(&fd);
-	return readable && memcmp(magic, "\177ELF", sizeof(magic)) != 0;
-}
-
-void compiler_add_file_identity(struct buf *key, const char *path)
-{
-	struct stat status = {0};
-	stat(path, &status);
-	buf_format(key, "%" PRIu64 " %" PRId64 " %" PRId64 "\n", (uint64_t)status.st_ino,
-	           (int64_t)status.st_size, file_mtime_us(&status));
-}
-
 static bool needs_test(const struct compiler *compiler, const struct compiler_query *query,
                        size_t language)
 {

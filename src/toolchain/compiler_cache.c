@@ -6,11 +6,14 @@
 #include "base/pack.h"
 #include "base/text.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* A failure may be a full disk's doing, and a script may come to run another compiler. */
+/* These answers expire: a failure may have come from a full disk, and a script may later run
+ * another compiler. */
 #define FAILURE_LIFETIME_US (10 * MINUTE_US)
 #define SCRIPT_LIFETIME_US HOUR_US
 
@@ -151,4 +154,21 @@ void compiler_cache_save(struct compiler *compiler, bool was_slow)
 	compiler_pack(compiler, &out);
 	file_replace(compiler->cache_file, out.data, out.length); /* or the next compile probes */
 	buf_release(&out);
+}
+
+bool program_is_script(const char *path)
+{
+	char magic[4] = {0};
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool readable = fd >= 0 && read(fd, magic, sizeof(magic)) >= 0;
+	file_close(&fd);
+	return readable && memcmp(magic, "\177ELF", sizeof(magic)) != 0;
+}
+
+void compiler_add_file_identity(struct buf *key, const char *path)
+{
+	struct stat status = {0};
+	stat(path, &status);
+	buf_format(key, "%" PRIu64 " %" PRId64 " %" PRId64 "\n", (uint64_t)status.st_ino,
+	           (int64_t)status.st_size, file_mtime_us(&status));
 }

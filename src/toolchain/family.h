@@ -1,5 +1,14 @@
-/* The one interface behind which compilers differ. Nothing outside this folder asks which is
- * running. */
+/*
+ * The one interface behind which compilers differ. Nothing outside this folder asks which is
+ * running.
+ *
+ * compiler.h probes a program once, to find its family and to test that timing leaves its output
+ * alone. For each compile, the family's `prepare` then switches timing on, and its `collect` turns
+ * the result into profiles. A family is one file and one row in families.c.
+ *
+ * options.h and languages.h are the only lists of compiler options and of sources. command_line.h
+ * reads a command by them, and compile_flags.h reduces one for replaying, comparing or redacting.
+ */
 #pragma once
 
 #include "base/path.h"
@@ -114,11 +123,13 @@ struct family {
 extern const struct family gcc_family, clang_family, ldc_family, dmd_family, rustc_family;
 /* These two are not recognised but tried: the linker behind a link, and any program that is
  * unknown. */
-extern const struct family lld_family, other_family;
+extern const struct family linker_family, unknown_family;
 
 const struct family *family_named(const char *name);
 /* Does this ELF file have the marks of some family? Runs nothing. */
 bool family_is_evident(const char *path);
+/* `import` reads the traces of one family only. */
+const struct family *family_of_imported_traces(void);
 /* From what compiler_title() gave. */
 const struct family *family_titled(const char *title);
 /* Sets `version` and `major` from the first dotted number after `mark`. False if there is none. */

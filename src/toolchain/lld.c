@@ -14,7 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The wrong spelling fails the link, and no key can cover every way to a new linker. */
+/* The answer expires: the wrong spelling fails the link, and a new linker can be installed in ways
+ * that the cache key misses. */
 #define ANSWER_LIFETIME_US (10 * MINUTE_US)
 
 /* Each is a list of flags for the linker, with the file to follow. lld 15 changed it. */
@@ -171,7 +172,7 @@ static bool is_crash_code(int code)
 	return code == 254;
 }
 
-const struct family lld_family = {
+const struct family linker_family = {
         .name = "lld",
         .detail = DETAIL_TRACE,
         .prepare = prepare,

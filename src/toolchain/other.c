@@ -74,7 +74,7 @@ static bool collect(struct timing *timing, const struct outcome *outcome, struct
 	return ok;
 }
 
-const struct family other_family = {
+const struct family unknown_family = {
         .name = "other",
         .detail = DETAIL_TRACE,
         .prepare = prepare,

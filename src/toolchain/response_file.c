@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <libiberty/libiberty.h>
 
-/* Ends files that name each other. GCC's own limit is 2000. */
+/* Limits for files that name each other. GCC's own limit is 2000. */
 enum {
 	MOST_FILES = 2000,
 	DEEPEST = 32
@@ -15,7 +15,7 @@ enum {
 
 void response_file_split(struct arena *arena, const char *text, text_list *words)
 {
-	/* Like GCC, which gets one empty word from blank text, and so leaves that out first. */
+	/* buildargv() would make one empty word of blank text. */
 	char **split = text[strspn(text, " \t\n\v\f\r")] ? buildargv(text) : NULL;
 	for (char **word = split; word && *word; word++)
 		VEC_ADD(words, arena_text(arena, *word));

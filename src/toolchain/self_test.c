@@ -71,7 +71,7 @@ static void ask(struct compiler *compiler, struct arena *arena, const char *scra
 	if (answered)
 		family_recognise(compiler, arena, question, buf_text(&product.run.out),
 		                 buf_text(&product.run.errors));
-	/* GCC that fails for a passing reason still answers --version. */
+	/* A GCC whose probe failed for a temporary reason still answers --version. */
 	compiler->is_certain =
 	        compiler->family || (answered && (question == ASK_MACROS || compiler->is_certain));
 	launch_release(&launch);

@@ -38,6 +38,17 @@ bool tool_is_linker(const char *name)
 	return is_variant_of(name, "ld ld.bfd ld.gold ld.lld ld.mold lld mold gold");
 }
 
+bool tool_links_quickly(const char *name, const struct command_line *line)
+{
+	return command_line_find(line, "-fuse-ld=lld* -fuse-ld=mold --ld-path=*") ||
+	       strstr(name, "lld") || strstr(name, "mold");
+}
+
+bool tool_has_serial_lto(const struct command_line *line)
+{
+	return line->lto && text_among(line->lto, "-flto -flto=1 -flto=full");
+}
+
 bool tool_is_archiver(const char *name)
 {
 	return is_variant_of(name, "ar ranlib");

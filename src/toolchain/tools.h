@@ -19,6 +19,10 @@ bool tool_is_shell(const char *name);
 /* Such as `nice`, which runs the rest of its command line here and now. */
 bool tool_is_local_prefix(const char *name);
 bool tool_is_linker(const char *name);
+/* Does this link use lld or mold? */
+bool tool_links_quickly(const char *name, const struct command_line *line);
+/* Is its LTO, if it has any, done by a single job? */
+bool tool_has_serial_lto(const struct command_line *line);
 bool tool_is_archiver(const char *name);
 /* The archive that `ar` with these arguments writes, or NULL. */
 const char *tool_archive_of(const struct command_line *line);

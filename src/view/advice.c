@@ -8,11 +8,9 @@
 enum {
 	BROKEN_SHOWN = 5
 };
-#define USUAL_FOLDER "DIR"
-
 static size_t rank_of(const struct advice_view *view, const struct advice *advice)
 {
-	return advice->action ? (size_t)(advice - view->adviser->rows.items) + 1 : 0;
+	return (size_t)(advice - view->adviser->rows.items) + 1;
 }
 
 static const char *joined(struct arena *arena, const text_list *lines, const char *separator)
@@ -25,153 +23,89 @@ static const char *joined(struct arena *arena, const text_list *lines, const cha
 	return result;
 }
 
-static bool needs_files(const struct advice *advice)
-{
-	return advice->kind == ADVICE_PCH || advice->kind == ADVICE_UNITY;
-}
+static const struct column first_columns[] = {{"rank", "#", COLUMN_COUNT},
+                                              {"priority", "priority", COLUMN_PLAIN},
+                                              {"kind", "kind", COLUMN_PLAIN},
+                                              {"name", NULL, COLUMN_PLAIN},
+                                              {"predicted_us", NULL, COLUMN_TIME},
+                                              {"measure", NULL, COLUMN_PLAIN},
+                                              {"share", "share", COLUMN_SHARE},
+                                              {"predicted_wall_us", "wall", COLUMN_TIME},
+                                              {"predicted_cpu_us", "CPU", COLUMN_TIME}};
+static const struct column measured_columns[] = {
+        {"measured_us", "measured", COLUMN_TIME},  {"sample_predicted_us", NULL, COLUMN_TIME},
+        {"sample_measured_us", NULL, COLUMN_TIME}, {"tried_tus", NULL, COLUMN_COUNT},
+        {"broken_tus", "broke", COLUMN_COUNT},     {"not_verified", NULL, COLUMN_PLAIN}};
+static const struct column last_columns[] = {{"tus", NULL, COLUMN_COUNT},
+                                             {"alternative_to", NULL, COLUMN_COUNT},
+                                             {"file", NULL, COLUMN_PATH},
+                                             {"line", NULL, COLUMN_COUNT},
+                                             {"rebuild_before_us", NULL, COLUMN_TIME},
+                                             {"rebuild_after_us", NULL, COLUMN_TIME},
+                                             {"action", NULL, COLUMN_PLAIN},
+                                             {"evidence", NULL, COLUMN_PLAIN},
+                                             {"edit", NULL, COLUMN_PLAIN},
+                                             BASIS_COLUMN,
+                                             {NULL, "about", COLUMN_NAME}};
 
 static const char *edit_of(const struct advice_view *view, const struct advice *advice)
 {
-	const struct compile_groups *compiles = &view->adviser->compiles;
-	struct arena *arena = &view->page->arena;
-	const char *folder = view->folder ? view->folder : USUAL_FOLDER;
-	struct buf text = {0};
-	if (!needs_files(advice))
-		return joined(arena, &advice->edits, "\n");
-	bool has_cmake =
-	        compiles->groups.items[compiles->units.items[advice->savings.items[0].unit].group]
-	                .target;
-	if (!view->folder)
-		buf_add_text(&text, "btprof advise --write " USUAL_FOLDER "\n");
-	/* make expands a rule's prerequisites as it reads the rule. */
-	bool changes_link = !has_cmake && advice->kind == ADVICE_UNITY;
-	buf_format(&text, "%s, %s: add  ", has_cmake ? "CMakeLists.txt" : "Makefile",
-	           changes_link ? "before the rule that links" : "at the end");
-	advice_add_inclusion(&text, advice, folder, has_cmake);
-	if (changes_link)
-		buf_add_text(&text,
-		             "\nMakefile: link $(UNITY_OBJECTS) in place of $(UNITY_REPLACED)");
-	const char *edit = arena_text(arena, text.data);
-	buf_release(&text);
-	return edit;
-}
-
-static struct value value_if(bool is_known, int64_t number)
-{
-	return is_known ? value_integer(number) : value_text(NULL);
-}
-
-static void put_measurement(const struct advice_view *view, struct table *table,
-                            const struct advice *advice)
-{
-	const struct measurement *result = &advice->measurement;
-	bool is_known = result->state == VERIFIED;
-	if (!view->is_verified)
-		return;
-	table_put(table, (struct column){"measured_us", "measured", COLUMN_TIME},
-	          value_if(result->measured, result->measured_us));
-	table_put(table, (struct column){"sample_predicted_us", NULL, COLUMN_TIME},
-	          value_if(result->measured, result->sample_predicted_us));
-	table_put(table, (struct column){"sample_measured_us", NULL, COLUMN_TIME},
-	          value_if(result->measured, result->sample_measured_us));
-	table_put(table, (struct column){"tried_tus", NULL, COLUMN_COUNT},
-	          value_integer((int64_t)result->tried));
-	table_put(table, (struct column){"broken_tus", "broke", COLUMN_COUNT},
-	          value_if(is_known, (int64_t)result->broken.count));
-	table_put(table, (struct column){"not_verified", NULL, COLUMN_PLAIN},
-	          value_text(result->why_not));
+	return advice_edit(view->adviser, advice, view->folder, &view->page->arena);
 }
 
 static void put_row(const struct advice_view *view, struct table *table,
                     const struct advice *advice)
 {
-	struct arena *arena = &view->page->arena;
-	bool is_unity = advice->kind == ADVICE_UNITY;
-	table_put(table, (struct column){"rank", "#", COLUMN_COUNT},
-	          value_integer((int64_t)rank_of(view, advice)));
-	table_put(table, (struct column){"priority", "priority", COLUMN_PLAIN},
-	          value_text(advice_priority(advice)));
-	table_put(table, (struct column){"kind", "kind", COLUMN_PLAIN},
-	          value_text(advice_kind_names[advice->kind]));
-	table_put(table, (struct column){"name", NULL, COLUMN_PLAIN}, value_text(advice->name));
-	table_put(table, (struct column){"predicted_us", NULL, COLUMN_TIME},
-	          value_integer(advice->predicted_us));
-	table_put(table, (struct column){"measure", NULL, COLUMN_PLAIN},
-	          value_text(advice->saves_only_wall ? "wall" : "cpu"));
-	table_put(table, (struct column){"share", "share", COLUMN_SHARE},
-	          value_real(advice->share));
-	table_put(table, (struct column){"predicted_wall_us", "wall", COLUMN_TIME},
-	          value_if(advice->has_wall, advice->wall_us));
-	table_put(table, (struct column){"predicted_cpu_us", "CPU", COLUMN_TIME},
-	          value_integer(advice->cpu_us));
-	put_measurement(view, table, advice);
-	table_put(table, (struct column){"tus", NULL, COLUMN_COUNT},
-	          value_integer((int64_t)advice->savings.count));
-	table_put(table, (struct column){"alternative_to", NULL, COLUMN_COUNT},
-	          value_if(advice->alternative_to, (int64_t)advice->alternative_to));
-	table_put(table, (struct column){"file", NULL, COLUMN_PATH}, value_text(advice->file));
-	table_put(table, (struct column){"line", NULL, COLUMN_COUNT},
-	          value_if(advice->line, advice->line));
-	table_put(table, (struct column){"rebuild_before_us", NULL, COLUMN_TIME},
-	          value_if(is_unity, advice->rebuild_us[0]));
-	table_put(table, (struct column){"rebuild_after_us", NULL, COLUMN_TIME},
-	          value_if(is_unity, advice->rebuild_us[1]));
-	table_put(table, (struct column){"action", NULL, COLUMN_PLAIN}, value_text(advice->action));
-	table_put(table, (struct column){"evidence", NULL, COLUMN_PLAIN},
-	          value_text(joined(arena, &advice->evidence, " ")));
-	table_put(table, (struct column){"edit", NULL, COLUMN_PLAIN},
-	          value_text(advice->action ? edit_of(view, advice) : NULL));
-	table_put(table, (struct column){"basis", NULL, COLUMN_PLAIN},
-	          value_text(basis_names[BASIS_PREDICTED]));
-	table_put(table, (struct column){NULL, "about", COLUMN_NAME},
-	          value_text(advice->name ? advice_path(view->adviser, advice->name) : NULL));
-	table_end_row(table);
+	const struct measurement *result = &advice->measurement;
+	bool changes_rebuilds = advice->rebuild_us[0] || advice->rebuild_us[1];
+	TABLE_PUT(table, first_columns, value_count(rank_of(view, advice)),
+	          value_text(advice_priority(advice)), value_text(advice->kind->name),
+	          value_text(advice->name), value_integer(advice->predicted_us),
+	          value_text(advice->saves_only_wall ? "wall" : "cpu"), value_real(advice->share),
+	          value_if(advice->has_wall, advice->wall_us), value_integer(advice->cpu_us));
+	if (view->is_verified)
+		TABLE_PUT(table, measured_columns, value_if(result->measured, result->measured_us),
+		          value_if(result->measured, result->sample_predicted_us),
+		          value_if(result->measured, result->sample_measured_us),
+		          value_count(result->tried),
+		          value_if(result->state == VERIFIED, (int64_t)result->broken.count),
+		          value_text(result->why_not));
+	TABLE_PUT(table, last_columns, value_count(advice->savings.count),
+	          value_if(advice->alternative_to, (int64_t)advice->alternative_to),
+	          value_text(advice->file), value_if(advice->line, advice->line),
+	          value_if(changes_rebuilds, advice->rebuild_us[0]),
+	          value_if(changes_rebuilds, advice->rebuild_us[1]), value_text(advice->action),
+	          value_text(joined(&view->page->arena, &advice->evidence, " ")),
+	          value_text(edit_of(view, advice)), value_basis(BASIS_PREDICTED),
+	          value_text(advice_path(view->adviser, advice->name)));
 }
 
-/* The lists that belong to rows, each with its row's rank. */
-static void add_parts(const struct advice_view *view)
+static void list_parts(const struct advice_view *view, const struct advice_kind *kind)
 {
-	struct table headers = {0};
-	struct table batches = {0};
-	struct table broken = {0};
-	const struct compile_groups *compiles = &view->adviser->compiles;
+	const struct column columns[] = {{kind->part_number_key, NULL, COLUMN_COUNT},
+	                                 {kind->part_text_key, NULL, COLUMN_PLAIN}};
+	struct table table = TABLE_OF(columns);
+	VEC_EACH(row, view->rows)
+		for (size_t i = 0; (*row)->kind == kind && i < (*row)->parts.count; i++)
+			TABLE_PUT(&table, columns, value_integer((*row)->parts.items[i].number),
+			          value_text((*row)->parts.items[i].text));
+	page_data_table(view->page, kind->parts_key, &table);
+}
+
+static void list_broken(const struct advice_view *view)
+{
+	static const struct column columns[] = {{"rank", NULL, COLUMN_COUNT},
+	                                        {"source", NULL, COLUMN_PATH},
+	                                        {"error", NULL, COLUMN_PLAIN}};
+	struct table table = TABLE_OF(columns);
 	VEC_EACH(row, view->rows) {
-		const struct advice *advice = *row;
-		for (size_t i = 0; i < advice->precompiled.count; i++) {
-			VEC_EACH(header, &advice->precompiled.items[i].headers) {
-				table_put(&headers, (struct column){"group", NULL, COLUMN_COUNT},
-				          value_integer((int64_t)i + 1));
-				table_put(&headers, (struct column){"header", NULL, COLUMN_PLAIN},
-				          value_text(*header));
-				table_end_row(&headers);
-			}
-		}
-		for (size_t i = 0; advice->kind == ADVICE_UNITY && i < advice->savings.count; i++) {
-			const struct grouped_unit *unit =
-			        &compiles->units.items[advice->savings.items[i].unit];
-			table_put(&batches, (struct column){"batch", NULL, COLUMN_COUNT},
-			          value_integer((int64_t)unit->batch));
-			table_put(&batches, (struct column){"source", NULL, COLUMN_PATH},
-			          value_text(unit->facts.source));
-			table_end_row(&batches);
-		}
-		for (size_t i = 0; i < advice->measurement.broken.count; i++) {
-			table_put(&broken, (struct column){"rank", NULL, COLUMN_COUNT},
-			          value_integer((int64_t)rank_of(view, advice)));
-			table_put(&broken, (struct column){"source", NULL, COLUMN_PATH},
-			          value_text(advice->measurement.broken.items[i]));
-			table_put(&broken, (struct column){"error", NULL, COLUMN_PLAIN},
-			          value_text(advice->measurement.errors.items[i]));
-			table_end_row(&broken);
-		}
+		const struct measurement *result = &(*row)->measurement;
+		for (size_t i = 0; i < result->broken.count; i++)
+			TABLE_PUT(&table, columns, value_count(rank_of(view, *row)),
+			          value_text(result->broken.items[i]),
+			          value_text(result->errors.items[i]));
 	}
-	page_table(view->page, "pch_headers", &headers);
-	page_table(view->page, "unity_batches", &batches);
-	if (view->is_verified)
-		page_table(view->page, "broken", &broken);
-	table_release(&headers);
-	table_release(&batches);
-	table_release(&broken);
+	page_data_table(view->page, "broken", &table);
 }
 
 static void describe_measurement(const struct advice_view *view, const struct advice *advice)
@@ -186,7 +120,9 @@ static void describe_measurement(const struct advice_view *view, const struct ad
 		          format_count(arena, (int64_t)advice->savings.count, "TU"),
 		          format_time(arena, result->sample_measured_us),
 		          format_time(arena, result->sample_predicted_us),
-		          advice->kind == ADVICE_PCH ? "Net of building the header, that" : "That",
+		          advice->kind->one_off_work ? arena_format(arena, "Net of %s, that",
+		                                                    advice->kind->one_off_work)
+		                                     : "That",
 		          format_time(arena, result->measured_us),
 		          format_share(arena, (double)result->measured_us /
 		                                      (double)max_i64(view->adviser->cpu_us, 1)));
@@ -194,13 +130,11 @@ static void describe_measurement(const struct advice_view *view, const struct ad
 		page_line(view->page, STYLE_PLAIN, "%s measured: %s.",
 		          result->tried ? "Not all were" : "Not", result->why_not);
 	if (result->broken.count)
-		page_line(view->page, STYLE_ALERT,
-		          "%zu of the %s tried no longer compile%s:", result->broken.count,
-		          format_count(arena,
-		                       (int64_t)(result->tried +
-		                                 (advice->kind == ADVICE_EXTERN_TEMPLATE)),
-		                       "TU"),
-		          result->broken.count == 1 ? "s" : "");
+		page_line(
+		        view->page, STYLE_ALERT,
+		        "%zu of the %s tried no longer compile%s:", result->broken.count,
+		        format_count(arena, (int64_t)(result->tried + result->others_tried), "TU"),
+		        result->broken.count == 1 ? "s" : "");
 	for (size_t i = 0; i < result->broken.count && i < BROKEN_SHOWN; i++)
 		page_line(view->page, STYLE_PLAIN, "  %s: %s",
 		          advice_path(view->adviser, result->broken.items[i]),
@@ -232,9 +166,10 @@ static void describe(const struct advice_view *view, const struct advice *advice
 
 void advice_view_add(const struct advice_view *view)
 {
-	struct table table = {0};
-	put_row(view, &table, &(struct advice){.kind = ADVICE_SCHEDULE});
-	table_clear(&table);
+	struct table table = TABLE_OF(first_columns);
+	if (view->is_verified)
+		TABLE_EXTEND(&table, measured_columns);
+	TABLE_EXTEND(&table, last_columns);
 	VEC_EACH(row, view->rows)
 		put_row(view, &table, *row);
 	if (view->rows->count)
@@ -249,10 +184,46 @@ void advice_view_add(const struct advice_view *view)
 	page_gap(view->page);
 	page_table(view->page, "rows", &table);
 	page_gap(view->page);
-	if (view->page->format == FORMAT_JSON && !view->page->strings)
-		add_parts(view);
+	if (view->page->strings) /* the report has a layout of its own for the rest */
+		return;
+	for (const struct advice_kind *const *kind = advice_kinds; *kind; kind++)
+		if ((*kind)->parts_key)
+			list_parts(view, *kind);
+	if (view->is_verified)
+		list_broken(view);
 	VEC_EACH(row, view->rows)
-		if (!view->page->strings)
-			describe(view, *row);
-	table_release(&table);
+		describe(view, *row);
+}
+
+void advice_view_add_written(const struct advice_view *view, const text_list *written)
+{
+	static const struct column columns[] = {{"path", NULL, COLUMN_PATH}};
+	struct arena *arena = &view->page->arena;
+	struct table table = TABLE_OF(columns);
+	text_list names = {0};
+	VEC_EACH(path, written) {
+		TABLE_PUT(&table, columns, value_text(*path));
+		VEC_ADD(&names, *path + strlen(view->folder) + 1);
+	}
+	page_data_table(view->page, "written", &table);
+	page_note(view->page, written->count
+	                              ? arena_format(arena, "Wrote into %s: %s.", view->folder,
+	                                             format_list(arena, &names, 8))
+	                              : "Nothing was written: none of this advice is for a "
+	                                "precompiled header or a unity build.");
+	VEC_RELEASE(&names);
+}
+
+void advice_view_conclude(const struct advice_view *view, const struct chosen_build *chosen,
+                          size_t matches, const text_list *notes)
+{
+	struct page *page = view->page;
+	if (view->rows->count < matches)
+		page_line(page, STYLE_FAINT, "%zu of %zu; -n 0 shows all.", view->rows->count,
+		          matches);
+	page_notes(page, notes);
+	if (matches && !view->is_verified && chosen->build->is_own)
+		page_line(page, STYLE_BOLD,
+		          "Next: %s measures these, and changes none of your files.",
+		          page_suggest(page, &page->arena, "advise --verify"));
 }

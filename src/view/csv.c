@@ -20,17 +20,18 @@ static void add_text(struct buf *out, const char *text)
 }
 
 /* With no `cells`, the line is the header. */
-static void add_line(struct buf *out, const struct table *table, const struct cell *cells)
+static void add_line(struct buf *out, struct arena *arena, const struct table *table,
+                     const struct value *cells)
 {
 	const char *separator = "";
 	for (size_t column = 0; column < table->columns.count; column++) {
 		if (!table->columns.items[column].key)
 			continue;
 		struct value value =
-		        cells ? cells[column].value : value_text(table->columns.items[column].key);
+		        cells ? cells[column] : value_text(table->columns.items[column].key);
 		buf_add_text(out, separator);
 		if (value.type == VALUE_TEXT)
-			add_text(out, value.text);
+			add_text(out, utf8_repaired(arena, value.text));
 		else if (value.type != VALUE_NULL)
 			json_write_value(out, value);
 		separator = ",";
@@ -41,13 +42,13 @@ static void add_line(struct buf *out, const struct table *table, const struct ce
 void csv_write_table(struct page *page, const struct table *table)
 {
 	struct buf header = {0};
-	add_line(&header, table, NULL);
+	add_line(&header, &page->arena, table, NULL);
 	if (!page->csv_header) {
 		page->csv_header = arena_text(&page->arena, header.data);
 		buf_add_text(&page->out, header.data);
 	}
 	for (size_t row = 0; text_equal(header.data, page->csv_header) && row < table_rows(table);
 	     row++)
-		add_line(&page->out, table, table_cell(table, row, 0));
+		add_line(&page->out, &page->arena, table, table_cell(table, row, 0));
 	buf_release(&header);
 }

@@ -1,7 +1,6 @@
 #include "view/diff.h"
 
 #include "query/short_paths.h"
-#include "schedule/timeline.h"
 #include "view/rows.h"
 
 #include <inttypes.h>
@@ -14,17 +13,13 @@ static const char *signed_time(struct arena *arena, int64_t delta_us)
 
 static const char *describe_side(struct page *page, const char *key, const struct diff_side *side)
 {
-	const struct build *build = side->builds.items[0];
+	static const struct column columns[] = {{"repeats", NULL, COLUMN_COUNT}};
+	const struct build *build = side->builds.items[0].build;
 	struct arena *arena = &page->arena;
-	struct build_sums sums;
-	struct table table = {0};
-	store_sum_build(side->store, arena, build->id, &sums);
-	rows_add_build(&table, arena, build, &sums);
-	table.filled = table.columns.count;
-	table_put(&table, (struct column){"repeats", NULL, COLUMN_COUNT},
-	          value_integer((int64_t)side->builds.count));
+	struct table table = rows_of_builds(arena, side->builds.items, 1, false);
+	TABLE_EXTEND(&table, columns);
+	TABLE_PUT(&table, columns, value_count(side->builds.count));
 	page_object(page, key, &table);
-	table_release(&table);
 	if (side->builds.count > 1)
 		return arena_format(arena, "%s (%zu repeats)", build->label, side->builds.count);
 	return arena_format(arena, "build %" PRId64 "%s", build->id,
@@ -76,41 +71,43 @@ static void describe_verdict(struct page *page, const struct diff *diff)
 	page_gap(page);
 }
 
+static struct value value_change(struct arena *arena, int64_t delta_us, const char *word)
+{
+	return value_shown_as(value_integer(delta_us), word ? word : signed_time(arena, delta_us));
+}
+
 static void describe_causes(struct page *page, const struct diff *diff, size_t limit)
 {
-	struct arena *arena = &page->arena;
-	struct table table = {0};
-	bool has_moves = false;
-	VEC_EACH(cause, &diff->causes)
-		has_moves |= cause->moved_us > 0;
-	for (size_t i = 0; i < diff->causes.count && (!limit || i < limit); i++) {
-		const struct diff_cause *cause = &diff->causes.items[i];
-		table_put(&table, (struct column){"kind", NULL, COLUMN_PLAIN},
-		          value_text(cause->kind));
-		table_put(&table, (struct column){"delta_us", "change", COLUMN_TIME},
-		          value_integer(cause->delta_us));
-		table_show_as(&table, signed_time(arena, cause->delta_us));
-		table_put(&table,
-		          (struct column){"moved_us", has_moves ? "only moved" : NULL, COLUMN_TIME},
-		          value_integer(cause->moved_us));
-		table_put(&table, (struct column){"tus", "TUs", COLUMN_COUNT},
-		          value_integer(cause->units));
-		table_put(&table, (struct column){"basis", NULL, COLUMN_PLAIN},
-		          value_text(basis_names[BASIS_INFERRED]));
-		table_put(&table, (struct column){"text", "cause", COLUMN_PROSE},
-		          value_text(cause->text));
-		table_end_row(&table);
+	static const struct column columns[] = {{"kind", NULL, COLUMN_PLAIN},
+	                                        {"delta_us", "change", COLUMN_TIME},
+	                                        {"moved_us", NULL, COLUMN_TIME},
+	                                        {"tus", "TUs", COLUMN_COUNT},
+	                                        BASIS_COLUMN,
+	                                        {"text", "cause", COLUMN_PROSE}};
+	struct table table = TABLE_OF(columns);
+	VEC_EACH(cause, &diff->causes) {
+		if (cause->moved_us > 0)
+			table_set_heading(&table, "moved_us", "only moved");
+		if (!limit || table_rows(&table) < limit)
+			TABLE_PUT(&table, columns, value_text(cause->kind),
+			          value_change(&page->arena, cause->delta_us, NULL),
+			          value_integer(cause->moved_us), value_integer(cause->units),
+			          value_basis(BASIS_INFERRED), value_text(cause->text));
 	}
-	if (page->format != FORMAT_CSV)
-		page_table(page, "causes", &table);
+	(page->format == FORMAT_CSV ? page_data_table : page_table)(page, "causes", &table);
 	page_gap(page);
-	table_release(&table);
 }
 
 static void describe_rows(struct page *page, const struct diff *diff, size_t limit)
 {
+	static const struct column columns[] = {
+	        {"kind", "kind", COLUMN_PLAIN},      {"name", NULL, COLUMN_PLAIN},
+	        {"old_us", "old", COLUMN_TIME},      {"new_us", "new", COLUMN_TIME},
+	        {"delta_us", "change", COLUMN_TIME}, {"significant", NULL, COLUMN_PLAIN},
+	        {"status", NULL, COLUMN_PLAIN},      BASIS_COLUMN,
+	        {NULL, "name", COLUMN_NAME}};
 	struct arena *arena = &page->arena;
-	struct table table = {0};
+	struct table table = TABLE_OF(columns);
 	text_list paths = {0};
 	bool is_for_people = page_is_for_people(page);
 	size_t lone_counts[2] = {0};
@@ -125,29 +122,13 @@ static void describe_rows(struct page *page, const struct diff *diff, size_t lim
 			continue;
 		const char *shown =
 		        ranking_is_of_paths(row->kind) ? short_path(&paths, row->name) : row->name;
-		table_put(&table, (struct column){"kind", "kind", COLUMN_PLAIN},
-		          value_text(kind_names[row->kind]));
-		table_put(&table, (struct column){"name", NULL, COLUMN_PLAIN},
-		          value_text(row->name));
-		table_put(&table, (struct column){"old_us", "old", COLUMN_TIME},
-		          value_integer(row->us[OLD]));
-		table_put(&table, (struct column){"new_us", "new", COLUMN_TIME},
-		          value_integer(row->us[NEW]));
-		table_put(&table, (struct column){"delta_us", "change", COLUMN_TIME},
-		          value_integer(row->delta_us));
-		table_show_as(&table,
-		              row->change ? row->change : signed_time(arena, row->delta_us));
-		table_put(
-		        &table,
-		        (struct column){"significant", limit ? NULL : "significant", COLUMN_PLAIN},
-		        value_boolean(row->is_significant));
-		table_put(&table, (struct column){"status", NULL, COLUMN_PLAIN},
-		          value_text(row->change));
-		table_put(&table, (struct column){"basis", NULL, COLUMN_PLAIN},
-		          value_text(basis_names[row->basis]));
-		table_put(&table, (struct column){NULL, "name", COLUMN_NAME}, value_text(shown));
-		table_end_row(&table);
+		TABLE_PUT(&table, columns, value_text(kind_names[row->kind]), value_text(row->name),
+		          value_integer(row->us[OLD]), value_integer(row->us[NEW]),
+		          value_change(arena, row->delta_us, row->change),
+		          value_boolean(row->is_significant), value_text(row->change),
+		          value_basis(row->basis), value_text(shown));
 	}
+	table_set_heading(&table, "significant", limit ? NULL : "significant");
 	page_table(page, "rows", &table);
 	page_gap(page);
 	if (lone_counts[OLD] || lone_counts[NEW])
@@ -155,43 +136,24 @@ static void describe_rows(struct page *page, const struct diff *diff, size_t lim
 		          arena_format(arena, "The verdict leaves out %zu removed and %s.",
 		                       lone_counts[OLD],
 		                       format_count(arena, (int64_t)lone_counts[NEW], "added TU")));
-	table_release(&table);
 	VEC_RELEASE(&paths);
 }
 
-static void describe_timelines(struct page *page, const struct diff *diff)
+static void describe_timelines(struct page *page, const struct diff_side *old,
+                               const struct diff_side *new)
 {
-	static const char *const keys[][2] = {{"old_wall_us", "old_critical_path_us"},
-	                                      {"new_wall_us", "new_critical_path_us"}};
 	struct arena *arena = &page->arena;
-	int64_t wall_us[2];
-	int64_t path_us[2];
-	const char *longest[2] = {"", ""};
-	for (int side = OLD; side <= NEW; side++) {
-		struct timeline timeline;
-		struct err ignored;
-		int64_t longest_us = 0;
-		bool has_one = timeline_make(&timeline, diff->sides[side].store, arena,
-		                             diff->sides[side].builds.items[0], &ignored);
-		wall_us[side] = has_one ? timeline.occupancy.wall_us : UNKNOWN;
-		path_us[side] = has_one ? timeline.graph.critical_us : UNKNOWN;
-		VEC_EACH(link, &timeline.graph.critical_path) {
-			if (link->node->step && link->node->wall_us > longest_us) {
-				longest_us = link->node->wall_us;
-				longest[side] = short_path(&timeline.names, link->node->step->name);
-			}
-		}
-		page_field(page, keys[side][0], value_if_known(wall_us[side]));
-		page_field(page, keys[side][1], value_if_known(path_us[side]));
-		timeline_release(&timeline);
-	}
-	if (wall_us[OLD] >= 0 && wall_us[NEW] >= 0)
+	page_field(page, "old_wall_us", value_if_known(old->wall_us));
+	page_field(page, "old_critical_path_us", value_if_known(old->critical_us));
+	page_field(page, "new_wall_us", value_if_known(new->wall_us));
+	page_field(page, "new_critical_path_us", value_if_known(new->critical_us));
+	if (old->wall_us >= 0 && new->wall_us >= 0)
 		page_line(page, STYLE_PLAIN,
 		          "Wall time went from %s to %s, and the critical path from %s (through "
 		          "%s) to %s (through %s), noise included.",
-		          format_time(arena, wall_us[OLD]), format_time(arena, wall_us[NEW]),
-		          format_time(arena, path_us[OLD]), longest[OLD],
-		          format_time(arena, path_us[NEW]), longest[NEW]);
+		          format_time(arena, old->wall_us), format_time(arena, new->wall_us),
+		          format_time(arena, old->critical_us), old->longest_critical,
+		          format_time(arena, new->critical_us), new->longest_critical);
 }
 
 void diff_view_add(struct page *page, const struct diff *diff, size_t limit)
@@ -199,7 +161,6 @@ void diff_view_add(struct page *page, const struct diff *diff, size_t limit)
 	describe_verdict(page, diff);
 	describe_causes(page, diff, limit);
 	describe_rows(page, diff, limit);
-	describe_timelines(page, diff);
-	VEC_EACH(warning, &diff->warnings)
-		page_note(page, *warning);
+	describe_timelines(page, &diff->sides[OLD], &diff->sides[NEW]);
+	page_notes(page, &diff->warnings);
 }

@@ -29,30 +29,30 @@ static const char *label_of(const struct drill_view *view, const struct call *ro
 	                                      : row->name;
 }
 
-static void put_figures(const struct drill_view *view, struct table *table, const struct call *row,
-                        int64_t whole_us, bool is_tree)
+static const struct column call_columns[] = {{"name", NULL, COLUMN_PLAIN},
+                                             {"total_us", "total", COLUMN_TIME},
+                                             {"self_us", NULL, COLUMN_TIME},
+                                             {"share", NULL, COLUMN_SHARE},
+                                             {"parent_share", "of it", COLUMN_SHARE},
+                                             {"count", NULL, COLUMN_COUNT},
+                                             {"tus", "TUs", COLUMN_COUNT},
+                                             {"kind", NULL, COLUMN_PLAIN},
+                                             BASIS_COLUMN};
+static const struct column tree_columns[] = {{"depth", NULL, COLUMN_COUNT},
+                                             {NULL, "inside", COLUMN_NAME}};
+
+static void put_call(const struct drill_view *view, struct table *table, const struct call *row,
+                     int64_t whole_us)
 {
-	struct arena *arena = &view->page->arena;
-	table_put(table, (struct column){"name", NULL, COLUMN_PLAIN}, value_text(row->name));
-	table_put(table, (struct column){"total_us", "total", COLUMN_TIME},
-	          value_integer(row->total_us));
-	table_put(table, (struct column){"self_us", is_tree ? "self" : NULL, COLUMN_TIME},
-	          value_integer(row->self_us));
-	table_put(table, (struct column){"share", NULL, COLUMN_SHARE},
-	          value_real(fraction(row->total_us, view->work_us)));
-	table_put(table,
-	          (struct column){"parent_share", is_tree ? "of parent" : "of it", COLUMN_SHARE},
-	          value_real(fraction(row->total_us, whole_us)));
-	table_put(table, (struct column){"count", is_tree ? "count" : NULL, COLUMN_COUNT},
-	          value_integer(row->count));
-	if (view->drill->basis == BASIS_SAMPLED)
-		table_show_as(table, arena_format(arena, "%" PRId64 "+", row->count));
-	table_put(table, (struct column){"tus", is_tree ? NULL : "TUs", COLUMN_COUNT},
-	          value_integer(row->units));
-	table_put(table, (struct column){"kind", NULL, COLUMN_PLAIN},
-	          value_text(kind_names[row->kind]));
-	table_put(table, (struct column){"basis", NULL, COLUMN_PLAIN},
-	          value_text(basis_names[view->drill->basis]));
+	const char *at_least =
+	        view->drill->basis == BASIS_SAMPLED
+	                ? arena_format(&view->page->arena, "%" PRId64 "+", row->count)
+	                : NULL;
+	TABLE_PUT(table, call_columns, value_text(row->name), value_integer(row->total_us),
+	          value_integer(row->self_us), value_real(fraction(row->total_us, view->work_us)),
+	          value_real(fraction(row->total_us, whole_us)),
+	          value_shown_as(value_integer(row->count), at_least), value_integer(row->units),
+	          value_text(kind_names[row->kind]), value_basis(view->drill->basis));
 }
 
 static int compare_by_parent(const void *left, const void *right)
@@ -91,18 +91,28 @@ static void add_subtree(const struct drill_view *view, struct table *table, cons
 		const struct call *row = sorted->items[i];
 		if (fraction(row->total_us, view->drill->read_us) < view->least_share)
 			break;
-		put_figures(view, table, row, parent_us, true);
-		table_put(table, (struct column){"depth", NULL, COLUMN_COUNT},
-		          value_integer((int64_t)row->depth));
-		table_put(table, (struct column){NULL, "inside", COLUMN_NAME},
+		put_call(view, table, row, parent_us);
+		TABLE_PUT(table, tree_columns, value_count(row->depth),
 		          value_text(arena_format(&view->page->arena, "%*s%s",
 		                                  2 * ((int)row->depth - 1), "",
 		                                  label_of(view, row))));
-		table_end_row(table);
 		if (row->depth != view->depth)
 			add_subtree(view, table, sorted, call_tree_place(&view->drill->tree, row),
 			            row->total_us);
 	}
+}
+
+static void add_tree(const struct drill_view *view, const char *key, const call_refs *sorted)
+{
+	struct table table = TABLE_OF(call_columns);
+	TABLE_EXTEND(&table, tree_columns);
+	table_set_heading(&table, "self_us", "self");
+	table_set_heading(&table, "parent_share", "of parent");
+	table_set_heading(&table, "count", "count");
+	table_set_heading(&table, "tus", NULL);
+	add_subtree(view, &table, sorted, 0, view->drill->read_us);
+	page_table(view->page, key, &table);
+	page_gap(view->page);
 }
 
 static void add_name(struct buf *sentence, const char *name)
@@ -145,23 +155,16 @@ static void add_opening_sentence(const struct drill_view *view, const call_refs 
 void drill_view_inside(const struct drill_view *view)
 {
 	struct drill_view direct = *view;
-	struct table table = {0};
 	call_refs sorted = {0};
 	VEC_EACH(row, &view->drill->tree)
 		VEC_ADD(&sorted, row);
 	VEC_SORT(&sorted, compare_by_parent);
 	add_opening_sentence(view, &sorted);
 	page_gap(view->page);
-	add_subtree(view, &table, &sorted, 0, view->drill->read_us);
-	page_table(view->page, "tree", &table);
-	page_gap(view->page);
-	if (view->page->format == FORMAT_JSON && !is_for_people(view)) {
-		direct.depth = 1;
-		table_clear(&table);
-		add_subtree(&direct, &table, &sorted, 0, view->drill->read_us);
-		page_table(view->page, "children", &table);
-	}
-	table_release(&table);
+	add_tree(view, "tree", &sorted);
+	direct.depth = 1;
+	if (view->page->format == FORMAT_JSON && !is_for_people(view))
+		add_tree(&direct, "children", &sorted);
 	VEC_RELEASE(&sorted);
 }
 
@@ -176,7 +179,6 @@ static void finish_section(const struct drill_view *view, const char *key, const
 		                  : "");
 	page_table(view->page, key, table);
 	page_gap(view->page);
-	table_release(table);
 }
 
 static size_t rows_shown(const struct drill_view *view, size_t count)
@@ -189,8 +191,12 @@ static size_t rows_shown(const struct drill_view *view, size_t count)
 void drill_view_list(const struct drill_view *view, const char *key, const char *title,
                      const call_tree *list)
 {
+	static const struct column columns[] = {{"file", NULL, COLUMN_PATH},
+	                                        {"line", NULL, COLUMN_COUNT},
+	                                        {NULL, "from", COLUMN_NAME}};
 	struct arena *arena = &view->page->arena;
-	struct table table = {0};
+	struct table table = TABLE_OF(call_columns);
+	TABLE_EXTEND(&table, columns);
 	for (size_t i = 0; i < rows_shown(view, list->count); i++) {
 		const struct call *row = &list->items[i];
 		const char *label = list == &view->drill->chains ? row->name : label_of(view, row);
@@ -203,60 +209,51 @@ void drill_view_list(const struct drill_view *view, const char *key, const char 
 			label = ranking_is_of_paths(row->kind)
 			                ? place
 			                : arena_format(arena, "%s at %s", label, place);
-		put_figures(view, &table, row, view->drill->read_us, false);
-		table_put(&table, (struct column){"file", NULL, COLUMN_PATH},
-		          value_text(row->file));
-		table_put(&table, (struct column){"line", NULL, COLUMN_COUNT},
-		          value_if_known(row->line ? row->line : UNKNOWN));
-		table_put(&table, (struct column){NULL, "from", COLUMN_NAME}, value_text(label));
-		table_end_row(&table);
+		put_call(view, &table, row, view->drill->read_us);
+		TABLE_PUT(&table, columns, value_text(row->file), value_if(row->line, row->line),
+		          value_text(label));
 	}
 	finish_section(view, key, title, &table, list->count);
 }
 
 void drill_view_units(const struct drill_view *view)
 {
+	static const struct column columns[] = {{"name", NULL, COLUMN_PATH},
+	                                        {"total_us", "total", COLUMN_TIME},
+	                                        {"tu_share", "of the TU", COLUMN_SHARE},
+	                                        BASIS_COLUMN,
+	                                        {NULL, "TU", COLUMN_PATH}};
 	const unit_facts_list *units = &view->drill->units;
-	struct table table = {0};
+	struct table table = TABLE_OF(columns);
 	for (size_t i = 0; i < rows_shown(view, units->count); i++) {
 		const struct unit_facts *unit = &units->items[i];
-		table_put(&table, (struct column){"name", NULL, COLUMN_PATH},
-		          value_text(unit->source));
-		table_put(&table, (struct column){"total_us", "total", COLUMN_TIME},
-		          value_integer(unit->entry_us));
-		table_put(&table, (struct column){"tu_share", "of the TU", COLUMN_SHARE},
-		          value_real(fraction(unit->entry_us, unit->wall_us)));
-		table_put(&table, (struct column){"basis", NULL, COLUMN_PLAIN},
-		          value_text(basis_names[unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED
-		                                                                : BASIS_MEASURED]));
-		table_put(&table, (struct column){NULL, "TU", COLUMN_PATH},
+		TABLE_PUT(&table, columns, value_text(unit->source), value_integer(unit->entry_us),
+		          value_real(fraction(unit->entry_us, unit->wall_us)),
+		          value_basis(unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED
+		                                                     : BASIS_MEASURED),
 		          value_text(short_path(&view->drill->paths, unit->source)));
-		table_end_row(&table);
 	}
 	finish_section(view, "units", "TUs that pay for it", &table, units->count);
 }
 
 void drill_view_occurrences(const struct drill_view *view)
 {
-	struct table table = {0};
+	static const struct column columns[] = {{"source", NULL, COLUMN_PATH},
+	                                        {"offset_us", "into its compile", COLUMN_TIME},
+	                                        {"wall_us", "took", COLUMN_TIME},
+	                                        {NULL, "", COLUMN_BAR},
+	                                        BASIS_COLUMN,
+	                                        {NULL, "TU", COLUMN_PATH}};
+	struct table table = TABLE_OF(columns);
 	int64_t longest_us = 0;
 	VEC_EACH(occurrence, &view->drill->occurrences)
 		longest_us = max_i64(longest_us, occurrence->wall_us);
-	VEC_EACH(occurrence, &view->drill->occurrences) {
-		table_put(&table, (struct column){"source", NULL, COLUMN_PATH},
-		          value_text(occurrence->source));
-		table_put(&table, (struct column){"offset_us", "into its compile", COLUMN_TIME},
-		          value_integer(occurrence->offset_us));
-		table_put(&table, (struct column){"wall_us", "took", COLUMN_TIME},
-		          value_integer(occurrence->wall_us));
-		table_put(&table, (struct column){NULL, "", COLUMN_BAR},
-		          value_real(fraction(occurrence->wall_us, longest_us)));
-		table_put(&table, (struct column){"basis", NULL, COLUMN_PLAIN},
-		          value_text(basis_names[view->drill->basis]));
-		table_put(&table, (struct column){NULL, "TU", COLUMN_PATH},
+	VEC_EACH(occurrence, &view->drill->occurrences)
+		TABLE_PUT(&table, columns, value_text(occurrence->source),
+		          value_integer(occurrence->offset_us), value_integer(occurrence->wall_us),
+		          value_real(fraction(occurrence->wall_us, longest_us)),
+		          value_basis(view->drill->basis),
 		          value_text(short_path(&view->drill->paths, occurrence->source)));
-		table_end_row(&table);
-	}
 	finish_section(view, "occurrences",
 	               view->drill->basis == BASIS_SAMPLED
 	                       ? "Stretches of work on it, in order of time"

@@ -43,7 +43,7 @@ void json_write_row(struct buf *out, const struct table *table, size_t row)
 		buf_add_text(out, separator);
 		text_add_json(out, table->columns.items[column].key);
 		buf_add_text(out, ": ");
-		json_write_value(out, table_cell(table, row, column)->value);
+		json_write_value(out, *table_cell(table, row, column));
 		separator = ", ";
 	}
 	buf_add_char(out, '}');
@@ -80,7 +80,9 @@ uint32_t json_pack_text(struct interner *strings, const char *text)
 
 static const char *packed_key(const struct column *column)
 {
-	return column->key ? column->key : column->type == COLUMN_BAR ? NULL : "label";
+	return column->key                                      ? column->key
+	       : column->type == COLUMN_BAR || !column->heading ? NULL
+	                                                        : "label";
 }
 
 void json_write_packed(struct page *page, const struct table *table)
@@ -89,7 +91,7 @@ void json_write_packed(struct page *page, const struct table *table)
 	for (size_t column = 0; column < table->columns.count; column++) {
 		bool is_text = false;
 		for (size_t row = 0; row < table_rows(table) && !is_text; row++)
-			is_text = table_cell(table, row, column)->value.type == VALUE_TEXT;
+			is_text = table_cell(table, row, column)->type == VALUE_TEXT;
 		if (packed_key(&table->columns.items[column]))
 			buf_format(&keys, "%s%s%s", keys.length ? " " : "", is_text ? "$" : "",
 			           packed_key(&table->columns.items[column]));
@@ -98,7 +100,7 @@ void json_write_packed(struct page *page, const struct table *table)
 	for (size_t row = 0; row < table_rows(table); row++) {
 		const char *separator = ",[";
 		for (size_t column = 0; column < table->columns.count; column++) {
-			struct value value = table_cell(table, row, column)->value;
+			struct value value = *table_cell(table, row, column);
 			if (!packed_key(&table->columns.items[column]))
 				continue;
 			buf_add_text(&page->out, separator);

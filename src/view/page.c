@@ -5,6 +5,11 @@
 
 const char *const format_names[FORMAT_COUNT] = {"text", "json", "csv", "markdown"};
 
+void page_init(struct page *page, enum format format, struct terminal terminal)
+{
+	*page = (struct page){.format = format, .terminal = terminal};
+}
+
 bool page_is_for_people(const struct page *page)
 {
 	return page->format == FORMAT_TEXT || page->format == FORMAT_MARKDOWN || page->strings;
@@ -46,6 +51,18 @@ void page_note(struct page *page, const char *text)
 		buf_format(&page->asides, "btprof: %s\n", text_printable(&page->arena, text));
 }
 
+void page_notes(struct page *page, const text_list *notes)
+{
+	VEC_EACH(note, notes)
+		page_note(page, *note);
+}
+
+const char *page_suggest(const struct page *page, struct arena *arena, const char *command)
+{
+	return arena_format(arena, "`btprof %s%s`", command,
+	                    page->same_build ? page->same_build : "");
+}
+
 void page_field(struct page *page, const char *key, struct value value)
 {
 	if (page->format != FORMAT_JSON)
@@ -54,15 +71,23 @@ void page_field(struct page *page, const char *key, struct value value)
 	json_write_value(&page->out, value);
 }
 
-void page_object(struct page *page, const char *key, const struct table *table)
+void page_object(struct page *page, const char *key, struct table *table)
 {
-	if (page->format != FORMAT_JSON)
-		return;
-	json_write_key(page, key);
-	json_write_row(&page->out, table, 0);
+	if (page->format == FORMAT_JSON) {
+		json_write_key(page, key);
+		json_write_row(&page->out, table, 0);
+	}
+	table_release(table);
 }
 
-void page_table(struct page *page, const char *key, const struct table *table)
+void page_data_table(struct page *page, const char *key, struct table *table)
+{
+	if (page->format == FORMAT_JSON)
+		page_table(page, key, table);
+	table_release(table);
+}
+
+void page_table(struct page *page, const char *key, struct table *table)
 {
 	if (page->format == FORMAT_JSON) {
 		json_write_key(page, key);
@@ -76,6 +101,7 @@ void page_table(struct page *page, const char *key, const struct table *table)
 		(page->format == FORMAT_TEXT ? text_table_write : markdown_write_table)(page,
 		                                                                        table);
 	}
+	table_release(table);
 }
 
 void page_finish(struct page *page)

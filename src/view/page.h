@@ -1,5 +1,10 @@
-/* One command's answer. The command describes it once, and each format takes the parts that suit
- * it. */
+/*
+ * One command's answer. A view describes it once, as lines, fields and tables, and each format
+ * takes the parts that suit it: people get the lines, JSON the fields, and all get the tables.
+ *
+ * This folder has a file for each command's view, and one for each format. A view is given finished
+ * results, and never reads the store; so the report can show the same ones.
+ */
 #pragma once
 
 #include "base/map.h"
@@ -15,7 +20,6 @@ enum format {
 };
 extern const char *const format_names[FORMAT_COUNT];
 
-/* Set the first two, and zero the rest. */
 struct page {
 	enum format format;
 	struct terminal terminal;
@@ -24,12 +28,14 @@ struct page {
 	struct buf asides; /* for stderr: notes that the format has no place for */
 	text_list notes;
 	const char *csv_header;
+	const char *same_build; /* the options that take another command to this build, or NULL */
 	/* If set, JSON is packed for the report: see json_write_packed(). It then has `lines` too.
 	 */
 	struct interner *strings;
 	id_list lines;
 };
 
+void page_init(struct page *page, enum format format, struct terminal terminal);
 /* Should it have the few rows that a person reads, rather than all? */
 bool page_is_for_people(const struct page *page);
 
@@ -42,13 +48,17 @@ void page_figure(struct page *page, const char *lines);
 void page_gap(struct page *page);
 /* Something that the reader must know in every format. */
 void page_note(struct page *page, const char *text);
+void page_notes(struct page *page, const text_list *notes);
+/* A command about the same build, in backquotes. */
+const char *page_suggest(const struct page *page, struct arena *arena, const char *command);
 
-/* For JSON only. An object is the one row of `table`. */
+/* For JSON only. An object is the one row of `table`. All that take a table release it. */
 void page_field(struct page *page, const char *key, struct value value);
-void page_object(struct page *page, const char *key, const struct table *table);
+void page_object(struct page *page, const char *key, struct table *table);
 
+void page_data_table(struct page *page, const char *key, struct table *table);
 /* `key` names it in JSON. CSV takes the first table, and later ones with the same columns. */
-void page_table(struct page *page, const char *key, const struct table *table);
+void page_table(struct page *page, const char *key, struct table *table);
 
 /* Completes `out`. */
 void page_finish(struct page *page);

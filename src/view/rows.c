@@ -13,180 +13,185 @@ const char *rows_kind_plural(struct arena *arena, enum kind kind)
 	return arena_format(arena, "%s%s", kind_names[kind], kind == KIND_PASS ? "es" : "s");
 }
 
-static const char *heading_if(bool shown, const char *heading)
+/* Data has the name first, and people see it last, where it can be long. */
+static const struct column rank_columns[] = {
+        {"kind", NULL, COLUMN_PLAIN},
+        {"name", NULL, COLUMN_PLAIN},
+        {"total_us", "total", COLUMN_TIME},
+        {"self_us", "self", COLUMN_TIME},
+        {"share", "share", COLUMN_SHARE},
+        {"wall_share_us", "wall", COLUMN_TIME},
+        {"wall_share", "of wall", COLUMN_SHARE},
+        {NULL, "", COLUMN_BAR},
+        {"count", "count", COLUMN_COUNT},
+        {"count_is_lower_bound", NULL, COLUMN_PLAIN},
+        {"tus", "TUs", COLUMN_COUNT},
+        {"avg_us", "avg", COLUMN_TIME},
+        {"max_us", "max", COLUMN_TIME},
+        {"cpu_us", NULL, COLUMN_TIME},
+        {"memory_kb", NULL, COLUMN_MEMORY},
+        BASIS_COLUMN,
+        {NULL, "name", COLUMN_NAME},
+};
+
+static const char *kind_title(enum kind kind)
 {
-	return shown ? heading : NULL;
+	return kind == KIND_TU ? "TU" : kind_names[kind];
 }
 
-static void put_figures(struct table *table, struct arena *arena, const struct rank_row *row,
-                        const struct rank_view *view, double bar)
+static struct table rank_table(enum sort_key sort)
+{
+	struct table table = TABLE_OF(rank_columns);
+	if (sort != SORT_WALL_SHARE) {
+		table_drop(&table, "wall_share_us");
+		table_drop(&table, "wall_share");
+	}
+	return table;
+}
+
+static void put_rank_row(struct table *table, struct arena *arena, const struct ranking *ranking,
+                         const struct rank_row *row, double bar)
 {
 	const struct total *f = &row->figures;
-	bool full = !view->is_brief;
-	bool per_unit =
-	        view->kind == KIND_TU || view->kind == KIND_DIRECTORY || view->kind == KIND_LINK;
-	bool is_lower_bound = ranking_count_is_lower_bound(f, view->kind);
-	table_put(table, (struct column){"total_us", "total", COLUMN_TIME},
-	          value_integer(f->total_us));
-	table_put(table, (struct column){"self_us", heading_if(full, "self"), COLUMN_TIME},
-	          value_integer(f->self_us));
-	table_put(table, (struct column){"share", "share", COLUMN_SHARE}, value_real(row->share));
-	if (view->sort == SORT_WALL_SHARE) {
-		table_put(table, (struct column){"wall_share_us", "wall", COLUMN_TIME},
-		          value_integer(f->wall_share_us));
-		table_put(table, (struct column){"wall_share", "of wall", COLUMN_SHARE},
-		          value_real(row->wall_share));
-	}
-	table_put(table, (struct column){NULL, "", COLUMN_BAR}, value_real(bar));
-	table_put(table, (struct column){"count", heading_if(full, "count"), COLUMN_COUNT},
-	          value_integer(f->count));
-	if (is_lower_bound)
-		table_show_as(table, arena_format(arena, "%" PRId64 "+", f->count));
-	table_put(table, (struct column){"count_is_lower_bound", NULL, COLUMN_PLAIN},
-	          value_boolean(is_lower_bound));
-	table_put(table,
-	          (struct column){"tus", heading_if(full && view->kind != KIND_LINK, "TUs"),
-	                          COLUMN_COUNT},
-	          value_integer(f->units));
-	table_put(table, (struct column){"avg_us", heading_if(full, "avg"), COLUMN_TIME},
-	          value_integer(min_i64(f->total_us / max_i64(f->count, 1), f->max_us)));
-	table_put(table, (struct column){"max_us", heading_if(full, "max"), COLUMN_TIME},
-	          value_integer(f->max_us));
-	table_put(table,
-	          (struct column){"cpu_us", heading_if(full && view->sort == SORT_CPU, "CPU"),
-	                          COLUMN_TIME},
-	          value_if_known(f->cpu_us));
-	bool shows_memory = full && (view->sort == SORT_MEMORY || view->kind == KIND_TIMEVAR ||
-	                             view->kind == KIND_TU || view->kind == KIND_LINK);
-	const char *memory_heading = per_unit || view->kind == KIND_TIMEVAR ? "memory" : "TU peak";
-	table_put(table,
-	          (struct column){"memory_kb", heading_if(shows_memory, memory_heading),
-	                          COLUMN_MEMORY},
-	          value_if_known(f->memory_kb));
+	bool is_lower_bound = ranking_count_is_lower_bound(f, ranking->kind);
+	TABLE_PUT(table, rank_columns,
+	          value_shown_as(value_text(kind_names[ranking->kind]),
+	                         row == ranking->rows.items ? kind_title(ranking->kind) : ""),
+	          value_text(row->name), value_integer(f->total_us), value_integer(f->self_us),
+	          value_real(row->share), value_integer(f->wall_share_us),
+	          value_real(row->wall_share), value_real(bar),
+	          value_shown_as(value_integer(f->count),
+	                         is_lower_bound ? arena_format(arena, "%" PRId64 "+", f->count)
+	                                        : NULL),
+	          value_boolean(is_lower_bound), value_integer(f->units),
+	          value_integer(min_i64(f->total_us / max_i64(f->count, 1), f->max_us)),
+	          value_integer(f->max_us), value_if_known(f->cpu_us), value_if_known(f->memory_kb),
+	          value_basis(f->basis), value_text(row->short_name));
 }
 
-static void put_rank_row(struct table *table, struct arena *arena, const struct rank_row *row,
-                         const struct rank_view *view, double bar, bool is_first)
+struct table rows_of_ranking(struct arena *arena, const struct ranking *ranking, enum sort_key sort)
 {
-	/* Data has the name first, and people see it last, where it can be long. */
-	table_put(table, (struct column){"kind", heading_if(view->is_brief, "kind"), COLUMN_PLAIN},
-	          value_text(kind_names[view->kind]));
-	table_show_as(table, is_first ? view->title : "");
-	table_put(table, (struct column){"name", NULL, COLUMN_PLAIN}, value_text(row->name));
-	put_figures(table, arena, row, view, bar);
-	table_put(table, (struct column){"basis", NULL, COLUMN_PLAIN},
-	          value_text(basis_names[row->figures.basis]));
-	bool is_path = ranking_is_of_paths(view->kind) && !view->is_brief;
-	table_put(table,
-	          (struct column){NULL,
-	                          view->is_brief          ? "name"
-	                          : view->kind == KIND_TU ? "TU"
-	                                                  : kind_names[view->kind],
-	                          is_path ? COLUMN_PATH : COLUMN_NAME},
-	          value_text(row->short_name));
-	table_end_row(table);
+	enum kind kind = ranking->kind;
+	struct table table = rank_table(sort);
+	bool has_own_memory = kind == KIND_TU || kind == KIND_LINK || kind == KIND_TIMEVAR;
+	table.columns.items[COUNT_OF(rank_columns) - 1] = (struct column){
+	        NULL, kind_title(kind), ranking_is_of_paths(kind) ? COLUMN_PATH : COLUMN_NAME};
+	if (kind == KIND_LINK)
+		table_set_heading(&table, "tus", NULL);
+	if (sort == SORT_CPU)
+		table_set_heading(&table, "cpu_us", "CPU");
+	if (sort == SORT_MEMORY || has_own_memory)
+		table_set_heading(&table, "memory_kb",
+		                  has_own_memory || kind == KIND_DIRECTORY ? "memory" : "TU peak");
+	VEC_EACH(row, &ranking->rows)
+		put_rank_row(
+		        &table, arena, ranking, row,
+		        (double)ranking_key(&row->figures, sort) /
+		                (double)max_i64(ranking_key(&ranking->rows.items[0].figures, sort),
+		                                1));
+	return table;
 }
 
-void rows_add_ranking(struct table *table, struct arena *arena, const struct ranking *ranking,
-                      const struct rank_view *view)
+static struct table brief_table(void)
 {
-	if (!table->columns.count) {
-		put_rank_row(table, arena, &(struct rank_row){0}, view, 0, false);
-		table_clear(table);
-	}
-	VEC_EACH(row, &ranking->rows) {
-		/* Brief views share a table, and so a scale. */
-		double longest = (double)max_i64(
-		        ranking_key(&ranking->rows.items[0].figures, view->sort), 1);
-		double bar = view->is_brief
-		                     ? row->share
-		                     : (double)ranking_key(&row->figures, view->sort) / longest;
-		put_rank_row(table, arena, row, view, bar, row == ranking->rows.items);
-	}
+	static const char *const hidden[] = {"self_us", "count", "tus", "avg_us", "max_us"};
+	struct table table = rank_table(SORT_TOTAL);
+	table.hides_headings = true;
+	table_set_heading(&table, "kind", "kind");
+	for (size_t i = 0; i < COUNT_OF(hidden); i++)
+		table_set_heading(&table, hidden[i], NULL);
+	return table;
 }
 
-void rows_add_build(struct table *table, struct arena *arena, const struct build *build,
-                    const struct build_sums *sums)
+void rows_add_brief_rankings(struct page *page, const ranking_list *rankings, size_t limit)
 {
-	table_put(table, (struct column){"id", "id", COLUMN_COUNT}, value_integer(build->id));
-	table_put(table, (struct column){"uuid", NULL, COLUMN_PLAIN}, value_text(build->uuid));
-	table_put(table, (struct column){"start_us", "when", COLUMN_DATE},
-	          value_if_known(build->start_us));
-	if (build->is_import)
-		table_show_as(table, format_date(arena, build->recorded_us));
-	table_put(table, (struct column){"wall_us", "wall", COLUMN_TIME},
-	          value_if_known(build->wall_us));
-	table_put(table, (struct column){"cpu_us", "CPU", COLUMN_TIME},
-	          value_if_known(sums->cpu_us));
-	table_put(table, (struct column){NULL, NULL, COLUMN_BAR},
-	          value_real((double)(sums->cpu_us >= 0 ? sums->cpu_us : sums->work_us)));
-	table_put(table, (struct column){"work_us", NULL, COLUMN_TIME},
-	          value_integer(sums->work_us));
-	table_put(table, (struct column){"invocations", NULL, COLUMN_COUNT},
-	          value_integer(sums->steps));
-	table_put(table, (struct column){"tus", "TUs", COLUMN_COUNT}, value_integer(sums->units));
-	table_put(table, (struct column){"failed", "failed", COLUMN_COUNT},
-	          value_integer(sums->failures));
-	table_put(table, (struct column){"jobs", NULL, COLUMN_COUNT}, value_if_known(build->jobs));
-	table_put(table, (struct column){"label", "label", COLUMN_PLAIN}, value_text(build->label));
-	table_put(table, (struct column){"root", "root", COLUMN_PATH}, value_text(build->root));
-	table_put(table, (struct column){"directory", NULL, COLUMN_PATH},
-	          value_text(build->directory));
-	table_put(table, (struct column){"command", "command", COLUMN_PLAIN},
-	          value_text(build->command));
-	table_put(table, (struct column){"compilers", NULL, COLUMN_PLAIN},
-	          value_text(sums->compilers));
-	table_put(table, (struct column){"git_commit", NULL, COLUMN_PLAIN},
-	          value_text(build->git_commit));
-	table_put(table, (struct column){"host", NULL, COLUMN_PLAIN}, value_text(build->host));
-	table_put(table, (struct column){"cores", NULL, COLUMN_COUNT},
-	          value_if_known(build->cores));
-	table_put(table, (struct column){"memory_kb", NULL, COLUMN_MEMORY},
-	          value_if_known(build->memory_kb));
-	table_put(table, (struct column){"basis", NULL, COLUMN_PLAIN},
-	          value_text(basis_names[BASIS_MEASURED]));
-	table_end_row(table);
-}
-
-void rows_draw_trend(struct table *table)
-{
-	VEC_EACH(column, &table->columns) {
-		size_t first = (size_t)(column - table->columns.items);
-		double longest = 1;
-		if (column->type != COLUMN_BAR)
-			continue;
-		column->heading = "trend";
-		for (size_t i = first; i < table->cells.count; i += table->columns.count)
-			longest = table->cells.items[i].value.real > longest
-			                  ? table->cells.items[i].value.real
-			                  : longest;
-		for (size_t i = first; i < table->cells.count; i += table->columns.count)
-			table->cells.items[i].value.real /= longest;
+	struct table table = {0};
+	VEC_EACH(ranking, rankings) {
+		if (!table.columns.count)
+			table = brief_table();
+		for (size_t i = 0;
+		     i < ranking->rows.count && (i < limit || ranking->kind == KIND_PHASE); i++)
+			put_rank_row(&table, &page->arena, ranking, &ranking->rows.items[i],
+			             ranking->rows.items[i].share);
+		if (page->format == FORMAT_JSON || ranking == rankings->items + rankings->count - 1)
+			page_table(page,
+			           ranking->kind == KIND_TU
+			                   ? "slowest_tus"
+			                   : arena_format(&page->arena, "%ss",
+			                                  kind_names[ranking->kind]),
+			           &table);
 	}
+	page_gap(page);
 }
 
-void rows_introduce_build(struct page *page, const struct build *build,
-                          const struct build_sums *sums)
+static int64_t size_of(const struct chosen_build *chosen)
+{
+	return chosen->sums.cpu_us >= 0 ? chosen->sums.cpu_us : chosen->sums.work_us;
+}
+
+struct table rows_of_builds(struct arena *arena, const struct chosen_build *builds, size_t count,
+                            bool shows_trend)
+{
+	static const struct column columns[] = {
+	        {"id", "id", COLUMN_COUNT},         {"uuid", NULL, COLUMN_PLAIN},
+	        {"start_us", "when", COLUMN_DATE},  {"wall_us", "wall", COLUMN_TIME},
+	        {"cpu_us", "CPU", COLUMN_TIME},     {NULL, "trend", COLUMN_BAR},
+	        {"work_us", NULL, COLUMN_TIME},     {"invocations", NULL, COLUMN_COUNT},
+	        {"tus", "TUs", COLUMN_COUNT},       {"failed", "failed", COLUMN_COUNT},
+	        {"jobs", NULL, COLUMN_COUNT},       {"label", "label", COLUMN_PLAIN},
+	        {"root", NULL, COLUMN_PATH},        {NULL, "project", COLUMN_PATH},
+	        {"directory", NULL, COLUMN_PATH},   {"command", "command", COLUMN_PLAIN},
+	        {"compilers", NULL, COLUMN_PLAIN},  {"git_commit", NULL, COLUMN_PLAIN},
+	        {"host", NULL, COLUMN_PLAIN},       {"cores", NULL, COLUMN_COUNT},
+	        {"memory_kb", NULL, COLUMN_MEMORY}, BASIS_COLUMN,
+	        {"project", NULL, COLUMN_PATH},     {"origin", NULL, COLUMN_PLAIN},
+	        {"redacted", NULL, COLUMN_PLAIN},
+	};
+	struct table table = TABLE_OF(columns);
+	int64_t largest_us = 1;
+	table_set_heading(&table, "trend", shows_trend ? "trend" : NULL);
+	for (size_t i = 0; i < count; i++)
+		largest_us = max_i64(largest_us, size_of(&builds[i]));
+	for (size_t i = 0; i < count; i++) {
+		const struct build *b = builds[i].build;
+		const struct build_sums *sums = &builds[i].sums;
+		struct value project = value_text(*b->project ? b->project : NULL);
+		TABLE_PUT(
+		        &table, columns, value_integer(b->id), value_text(b->uuid),
+		        value_shown_as(value_if_known(b->start_us), format_date(arena, b->date_us)),
+		        value_if_known(b->wall_us), value_if_known(sums->cpu_us),
+		        value_real((double)size_of(&builds[i]) / (double)largest_us),
+		        value_integer(sums->work_us), value_integer(sums->steps),
+		        value_integer(sums->units), value_integer(sums->failures),
+		        value_if_known(b->jobs), value_text(b->label), value_text(b->root), project,
+		        value_text(b->directory), value_text(b->command),
+		        value_text(sums->compilers), value_text(b->git_commit), value_text(b->host),
+		        value_if_known(b->cores), value_if_known(b->memory_kb),
+		        value_basis(BASIS_MEASURED), project, value_text(origin_names[b->origin]),
+		        value_boolean(b->is_redacted));
+	}
+	return table;
+}
+
+void rows_introduce_build(struct page *page, const struct chosen_build *chosen)
 {
 	struct arena *arena = &page->arena;
-	struct table table = {0};
-	rows_add_build(&table, arena, build, sums);
+	const struct build *build = chosen->build;
+	struct table table = rows_of_builds(arena, chosen, 1, false);
 	page_object(page, "build", &table);
-	table_release(&table);
-	const char *start = arena_format(
-	        arena, "Build %" PRId64 "%s, %s: ", build->id,
-	        build->label ? arena_format(arena, " (%s)", build->label) : "",
-	        format_date(arena, build->is_import ? build->recorded_us : build->start_us));
-	page_title(page, arena_format(arena, "%s%s", start, build->command));
+	page_title(page,
+	           arena_format(arena, "Build %" PRId64 "%s, %s: %s", build->id,
+	                        build->label ? arena_format(arena, " (%s)", build->label) : "",
+	                        format_date(arena, build->date_us), build->command));
 }
 
-void rows_take_result(struct table *table, struct sql_result *result)
+struct table rows_of_sql(struct sql_result *result)
 {
+	struct table table = {0};
 	VEC_EACH(name, &result->columns)
-		VEC_ADD(&table->columns, (struct column){*name, *name, COLUMN_PLAIN});
-	VEC_EACH(value, &result->values)
-		VEC_ADD(&table->cells, (struct cell){.value = *value});
+		VEC_ADD(&table.columns, (struct column){*name, *name, COLUMN_PLAIN});
+	table_put(&table, result->values.items, result->values.count);
 	VEC_RELEASE(&result->columns);
 	VEC_RELEASE(&result->values);
-	*result = (struct sql_result){0};
+	return table;
 }

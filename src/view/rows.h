@@ -1,28 +1,20 @@
-/* The columns of the rows that several commands show. */
+/* The tables that several commands show. */
 #pragma once
 
 #include "query/ranking.h"
 #include "store/user_sql.h"
 #include "view/page.h"
 
-struct rank_view {
-	enum kind kind;
-	enum sort_key sort;
-	bool is_brief;     /* people see only a title, the time, the share and the name */
-	const char *title; /* of a brief view */
-};
-
-/* Adds the ranking's rows to `table`. With none, it still declares the columns. */
-void rows_add_ranking(struct table *table, struct arena *arena, const struct ranking *ranking,
-                      const struct rank_view *view);
-void rows_add_build(struct table *table, struct arena *arena, const struct build *build,
-                    const struct build_sums *sums);
-/* Scales the bars of a table of builds to its longest. */
-void rows_draw_trend(struct table *table);
+struct table rows_of_ranking(struct arena *arena, const struct ranking *ranking,
+                             enum sort_key sort);
+/* People get one table, so that its columns line up; JSON gets a list for each kind. */
+void rows_add_brief_rankings(struct page *page, const ranking_list *rankings, size_t limit);
+/* `shows_trend` adds a bar for each. */
+struct table rows_of_builds(struct arena *arena, const struct chosen_build *builds, size_t count,
+                            bool shows_trend);
 /* Names the build that a page is about. */
-void rows_introduce_build(struct page *page, const struct build *build,
-                          const struct build_sums *sums);
+void rows_introduce_build(struct page *page, const struct chosen_build *chosen);
 /* What to call several of a kind: "TUs", "directories". */
 const char *rows_kind_plural(struct arena *arena, enum kind kind);
 /* Empties `result`. */
-void rows_take_result(struct table *table, struct sql_result *result);
+struct table rows_of_sql(struct sql_result *result);

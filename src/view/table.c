@@ -4,26 +4,37 @@
 
 #include <inttypes.h>
 
-void table_put(struct table *table, struct column column, struct value value)
+struct table table_of(const struct column *columns, size_t count)
 {
-	if (table->filled++ == table->columns.count)
-		VEC_ADD(&table->columns, column);
-	VEC_ADD(&table->cells, (struct cell){.value = value});
+	struct table table = {0};
+	table_extend(&table, columns, count);
+	return table;
 }
 
-void table_show_as(struct table *table, const char *shown)
+void table_extend(struct table *table, const struct column *columns, size_t count)
 {
-	table->cells.items[table->cells.count - 1].shown = shown;
+	for (size_t i = 0; i < count; i++)
+		VEC_ADD(&table->columns, columns[i]);
 }
 
-void table_end_row(struct table *table)
+void table_put(struct table *table, const struct value *values, size_t count)
 {
-	table->filled = 0;
+	for (size_t i = 0; i < count; i++)
+		VEC_ADD(&table->cells, values[i]);
 }
 
-void table_clear(struct table *table)
+void table_set_heading(struct table *table, const char *name, const char *heading)
 {
-	table->cells.count = table->filled = 0;
+	VEC_EACH(column, &table->columns)
+		if (text_equal(column->key ? column->key : column->heading, name))
+			column->heading = heading;
+}
+
+void table_drop(struct table *table, const char *key)
+{
+	VEC_EACH(column, &table->columns)
+		if (text_equal(column->key, key))
+			column->key = column->heading = NULL;
 }
 
 size_t table_rows(const struct table *table)
@@ -31,7 +42,7 @@ size_t table_rows(const struct table *table)
 	return table->columns.count ? table->cells.count / table->columns.count : 0;
 }
 
-const struct cell *table_cell(const struct table *table, size_t row, size_t column)
+const struct value *table_cell(const struct table *table, size_t row, size_t column)
 {
 	return &table->cells.items[row * table->columns.count + column];
 }
@@ -43,11 +54,10 @@ void table_release(struct table *table)
 	*table = (struct table){0};
 }
 
-const char *cell_format(struct arena *arena, const struct cell *cell, enum column_type type)
+const char *cell_format(struct arena *arena, const struct value *value, enum column_type type)
 {
-	const struct value *value = &cell->value;
-	if (cell->shown)
-		return cell->shown;
+	if (value->shown)
+		return value->shown;
 	if (value->type == VALUE_NULL)
 		return type >= COLUMN_COUNT ? "-" : "";
 	if (value->type == VALUE_TEXT)
@@ -71,7 +81,7 @@ bool table_column_is_numeric(const struct table *table, size_t column)
 	if (type != COLUMN_PLAIN)
 		return type >= COLUMN_COUNT && type <= COLUMN_SHARE;
 	for (size_t row = 0; row < table_rows(table); row++) {
-		enum value_type held = table_cell(table, row, column)->value.type;
+		enum value_type held = table_cell(table, row, column)->type;
 		if (held != VALUE_NULL)
 			return held == VALUE_INTEGER || held == VALUE_REAL;
 	}

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/format.h"
 #include "base/value.h"
+#include "profile/kind.h"
 
 enum column_type {
 	COLUMN_PLAIN, /* as it is */
@@ -24,31 +25,47 @@ struct column {
 	enum column_type type;
 };
 
-struct cell {
-	struct value value;
-	const char *shown; /* for people, in place of the value; or NULL */
-};
+#define BASIS_COLUMN                                                                               \
+	{                                                                                          \
+		"basis", NULL, COLUMN_PLAIN                                                        \
+	}
 
-/* Zeroed, it is empty. Strings are borrowed. */
+static inline struct value value_basis(enum basis basis)
+{
+	return value_text(basis_names[basis]);
+}
+
+/* Strings are borrowed. */
 struct table {
 	VEC(struct column) columns;
-	VEC(struct cell) cells; /* row by row */
-	size_t filled;          /* cells of the current row */
-	bool hides_headings;    /* in text */
+	VEC(struct value) cells; /* row by row */
+	bool hides_headings;     /* in text */
 };
 
-/* Adds the next cell of the current row. The first row also declares the columns. */
-void table_put(struct table *table, struct column column, struct value value);
-/* Sets how the cell that was just put reads. */
-void table_show_as(struct table *table, const char *shown);
-void table_end_row(struct table *table);
-/* Drops the rows and keeps the columns, so that an empty result still has its headings. */
-void table_clear(struct table *table);
+/* Both take an array of columns. The second adds more, before any row. */
+#define TABLE_OF(columns) table_of(columns, COUNT_OF(columns))
+#define TABLE_EXTEND(table, columns) table_extend(table, columns, COUNT_OF(columns))
+/* Adds a value for each of `columns`. Too many or too few do not compile. */
+#define TABLE_PUT(table, columns, ...)                                                             \
+	do {                                                                                       \
+		const struct value table_values[] = {__VA_ARGS__};                                 \
+		_Static_assert(COUNT_OF(table_values) == COUNT_OF(columns),                        \
+		               "a value for each column");                                         \
+		table_put(table, table_values, COUNT_OF(table_values));                            \
+	} while (0)
 
+struct table table_of(const struct column *columns, size_t count);
+void table_extend(struct table *table, const struct column *columns, size_t count);
+void table_put(struct table *table, const struct value *values, size_t count);
+/* Gives the column with this key, or else this heading, another heading. NULL hides it from people.
+ */
+void table_set_heading(struct table *table, const char *name, const char *heading);
+/* Leaves the column out of every format. */
+void table_drop(struct table *table, const char *key);
 size_t table_rows(const struct table *table);
-const struct cell *table_cell(const struct table *table, size_t row, size_t column);
+const struct value *table_cell(const struct table *table, size_t row, size_t column);
 void table_release(struct table *table);
 
 /* The cell as people read it. Not for bars. */
-const char *cell_format(struct arena *arena, const struct cell *cell, enum column_type type);
+const char *cell_format(struct arena *arena, const struct value *value, enum column_type type);
 bool table_column_is_numeric(const struct table *table, size_t column);

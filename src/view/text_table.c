@@ -177,7 +177,7 @@ static void write_cell(const struct layout *layout, const struct placed_column *
 	const char *text = is_heading ? column->heading : column->texts[row];
 	if (column->type == COLUMN_BAR && !is_heading) {
 		text = terminal_bar(&page->terminal, &page->arena,
-		                    table_cell(layout->table, row, column->index)->value.real,
+		                    table_cell(layout->table, row, column->index)->real,
 		                    column->width);
 		style = STYLE_BAR;
 	}

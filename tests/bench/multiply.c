@@ -47,7 +47,7 @@ static const char *vary(struct arena *arena, const char *text, size_t part)
 }
 
 static void store_copy(struct store *store, const struct record *original, size_t copy,
-                       struct build_facts build, int64_t start_us)
+                       struct build build, int64_t start_us)
 {
 	struct arena arena = {0};
 	struct record record = *original;
@@ -83,7 +83,7 @@ static bool load(struct original *original, const char *path, struct err *err)
 	if (!file_read(path, &original->bytes))
 		return err_errno(err, "cannot read '%s'", path);
 	size_t start = strlen(original->bytes.data) + 1; /* past the ticket's subject */
-	if (!record_unpack(&original->record, original->bytes.data + start,
+	if (!record_unpack(&original->record, RECORD_VERSION, original->bytes.data + start,
 	                   original->bytes.length - start, err))
 		return false;
 	if (!original->record.units.items)
@@ -99,7 +99,7 @@ static bool load(struct original *original, const char *path, struct err *err)
 static bool store_build(struct store *store, const struct original *originals, size_t count,
                         const char *label, size_t units, struct err *err)
 {
-	struct build_facts build = originals->record.build;
+	struct build build = originals->record.build;
 	int64_t free_at_us[JOBS] = {0};
 	size_t events = 0;
 	char key[32];
@@ -126,20 +126,19 @@ static bool store_build(struct store *store, const struct original *originals, s
 
 int main(int argc, char **argv)
 {
-	struct store_failure failure = {.err.text =
-	                                        "Usage: multiply DATABASE LABEL UNITS RECORD..."};
+	struct err err = {.text = "Usage: multiply DATABASE LABEL UNITS RECORD..."};
 	struct original *originals = mem_alloc((size_t)argc, sizeof(*originals));
 	int64_t units = 0;
 	store_own_library();
 	bool ok = argc > FIRST_RECORD && text_to_count(argv[3], &units);
 	for (int i = FIRST_RECORD; ok && i < argc; i++)
-		ok = load(&originals[i - FIRST_RECORD], argv[i], &failure.err);
-	struct store *store = ok ? store_open(argv[1], STORE_BULK, 1000, &failure) : NULL;
+		ok = load(&originals[i - FIRST_RECORD], argv[i], &err);
+	struct store *store = ok ? store_open(argv[1], STORE_WRITE, 1000, NULL, &err) : NULL;
 	ok = store && store_build(store, originals, (size_t)(argc - FIRST_RECORD), argv[2],
-	                          (size_t)units, &failure.err);
+	                          (size_t)units, &err);
 	store_close(store);
 	if (!ok)
-		fprintf(stderr, "multiply: %s\n", failure.err.text);
+		fprintf(stderr, "multiply: %s\n", err.text);
 	for (int i = 0; i < argc; i++) {
 		record_release(&originals[i].record);
 		buf_release(&originals[i].bytes);

@@ -26,7 +26,7 @@ def real_records(bench: Bench) -> list[Path]:
             list(pool.map(lambda source: run([bench.btprof, "clang++-19", "-g", "-O1", "-ftime-trace", *FLAGS, "-c",
                                               source], folder,
                                              {"BTPROF_DB": str(folder / "none")}), SOURCES))
-    return sorted(folder.glob("none.spool/*.r1"))
+    return sorted(folder.glob("none.spool/*.r2"))
 
 
 def multiply(bench: Bench, database: Path, label: str, units: int) -> int:
@@ -68,8 +68,8 @@ def large_build(bench: Bench, units: int) -> None:
 
     def store_one(name: str) -> float:
         database = databases[name]
-        shutil.copy(real_records(bench)[0], bench.folder / "one.r1")
-        command: Command = [bench.btprof.parent / "multiply", database, "more", "1", bench.folder / "one.r1"]
+        shutil.copy(real_records(bench)[0], bench.folder / "one.r2")
+        command: Command = [bench.btprof.parent / "multiply", database, "more", "1", bench.folder / "one.r2"]
         return run(command, bench.folder).cpu
 
     say("  storing one more TU, over the same at a tenth",

@@ -111,6 +111,14 @@ def test_generated_names_make_no_false_rows(ws):
     assert {row["kind"] for row in ws.json("diff")["rows"]} == {"tu", "phase"}
 
 
+def test_names_that_differ_only_in_a_number_stay_apart(ws):
+    for first, second in ((100, 700), (700, 100)):
+        record(ws, "x", 1000, events=[traces.span("OptFunction", 0, first, "crc_32"),
+                                      traces.span("OptFunction", first, second, "crc_64")])
+    changes = {row["name"]: row["delta_us"] for row in ws.json("diff")["rows"] if row["kind"] == "function"}
+    assert changes == {"crc_32": 600000, "crc_64": -600000}
+
+
 def test_bad_comparisons(ws):
     record(ws, "one", 100)
     ws.write({"b.json": traces.text("b.cpp", 100), "junk": "x" * 2000})

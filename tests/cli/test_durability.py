@@ -71,9 +71,9 @@ def test_a_replayed_record_is_stored_once_and_a_damaged_one_is_named(ws):
     holder.execute("BEGIN IMMEDIATE")
     compile_quietly(ws, name="b")
     holder.close()
-    (record,) = ws.spool.glob("*.r1")
-    shutil.copy(record, ws.spool / "copy.r1")
-    (ws.spool / "cut.r1").write_bytes(record.read_bytes()[:-20])
+    (record,) = ws.spool.glob("*.r2")
+    shutil.copy(record, ws.spool / "copy.r2")
+    (ws.spool / "cut.r2").write_bytes(record.read_bytes()[:-20])
     assert "b.c was not recorded: the record is cut short" in ws.btprof("top").stderr
     assert ws.column("SELECT count(*) FROM invocations") == [2]
 

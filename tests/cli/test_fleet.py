@@ -143,7 +143,7 @@ def test_a_secret_never_reaches_a_redacted_file(built, ws):
         #include <stdlib.h>
         #include <string.h>
         void *memcpy(void *to, const void *from, size_t length) {
-            if (length > 24 && memmem(from, length, "copy ", 5) && memmem(from, length, "s3cret", 6) &&
+            if (length > 24 && memmem(from, length, "recorded", 8) && memmem(from, length, "s3cret", 6) &&
                 !memmem(from, length, "run ", 4))
                 _Exit(9);
             return memmove(to, from, length);
@@ -315,9 +315,10 @@ def test_clickhouse_answers_as_the_local_views_do(built, clickhouse, ws):
     assert ws.json(*upload)["sent_rows"] == 0
     assert top_headers(built, clickhouse)
     for view in ("builds", "invocations", "costs"):
-        local = built.sql(f"SELECT * FROM {view}")
         remote = json.loads(clickhouse.ask(f"SELECT * FROM btprof.{view} FORMAT JSON"))["data"]
-        assert list(local[0]) == list(remote[0])
+        columns = built.column("SELECT name FROM pragma_table_info(?)", view)
+        assert list(remote[0]) == (columns[:columns.index("project")] if view == "builds" else columns)
+        local = built.sql(f"SELECT {', '.join(remote[0])} FROM {view}")
         assert sorted(str([str(row[key]) for key in row if not re.search("(^|_)id$", key)]) for row in local) == sorted(
             str([str(row[key]) for key in row if not re.search("(^|_)id$", key)]) for row in remote)
     built.btprof(*upload, "--redact")

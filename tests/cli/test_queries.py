@@ -210,6 +210,7 @@ VIEWS = {
     "costs": "build_id invocation_id unit_id kind name count total_us self_us max_us memory_kb",
     "includes": "build_id includer included line tus",
     "dependencies": "build_id producer_id consumer_id path",
+    "unit_headers": "build_id invocation_id unit_id source header",
     "files": "build_id invocation_id role path size mtime_us",
 }
 
@@ -293,7 +294,8 @@ def test_last_is_the_newest_build_around_this_folder(ws):
     assert chosen("one", "--build", "last~1") == (1, False)
     assert chosen(".") == (3, False)
     assert chosen("three") == (3, True)
-    assert chosen("three", "--build", "1") == chosen("three", "--build", "n1") == (1, False)
+    assert chosen("three", "--build", "1") == (1, False)
+    assert chosen("three", "--build", "n1") == (1, True)
     assert [row["id"] for row in ws.json("builds")["rows"]] == [4, 3, 2, 1]
 
 

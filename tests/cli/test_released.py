@@ -1,8 +1,12 @@
 """What a release wrote still opens whole and gives the same answers. tests/released/record.py pinned them."""
 
 import json
+import os
 import shutil
+import signal
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
@@ -64,6 +68,66 @@ def test_an_old_artifact_is_read_and_not_changed(ws, pin):
     assert ws.column("SELECT count(*) FROM costs") == ws.column("SELECT count(*) FROM costs", db=shutil.copy(
         pin / "btprof.db", ws.top))
     assert ws.tree() == before
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return connection.execute("PRAGMA user_version").fetchone()[0], list(connection.iterdump())
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOSPC"])
+def test_a_migration_is_whole_or_absent_after_a_fault_at_any_write(ws, pin, fault):
+    def start_afresh():
+        for path in ws.db.parent.glob("test.db-*"):
+            path.unlink()
+        shutil.copy(pin / "btprof.db", ws.db)
+        ws.sql("PRAGMA journal_mode = WAL")
+
+    start_afresh()
+    old = dump(ws.db)
+    expected = ws.json("summary", "--build", "gcc")
+    migrated = ws.sql("SELECT * FROM builds"), ws.sql("SELECT * FROM includes")
+    start_afresh()
+    trace = ["strace", "-qq", "-o", ws.top / "writes", "-e", "trace=pwrite64"]
+    ws.run(*trace, "btprof", "sql", "SELECT 1")
+    writes = len((ws.top / "writes").read_text().splitlines())
+    formats = set()
+    for at in range(1, writes + 1, max(writes // 40, 1)):
+        start_afresh()
+        done = ws.run(*trace, "-e", f"inject=pwrite64:{fault}:when={at}+", "btprof", "sql", "SELECT 1", status=None)
+        assert done.returncode in (0, 2, -signal.SIGKILL)
+        now = dump(ws.db)
+        assert now == old or (ws.sql("SELECT * FROM builds"), ws.sql("SELECT * FROM includes")) == migrated, at
+        assert ws.json("summary", "--build", "gcc") == expected and ws.column("PRAGMA integrity_check") == ["ok"]
+        formats.add(now[0])
+    assert len(formats) == 2
+
+
+def test_a_migrated_file_goes_on_as_if_it_had_been_made_today(ws, pin):
+    restore(ws, pin)
+    ws.sql("CREATE VIEW mine AS SELECT label FROM builds")
+    ws.sql("UPDATE sqlite_sequence SET seq = 50")
+    assert "Upgrading the database" in ws.on_terminal("btprof", "builds")
+    ws.btprof("export", "db", "--build", "gcc", "-o", "gcc.db")
+    ws.btprof("prune", "--build", "gcc")
+    ws.btprof("merge", "gcc.db")
+    assert ws.column("SELECT id FROM builds WHERE label = 'gcc'") == [51] and "gcc" in ws.column("SELECT * FROM mine")
+    assert ws.column("SELECT count(*) - count(DISTINCT text) FROM name") == [0]
+    assert {row["label"]: (row["project"], row["origin"], row["redacted"]) for row in ws.json("builds")["rows"]} == {
+        **{label: ("/home/user/app", "recorded", False) for label in ("clang", "run", "spooled")},
+        "imported": ("/home/user/app", "imported", False), "redacted": ("~/app", "merged", True),
+        **{label: ("/home/user/app", "merged", False) for label in ("gcc", "merged")}}
+
+
+def test_a_wrapper_migrates_only_a_small_file(ws, pin):
+    ws.write({"a.c": "int a;"})
+    for padding, left_waiting in ((1, 0), (10 << 20, 1)):
+        shutil.copy(pin / "btprof.db", ws.db)
+        ws.sql(f"CREATE TABLE padding AS SELECT zeroblob({padding})")
+        assert not ws.btprof("gcc", "-c", "a.c").stderr
+        assert len(list(ws.spool.glob("*.r2"))) == left_waiting
+        assert os.path.basename(*ws.rows("tu")) == "a.c"
 
 
 @pytest.mark.unsanitized

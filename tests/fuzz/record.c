@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct err err;
 	uint64_t checksum = hash_bytes(data, size); /* or nothing would get past the first check */
 	buf_add(&bytes, &checksum, sizeof(checksum));
-	if (record_unpack(&record, bytes.data, bytes.length, &err))
+	if (record_unpack(&record, RECORD_VERSION, bytes.data, bytes.length, &err))
 		VEC_EACH(unit, &record.units)
 			read_events(&unit->digest);
 	record_release(&record);

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/encoding.h"
 #include "base/hash.h"
 #include "base/pack.h"
 #include "base/path.h"
@@ -7,6 +8,7 @@
 #include "os/counter.h"
 #include "os/launch.h"
 #include "query/short_paths.h"
+#include "store/format1.h"
 #include "view/table.h"
 
 #include <linux/filter.h>
@@ -91,7 +93,9 @@ TEST(packed_values_come_back_and_a_short_input_fails)
 
 TEST(the_stored_hash_never_changes)
 {
-	assert_int_equal(hash_text("/usr/include/stdio.h"), UINT64_C(0x3a7fde6af499432e));
+	static const char path[] = "/usr/include/stdio.h";
+	assert_int_equal(hash_text(""), UINT64_C(0x2d06800538d394c2));
+	assert_int_equal(format1_hash(path, strlen(path)), UINT64_C(0x3a7fde6af499432e));
 }
 
 TEST(json_text_is_escaped_and_repaired)
@@ -169,6 +173,24 @@ TEST(a_counter_is_unknown_where_asking_would_be_fatal)
 	assert_int_equal(status, 0);
 }
 
+TEST(a_byte_order_mark_picks_the_encoding)
+{
+	static const struct {
+		const char *bytes;
+		size_t length;
+		const char *text;
+	} cases[] = {{"\xef\xbb\xbf\xc3\xa9", 5, "é"}, {"\xff\xfe\xe9\0", 4, "é"},
+	             {"\xfe\xff\0\xe9", 4, "é"},       {"\xff\xfe\0\0\xe9\0\0\0", 8, "é"},
+	             {"\xff\xe9", 2, "\xff\xe9"},      {"\xff\xfe\xe9", 3, NULL}};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct buf text = {0};
+		buf_add(&text, cases[i].bytes, cases[i].length);
+		assert_true(
+		        text_equal(encoding_decode(&text) ? buf_text(&text) : NULL, cases[i].text));
+		buf_release(&text);
+	}
+}
+
 int test_base(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -181,6 +203,7 @@ int test_base(void)
 	        cmocka_unit_test(a_counter_is_unknown_where_asking_would_be_fatal),
 	        cmocka_unit_test(json_text_is_escaped_and_repaired),
 	        cmocka_unit_test(times_read_well_at_every_scale),
+	        cmocka_unit_test(a_byte_order_mark_picks_the_encoding),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/text.h"
 #include "capture/build_finder.h"
 #include "toolchain/response_file.h"
 #include "toolchain/tools.h"
@@ -86,6 +87,36 @@ TEST(jobs_come_from_makeflags)
 	assert_int_equal(build_jobs_in_makeflags(""), 1);
 }
 
+TEST(the_option_table_is_sorted_and_finds_each_of_its_rows)
+{
+	for (size_t i = 0; i < compiler_option_count; i++) {
+		assert_true(!i ||
+		            strcmp(compiler_options[i - 1].name, compiler_options[i].name) < 0);
+		assert_ptr_equal(option_read(&compiler_options[i].name, 1).option.name,
+		                 compiler_options[i].name);
+	}
+}
+
+TEST(an_option_is_read_by_its_longest_name)
+{
+	static const char *const cases[][3] = {{"-isystem-after x", "-isystem-after", "x"},
+	                                       {"-isystem/x y", "-isystem", "/x"},
+	                                       {"--output=x y", "--output", "x"},
+	                                       {"--outputs y", NULL, NULL},
+	                                       {"-object-file-name=x", "-obj", "ect-file-name=x"},
+	                                       {"-Xclang -include -Xclang x", "-include", "x"},
+	                                       {"-Xclang -include x", "-include", NULL},
+	                                       {"-o", "-o", NULL}};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct parsed parsed;
+		parse(&parsed, cases[i][0]);
+		struct option_use use = option_read(parsed.words.items, parsed.words.count);
+		assert_true(text_equal(use.option.name, cases[i][1]) &&
+		            text_equal(use.value, cases[i][2]));
+		release(&parsed);
+	}
+}
+
 int test_command_lines(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -93,6 +124,8 @@ int test_command_lines(void)
 	        cmocka_unit_test(probes_are_told_from_work),
 	        cmocka_unit_test(archivers_and_linkers_may_have_a_target_and_a_version),
 	        cmocka_unit_test(jobs_come_from_makeflags),
+	        cmocka_unit_test(the_option_table_is_sorted_and_finds_each_of_its_rows),
+	        cmocka_unit_test(an_option_is_read_by_its_longest_name),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-bool compilers_has_name(const char *program);
 bool compilers_should_wrap(const char *program, char *const *argv, char *const *envp);
 /* Makes the wrapper's command line in `space`, which has compilers_command_size() bytes. */
 char **compilers_command(char **space, const char *program, char *const *argv);

@@ -1,6 +1,7 @@
 #include "preload/tracer/log.h"
 
 #include "preload/tracer/text.h"
+#include "toolchain/system_folders.h"
 
 uint64_t log_now_us(void)
 {
@@ -128,13 +129,8 @@ void log_exit(void)
 /* No step of a build writes there, so what is read from there connects nothing. */
 static bool is_system_file(const char *path)
 {
-	static const char *const folders[] = {
-	        "/usr/lib", "/usr/share/", "/usr/bin/", "/usr/include/", "/lib/",
-	        "/lib64/",  "/bin/",       "/etc/",     "/proc/",        "/sys/"};
-	for (size_t i = 0; i < sizeof(folders) / sizeof(folders[0]); i++)
-		if (starts_with(path, folders[i]))
-			return true;
-	return starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/");
+	return system_folder_holds(path) ||
+	       (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
 }
 
 void log_file(enum process_event event, int folder, const char *path)

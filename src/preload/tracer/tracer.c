@@ -5,6 +5,7 @@
 #include "preload/tracer/log.h"
 #include "preload/tracer/symbols.h"
 #include "preload/tracer/text.h"
+#include "toolchain/guess.h"
 
 #include <elf.h>
 #include <unistd.h>
@@ -39,8 +40,8 @@ static bool is_same_file(const char *a, const char *b)
 static void become_wrapper_if_compiling(const char *program, char **argv, char **envp)
 {
 	/* A script's argv is its shell's. */
-	if (!compilers_has_name(program) || !compilers_should_wrap(program, argv, envp) ||
-	    !is_same_file(program, "/proc/self/exe"))
+	if (!guess_is_compiler_name(base_name(program)) ||
+	    !compilers_should_wrap(program, argv, envp) || !is_same_file(program, "/proc/self/exe"))
 		return;
 	size_t size = compilers_command_size(argv);
 	char **command = map_memory(size);

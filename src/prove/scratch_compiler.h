@@ -1,26 +1,30 @@
-/* A scratch folder in which recorded compiles are run again, and timed. */
+/*
+ * Runs recorded compiles again, and times them, without touching the user's files. All output goes
+ * to a scratch folder, and where the kernel has Landlock nothing else can be written. To try an
+ * edit, a compile sees the sources through symlink_tree.h.
+ */
 #pragma once
 
-#include "advice/compile_groups.h"
 #include "prove/symlink_tree.h"
+#include "toolchain/compile_flags.h"
 
-/* Set `compiles`, and zero the rest. */
 struct scratch_compiler {
-	const struct compile_groups *compiles;
+	struct arena *arena;
 	const char *folder;
 	size_t names; /* given out so far */
 };
 
 struct compile {
-	const struct grouped_unit *unit; /* whose flags and folder it takes */
+	const struct compile_flags *flags;
+	const char *folder; /* where it runs */
 	const char *source;
-	const char *language;       /* for -x; NULL: as recorded */
+	const char *language;       /* for -x */
 	const char *output;         /* NULL: one that is thrown away */
 	const char *first_flags[2]; /* each may be NULL */
 	struct symlink_tree *tree;  /* through which it sees the sources, or NULL */
 };
 
-bool scratch_open(struct scratch_compiler *compiler, struct err *err);
+bool scratch_open(struct scratch_compiler *compiler, struct arena *arena, struct err *err);
 void scratch_close(struct scratch_compiler *compiler);
 /* Has the user asked to stop? Then nothing more runs, and scratch_close() ends the process. */
 bool scratch_is_interrupted(void);

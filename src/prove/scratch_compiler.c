@@ -1,5 +1,6 @@
-#include "advice/scratch_compiler.h"
+#include "prove/scratch_compiler.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -42,9 +43,9 @@ bool scratch_is_interrupted(void)
 	return stop_signal;
 }
 
-bool scratch_open(struct scratch_compiler *compiler, struct err *err)
+bool scratch_open(struct scratch_compiler *compiler, struct arena *arena, struct err *err)
 {
-	struct arena *arena = compiler->compiles->arena;
+	*compiler = (struct scratch_compiler){.arena = arena};
 	const char *given = text_from_env("TMPDIR") ? text_from_env("TMPDIR") : "/tmp";
 	const char *parent = path_real(arena, given);
 	swap_handlers(SIG_DFL, note_signal);
@@ -64,8 +65,8 @@ void scratch_close(struct scratch_compiler *compiler)
 
 const char *scratch_path(struct scratch_compiler *compiler, const char *name)
 {
-	return arena_format(compiler->compiles->arena, "%s/%zu-%s", compiler->folder,
-	                    ++compiler->names, name);
+	return arena_format(compiler->arena, "%s/%zu-%s", compiler->folder, ++compiler->names,
+	                    name);
 }
 
 const char *scratch_write(struct scratch_compiler *compiler, const char *name, const char *content,
@@ -89,33 +90,28 @@ static void prepare(struct scratch_compiler *compiler, const struct compile *com
 	static const char *const variables[] = {
 	        "BTPROF_LEVEL=off",    "CCACHE_DISABLE=1",    "LC_ALL=C",
 	        "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CC_PRINT_PROC_STAT"};
-	struct arena *arena = compiler->compiles->arena;
-	const struct group *group = &compiler->compiles->groups.items[compile->unit->group];
+	struct arena *arena = compiler->arena;
 	text_list first = {0};
-	const char *language = compile->language       ? compile->language
-	                       : group->flags.language ? group->flags.language
-	                       : group->is_cxx         ? "c++"
-	                                               : "c";
 	const char *const last[] = {
 	        "-fdiagnostics-color=never",
 	        "-c",
 	        "-x",
-	        language,
+	        compile->language,
 	        move_into_tree(compile->tree, compile->source),
 	        "-o",
 	        compile->output ? compile->output
 	                        : arena_format(arena, "%s/%d.o", compiler->folder, getpid())};
-	*launch = (struct launch){.program = group->flags.words.items[0],
-	                          .directory = move_into_tree(compile->tree, compile->unit->folder),
+	*launch = (struct launch){.program = compile->flags->words.items[0],
+	                          .directory = move_into_tree(compile->tree, compile->folder),
 	                          .is_side_job = true,
 	                          .may_take_long = true,
 	                          .writable_folder =
 	                                  confine_is_available() ? compiler->folder : NULL};
-	compile_flags_add_words(&group->flags, &launch->arguments, move_into_tree, compile->tree);
+	compile_flags_add_words(compile->flags, &launch->arguments, move_into_tree, compile->tree);
 	for (size_t i = 0; i < COUNT_OF(compile->first_flags); i++)
 		if (compile->first_flags[i] && *compile->first_flags[i])
 			VEC_ADD(&first, compile->first_flags[i]);
-	launch_insert_arguments(launch, group->flags.flags_at, &first);
+	launch_insert_arguments(launch, compile->flags->flags_at, &first);
 	for (size_t i = 0; i < COUNT_OF(last); i++)
 		VEC_ADD(&launch->arguments, last[i]);
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
@@ -135,7 +131,7 @@ static const char *first_error(struct scratch_compiler *compiler, const struct c
 	if (compile->tree && text_starts(line, compile->tree->top))
 		line += strlen(compile->tree->top);
 	size_t length = (size_t)min_i64((int64_t)strcspn(line, "\n"), LONGEST_COMPLAINT);
-	return length ? arena_copy(compiler->compiles->arena, line, length)
+	return length ? arena_copy(compiler->arena, line, length)
 	              : "the compiler failed, and said nothing";
 }
 
@@ -150,7 +146,7 @@ int64_t scratch_run(struct scratch_compiler *compiler, const struct compile *com
 	bool ok = ran && outcome_succeeded(&run.outcome);
 	if (!ok)
 		*complaint = ran ? first_error(compiler, compile, buf_text(&run.errors))
-		                 : arena_text(compiler->compiles->arena, err.text);
+		                 : arena_text(compiler->arena, err.text);
 	launch_release(&launch);
 	captured_release(&run);
 	return ok ? run.outcome.user_us + run.outcome.system_us : UNKNOWN;
@@ -206,10 +202,10 @@ void scratch_run_pair(struct scratch_compiler *compiler, const struct compile *o
 	while (helper > 0 && (!stop_signal || !kill(helper, stop_signal)) &&
 	       waitpid(helper, NULL, 0) < 0 && errno == EINTR)
 		;
-	results[0] = helper < 0 ? run_in_turn(compiler, one, 1)
-	                        : (struct cpu_result){
-	                                  shared->cpu_us,
-	                                  arena_text(compiler->compiles->arena, shared->complaint)};
+	results[0] = helper < 0
+	                     ? run_in_turn(compiler, one, 1)
+	                     : (struct cpu_result){shared->cpu_us,
+	                                           arena_text(compiler->arena, shared->complaint)};
 	munmap(shared, sizeof(*shared));
 	if (is_pinned)
 		sched_setaffinity(0, sizeof(given), &given);

@@ -1,0 +1,170 @@
+#include "advice/advisers.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "profile/source_text.h"
+#include "query/scope.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Less is lost in the noise between two builds. */
+#define LEAST_SHARE 0.005
+#define LEAST_US (50.0 * MILLISECOND_US)
+
+size_t advice_batch_end(const struct compile_groups *compiles, const struct advice *advice,
+                        size_t first)
+{
+	const struct saving *savings = advice->savings.items;
+	size_t end = first;
+	while (end < advice->savings.count &&
+	       compiles->units.items[savings[end].unit].batch ==
+	               compiles->units.items[savings[first].unit].batch)
+		end++;
+	return end;
+}
+
+const char *adviser_name(struct adviser *adviser, int64_t name_id)
+{
+	return store_name(adviser->compiles.store, adviser->compiles.arena, name_id);
+}
+
+const char *advice_path(const struct adviser *adviser, const char *path)
+{
+	const char *inside = text_after(path, adviser->compiles.build->root);
+	return inside && *inside == '/' ? inside + 1 : path;
+}
+
+void adviser_say(struct adviser *adviser, text_list *lines, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	VEC_ADD(lines, arena_vformat(adviser->compiles.arena, format, args));
+	va_end(args);
+}
+
+const char *adviser_spelling(struct adviser *adviser, const char *includer, int64_t line,
+                             const char *included)
+{
+	struct arena *arena = adviser->compiles.arena;
+	struct arena scratch = {0};
+	const char *text =
+	        line ? compile_groups_read(&adviser->compiles, &scratch, includer) : NULL;
+	const char *written = source_included_name(arena, source_line(text, line));
+	arena_release(&scratch);
+	return written && strstr(written, path_base(included))
+	               ? written
+	               : scope_spelling(arena, adviser->compiles.build->root, included);
+}
+
+double adviser_least_saving(const struct adviser *adviser)
+{
+	const struct compile_groups *compiles = &adviser->compiles;
+	return fmax(LEAST_US, LEAST_SHARE * (double)adviser->cpu_us) * (double)compiles->examined /
+	       (double)max_i64((int64_t)compiles->units.count, 1);
+}
+
+static void spread_savings(const struct compile_groups *compiles, struct advice *advice)
+{
+	double *fractions = mem_alloc(compiles->units.count, sizeof(*fractions));
+	VEC_EACH(saving, &advice->savings)
+		fractions[saving->unit] +=
+		        saving->us / (double)max_i64(compiles->units.items[saving->unit].cpu_us, 1);
+	advice->savings.count = 0;
+	for (size_t i = 0; i < compiles->units.count; i++) {
+		const struct grouped_unit *unit = &compiles->units.items[i];
+		double fraction = fractions[advice->kind->observe ? unit->representative : i];
+		if (fraction != 0)
+			VEC_ADD(&advice->savings,
+			        (struct saving){i, fmin(fraction, 1) * (double)unit->cpu_us});
+	}
+	free(fractions);
+}
+
+/* A batch runs as one job, in the place of its first unit. */
+static void merge_batches(const struct compile_groups *compiles, const struct advice *advice,
+                          const struct id_map *nodes, int64_t *durations_us)
+{
+	int64_t first_node = 0;
+	size_t batch = 0;
+	VEC_EACH(saving, &advice->savings) {
+		const struct grouped_unit *unit = &compiles->units.items[saving->unit];
+		int64_t node = id_map_get(nodes, unit->facts.step_id);
+		if (unit->batch != batch) {
+			first_node = node;
+		} else if (node && first_node && node != first_node) {
+			durations_us[first_node - 1] += durations_us[node - 1];
+			durations_us[node - 1] = 0;
+		}
+		batch = unit->batch;
+	}
+}
+
+static int64_t predict_wall_saving(const struct adviser *adviser, const struct advice *advice)
+{
+	const struct compile_groups *compiles = &adviser->compiles;
+	const struct graph *graph = &adviser->timeline.graph;
+	struct replay changed = adviser->timeline.replay;
+	struct id_map nodes = {0};
+	changed.durations_us = mem_alloc(graph->nodes.count, sizeof(int64_t));
+	memcpy(changed.durations_us, adviser->timeline.replay.durations_us,
+	       graph->nodes.count * sizeof(int64_t));
+	for (size_t i = 0; i < adviser->timeline.occupancy.steps.count; i++)
+		*id_map_at(&nodes, graph->nodes.items[i].step->id) = (int64_t)i + 1;
+	VEC_EACH(saving, &advice->savings) {
+		int64_t node =
+		        id_map_get(&nodes, compiles->units.items[saving->unit].facts.step_id);
+		if (node)
+			changed.durations_us[node - 1] =
+			        max_i64(changed.durations_us[node - 1] - (int64_t)saving->us, 0);
+	}
+	if (advice->kind->merges_batches)
+		merge_batches(compiles, advice, &nodes, changed.durations_us);
+	int64_t saved_us =
+	        replay_wall(&adviser->timeline.replay, compiles->slots, REPLAY_AS_RECORDED) -
+	        replay_wall(&changed, compiles->slots, REPLAY_AS_RECORDED) -
+	        (int64_t)fmax(advice->lead_us, advice->one_off_us / (double)compiles->slots);
+	replay_release(&changed);
+	id_map_release(&nodes);
+	return saved_us;
+}
+
+void adviser_add(struct adviser *adviser, struct advice *advice)
+{
+	double cpu_us = -advice->one_off_us;
+	advice->kind = adviser->kind_at_work;
+	spread_savings(&adviser->compiles, advice);
+	VEC_EACH(saving, &advice->savings)
+		cpu_us += saving->us;
+	advice->cpu_us = (int64_t)cpu_us;
+	advice->predicted_us = advice->saves_only_wall ? advice->wall_us : advice->cpu_us;
+	advice->share = (double)advice->predicted_us /
+	                (double)max_i64(advice->saves_only_wall ? adviser->compiles.build->wall_us
+	                                                        : adviser->cpu_us,
+	                                1);
+	if (!advice->is_warning &&
+	    (advice->share < LEAST_SHARE || (double)advice->predicted_us < LEAST_US)) {
+		advice_release(advice);
+		return;
+	}
+	advice->has_wall = adviser->compiles.timeline;
+	if (!advice->saves_only_wall && advice->has_wall)
+		advice->wall_us = predict_wall_saving(adviser, advice);
+	VEC_ADD(&adviser->rows, *advice);
+}
+
+void advice_release(struct advice *advice)
+{
+	if (advice->change && advice->kind->release_change)
+		advice->kind->release_change(advice->change);
+	VEC_RELEASE(&advice->parts);
+	VEC_RELEASE(&advice->evidence);
+	VEC_RELEASE(&advice->edits);
+	VEC_RELEASE(&advice->savings);
+	VEC_RELEASE(&advice->measurement.broken);
+	VEC_RELEASE(&advice->measurement.errors);
+	intern_release(&advice->files);
+}

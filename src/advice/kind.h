@@ -1,0 +1,45 @@
+/* A kind of advice is one file that defines this, and one row in kinds.c. */
+#pragma once
+
+#include "advice/advice.h"
+
+struct advice_writer;
+struct trials;
+struct unit_work;
+
+/* For advice that is carried out by files that `--write` makes. */
+struct advice_files {
+	/* Adds its sources, or says which name cannot be written safely. */
+	bool (*plan)(struct advice_writer *writer, const struct advice *advice, struct err *err);
+	void (*add_rules)(struct advice_writer *writer, const struct advice *advice,
+	                  bool for_cmake);
+	const char *place_in_makefile;
+	const char *other_makefile_edit; /* or NULL */
+};
+
+struct advice_kind {
+	const char *name;
+	const char *remedy; /* as in "REMEDY would save 30%" */
+
+	/* It sees each examined unit in order, if it has `observe`, and adds its advice at the end.
+	 */
+	size_t state_size;
+	void (*observe)(void *state, struct adviser *adviser, const struct unit_work *work);
+	void (*conclude)(void *state, struct adviser *adviser);
+	void (*release_change)(void *change); /* may be NULL */
+	bool merges_batches;                  /* each of which then runs as one job */
+
+	/* Makes the change in the scratch folder. NULL if it takes a whole build to measure. */
+	bool (*apply)(struct trials *trials, struct err *err);
+	const char *one_off_work;         /* as in "Net of WORK", or NULL */
+	const struct advice_files *files; /* may be NULL */
+
+	/* The JSON keys of the list of its advice's parts, and of their two fields; or NULL. */
+	const char *parts_key, *part_number_key, *part_text_key;
+};
+
+/* Ends in NULL. */
+extern const struct advice_kind *const advice_kinds[];
+
+/* A NULL `word` gives NULL. */
+bool advice_kind_read(const char *word, const struct advice_kind **kind, struct err *err);

@@ -1,0 +1,22 @@
+#include "advice/kind.h"
+
+#include "base/choice.h"
+
+extern const struct advice_kind pch_advice, include_advice, extern_template_advice, unity_advice,
+        split_advice, schedule_advice;
+
+const struct advice_kind *const advice_kinds[] = {
+        &pch_advice,   &include_advice, &extern_template_advice,
+        &unity_advice, &split_advice,   &schedule_advice,
+        NULL};
+
+bool advice_kind_read(const char *word, const struct advice_kind **kind, struct err *err)
+{
+	const char *names[COUNT_OF(advice_kinds) - 1];
+	int choice = COUNT_OF(names);
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		names[i] = advice_kinds[i]->name;
+	bool ok = choice_read(word, "kind of advice", names, COUNT_OF(names), &choice, err);
+	*kind = advice_kinds[choice];
+	return ok;
+}

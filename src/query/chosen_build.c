@@ -1,0 +1,116 @@
+#include "query/chosen_build.h"
+
+#include "base/text.h"
+#include "store/project.h"
+
+#include <inttypes.h>
+
+struct chosen_build chosen_build_of(struct store *store, struct arena *arena,
+                                    const struct build *build)
+{
+	struct chosen_build chosen = {.store = store, .arena = arena, .build = build};
+	store_sum_build(store, arena, build->id, &chosen.sums);
+	return chosen;
+}
+
+void chosen_builds_select(struct store *store, struct arena *arena, struct build_filter filter,
+                          chosen_build_list *builds)
+{
+	build_list found = {0};
+	store_select_builds(store, arena, &filter, &found);
+	VEC_EACH(build, &found)
+		VEC_ADD(builds,
+		        chosen_build_of(store, arena, arena_copy_of(arena, build, sizeof(*build))));
+	VEC_RELEASE(&found);
+}
+
+/* Takes the newest build that `wanted` lets pass: of the folder's project, else below it, else
+ * anywhere. */
+static bool find_nearest(struct build_choice *choice, struct store *store, struct arena *arena,
+                         struct build_filter wanted, const char *folder)
+{
+	struct build_filter tries[] = {wanted, wanted, wanted};
+	tries[0].project = folder ? store_project_of(store, arena, folder) : NULL;
+	tries[1].above_project = folder;
+	for (size_t i = tries[0].project ? 0 : 1; i < COUNT_OF(tries) && !choice->build; i++) {
+		choice->among = tries[i];
+		choice->build = store_find_build(store, arena, tries[i]);
+		choice->is_unrelated = i == 2;
+	}
+	return choice->build;
+}
+
+static void explain(struct build_choice *choice, struct store *store, struct arena *arena,
+                    const char *folder)
+{
+	const struct build *build = choice->build;
+	/* Whoever names an artifact means the build in it. */
+	if (!folder || choice->among.project ||
+	    (store_is_foreign(store) &&
+	     store_count_builds(store, (struct build_filter){.limit = 2}) == 1))
+		return;
+	const char *lack = choice->among.label
+	                           ? arena_format(arena, "has the label '%s'", build->label)
+	                           : "compiled anything";
+	bool has_project = store_project_of(store, arena, folder);
+	choice->notice = arena_format(
+	        arena, "%s%s; using build %" PRId64 ", from %s.",
+	        has_project || choice->is_unrelated ? "warning: " : "",
+	        has_project ? arena_format(arena, "no build of this folder's project %s", lack)
+	        : choice->is_unrelated ? "no build was recorded in or around this folder"
+	                               : "no build was started in this folder",
+	        build->id, *build->project ? build->project : build->directory);
+}
+
+static bool find_last(struct build_choice *choice, struct store *store, struct arena *arena,
+                      int64_t back, const char *folder, struct err *err)
+{
+	if (!find_nearest(choice, store, arena, (struct build_filter){.has_units = true}, folder) &&
+	    !find_nearest(choice, store, arena, (struct build_filter){0}, folder))
+		return store_ok(store, err) && err_set(err, "no build is recorded");
+	struct build_filter older = choice->among;
+	older.skip = back;
+	if (!back || (choice->build = store_find_build(store, arena, older)))
+		return true;
+	int64_t count = older.has_units ? store_count_builds(store, choice->among) : 0;
+	return err_set(err,
+	               "there is no last~%" PRId64 ": only %" PRId64
+	               " build%s%s compiled something; see `btprof builds`",
+	               back, count, text_plural(count), choice->is_unrelated ? "" : " here");
+}
+
+static bool fail_to_find(struct store *store, struct arena *arena, const char *ref, struct err *err)
+{
+	text_list labels = {0};
+	VEC_ADD(&labels, "last");
+	store_list_labels(store, arena, &labels);
+	const char *near = text_nearest(ref, labels.items, labels.count);
+	VEC_RELEASE(&labels);
+	return store_ok(store, err) &&
+	       err_set(err, "no build has the id or label '%s'; %s", ref,
+	               near ? arena_format(arena, "did you mean '%s'?", near)
+	                    : "`btprof builds` lists them");
+}
+
+bool build_choose(struct build_choice *choice, struct store *store, struct arena *arena,
+                  const char *ref, const char *folder, struct err *err)
+{
+	int64_t number = 0;
+	*choice = (struct build_choice){0};
+	if (!ref || !strcmp(ref, "last") ||
+	    (text_starts(ref, "last~") && text_to_count(ref + strlen("last~"), &number))) {
+		if (!find_last(choice, store, arena, number, folder, err))
+			return false;
+	} else if ((text_to_count(ref, &number) && number &&
+	            (choice->build = store_find_build(store, arena,
+	                                              (struct build_filter){.id = number}))) ||
+	           (choice->build =
+	                    store_find_build(store, arena, (struct build_filter){.uuid = ref}))) {
+		return true;
+	} else if (!find_nearest(choice, store, arena, (struct build_filter){.label = ref},
+	                         folder)) {
+		return fail_to_find(store, arena, ref, err);
+	}
+	explain(choice, store, arena, folder);
+	return true;
+}

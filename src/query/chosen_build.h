@@ -1,0 +1,41 @@
+/*
+ * The build that a question is about. Each file of this folder answers one kind of question with
+ * plain structs, which the commands, the report and the C API all hand to view/:
+ *
+ * - summary.h, top.h and details.h are the answers of `summary`, `top` and `show`, and checkup.h
+ *   and prune_plan.h those of `doctor` and `prune`.
+ * - They rest on ranking.h, which orders entries, and drill.h, which looks inside one.
+ * - caveats.h says what a build's figures leave out.
+ */
+#pragma once
+
+#include "store/builds.h"
+
+struct chosen_build {
+	struct store *store;
+	struct arena *arena; /* for the strings of every answer about it */
+	const struct build *build;
+	struct build_sums sums;
+};
+
+typedef VEC(struct chosen_build) chosen_build_list;
+
+struct chosen_build chosen_build_of(struct store *store, struct arena *arena,
+                                    const struct build *build);
+/* Newest first. */
+void chosen_builds_select(struct store *store, struct arena *arena, struct build_filter filter,
+                          chosen_build_list *builds);
+
+struct build_choice {
+	const struct build *build;
+	struct build_filter among; /* the builds that `last` or a label was looked for in */
+	const char *notice; /* for the user, if that was beyond the folder's project; else NULL */
+	bool is_unrelated;  /* not even a project below the folder has it */
+};
+
+/*
+ * Finds the build that a REF names: an id, a uuid, a label, `last` (also for NULL) or `last~N`. The
+ * last three mean a build of `folder`'s project, if that has one. A NULL `folder` prefers none.
+ */
+bool build_choose(struct build_choice *choice, struct store *store, struct arena *arena,
+                  const char *ref, const char *folder, struct err *err);

@@ -1,0 +1,24 @@
+/* Which builds `prune` removes. */
+#pragma once
+
+#include "query/chosen_build.h"
+
+/* A build must meet every condition that is not zero. */
+struct prune_rule {
+	int64_t age_us;
+	int64_t keep; /* this many of each project's newest stay */
+	const char *label;
+	int64_t build_id;   /* is looked for in every project */
+	const char *folder; /* whose project is meant; NULL for all */
+};
+
+struct prune_plan {
+	const char *project; /* NULL if it is over all of them */
+	chosen_build_list builds;
+	int64_t candidates; /* the builds of that project, or all */
+	int64_t spared;     /* those of other projects that the rule would take */
+};
+
+void prune_plan_make(struct prune_plan *plan, struct store *store, struct arena *arena,
+                     const struct prune_rule *rule);
+void prune_plan_release(struct prune_plan *plan);

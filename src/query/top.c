@@ -1,0 +1,38 @@
+#include "query/top.h"
+
+#include "base/format.h"
+#include "query/caveats.h"
+
+bool top_make(struct top *top, const struct chosen_build *chosen, struct rank_query query,
+              int64_t since_us, struct err *err)
+{
+	enum kind kind = query.kind;
+	*top = (struct top){.query = query};
+	if (since_us) {
+		struct build_filter filter = {.project = chosen->build->project,
+		                              .has_units = true,
+		                              .since_us = since_us,
+		                              .up_to_sequence = chosen->build->sequence};
+		chosen_builds_select(chosen->store, chosen->arena, filter, &top->builds);
+		top->query.builds = &top->builds;
+	}
+	if (since_us && !top->builds.count)
+		return err_set(err, "this project has no build since %s",
+		               format_date(chosen->arena, since_us));
+	if (!ranking_make(&top->ranking, chosen, &top->query, err))
+		return false;
+	if (!top->ranking.entries && !(query.root && kind == KIND_DIRECTORY))
+		top->why_empty = caveat_for_empty_kind(chosen, kind);
+	if (kind != KIND_TU && kind != KIND_DIRECTORY && kind != KIND_LINK &&
+	    (kind != KIND_TIMEVAR || !top->ranking.entries))
+		caveats_about_detail(chosen, &top->notes);
+	caveats_about_coverage(chosen, &top->notes);
+	return true;
+}
+
+void top_release(struct top *top)
+{
+	ranking_release(&top->ranking);
+	VEC_RELEASE(&top->builds);
+	VEC_RELEASE(&top->notes);
+}

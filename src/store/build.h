@@ -1,0 +1,41 @@
+/* One build. Numbers may be UNKNOWN; schema/2.sql says what each field means. */
+#pragma once
+
+#include "base/mem.h"
+
+enum origin {
+	ORIGIN_RECORDED,
+	ORIGIN_IMPORTED,
+	ORIGIN_MERGED,
+	ORIGIN_COUNT
+};
+
+extern const char *const origin_names[ORIGIN_COUNT];
+
+struct build {
+	/* What a record says of its build. The first record decides. */
+	const char *key;               /* records with the same one form a build */
+	int64_t idle_limit_us;         /* unless there was a pause this long between them */
+	const char *label, *work_tree; /* each may be NULL */
+	const char *start_folder, *directory, *command, *host;
+	int64_t jobs, cores, memory_kb;
+
+	/* What the store adds. */
+	int64_t id, sequence, units;
+	enum origin origin;
+	const char *uuid, *project, *root;
+	const char *ancestor, *git_commit, *owner; /* each may be NULL */
+	int64_t start_us, end_us, recorded_us;
+	bool is_run, is_redacted;
+
+	/* What follows from that. Ask these, and not the origin, what a build can be used for. */
+	int64_t wall_us;
+	int64_t date_us;        /* the one to show for it */
+	bool has_commands;      /* whole, with their values */
+	bool has_cpu_times;     /* and memory */
+	bool has_graphs;        /* of includes, and of the files that connect its steps */
+	bool has_local_sources; /* its paths name files of this machine */
+	bool is_own;            /* this user recorded it on this machine, into this very file */
+};
+
+typedef VEC(struct build) build_list;

@@ -1,0 +1,12 @@
+/* All that is kept of format 1: how to read its spool records, and how to migrate its files. */
+#pragma once
+
+#include "store/store.h"
+#include "store/tables.h"
+
+extern const struct record_layout format1_record;
+
+/* Its hash. The ids in ClickHouse come from it too, so that no build is uploaded twice. */
+uint64_t format1_hash(const void *bytes, size_t length);
+/* Inside a transaction, with the views dropped. `tables` is the SQL of format 2. */
+void format1_migrate(struct store *store, const char *tables);

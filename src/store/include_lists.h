@@ -1,0 +1,26 @@
+/* What each file includes. Units that see the same list share it. Only this folder includes this.
+ */
+#pragma once
+
+#include "store/db.h"
+
+/* Adds the list if it is new. The edges all have the same includer. */
+int64_t db_include_list_id(struct store *store, const stored_include_list *edges);
+/* What include_list.hash holds. */
+int64_t db_include_list_hash(const struct stored_include *edges, size_t count);
+/* What one included file adds to unit.include_shape. */
+int64_t db_include_shape_part(const char *path);
+/* Adds the ids of a unit's include lists. */
+void db_include_list_ids(struct store *store, int64_t unit_id, id_list *ids);
+/* Valid until the next call. */
+const struct stored_include *db_include_list(struct store *store, int64_t list_id, size_t *count);
+
+struct inclusion {
+	int64_t unit_id, step_id, name_id;
+};
+
+typedef VEC(struct inclusion) inclusion_list;
+
+/* Adds each unit of the build once for each of the `wanted` files, by name id, that it includes. */
+void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted,
+                        inclusion_list *inclusions);

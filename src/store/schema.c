@@ -1,0 +1,179 @@
+#include "store/schema.h"
+
+#include "base/embed.h"
+#include "base/text.h"
+#include "store/format1.h"
+
+EMBED_FILE(format1_sql, "schema/1.sql");
+EMBED_FILE(format2_sql, "schema/2.sql");
+EMBED_FILE(views_sql, "schema/views.sql");
+
+#define APPLICATION_ID 1651798118 /* "btpf" */
+#define VIEW_MARK "\nCREATE VIEW "
+
+enum {
+	PAGES_AT_ONCE = 4096
+};
+
+/* A new format is a file in schema/ and a row here. */
+static const struct {
+	const char *tables;
+	void (*migrate_to)(struct store *store, const char *tables);
+} formats[FORMAT + 1] = {[1] = {format1_sql, NULL}, [2] = {format2_sql, format1_migrate}};
+
+/* Runs `pattern` for each public view, with the view's definition from its name on for %.*s. */
+static void for_each_view(struct store *store, const char *pattern, const char *end)
+{
+	for (const char *at = views_sql; (at = strstr(at, VIEW_MARK));) {
+		at += strlen(VIEW_MARK);
+		db_script(store, arena_format(&store->arena, pattern, (int)strcspn(at, end), at));
+	}
+}
+
+void db_use_own_views(struct store *store)
+{
+	for_each_view(store, "CREATE TEMP VIEW %.*s", ";");
+}
+
+static void finish_schema(struct store *store)
+{
+	db_script(store, views_sql);
+	for (int64_t kind = 0; kind < KIND_COUNT; kind++)
+		db_run(store, "REPLACE INTO kind VALUES (?, ?)", "it", kind, kind_names[kind]);
+	db_script(store, arena_format(&store->arena,
+	                              "PRAGMA application_id = %d; PRAGMA user_version = %d",
+	                              APPLICATION_ID, FORMAT));
+}
+
+static void create_schema(struct store *store)
+{
+	store_begin(store);
+	if (!db_run(store, "PRAGMA application_id", "")) { /* unless someone else just did */
+		db_script(store, formats[FORMAT].tables);
+		finish_schema(store);
+	}
+	store_commit(store, &store->err);
+}
+
+/* All that matters of a table or an index, whatever the text that made it. NULL if it is missing.
+ */
+static const char *describe(struct store *store, const char *name)
+{
+	sqlite3_stmt *query = db_query(
+	        store,
+	        "SELECT m.type || tbl_name || CASE WHEN m.type = 'index'"
+	        " THEN (SELECT group_concat(name) FROM pragma_index_info(m.name))"
+	        " WHEN rootpage THEN (SELECT group_concat(name || type || \"notnull\" || pk || "
+	        "hidden)"
+	        " FROM pragma_table_xinfo(m.name)) ELSE '' END FROM sqlite_master m WHERE name = ?",
+	        "t", name);
+	return db_step(store, query) ? db_copy_text(query, 0, &store->arena) : NULL;
+}
+
+/* Compares the file with a new one in memory. What the user has added to it does no harm. */
+static bool has_schema_of(struct store *store, int format)
+{
+	struct store model = {.path = ":memory:"};
+	bool is_same = true;
+	if (sqlite3_open(model.path, &model.db) != SQLITE_OK)
+		db_fail(&model);
+	db_script(&model, formats[format].tables);
+	if (format == FORMAT)
+		db_script(&model, views_sql);
+	for (sqlite3_stmt *object = db_query(&model, "SELECT name FROM sqlite_master", "");
+	     is_same && db_step(&model, object);)
+		is_same = text_equal(describe(&model, db_text(object, 0)),
+		                     describe(store, db_text(object, 0)));
+	if (model.failed && !store->failed) {
+		store->failed = true;
+		store->err = model.err;
+	}
+	db_reset_queries(store);
+	db_finalize_queries(&model);
+	sqlite3_close(model.db);
+	arena_release(&model.arena);
+	return is_same;
+}
+
+/* A wrapper has no time for the comparison. With no view in a table's place, it cannot hang. */
+static bool has_real_tables(struct store *store)
+{
+	static const char sql[] =
+	        "SELECT rootpage FROM sqlite_master WHERE name = ? AND type = 'table'";
+	bool has_all = db_run(store, sql, "t", build_table.name) && db_run(store, sql, "t", "name");
+	for (const struct sql_table *const *table = part_tables; has_all && *table; table++)
+		has_all = db_run(store, sql, "t", (*table)->name);
+	return has_all;
+}
+
+static void refuse(struct store *store, const char *why)
+{
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+	if (!store->failed)
+		err_write(&store->err, "'%s' %s", store->path, why);
+	store->failed = true;
+}
+
+int db_check_format(struct store *store, bool may_create)
+{
+	db_script(store, "BEGIN"); /* or a migration could end between two of these questions */
+	int64_t application = db_run(store, "PRAGMA application_id", "");
+	int64_t format = db_run(store, "PRAGMA user_version", "");
+	bool is_empty =
+	        !application && !format && !db_run(store, "SELECT count(*) FROM sqlite_master", "");
+	if (is_empty && !may_create)
+		refuse(store, "is empty: nothing has been recorded in it");
+	else if (!is_empty && application != APPLICATION_ID)
+		refuse(store, "is some other program's database; btprof leaves it alone");
+	else if (format > FORMAT)
+		refuse(store, "was written by a newer btprof; upgrade to read it");
+	else if (!is_empty && (format < 1 || !(format == FORMAT && store->mode == STORE_IN_PASSING
+	                                               ? has_real_tables(store)
+	                                               : has_schema_of(store, (int)format))))
+		refuse(store, "is damaged: its tables are not those of btprof");
+	store_commit(store, &store->err);
+	if (!is_empty || store->failed)
+		return (int)format;
+	create_schema(store);
+	return (int)db_run(store, "PRAGMA user_version", "");
+}
+
+void db_migrate(struct store *store)
+{
+	store_begin(store);
+	int64_t format =
+	        db_run(store, "PRAGMA user_version", ""); /* someone else may just have done it */
+	if (format > 0 && format < FORMAT) {
+		for_each_view(store, "DROP VIEW IF EXISTS %.*s", " ");
+		while (++format <= FORMAT)
+			formats[format].migrate_to(store, formats[format].tables);
+		finish_schema(store);
+	}
+	store_commit(store, &store->err);
+}
+
+void db_migrate_copy(struct store *store)
+{
+	sqlite3 *original = store->db;
+	int result = SQLITE_OK;
+	db_finalize_queries(store);
+	sqlite3_backup *backup = sqlite3_open("", &store->db)
+	                                 ? NULL
+	                                 : sqlite3_backup_init(store->db, "main", original, "main");
+	while (backup && (result = sqlite3_backup_step(backup, PAGES_AT_ONCE)) == SQLITE_OK)
+		progress_report(store->progress, "Copying an older database",
+		                1 - (double)sqlite3_backup_remaining(backup) /
+		                                sqlite3_backup_pagecount(backup));
+	if (sqlite3_backup_finish(backup) != SQLITE_OK || result != SQLITE_DONE)
+		store->failed =
+		        !err_set(&store->err,
+		                 "'%s' is of an older format, and no temporary copy could be made "
+		                 "to read it: %s",
+		                 store->path, sqlite3_errstr(result ? result : SQLITE_NOMEM));
+	store->failed = !store_ok(store, &store->err);
+	store->unlocked_path = NULL;
+	sqlite3_close(original);
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+	db_migrate(store);
+}

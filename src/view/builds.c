@@ -1,0 +1,100 @@
+#include "view/builds.h"
+
+#include "base/format.h"
+#include "view/rows.h"
+
+#include <inttypes.h>
+
+void builds_view_list(struct page *page, const chosen_build_list *builds, int64_t total)
+{
+	struct table table = rows_of_builds(&page->arena, builds->items, builds->count, true);
+	page_table(page, "rows", &table);
+	if (!builds->count)
+		page_note(page, "No build is recorded. Record one with `make CC=\"btprof gcc\" "
+		                "CXX=\"btprof g++\"`.");
+	else if ((int64_t)builds->count < total)
+		page_line(page, STYLE_FAINT,
+		          "The newest %zu of %" PRId64 " builds; -n 0 lists all.", builds->count,
+		          total);
+}
+
+void builds_view_import(struct page *page, const struct chosen_build *chosen,
+                        const struct import *import)
+{
+	struct arena *arena = &page->arena;
+	int64_t units = chosen->sums.units;
+	rows_introduce_build(page, chosen);
+	page_field(page, "traces", value_integer(import->traces));
+	page_field(page, "reports", value_integer(import->reports));
+	page_field(page, "problems", value_integer(import->problems));
+	page_line(page, STYLE_PLAIN, "Imported %s, with %s of compiling%s.",
+	          format_count(arena, units, "TU"), format_time(arena, chosen->sums.work_us),
+	          import->problems ? arena_format(arena, "; %s could not be read",
+	                                          format_count(arena, import->problems, "input"))
+	                           : "");
+	if (!import->timed)
+		page_note(page, "There is no timeline: these files carry no start times.");
+	else if (import->timed < units)
+		page_note(page, arena_format(arena, "The timeline lacks %s with no start time.",
+		                             format_count(arena, units - import->timed, "TU")));
+	page_line(page, STYLE_BOLD, "Next: %s",
+	          page_suggest(page, arena, import->traces ? "summary" : "top --by timevar"));
+}
+
+void builds_view_merge(struct page *page, const merged_build_list *merged, int64_t refused)
+{
+	static const struct column columns[] = {{"id", "id", COLUMN_COUNT},
+	                                        {"uuid", NULL, COLUMN_PLAIN},
+	                                        {"label", "label", COLUMN_PLAIN},
+	                                        {"host", "host", COLUMN_PLAIN},
+	                                        {"added_invocations", "new steps", COLUMN_COUNT},
+	                                        BASIS_COLUMN,
+	                                        {"source", "from", COLUMN_PATH}};
+	struct table table = TABLE_OF(columns);
+	int64_t present = 0;
+	VEC_EACH(each, merged) {
+		present += !each->added_steps;
+		TABLE_PUT(&table, columns, value_integer(each->id), value_text(each->build.uuid),
+		          value_text(each->build.label), value_text(each->build.host),
+		          value_integer(each->added_steps), value_basis(BASIS_MEASURED),
+		          value_text(each->source));
+	}
+	page_table(page, "rows", &table);
+	page_gap(page);
+	page_field(page, "merged", value_integer((int64_t)merged->count - present));
+	page_field(page, "refused", value_integer(refused));
+	page_line(page, STYLE_PLAIN, "Merged %s%s.",
+	          format_count(&page->arena, (int64_t)merged->count - present, "build"),
+	          present ? arena_format(&page->arena, "; %" PRId64 " %s here already", present,
+	                                 present == 1 ? "was" : "were")
+	                  : "");
+}
+
+void builds_view_prune(struct page *page, const struct prune_plan *plan, bool is_dry,
+                       int64_t freed_bytes)
+{
+	struct arena *arena = &page->arena;
+	size_t count = plan->builds.count;
+	struct table table = rows_of_builds(arena, plan->builds.items, count, false);
+	const char *among =
+	        arena_format(arena, "%s in %s", format_count(arena, plan->candidates, "build"),
+	                     !plan->project   ? "all projects"
+	                     : *plan->project ? plan->project
+	                                      : "no project");
+	page_table(page, "rows", &table);
+	page_field(page, "removed", value_count(is_dry ? 0 : count));
+	page_field(page, "freed_bytes", value_integer(freed_bytes));
+	page_field(page, "project", value_text(plan->project));
+	page_gap(page);
+	if (!count)
+		page_line(page, STYLE_PLAIN, "Nothing to remove among %s.", among);
+	else if (is_dry)
+		page_line(page, STYLE_PLAIN, "Would remove %zu of %s.", count, among);
+	else
+		page_line(page, STYLE_PLAIN, "Removed %zu of %s, and freed %s.", count, among,
+		          format_memory(arena, freed_bytes / 1024));
+	if (plan->spared)
+		page_note(page,
+		          arena_format(arena, "With --all, %s of other projects would go too.",
+		                       format_count(arena, plan->spared, "build")));
+}

@@ -1,0 +1,118 @@
+#include "view/details.h"
+
+#include "base/format.h"
+#include "view/rows.h"
+
+#include <inttypes.h>
+
+static void describe_entry(struct page *page, const struct details *details)
+{
+	const struct rank_row *row = &details->entry.row;
+	page_field(page, "kind", value_text(kind_names[details->entry.kind]));
+	page_field(page, "name", value_text(row->name));
+	page_field(page, "total_us", value_integer(row->figures.total_us));
+	page_field(page, "self_us", value_integer(row->figures.self_us));
+	page_field(page, "count", value_integer(row->figures.count));
+	page_field(page, "tus", value_integer(row->figures.units));
+	page_field(page, "share", value_real(row->share));
+	page_field(page, "basis", value_basis(row->figures.basis));
+	page_field(page, "covered_us", value_integer(details->drill.read_us));
+	page_gap(page);
+}
+
+static void describe_command(struct page *page, const struct details *details)
+{
+	const struct unit_facts *unit = details->drill.units.items;
+	page_field(page, "command", value_text(details->command));
+	page_field(page, "directory", value_text(details->folder));
+	page_field(page, "cpu_us", value_if_known(unit->cpu_us));
+	page_field(page, "max_rss_kb", value_if_known(unit->max_rss_kb));
+	if (details->command) {
+		page_line(page, STYLE_PLAIN, "%s CPU and %s at its peak, in %s:",
+		          format_time(&page->arena, unit->cpu_us),
+		          format_memory(&page->arena, unit->max_rss_kb), details->folder);
+		page_line(page, STYLE_FAINT, "%s", details->command);
+	}
+	page_gap(page);
+}
+
+static void describe_history(struct page *page, const unit_facts_list *units)
+{
+	static const struct column columns[] = {{"build_id", "build", COLUMN_COUNT},
+	                                        {"start_us", "when", COLUMN_DATE},
+	                                        {"wall_us", "wall", COLUMN_TIME},
+	                                        {"cpu_us", "CPU", COLUMN_TIME},
+	                                        {"max_rss_kb", "memory", COLUMN_MEMORY},
+	                                        {"cached", NULL, COLUMN_PLAIN},
+	                                        BASIS_COLUMN,
+	                                        {NULL, "", COLUMN_BAR}};
+	struct table table = TABLE_OF(columns);
+	int64_t longest_us = 1;
+	VEC_EACH(unit, units)
+		longest_us = max_i64(longest_us, unit->wall_us);
+	VEC_EACH(unit, units)
+		TABLE_PUT(&table, columns, value_integer(unit->build_id),
+		          value_if_known(unit->start_us), value_integer(unit->wall_us),
+		          value_if_known(unit->cpu_us), value_if_known(unit->max_rss_kb),
+		          value_boolean(unit->is_cached), value_basis(BASIS_MEASURED),
+		          value_real((double)unit->wall_us / (double)longest_us));
+	if (units->count > 1)
+		page_line(page, STYLE_BOLD, "Its latest compiles");
+	(units->count > 1 ? page_table : page_data_table)(page, "history", &table);
+	page_gap(page);
+}
+
+static void describe_touching(struct page *page, struct touch_cost cost)
+{
+	static const struct column columns[] = {{"tus", NULL, COLUMN_COUNT},
+	                                        {"cpu_us", NULL, COLUMN_TIME},
+	                                        {"predicted_wall_us", NULL, COLUMN_TIME},
+	                                        {"jobs", NULL, COLUMN_COUNT}};
+	struct arena *arena = &page->arena;
+	struct table table = TABLE_OF(columns);
+	TABLE_PUT(&table, columns, value_integer(cost.units), value_if_known(cost.cpu_us),
+	          value_if_known(cost.wall_us), value_integer(cost.jobs));
+	page_object(page, "touch", &table);
+	page_line(
+	        page, STYLE_PLAIN,
+	        "Touching it rebuilds %s: %s of CPU, and a predicted %s of wall time at -j%" PRId64
+	        ".",
+	        format_count(arena, cost.units, "TU"), format_time(arena, cost.cpu_us),
+	        format_time(arena, cost.wall_us), cost.jobs);
+}
+
+void details_view_add(const struct drill_view *view, const struct chosen_build *chosen,
+                      const struct details *details, struct touch_cost touch,
+                      bool lists_occurrences)
+{
+	struct page *page = view->page;
+	const struct drill *drill = &details->drill;
+	enum kind kind = details->entry.kind;
+	rows_introduce_build(page, chosen);
+	describe_entry(page, details);
+	if (lists_occurrences && page->format == FORMAT_CSV) /* which takes the first table */
+		drill_view_occurrences(view);
+	drill_view_inside(view);
+	if (details->parts.count) {
+		rows_add_brief_rankings(page, &details->parts, SIZE_MAX);
+		describe_command(page, details);
+		describe_history(page, &details->history);
+	}
+	drill_view_list(view, "callers", kind == KIND_HEADER ? "Included by" : "Caused directly by",
+	                &drill->callers);
+	if (kind == KIND_HEADER)
+		drill_view_list(view, "chains", "Include chains", &drill->chains);
+	if (kind == KIND_TEMPLATE || kind == KIND_INSTANTIATION)
+		drill_view_list(view, "triggers", "Triggered by the project's code at",
+		                &drill->triggers);
+	if (kind != KIND_TU && kind != KIND_FUNCTION)
+		drill_view_units(view);
+	if (lists_occurrences && page->format != FORMAT_CSV)
+		drill_view_occurrences(view);
+	if (touch.units)
+		describe_touching(page, touch);
+	page_notes(page, &details->notes);
+	if (drill->basis == BASIS_SAMPLED)
+		page_line(page, STYLE_FAINT,
+		          "GCC's times are sampled; a count with + is a lower bound.");
+}

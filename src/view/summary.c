@@ -1,0 +1,151 @@
+#include "view/summary.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "view/rows.h"
+
+#include <inttypes.h>
+
+enum {
+	USUAL_ROWS = 3,
+	FAILURES_SHOWN = 3,
+	/* Around the rankings: the heading, the phases, blank lines, the footer and the prompt. */
+	FIXED_LINES = 12
+};
+
+static void describe_times(struct page *page, const struct chosen_build *chosen)
+{
+	const struct build *build = chosen->build;
+	const struct build_sums *sums = &chosen->sums;
+	struct arena *arena = &page->arena;
+	struct buf line = {0};
+	page_field(page, "wall_us", value_if_known(build->wall_us));
+	page_field(page, "cpu_us", value_if_known(sums->cpu_us));
+	page_field(page, "work_us", value_integer(sums->work_us));
+	page_field(page, "link_us", value_integer(sums->link_us));
+	page_field(page, "max_rss_kb", value_if_known(sums->max_rss_kb));
+	if (build->wall_us >= 0)
+		buf_format(&line, "%s wall, ", format_time(arena, build->wall_us));
+	if (sums->cpu_us >= 0)
+		buf_format(&line, "%s CPU", format_time(arena, sums->cpu_us));
+	else
+		buf_format(&line, "%s of compiling", format_time(arena, sums->work_us));
+	if (build->wall_us > 0)
+		buf_format(&line, ", %.1f jobs at once",
+		           (double)sums->busy_us / (double)build->wall_us);
+	if (build->cores > 0)
+		buf_format(&line, " on %s", format_count(arena, build->cores, "core"));
+	if (sums->max_rss_kb >= 0)
+		buf_format(&line, ", largest job %s", format_memory(arena, sums->max_rss_kb));
+	page_line(page, STYLE_PLAIN, "%s", line.data);
+	buf_release(&line);
+}
+
+static void describe_steps(struct page *page, const struct chosen_build *chosen)
+{
+	const struct build_sums *sums = &chosen->sums;
+	struct arena *arena = &page->arena;
+	struct buf line = {0};
+	int64_t cache_calls = sums->cache_hits + sums->cache_misses;
+	double hit_rate = (double)sums->cache_hits / (double)max_i64(cache_calls, 1);
+	page_field(page, "invocations", value_integer(sums->steps));
+	page_field(page, "tus", value_integer(sums->units));
+	page_field(page, "links", value_integer(sums->links));
+	page_field(page, "cache_hits", value_integer(sums->cache_hits));
+	page_field(page, "cache_misses", value_integer(sums->cache_misses));
+	page_field(page, "cache_hit_rate", cache_calls ? value_real(hit_rate) : value_text(NULL));
+	buf_add_text(&line, format_count(arena, sums->units, "TU"));
+	if (sums->links)
+		buf_format(&line, ", %s (%s)", format_count(arena, sums->links, "link"),
+		           format_time(arena, sums->link_us));
+	if (sums->compilers)
+		buf_format(&line, ", %s%s", sums->compilers,
+		           sums->sampled_units ? " (sampled)" : "");
+	if (cache_calls)
+		buf_format(&line, ", ccache hit rate %.0f%%", 100 * hit_rate);
+	page_line(page, STYLE_PLAIN, "%s", line.data);
+	buf_release(&line);
+}
+
+void summary_view_name_failures(struct page *page, const failure_list *failures)
+{
+	struct buf names = {0};
+	for (size_t i = 0; i < failures->count && i < FAILURES_SHOWN; i++) {
+		const struct failure *failure = &failures->items[i];
+		buf_format(&names, "%s%s (%s)", i ? ", " : "", path_base(failure->name),
+		           failure->signal >= 0 ? strsignal((int)failure->signal)
+		                                : arena_format(&page->arena, "exit %" PRId64,
+		                                               failure->exit_code));
+	}
+	if (failures->count)
+		page_line(page, STYLE_ALERT, "%s failed: %s%s",
+		          format_count(&page->arena, (int64_t)failures->count, "step"), names.data,
+		          failures->count > FAILURES_SHOWN ? " and more" : "");
+	buf_release(&names);
+}
+
+static void list_failures(struct page *page, const failure_list *failures)
+{
+	static const struct column columns[] = {{"name", NULL, COLUMN_PATH},
+	                                        {"exit_code", NULL, COLUMN_COUNT},
+	                                        {"signal", NULL, COLUMN_COUNT},
+	                                        BASIS_COLUMN};
+	struct table table = TABLE_OF(columns);
+	VEC_EACH(failure, failures)
+		TABLE_PUT(&table, columns, value_text(failure->name),
+		          value_if_known(failure->exit_code), value_if_known(failure->signal),
+		          value_basis(BASIS_MEASURED));
+	page_data_table(page, "failures", &table);
+}
+
+static size_t rows_per_kind(const struct page *page, const struct summary *summary)
+{
+	const struct terminal *terminal = &page->terminal;
+	if (!terminal->height || page->format != FORMAT_TEXT)
+		return USUAL_ROWS;
+	int64_t room = (int64_t)terminal->height - FIXED_LINES - (summary->failures.count ? 2 : 0);
+	VEC_EACH(note, &summary->notes)
+		room -= (int64_t)(strlen(*note) / terminal->width + 1);
+	return (size_t)min_i64(max_i64(room / (int64_t)(summary->rankings.count - 1), 1),
+	                       SUMMARY_MOST_ROWS);
+}
+
+void summary_view_add(struct page *page, const struct chosen_build *chosen,
+                      const struct summary *summary)
+{
+	rows_introduce_build(page, chosen);
+	describe_times(page, chosen);
+	describe_steps(page, chosen);
+	page_gap(page);
+	rows_add_brief_rankings(page, &summary->rankings, rows_per_kind(page, summary));
+	list_failures(page, &summary->failures);
+	summary_view_name_failures(page, &summary->failures);
+	page_notes(page, &summary->notes);
+	page_line(page, STYLE_BOLD, "Next: %s", page_suggest(page, &page->arena, summary->next));
+}
+
+void summary_view_of_run(const struct page *page, const struct chosen_build *chosen,
+                         int64_t wall_us, int64_t cpu_us, const text_list *warnings,
+                         text_list *lines)
+{
+	struct arena *arena = chosen->arena;
+	const struct build_sums *sums = &chosen->sums;
+	VEC_ADD(lines,
+	        arena_format(
+	                arena, "build %" PRId64 ": %s wall, %s CPU, %.1f jobs at once; %s, %s%s",
+	                chosen->build->id, format_time(arena, wall_us), format_time(arena, cpu_us),
+	                (double)sums->busy_us / (double)max_i64(chosen->build->wall_us, 1),
+	                format_count(arena, sums->steps, "step"),
+	                format_count(arena, sums->units, "TU"),
+	                sums->failures ? arena_format(arena, ", %" PRId64 " failed", sums->failures)
+	                               : ""));
+	VEC_EACH(warning, warnings)
+		VEC_ADD(lines, arena_format(arena, "warning: %s", *warning));
+	if (sums->steps)
+		VEC_ADD(lines, arena_format(arena, "next: %s%s",
+		                            sums->units ? arena_format(arena, "%s or ",
+		                                                       page_suggest(page, arena,
+		                                                                    "summary"))
+		                                        : "",
+		                            page_suggest(page, arena, "timeline")));
+}

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "query/summary.h"
+#include "view/page.h"
+
+enum {
+	SUMMARY_MOST_ROWS = 5
+};
+
+/* On a terminal it shows as many rows of each kind as fit the screen. */
+void summary_view_add(struct page *page, const struct chosen_build *chosen,
+                      const struct summary *summary);
+/* The line that names the failed steps, if there are any. */
+void summary_view_name_failures(struct page *page, const failure_list *failures);
+/* What `run` says at its end, a line for each. */
+void summary_view_of_run(const struct page *page, const struct chosen_build *chosen,
+                         int64_t wall_us, int64_t cpu_us, const text_list *warnings,
+                         text_list *lines);

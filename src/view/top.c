@@ -1,0 +1,92 @@
+#include "view/top.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "query/coverage.h"
+#include "view/rows.h"
+
+static const char *describe_filters(struct arena *arena, const struct rank_query *query,
+                                    const struct ranking *ranking)
+{
+	return arena_format(
+	        arena, "%s%s%s",
+	        query->match ? arena_format(arena, " matching '%s'", query->match) : "",
+	        ranking->source ? arena_format(arena, " in %s", path_base(ranking->source)) : "",
+	        query->root ? arena_format(arena, " under %s", query->root) : "");
+}
+
+static void describe_coverage(struct page *page, const struct rank_query *query,
+                              const struct ranking *ranking)
+{
+	struct arena *arena = &page->arena;
+	double share = (double)ranking->covered_us / (double)max_i64(ranking->work_us, 1);
+	page_field(page, "entries", value_integer((int64_t)ranking->matches));
+	page_field(page, "covered_us", value_integer(ranking->covered_us));
+	page_field(page, "covered_share", value_real(share));
+	page_field(page, "covered_is_lower_bound", value_boolean(ranking->covers_more));
+	if (!ranking->rows.count)
+		return;
+	page_line(page, STYLE_PLAIN, "%zu of %zu %s%s, covering %s%s%s: %s of the %s %s.",
+	          ranking->rows.count, ranking->matches, rows_kind_plural(arena, query->kind),
+	          describe_filters(arena, query, ranking), ranking->covers_more ? "at least " : "",
+	          format_time(arena, ranking->covered_us),
+	          query->sort == SORT_SELF ? " of self time" : "", format_share(arena, share),
+	          query->builds ? "builds'" : "build's", format_time(arena, ranking->work_us));
+	bool has_overlap = false;
+	VEC_EACH(row, &ranking->rows)
+		has_overlap |= coverage_repeats_others(query->kind, row->name);
+	if (has_overlap)
+		page_line(page, STYLE_FAINT,
+		          "The rows for phases, for the front end and with | repeat the others, "
+		          "and are not in that sum.");
+}
+
+static void describe_basis(struct page *page, const struct rank_query *query,
+                           const struct ranking *ranking)
+{
+	bool has_basis[BASIS_COUNT] = {false};
+	VEC_EACH(row, &ranking->rows)
+		has_basis[row->figures.basis] = true;
+	if (has_basis[BASIS_SAMPLED])
+		page_line(page, STYLE_FAINT, "GCC's times are sampled%s.",
+		          query->kind == KIND_PHASE ? "" : "; a count with + is a lower bound");
+	if (has_basis[BASIS_INFERRED] && query->kind != KIND_TRIGGER)
+		page_line(page, STYLE_FAINT,
+		          "Some times are inferred: one command compiled several TUs.");
+	if (ranking->rows.count && ranking_key(&ranking->rows.items[0].figures, query->sort) < 0)
+		page_note(page, arena_format(&page->arena,
+		                             "These rows have no %s figures, so they are "
+		                             "in order of total time.",
+		                             sort_key_names[query->sort]));
+}
+
+void top_view_add(struct page *page, const struct chosen_build *chosen, const struct top *top,
+                  const char *since)
+{
+	struct arena *arena = &page->arena;
+	const struct rank_query *query = &top->query;
+	struct table table = rows_of_ranking(arena, &top->ranking, query->sort);
+	rows_introduce_build(page, chosen);
+	if (since) {
+		page_field(page, "builds", value_count(top->builds.count));
+		page_line(page, STYLE_BOLD, "Ranked over the %s of the last %s",
+		          format_count(arena, (int64_t)top->builds.count, "build"), since);
+	}
+	page_field(page, "kind", value_text(kind_names[query->kind]));
+	page_field(page, "sort", value_text(sort_key_names[query->sort]));
+	page_gap(page);
+	page_table(page, "rows", &table);
+	page_gap(page);
+	describe_coverage(page, query, &top->ranking);
+	describe_basis(page, query, &top->ranking);
+	if (top->why_empty)
+		page_note(page, top->why_empty);
+	else if (!top->ranking.rows.count)
+		page_note(page, arena_format(arena, "There are no %s%s.%s",
+		                             rows_kind_plural(arena, query->kind),
+		                             describe_filters(arena, query, &top->ranking),
+		                             query->root ? " If the project is wider than that, "
+		                                           "name its folder with --root."
+		                                         : ""));
+	page_notes(page, &top->notes);
+}

@@ -1,8 +1,6 @@
 #include "advice/advisers.h"
 
 #include "advice/churn.h"
-#include "base/clock.h"
-#include "base/file.h"
 #include "query/caveats.h"
 
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "advice/advisers.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "profile/source_text.h"

@@ -1,13 +1,11 @@
 #include "advice/churn.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "os/launch_capture.h"
 #include "store/steps.h"
 #include "store/totals.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* About once a month, which is when a full rebuild starts to cost more than the header saves. */

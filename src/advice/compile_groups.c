@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "profile/source_text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Larger batches save little more, and make every edit dearer. */

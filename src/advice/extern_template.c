@@ -3,13 +3,11 @@
 
 #include "advice/trial.h"
 #include "base/format.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
 #include "profile/source_text.h"
 #include "query/scope.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {

@@ -3,13 +3,10 @@
 
 #include "base/format.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "query/short_paths.h"
 #include "toolchain/tools.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
 	NAMES_SHOWN = 4

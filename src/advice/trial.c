@@ -1,11 +1,6 @@
 #include "advice/trial.h"
 
 #include "advice/files.h"
-#include "advice/kind.h"
-#include "base/text.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* So that a sample does not rest on one batch. */
 enum {

@@ -3,9 +3,6 @@
 #include "base/text.h"
 #include "profile/span_walk.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Where time goes inside a span. */
 struct open_span {
 	uint32_t file; /* 0: the source */

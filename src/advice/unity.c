@@ -8,7 +8,6 @@
 #include "base/path.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Shorter tasks are too often missed for their absence from another unit to mean anything. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/step.h"
+#include "toolchain/guess.h"
 
 #include <string.h>
 
@@ -77,8 +78,7 @@ static const struct process *driver_of(const struct process_tree *tree,
 	for (const struct process *above = linker; above > all->items[0] && above->parent;) {
 		above = &tree->processes.items[above->parent];
 		const char *name = above->last.count ? path_base(above->last.words[0]) : "";
-		if (above < all->items[0] || (!strstr(name, "cc") && !strstr(name, "++") &&
-		                              !strstr(name, "clang") && !strstr(name, "collect2")))
+		if (above < all->items[0] || !guess_is_link_driver(name))
 			break;
 		driver = above;
 	}

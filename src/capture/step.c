@@ -1,15 +1,12 @@
 /* Running a wrapped command, with as much timing as is harmless. */
 #include "capture/step_units.h"
 
-#include "base/clock.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "capture/step_files.h"
 #include "os/counter.h"
 #include "preload/process_format.h"
 #include "toolchain/compiler.h"
 
-#include <string.h>
 #include <sys/wait.h>
 
 /* Says why no timing can be added, whichever family the compiler is of. */

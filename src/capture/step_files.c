@@ -6,8 +6,6 @@
 #include "toolchain/depfile.h"
 #include "toolchain/system_folders.h"
 
-#include <string.h>
-
 /* The kernel stamps files from a clock that may be one tick behind. */
 #define STAMP_TOLERANCE_US (10 * MILLISECOND_US)
 

@@ -1,6 +1,5 @@
 #include "capture/step_units.h"
 
-#include "base/text.h"
 #include "capture/git_tree.h"
 #include "capture/step_files.h"
 #include "profile/time_report.h"

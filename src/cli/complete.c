@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "query/ranking.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct completion {

@@ -1,7 +1,5 @@
 #include "cli/diff_inputs.h"
 
-#include "base/text.h"
-
 #include <sys/stat.h>
 
 static bool choose_side(struct context *context, const char *ref, struct diff_side *side,

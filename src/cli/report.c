@@ -2,7 +2,6 @@
 
 #include "base/format.h"
 #include "report/report.h"
-#include "view/progress_bar.h"
 
 #define USUAL_FILE "btprof-report.html"
 

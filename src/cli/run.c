@@ -7,8 +7,6 @@
 #include "toolchain/family.h"
 #include "view/summary.h"
 
-#include <string.h>
-
 static void describe_build(struct context *context, const struct run_result *result)
 {
 	const struct outcome *outcome = &result->outcome;

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "query/scope.h"
 
 #include <inttypes.h>

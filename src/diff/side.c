@@ -1,12 +1,10 @@
 #include "diff/side.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "query/short_paths.h"
 #include "schedule/timeline.h"
 #include "store/steps.h"
 #include "toolchain/compile_flags.h"
-#include "toolchain/tools.h"
 
 #include <ctype.h>
 

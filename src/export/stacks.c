@@ -6,7 +6,6 @@
 #include "query/short_paths.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct writer {
 	struct export *export;

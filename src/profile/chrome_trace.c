@@ -1,7 +1,6 @@
 #include "profile/chrome_trace.h"
 
 #include "base/map.h"
-#include "base/text.h"
 #include "profile/plain_event.h"
 #include "profile/profile.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "profile/cxx_name.h"
 #include "profile/source_text.h"
 

@@ -347,7 +347,7 @@ static void read_sample(struct reader *reader, struct unpacker *in)
 	reader->cpu_us += cpu_us;
 }
 
-/* If an id is skipped, the child process that was naming those samples died. */
+/* CPU time is skipped where the child process that was naming its samples died. */
 static void skip_to(struct reader *reader, int64_t cpu_us)
 {
 	if (cpu_us <= reader->cpu_us)

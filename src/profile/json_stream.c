@@ -1,7 +1,5 @@
 #include "profile/json_stream.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,6 +1,5 @@
 #include "prove/scratch_compiler.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum {
 	GAPS_SHOWN = 3

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/embed.h"
 #include "base/map.h"
-#include "base/text.h"
 #include "store/format1.h"
 #include "store/upload_rows.h"
 

@@ -4,9 +4,6 @@
 #include "view/drill.h"
 #include "view/rows.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 enum {
 	USUAL_ROWS = 500,
 	ROWS_OF_A_HUGE_BUILD = 200,

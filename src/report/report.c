@@ -12,7 +12,6 @@
 #include "view/summary.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 EMBED_FILE(page_html, "src/report/web/page.html");

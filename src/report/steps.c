@@ -8,9 +8,7 @@
 #include "store/totals.h"
 #include "view/formats.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Flame charts are added, the longest step's first, until the file is about this large. */

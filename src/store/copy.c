@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "profile/events.h"
 #include "store/include_lists.h"
 #include "store/rows.h"

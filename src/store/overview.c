@@ -5,7 +5,6 @@
 #include "store/db.h"
 
 #include <stddef.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const struct cache_topic sums_topic = {"sums", 1};

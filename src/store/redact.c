@@ -1,6 +1,5 @@
 #include "store/redact.h"
 
-#include "base/path.h"
 #include "base/text.h"
 
 #include <string.h>

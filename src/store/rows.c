@@ -123,7 +123,7 @@ int64_t db_insert(struct store *store, const struct sql_table *table, struct par
 		if (!insert)
 			return 0;
 		sqlite3_clear_bindings(insert);
-		for (; table->parents >> (index - 1); index++)
+		for (; index <= (int)COUNT_OF(ids) && table->parents >> (index - 1); index++)
 			sqlite3_bind_int64(insert, index, ids[index - 1]);
 		for (size_t end = done + (is_batch ? ROWS_AT_ONCE : 1); done < end; done++)
 			index = bind_row(store, insert, index, table,

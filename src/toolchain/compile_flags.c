@@ -5,7 +5,6 @@
 #include "toolchain/command_line.h"
 #include "toolchain/tools.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Splits `-Ipath` in two, so that a path is always a word of its own. */

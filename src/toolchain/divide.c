@@ -3,8 +3,6 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
-
 /* A shorter pause between two intervals stays with the first. */
 enum {
 	SHORTEST_SHARED_US = 2000

@@ -5,7 +5,6 @@
 #include "toolchain/response_file.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {

@@ -24,6 +24,11 @@ bool guess_is_compiler_name(const char *name)
 	return takes_gcc_flags(name) || takes_other_flags(name);
 }
 
+bool guess_is_link_driver(const char *name)
+{
+	return takes_gcc_flags(name) || strstr(name, "collect2");
+}
+
 bool guess_compiles(const char *name, enum language language)
 {
 	if (strstr(name, "fortran"))

@@ -9,6 +9,8 @@ extern const char *const guess_usual_compilers[];
 
 /* Each `name` is a base name. */
 bool guess_is_compiler_name(const char *name);
+/* Does it stand between a build tool and the linker? */
+bool guess_is_link_driver(const char *name);
 /* One GCC driver can compile several languages, and only its name says which it is for. */
 bool guess_compiles(const char *name, enum language language);
 /* Is it worth handing to the wrapper? `exists` says whether a file is there. */

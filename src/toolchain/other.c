@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "profile/chrome_trace.h"
 
-#include <stdlib.h>
-
 enum {
 	MOST_STAGES = 1 << 20,
 	MOST_THREADS = 4096

@@ -1,7 +1,6 @@
 #include "toolchain/response_file.h"
 
 #include "base/file.h"
-#include "base/text.h"
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
 #include <errno.h>

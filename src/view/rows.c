@@ -1,7 +1,5 @@
 #include "view/rows.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 
 const char *rows_kind_plural(struct arena *arena, enum kind kind)

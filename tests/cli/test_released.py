@@ -83,6 +83,7 @@ def test_a_migration_is_whole_or_absent_after_a_fault_at_any_write(ws, pin, faul
             path.unlink()
         shutil.copy(pin / "btprof.db", ws.db)
         ws.sql("PRAGMA journal_mode = WAL")
+        ws.sql("UPDATE build SET custody = NULL")  # or it would be taken for a copy, and left alone
 
     start_afresh()
     old = dump(ws.db)

@@ -72,7 +72,8 @@ TEST(replay_keeps_within_the_bounds_of_list_scheduling)
 		}
 		make(&s, steps, COUNT_OF(steps), UNKNOWN, 0);
 		assert_int_equal(s.graph.critical_us, path_s * SECOND_US);
-		for (int order = REPLAY_AS_RECORDED; order <= REPLAY_LONG_FIRST; order++) {
+		for (enum replay_order order = REPLAY_AS_RECORDED; order <= REPLAY_LONG_FIRST;
+		     order++) {
 			assert_int_equal(wall_s(&s, 1, order), work_s);
 			assert_int_equal(wall_s(&s, 0, order), path_s);
 			for (int64_t jobs = 2; jobs <= 8; jobs++)

@@ -49,9 +49,10 @@ static enum verdict judge(struct comparison *c)
 {
 	size_t repeats = c->diff.sides[OLD].builds.count;
 	for (int side = OLD; side <= NEW; side++)
-		for (size_t i = 0; i < UNITS * repeats; i++)
-			c->units[side][i / repeats].cpu_us +=
-			        (double)c->cpu_us[side][i / repeats][i % repeats] / (double)repeats;
+		for (size_t i = 0; i < UNITS; i++)
+			for (size_t build = 0; build < repeats; build++)
+				c->units[side][i].cpu_us +=
+				        (double)c->cpu_us[side][i][build] / (double)repeats;
 	diff_find_drift(&c->diff, &(struct diff_findings){0});
 	diff_judge(&c->diff);
 	VEC_RELEASE(&c->diff.pairs);

@@ -1,5 +1,6 @@
 -- The public interface, which docs/schema.md describes. A column is never removed, moved or changed.
--- A migration makes these anew, and a reader uses them in place of those that a file holds.
+-- A migration makes these anew, and they stand in for those of a file from elsewhere.
+-- They avoid json_group_array(), which SQLite 3.40 refuses in a schema that it does not trust.
 
 CREATE VIEW builds AS
 SELECT id, uuid, label, root, command, jobs, host, git_commit, start_us, end_us - start_us AS wall_us,
@@ -36,7 +37,7 @@ CREATE VIEW unit_headers AS
 SELECT u.build_id, u.invocation_id, u.id AS unit_id,
 	(SELECT text FROM name WHERE id = u.source_name) AS source,
 	(SELECT text FROM name WHERE id = header.value) AS header
-FROM unit u CROSS JOIN json_each((SELECT json_group_array(path_name) FROM (
+FROM unit u CROSS JOIN json_each((SELECT '[' || group_concat(path_name) || ']' FROM (
 	SELECT e.included_name AS path_name FROM unit_data d CROSS JOIN json_each(d.include_lists) j
 		CROSS JOIN include_edge e ON e.list_id = j.value WHERE d.unit_id = u.id
 	UNION SELECT path_name FROM unit_header WHERE unit_id = u.id))) header
@@ -49,7 +50,7 @@ SELECT i.build_id, f.invocation_id, CASE f.is_output WHEN 1 THEN 'output' ELSE '
 FROM invocation i JOIN file f ON f.invocation_id = i.id
 UNION ALL
 SELECT i.build_id, i.id, 'input', n.text, NULL, NULL
-FROM invocation i CROSS JOIN json_each((SELECT json_group_array(DISTINCT e.included_name)
+FROM invocation i CROSS JOIN json_each((SELECT '[' || group_concat(DISTINCT e.included_name) || ']'
 	FROM unit u CROSS JOIN unit_data d ON d.unit_id = u.id CROSS JOIN json_each(d.include_lists) j
 	CROSS JOIN include_edge e ON e.list_id = j.value WHERE u.invocation_id = i.id AND u.has_depfile)) header
 CROSS JOIN name n ON n.id = header.value

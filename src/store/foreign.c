@@ -14,17 +14,14 @@ enum {
 	MIGRATION_TIMEOUT_MS = 120000
 };
 
-/* A copy of both the file and its spool still names the original as the owner of its builds. */
-static bool is_copy(struct store *store, int format)
+/* Of the builds that were recorded and not merged. NULL stands for any file. */
+static bool has_build_of(struct store *store, int format, const char *owner)
 {
-	const char *owner = file_owner(&store->arena, store->path);
-	return format == 1 ? db_run(store,
-	                            "SELECT count(custody) AND NOT total(custody IS ?) FROM build",
-	                            "t", owner)
-	                   : db_run(store,
-	                            "SELECT NOT EXISTS (SELECT 1 FROM build WHERE owner = ?)"
-	                            " AND EXISTS (SELECT 1 FROM build WHERE owner IS NOT NULL)",
-	                            "t", owner);
+	return db_run(store,
+	              format == 1
+	                      ? "SELECT 1 FROM build WHERE custody = coalesce(?, custody) LIMIT 1"
+	                      : "SELECT 1 FROM build WHERE owner = coalesce(?, owner) LIMIT 1",
+	              "t", owner);
 }
 
 /* NULL if it is not live, or cannot be opened as such. Recording and merging make the spool. */
@@ -39,7 +36,10 @@ static struct store *open_if_live(const char *path, struct arena *arena, struct 
 		return NULL;
 	struct store *store =
 	        db_connect(path, path, STORE_READ, READER_TIMEOUT_MS, progress, &format);
-	if (is_copy(store, format)) {
+	const char *owner = file_owner(arena, path);
+	bool is_own = owner && has_build_of(store, format, owner);
+	/* A copy of both the file and its spool still names the original as the owner. */
+	if (!is_own && has_build_of(store, format, NULL)) {
 		sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_journal, NULL);
 		store_close(store);
 		return NULL;
@@ -53,6 +53,8 @@ static struct store *open_if_live(const char *path, struct arena *arena, struct 
 			        "warning: the database could not be upgraded, and is as it was: %s",
 			        err.text);
 	}
+	if (!is_own)
+		db_distrust_schema(store);
 	return db_make_ready(store, &err);
 }
 
@@ -87,6 +89,7 @@ struct store *store_open_foreign(const char *path, const char *title, struct pro
 	check_pages(store);
 	if (format < FORMAT && !store->failed)
 		db_migrate_copy(store);
+	db_distrust_schema(store);
 	if (!(store = db_make_ready(store, err)) || has_sound_builds(store, err))
 		return store;
 	store_close(store);

@@ -9,6 +9,7 @@ EMBED_FILE(format2_sql, "schema/2.sql");
 EMBED_FILE(views_sql, "schema/views.sql");
 
 #define APPLICATION_ID 1651798118 /* "btpf" */
+#define NOT_OUR_TABLES "is damaged: its tables are not those of btprof"
 #define VIEW_MARK "\nCREATE VIEW "
 
 enum {
@@ -28,11 +29,6 @@ static void for_each_view(struct store *store, const char *pattern, const char *
 		at += strlen(VIEW_MARK);
 		db_script(store, arena_format(&store->arena, pattern, (int)strcspn(at, end), at));
 	}
-}
-
-void db_use_own_views(struct store *store)
-{
-	for_each_view(store, "CREATE TEMP VIEW %.*s", ";");
 }
 
 static void finish_schema(struct store *store)
@@ -95,7 +91,7 @@ static bool has_schema_of(struct store *store, int format)
 	return is_same;
 }
 
-/* A wrapper has no time for the comparison. With no view in a table's place, it cannot hang. */
+/* Enough for our own file, and 3 ms quicker. With no view in a table's place, no write can hang. */
 static bool has_real_tables(struct store *store)
 {
 	static const char sql[] =
@@ -127,15 +123,22 @@ int db_check_format(struct store *store, bool may_create)
 		refuse(store, "is some other program's database; btprof leaves it alone");
 	else if (format > FORMAT)
 		refuse(store, "was written by a newer btprof; upgrade to read it");
-	else if (!is_empty && (format < 1 || !(format == FORMAT && store->mode == STORE_IN_PASSING
+	else if (!is_empty && (format < 1 || !(format == FORMAT && store->mode != STORE_FOREIGN
 	                                               ? has_real_tables(store)
 	                                               : has_schema_of(store, (int)format))))
-		refuse(store, "is damaged: its tables are not those of btprof");
+		refuse(store, NOT_OUR_TABLES);
 	store_commit(store, &store->err);
 	if (!is_empty || store->failed)
 		return (int)format;
 	create_schema(store);
 	return (int)db_run(store, "PRAGMA user_version", "");
+}
+
+void db_distrust_schema(struct store *store)
+{
+	if (store->mode != STORE_FOREIGN && !has_schema_of(store, FORMAT))
+		refuse(store, NOT_OUR_TABLES);
+	for_each_view(store, "CREATE TEMP VIEW %.*s", ";");
 }
 
 void db_migrate(struct store *store)

@@ -14,5 +14,8 @@ int db_check_format(struct store *store, bool may_create);
 void db_migrate(struct store *store);
 /* Moves the store to a temporary copy of its file, and migrates that. */
 void db_migrate_copy(struct store *store);
-/* A view in a file could run without end. These temporary ones hide it. */
-void db_use_own_views(struct store *store);
+/*
+ * For reading a file that may not be of our making. Compares its tables in full, and hides its
+ * views, which could run without end, behind temporary ones of ours.
+ */
+void db_distrust_schema(struct store *store);

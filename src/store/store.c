@@ -143,10 +143,8 @@ struct store *db_make_ready(struct store *store, struct err *err)
 	                                            : "PRAGMA synchronous = NORMAL");
 	db_script(store, store->mode == STORE_WRITE ? "PRAGMA cache_size = -32000"
 	                                            : "PRAGMA cache_size = -16000");
-	if (!writes(store->mode)) {
-		db_use_own_views(store);
+	if (!writes(store->mode))
 		db_script(store, "BEGIN");
-	}
 	if (store_ok(store, err))
 		return store;
 	store_close(store);

@@ -223,6 +223,15 @@ def test_views_work_in_a_stock_shell_and_are_documented(known, view):
         assert f"`{column}`" in section
 
 
+@pytest.mark.parametrize("view", VIEWS)
+def test_views_answer_the_same_in_the_live_database_and_in_a_copy(known, view):
+    query = f"SELECT count(*) AS n FROM {view}"
+    known.run("cp", known.db, "copy.db")
+    expected = [{"n": known.column(query)[0]}]
+    assert known.json("sql", query)["rows"] == expected
+    assert known.json("sql", query, "--db", "copy.db")["rows"] == expected
+
+
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "directory"])
 def test_top_agrees_with_the_views(known, kind):
     summed = known.sql("SELECT name, sum(total_us) AS us FROM costs WHERE kind = ? GROUP BY 1", kind)

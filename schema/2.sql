@@ -46,6 +46,10 @@ CREATE INDEX IF NOT EXISTS build_by_sequence ON build (sequence);
 CREATE INDEX IF NOT EXISTS build_by_project ON build (project, sequence);
 CREATE INDEX IF NOT EXISTS build_by_start_folder ON build (start_folder);
 CREATE INDEX IF NOT EXISTS build_by_directory ON build (directory);
+CREATE INDEX IF NOT EXISTS build_by_root ON build (root);
+
+-- Projects that `prune` has removed builds of. Once one has none, its folder must not mean all.
+CREATE TABLE IF NOT EXISTS pruned_project (hash INTEGER PRIMARY KEY); -- of its path, as in name
 
 -- The git work trees that a build's sources are in.
 CREATE TABLE IF NOT EXISTS tree (

@@ -1,3 +1,3 @@
 #pragma once
 
-#define VERSION "0.1.0"
+#define VERSION "0.2.0"

@@ -1,6 +1,7 @@
 #include "capture/build_finder.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "capture/git_tree.h"
@@ -23,6 +24,11 @@ struct ancestry {
 	struct process_status parent, nearest_tool, outermost_tool; /* pid 0 if there is none */
 };
 
+static bool is_build_tool(const struct process_status *process)
+{
+	return tool_is_scheduler(process->name) || text_among(process->name, BUILD_DRIVERS);
+}
+
 static struct ancestry walk_ancestors(void)
 {
 	struct ancestry ancestry = {.parent.pid = getppid()};
@@ -32,7 +38,7 @@ static struct ancestry walk_ancestors(void)
 	     depth++) {
 		if (!depth)
 			ancestry.parent = process;
-		if (!tool_is_scheduler(process.name) && !text_among(process.name, BUILD_DRIVERS))
+		if (!is_build_tool(&process))
 			continue;
 		ancestry.outermost_tool = process;
 		if (!ancestry.nearest_tool.pid)
@@ -116,7 +122,7 @@ static const char *find_start_directory(struct arena *arena, const struct proces
 		return directory;
 	const char *without_step =
 	        *step != '/' && path_ends(directory, step)
-	                ? arena_copy(arena, directory, strlen(directory) - strlen(step))
+	                ? path_tidy(arena_copy(arena, directory, strlen(directory) - strlen(step)))
 	                : NULL;
 	const char *const candidates[] = {without_step, procfs_variable(arena, tool->pid, "PWD"),
 	                                  procfs_directory(arena, tool->parent)};
@@ -177,4 +183,26 @@ void build_find(struct build *build, struct arena *arena, const char *directory,
 		build->idle_limit_us = MINUTE_US;
 	build->key = arena_format(arena, "process %s %d %" PRIu64 " %s", boot ? boot : build->host,
 	                          owner->pid, owner->start_ticks, build->label ? build->label : "");
+}
+
+const char *build_key_of_run(struct arena *arena)
+{
+	struct process_status self = {0};
+	const char *boot = procfs_boot_id(arena);
+	procfs_status(getpid(), &self);
+	return arena_format(arena, "run %s %d %" PRIu64 " %016" PRIx64, boot ? boot : "-", self.pid,
+	                    self.start_ticks, random_u64());
+}
+
+bool build_is_running(struct arena *arena, const struct build *build)
+{
+	struct process_status process;
+	char *end = NULL;
+	const char *boot = procfs_boot_id(arena);
+	const char *owner = build->key && boot ? strstr(build->key, boot) : NULL;
+	pid_t pid = owner ? (pid_t)strtol(owner + strlen(boot), &end, 10) : 0;
+	/* Compiles with no build tool belong to a shell, which outlives them. */
+	return pid > 0 && procfs_status(pid, &process) &&
+	       process.start_ticks == strtoull(end, NULL, 10) &&
+	       (text_starts(build->key, "run ") || is_build_tool(&process));
 }

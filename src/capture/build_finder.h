@@ -13,3 +13,7 @@ int64_t build_jobs_in_makeflags(const char *makeflags);
 int64_t build_jobs_in_arguments(const text_list *words);
 /* What the machine and the variables say of a build. It has a key only if BTPROF_BUILD names it. */
 struct build build_described_here(struct arena *arena, const char *directory, const char *command);
+/* For the build that this process records. */
+const char *build_key_of_run(struct arena *arena);
+/* Is its build tool or `btprof run` still alive? False if BTPROF_BUILD named it. */
+bool build_is_running(struct arena *arena, const struct build *build);

@@ -165,7 +165,7 @@ static void describe_build(struct recording *recording)
 	if (request->label)
 		build->label = request->label;
 	if (!build->key)
-		build->key = arena_format(request->arena, "run %016" PRIx64, random_u64());
+		build->key = build_key_of_run(request->arena);
 	buf_release(&command);
 }
 

@@ -1,4 +1,4 @@
-/* The JSON Compilation Database that clangd and clang-tidy read. */
+/* The JSON Compilation Database that clangd and clang-tidy read. Paths stay as bytes. */
 #include "base/path.h"
 #include "base/text.h"
 #include "export/export.h"
@@ -24,7 +24,7 @@ static void add_arguments(struct buf *out, const text_list *words, const char *f
 		if (is_left_out)
 			continue;
 		buf_add_text(out, separator);
-		text_add_json(out, *word);
+		text_add_raw_json(out, *word);
 		separator = ", ";
 	}
 	path_resolver_release(&paths);
@@ -51,7 +51,7 @@ bool export_compile_commands(struct export *export, struct err *err)
 		for (size_t i = 0; i < COUNT_OF(fields); i++) {
 			if (fields[i][1]) {
 				buf_format(&text, "\"%s\": ", fields[i][0]);
-				text_add_json(&text, fields[i][1]);
+				text_add_raw_json(&text, fields[i][1]);
 				buf_add_text(&text, ", ");
 			}
 		}

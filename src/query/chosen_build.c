@@ -70,6 +70,10 @@ static bool find_last(struct build_choice *choice, struct store *store, struct a
 		return store_ok(store, err) && err_set(err, "no build is recorded");
 	struct build_filter older = choice->among;
 	older.skip = back;
+	/* Each run of a CI job may have a folder of its own, so other projects count next. */
+	struct build_filter in_project = older;
+	in_project.project = choice->build->project;
+	older = store_find_build(store, arena, in_project) ? in_project : older;
 	if (!back || (choice->build = store_find_build(store, arena, older)))
 		return true;
 	int64_t count = older.has_units ? store_count_builds(store, choice->among) : 0;

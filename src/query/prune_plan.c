@@ -2,28 +2,53 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "capture/build_finder.h"
+#include "capture/git_tree.h"
 #include "store/project.h"
+
+/* A project is one even while it has no builds. */
+static const char *project_meant(struct store *store, struct arena *arena, const char *folder)
+{
+	const char *project = store_project_of(store, arena, folder);
+	if (!project)
+		project = git_root_of(arena, folder);
+	return project ? project : store_pruned_project_of(store, arena, folder);
+}
+
+struct newer_builds {
+	int64_t count;
+	bool has_units;
+};
+
+/* Builds come newest first. After `make clean`, the one that `last` means is kept too. */
+static bool is_kept(struct newer_builds *newer, const struct build *build, int64_t keep)
+{
+	bool is_last = build->units && !newer->has_units;
+	newer->has_units |= is_last;
+	return newer->count++ < keep || (keep && is_last);
+}
 
 void prune_plan_make(struct prune_plan *plan, struct store *store, struct arena *arena,
                      const struct prune_rule *rule)
 {
-	MAP(int64_t) newer = {0}; /* by project */
+	MAP(struct newer_builds) newer = {0}; /* by project */
 	build_list builds = {0};
 	int64_t now_us = clock_date_us();
-	*plan = (struct prune_plan){.project =
-	                                    rule->folder && !rule->build_id
-	                                            ? store_project_of(store, arena, rule->folder)
-	                                            : NULL};
+	*plan = (struct prune_plan){0};
+	if (rule->folder && !rule->build_id)
+		plan->project = project_meant(store, arena, rule->folder);
 	plan->candidates =
 	        store_count_builds(store, (struct build_filter){.project = plan->project});
 	store_select_builds(store, arena, &(struct build_filter){.label = rule->label}, &builds);
 	VEC_EACH(build, &builds) {
-		if ((*MAP_AT_TEXT(&newer, build->project))++ < rule->keep ||
+		if (is_kept(MAP_AT_TEXT(&newer, build->project), build, rule->keep) ||
 		    (rule->age_us && now_us - build->recorded_us < rule->age_us) ||
 		    (rule->build_id && build->id != rule->build_id))
 			continue;
 		if (plan->project && !text_equal(build->project, plan->project))
 			plan->spared++;
+		else if (build_is_running(arena, build))
+			plan->running++;
 		else
 			VEC_ADD(&plan->builds,
 			        chosen_build_of(store, arena,

@@ -17,6 +17,7 @@ struct prune_plan {
 	chosen_build_list builds;
 	int64_t candidates; /* the builds of that project, or all */
 	int64_t spared;     /* those of other projects that the rule would take */
+	int64_t running;    /* those that it would take, but that have not ended */
 };
 
 void prune_plan_make(struct prune_plan *plan, struct store *store, struct arena *arena,

@@ -47,7 +47,12 @@ static struct store *open_if_live(const char *path, struct arena *arena, struct 
 	if (format < FORMAT && !store->failed) {
 		store->timeout_ms = MIGRATION_TIMEOUT_MS;
 		db_migrate(store);
-		if (!store_ok(store, &err))
+		if (store_ok(store, &err))
+			progress_say(
+			        progress,
+			        "'%s' was upgraded to format %d, which an older btprof cannot read",
+			        path, FORMAT);
+		else
 			progress_say(
 			        progress,
 			        "warning: the database could not be upgraded, and is as it was: %s",

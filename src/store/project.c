@@ -82,6 +82,13 @@ const char *store_project_of(struct store *store, struct arena *arena, const cha
 		                      "start_folder = ?1 OR directory = ?1"
 		                      " ORDER BY units > 0 DESC, sequence DESC LIMIT 1",
 		                      folder);
+		/* Sources that are in no work tree, and were built from a folder beside them. */
+		if (!project)
+			project = first_project(
+			        store, arena,
+			        "SELECT project FROM build WHERE root = ?1 AND "
+			        "instr(project, ?1 || '/') != 1 ORDER BY sequence DESC LIMIT 1",
+			        folder);
 		if (project)
 			return project;
 		/* A checkout that was never built by itself may be part of another, as a submodule
@@ -93,5 +100,14 @@ const char *store_project_of(struct store *store, struct arena *arena, const cha
 			                     folder);
 		folder = path_parent(arena, folder);
 	} while (can_be_project(folder));
+	return NULL;
+}
+
+const char *store_pruned_project_of(struct store *store, struct arena *arena, const char *folder)
+{
+	for (; can_be_project(folder); folder = path_parent(arena, folder))
+		if (db_run(store, "SELECT 1 FROM pruned_project WHERE hash = ?", "i",
+		           db_name_hash(folder)))
+			return folder;
 	return NULL;
 }

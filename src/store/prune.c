@@ -1,5 +1,6 @@
 #include "store/prune.h"
 
+#include "store/builds.h"
 #include "store/rows.h"
 #include "store/spool.h"
 
@@ -17,6 +18,13 @@ static void write_deletion(struct buf *sql, const struct sql_table *table, const
 
 static void remove_build(struct store *store, int64_t id)
 {
+	struct arena arena = {0};
+	const struct build *build =
+	        store_find_build(store, &arena, (struct build_filter){.id = id});
+	if (build)
+		db_run(store, "REPLACE INTO pruned_project VALUES (?)", "i",
+		       db_name_hash(build->project));
+	arena_release(&arena);
 	for (const struct sql_table *const *table = part_tables; *table; table++)
 		if ((*table)->parents)
 			db_finish(store,

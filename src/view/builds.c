@@ -93,6 +93,9 @@ void builds_view_prune(struct page *page, const struct prune_plan *plan, bool is
 	else
 		page_line(page, STYLE_PLAIN, "Removed %zu of %s, and freed %s.", count, among,
 		          format_memory(arena, freed_bytes / 1024));
+	if (plan->running)
+		page_note(page, arena_format(arena, "Still running, and so kept: %s.",
+		                             format_count(arena, plan->running, "build")));
 	if (plan->spared)
 		page_note(page,
 		          arena_format(arena, "With --all, %s of other projects would go too.",

@@ -28,6 +28,7 @@ def answered(ws, folder, *argv):
     ("cd app; make SOURCE=src/a.c", "app"),
     ("make -C app SOURCE=src/a.c", "app"),
     ("make -C app/out SOURCE=../src/a.c", "app"),
+    ("cd app; make -C out SOURCE=../src/a.c", "app"),
     ("cd app/out; make SOURCE=../src/a.c", "app/out"),
     ("cd app; make SOURCE='-xc /usr/include/stdint.h'", "app"),
     ("git init -q app; cd app/out; make SOURCE=../src/a.c", "app"),
@@ -74,6 +75,39 @@ def test_prune_keeps_to_this_project_and_counts_within_each(ws):
     assert "Would remove 2 of 5 builds in all projects" in ws.btprof("prune", "--keep", "1", "--dry-run").stdout
     ws.btprof("prune", "--all", "--keep", "1", cwd="a")
     assert ws.column("SELECT label FROM builds ORDER BY sequence") == ["two", "four", "six"]
+
+
+def test_prune_in_a_project_that_has_no_builds_takes_none_of_another(ws):
+    for folder in ("a", "b"):
+        compile_in(ws, folder, folder)
+    ws.sh("git init -q fresh")
+    for folder in ("a", "a", "fresh"):
+        ws.btprof("prune", "--older-than", "0s", cwd=folder)
+    assert ws.column("SELECT label FROM builds") == ["b"]
+
+
+def test_prune_keeps_the_last_real_build_and_a_running_one(ws):
+    compile_in(ws, ".", "real")
+    ws.btprof("run", "--", "sh", "-c", "rm real.o; true")
+    ws.btprof("prune", "--keep", "1")
+    assert ws.column("SELECT count(*) FROM builds") == [2]
+    ws.write({"Makefile": "all:\n\tbtprof gcc -c real.c\n\tbtprof prune --older-than 0s\n"})
+    for command in (["make"], ["btprof", "run", "--", "make"]):
+        assert "Still running, and so kept: 1 build." in ws.run(*command).stdout
+        assert ws.column("SELECT count(*) FROM builds") == [1]
+
+
+def test_from_outside_the_build_before_the_last_is_of_the_same_project(ws):
+    for folder, name in (("a", "one"), ("b", "two"), ("a", "three")):
+        compile_in(ws, folder, name)
+    assert answered(ws, ".", "--build", "last~1")[0] == ["one.c"]
+
+
+def test_a_source_folder_leads_to_the_build_beside_it(ws):
+    ws.write({"app/a.c": "int a;", "out/Makefile": MAKEFILE})
+    ws.sh("cd out; make SOURCE=../app/a.c")
+    compile_in(ws, "other", "b")
+    assert answered(ws, "app") == (["a.c"], "")
 
 
 def test_a_wrong_clock_does_not_reorder_builds_here_or_after_a_merge(ws):

@@ -15,6 +15,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/limits.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>

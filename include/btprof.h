@@ -33,7 +33,7 @@ void btprof_close(btprof_db *db);
 const char *btprof_error(const btprof_db *db);
 
 /*
- * Each of these three gives NULL on failure. `build` is an id, a label, "last" or "last~N"; NULL
+ * Each of these four gives NULL on failure. `build` is an id, a label, "last" or "last~N"; NULL
  * means "last".
  */
 
@@ -41,10 +41,12 @@ const char *btprof_error(const btprof_db *db);
 btprof_rows *btprof_builds(btprof_db *db);
 /*
  * The rows of `btprof top --by KIND --sort SORT -n LIMIT`, with the fields that it has in JSON.
- * NULL stands for "tu" and for "total", and a `limit` of 0 for all.
+ * NULL stands for "tu" and for the kind's usual order, and a `limit` of 0 for all.
  */
 btprof_rows *btprof_top(btprof_db *db, const char *build, const char *kind, const char *sort,
                         size_t limit);
+/* The rows of `btprof annotate FILE`, with the fields that it has in JSON. */
+btprof_rows *btprof_annotate(btprof_db *db, const char *build, const char *file);
 /* In order of start, with the columns of the SQL view `invocations`. */
 btprof_rows *btprof_invocations(btprof_db *db, const char *build);
 

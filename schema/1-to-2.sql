@@ -9,6 +9,9 @@ DROP TABLE build;
 DROP TABLE total;
 DROP TABLE answer;
 ALTER TABLE unit ADD COLUMN has_depfile INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE unit ADD COLUMN precision TEXT;
+ALTER TABLE cost ADD COLUMN later_us INTEGER;
+ALTER TABLE cost ADD COLUMN site_name INTEGER;
 
 -- 2.sql runs here.
 

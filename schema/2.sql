@@ -140,7 +140,8 @@ CREATE TABLE IF NOT EXISTS unit (
 	gap_name INTEGER,             -- why detail is missing or partial; NULL if it is not
 	is_link INTEGER NOT NULL,     -- 1: no TU, and source_name is the output
 	include_shape INTEGER,        -- a hash of the included files' base names; NULL with no include graph
-	has_depfile INTEGER NOT NULL DEFAULT 0 -- 1: the compiler wrote its headers into a depfile
+	has_depfile INTEGER NOT NULL DEFAULT 0, -- 1: the compiler wrote its headers into a depfile
+	precision TEXT                -- of its lines' costs: line or declaration; NULL if it has none
 );
 CREATE INDEX IF NOT EXISTS unit_by_build ON unit (build_id);
 CREATE INDEX IF NOT EXISTS unit_by_source ON unit (source_name);
@@ -153,6 +154,20 @@ CREATE TABLE IF NOT EXISTS unit_data (
 	names BLOB NOT NULL,         -- the name.id of each name in events, as zigzag LEB128 differences
 	events BLOB NOT NULL         -- see src/profile/events.h; empty if there are none
 );
+
+-- Apart from unit_data, so that explaining a line reads little.
+CREATE TABLE IF NOT EXISTS unit_causes (
+	unit_id INTEGER PRIMARY KEY,
+	causes BLOB NOT NULL -- see src/profile/stored_causes.h; its names are those of unit_data
+);
+
+-- What the files that have charged lines held. One that was edited during the build has several rows.
+CREATE TABLE IF NOT EXISTS file_version (
+	build_id INTEGER NOT NULL,
+	path_name INTEGER NOT NULL,
+	hash INTEGER NOT NULL, -- of the whole file, by XXH3; 0 if it changed during a compile
+	PRIMARY KEY (build_id, path_name, hash)
+) WITHOUT ROWID;
 
 -- The headers of a unit that has no include graph, from its depfile.
 CREATE TABLE IF NOT EXISTS unit_header (
@@ -172,6 +187,8 @@ CREATE TABLE IF NOT EXISTS cost (
 	home_name INTEGER, -- a file that declares the entry; NULL if unknown
 	cpu_us INTEGER,    -- NULL unless measured for this entry, as is memory_kb
 	memory_kb INTEGER,
+	later_us INTEGER,  -- the back end's part of a line or macro; of others, work beyond total_us. NULL: 0
+	site_name INTEGER, -- of an instantiation that no other asked for: the entry of the line that did
 	PRIMARY KEY (unit_id, kind, entry_name)
 ) WITHOUT ROWID;
 

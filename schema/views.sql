@@ -15,7 +15,7 @@ SELECT id, build_id, invocation_id,
 	(SELECT text FROM name WHERE id = source_name) AS source,
 	(SELECT text FROM name WHERE id = output_name) AS output,
 	language, wall_us, cpu_us, detail,
-	(SELECT text FROM name WHERE id = gap_name) AS gap
+	(SELECT text FROM name WHERE id = gap_name) AS gap, precision
 FROM unit WHERE NOT is_link;
 
 CREATE VIEW invocations AS
@@ -60,8 +60,19 @@ WHERE n.text NOT GLOB '/usr/include/*' AND n.text NOT GLOB '/usr/lib/*' AND NOT 
 CREATE VIEW costs AS
 SELECT u.build_id, u.invocation_id, c.unit_id, k.text AS kind,
 	(SELECT text FROM name WHERE id = c.entry_name) AS name, c.count, c.total_us,
-	coalesce(c.self_us, c.total_us) AS self_us, coalesce(c.max_us, c.total_us) AS max_us, c.memory_kb
+	coalesce(c.self_us, c.total_us) AS self_us, coalesce(c.max_us, c.total_us) AS max_us, c.memory_kb,
+	CASE WHEN u.precision IS NOT NULL AND k.text IN ('header', 'template', 'instantiation')
+		THEN c.total_us + coalesce(c.later_us, 0) END AS caused_us
 FROM unit u JOIN cost c ON c.unit_id = u.id JOIN kind k ON k.id = c.kind;
+
+CREATE VIEW line_costs AS
+SELECT u.build_id, u.invocation_id, c.unit_id, f.text AS file,
+	CAST(substr(n.text, length(f.text) + 2) AS INTEGER) AS line,
+	coalesce(c.self_us, c.total_us) AS self_us, c.total_us,
+	coalesce(c.self_us, c.total_us) - coalesce(c.later_us, 0) AS frontend_us,
+	coalesce(c.later_us, 0) AS backend_us, u.precision
+FROM unit u CROSS JOIN cost c ON c.unit_id = u.id AND c.kind = (SELECT id FROM kind WHERE text = 'line')
+JOIN name n ON n.id = c.entry_name JOIN name f ON f.id = c.home_name;
 
 CREATE VIEW includes AS
 SELECT used.build_id,

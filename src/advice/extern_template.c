@@ -158,7 +158,7 @@ static void advise(struct adviser *adviser, const struct owner *owner)
 	adviser_say(adviser, &advice.evidence, "%s each instantiate and compile %s, for %s in all.",
 	            format_count(arena, (int64_t)owner->savings.count, "TU"),
 	            owner->is_class ? "its members" : "it", format_time(arena, (int64_t)owner->us));
-	bool is_own = scope_is_project_file(adviser->compiles.build->root, owner->declared_in);
+	bool is_own = own_files_has(adviser->compiles.build->root, owner->declared_in);
 	adviser_say(adviser, &advice.edits, "%s: add  extern template %s;",
 	            is_own ? advice_path(adviser, owner->declared_in) : "a common header",
 	            change->instantiation);

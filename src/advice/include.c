@@ -42,8 +42,7 @@ static const char *path_of(struct include_state *state, struct adviser *adviser,
 
 static bool is_project(struct include_state *state, struct adviser *adviser, int64_t name_id)
 {
-	return scope_is_project_file(adviser->compiles.build->root,
-	                             path_of(state, adviser, name_id));
+	return own_files_has(adviser->compiles.build->root, path_of(state, adviser, name_id));
 }
 
 static void add_candidate(struct include_state *state, struct candidate found, size_t unit,
@@ -267,8 +266,7 @@ static void choose_folders(struct symlink_tree *tree, const struct compile_group
 			continue;
 		const char *path =
 		        store_name(compiles->store, compiles->arena, include->included_id);
-		if (scope_is_project_file(compiles->build->root, path) ||
-		    !system_is_toolchain_file(path))
+		if (own_files_has(compiles->build->root, path) || !system_is_toolchain_file(path))
 			symlink_tree_choose(tree, path_parent(compiles->arena, path));
 	}
 	VEC_RELEASE(&includes);

@@ -86,8 +86,7 @@ static uint32_t place_of(struct pch_state *state, struct adviser *adviser, int64
 	if (state->headers.is_new) {
 		header->name_id = name_id;
 		header->path = adviser_name(adviser, name_id);
-		header->is_project =
-		        scope_is_project_file(adviser->compiles.build->root, header->path);
+		header->is_project = own_files_has(adviser->compiles.build->root, header->path);
 		header->is_volatile = intern_find_text(&adviser->volatile_files, header->path);
 	}
 	return (uint32_t)(header - state->headers.items);

@@ -8,8 +8,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "query/annotation.h"
 #include "query/top.h"
 #include "store/spool.h"
+#include "view/lines.h"
 #include "view/rows.h"
 
 #include <stdlib.h>
@@ -25,7 +27,7 @@ struct btprof_db {
 };
 
 struct request {
-	const char *path, *build, *kind, *sort;
+	const char *path, *build, *kind, *sort, *file;
 	size_t limit;
 	btprof_rows *rows;
 };
@@ -155,10 +157,13 @@ static bool rank(btprof_db *db, const struct request *request)
 	    !choice_read(request->sort, "sort KEY", sort_key_names, SORT_KEY_COUNT, &sort,
 	                 &db->err))
 		return false;
-	struct rank_query query = {
-	        .kind = (enum kind)kind, .sort = (enum sort_key)sort, .limit = request->limit};
+	struct rank_query query = {.kind = (enum kind)kind,
+	                           .sort = request->sort ? (enum sort_key)sort
+	                                                 : ranking_usual_sort((enum kind)kind),
+	                           .limit = request->limit};
 	bool ok = top_make(&top, &chosen, query, 0, &db->err);
-	request->rows->table = rows_of_ranking(chosen.arena, &top.ranking, query.sort);
+	request->rows->table =
+	        rows_of_ranking(chosen.arena, chosen.build, &top.ranking, query.sort);
 	top_release(&top);
 	return ok;
 }
@@ -168,6 +173,24 @@ btprof_rows *btprof_top(btprof_db *db, const char *build, const char *kind, cons
 {
 	return ask(db, rank,
 	           (struct request){.build = build, .kind = kind, .sort = sort, .limit = limit});
+}
+
+static bool annotate(btprof_db *db, const struct request *request)
+{
+	struct chosen_build chosen;
+	struct annotation annotation = {0};
+	bool ok = choose_build(db, request, &chosen) &&
+	          annotation_make(&annotation, &chosen, request->file ? request->file : "",
+	                          (struct rank_query){0}, &db->err);
+	if (ok)
+		request->rows->table = lines_table(chosen.arena, chosen.build, &annotation.ranking);
+	annotation_release(&annotation);
+	return ok;
+}
+
+btprof_rows *btprof_annotate(btprof_db *db, const char *build, const char *file)
+{
+	return ask(db, annotate, (struct request){.build = build, .file = file});
 }
 
 static bool list_invocations(btprof_db *db, const struct request *request)

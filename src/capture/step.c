@@ -2,6 +2,7 @@
 #include "capture/step_units.h"
 
 #include "base/text.h"
+#include "capture/own_code.h"
 #include "capture/step_files.h"
 #include "os/counter.h"
 #include "preload/process_format.h"
@@ -247,6 +248,7 @@ bool step_run(struct step *step, const struct location *location, const text_lis
 	                             .arena = step->arena,
 	                             .paths = &step->paths},
 	                  .gap = step->probe_problem};
+	run.timing.ownership = own_code_of(step);
 	run.linking = run.timing;
 	step_note_inputs(step);
 	timing_init_units(&run.timing);

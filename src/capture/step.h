@@ -12,6 +12,7 @@ struct step {
 	size_t word_count;
 	const char *program; /* where the first word was found */
 	const char *directory;
+	const char *build_folder; /* where its build tool works; else `directory` */
 	enum level level;
 	bool is_found;         /* by the tracer, so nobody has said that it is a compiler */
 	bool is_deeply_nested; /* among wrappers, where a probe could start another */

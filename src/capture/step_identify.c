@@ -59,7 +59,8 @@ void step_init(struct step *step, struct arena *arena, const char *const *words,
 	                      .words = words,
 	                      .word_count = word_count,
 	                      .program = program,
-	                      .directory = directory};
+	                      .directory = directory,
+	                      .build_folder = directory};
 	find_tool(step);
 	step->paths.directory = step->directory;
 	command_line_parse(&step->line, step->arena, step->words + step->tool_at + 1,

@@ -54,7 +54,10 @@ static void init_step(struct wrapper *wrapper, enum level level)
 _Noreturn static void run_for_ccache(struct wrapper *wrapper)
 {
 	struct step *step = &wrapper->step;
+	struct build build;
 	struct err err;
+	build_find(&build, &wrapper->arena, step->directory, "");
+	step->build_folder = build.directory;
 	location_find(&wrapper->location, &wrapper->arena, NULL, step->directory, &err);
 	step_identify(step, &wrapper->location);
 	if (!ccache_run_inner(step, &wrapper->location, wrapper->began_us))
@@ -72,6 +75,7 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	struct err err;
 	text_add_shell(&command, step->words, step->word_count);
 	build_find(&build, &wrapper->arena, step->directory, command.data);
+	step->build_folder = build.directory;
 	if (!location_find(location, &wrapper->arena, wrapper->found ? run_database() : NULL,
 	                   build.start_folder, &err) ||
 	    !location_create(location, &err) ||

@@ -86,7 +86,7 @@ const struct command advise_command = {
                 "Examples:\n"
                 "  btprof advise --verify\n"
                 "  btprof advise --kind pch --write cmake/pch\n",
-        .options = QUERY_OPTIONS | TAKES(LIMIT) | TAKES(ADVICE_KIND) | TAKES(VERIFY) |
+        .options = FINDINGS_OPTIONS | TAKES(LIMIT) | TAKES(ADVICE_KIND) | TAKES(VERIFY) |
                    TAKES(SAMPLE) | TAKES(WRITE),
         .needs = NEEDS_BUILD,
         .check = check,

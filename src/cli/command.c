@@ -205,11 +205,18 @@ static bool set_up_and_run(const struct command *command, struct context *contex
 	int format = FORMAT_TEXT;
 	if (!check_operands(command, context, err) ||
 	    !choice_read(text_equal(format_name, "md") ? "markdown" : format_name, "format",
-	                 format_names, FORMAT_COUNT, &format, err))
+	                 format_names,
+	                 command->options & TAKES(FORMAT_OF_FINDINGS) ? FORMAT_COUNT
+	                                                              : FORMAT_DIAGNOSTICS,
+	                 &format, err))
 		return false;
 	page_init(&context->page, (enum format)format, terminal_of(STDOUT_FILENO));
 	if (!(context->directory = path_current(&context->arena)) && !command->takes_command)
 		return err_errno(err, "cannot find the current folder");
+	context->page.directory = context->directory;
+	/* "./third_party/" means the same as "third_party". */
+	VEC_EACH(pattern, &context->options.excludes)
+		*pattern = path_tidy(arena_text(&context->arena, *pattern));
 	return (!command->check || command->check(context, err)) &&
 	       (command->needs < NEEDS_LOCATION || context_locate(context, err)) &&
 	       (command->needs < NEEDS_STORE || context_open_store(context, err)) &&
@@ -252,6 +259,7 @@ int command_execute(const struct command *command, char *const *words)
 		cli_warn("%s", err.text);
 	page_release(&context.page);
 	VEC_RELEASE(&context.options.operands);
+	VEC_RELEASE(&context.options.excludes);
 	arena_release(&context.arena);
 	return status;
 }

@@ -58,11 +58,13 @@ struct command {
 };
 
 #define QUERY_OPTIONS (TAKES(DB) | TAKES(BUILD) | TAKES(FORMAT))
+/* For a command whose answer can be findings. */
+#define FINDINGS_OPTIONS (TAKES(DB) | TAKES(BUILD) | TAKES(FORMAT_OF_FINDINGS))
 
 extern const struct command summary_command, top_command, builds_command, sql_command,
         doctor_command, import_command, prune_command, run_command, timeline_command,
         export_command, show_command, diff_command, advise_command, report_command, merge_command,
-        upload_command;
+        upload_command, annotate_command;
 
 enum {
 	EXPORT_TARGET_COUNT = 5

@@ -57,7 +57,9 @@ static void offer_arguments(const struct completion *completion, const struct co
 	else if (!strcmp(before, "--sort"))
 		offer(completion, sort_key_names, SORT_KEY_COUNT);
 	else if (!strcmp(before, "--format"))
-		offer(completion, format_names, FORMAT_COUNT);
+		offer(completion, format_names,
+		      command->options & TAKES(FORMAT_OF_FINDINGS) ? FORMAT_COUNT
+		                                                   : FORMAT_DIAGNOSTICS);
 	else if (!strcmp(before, "--kind"))
 		for (const struct advice_kind *const *kind = advice_kinds; *kind; kind++)
 			offer(completion, &(*kind)->name, 1);

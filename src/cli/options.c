@@ -18,19 +18,32 @@ static const struct {
 	const char *help;
 } specs[OPTION_COUNT] = {
         [OPTION_BY] = {"--by", 0, "KIND",
-                       "tu (default), header, instantiation, template, function, phase, pass, "
+                       "tu (default), line, macro, header, instantiation, template, function, "
+                       "phase, pass, "
                        "timevar, consteval, namespace, directory, link or trigger"},
         [OPTION_SORT] = {"--sort", 0, "KEY",
-                         "total (default), self, count, cpu, memory or wall-share"},
+                         "total (default), self (default for lines), caused, count, cpu, memory or "
+                         "wall-share"},
         [OPTION_LIMIT] = {"--limit", 'n', "N", "show N rows; 0 is all"},
         [OPTION_MATCH] = {"--match", 0, "TEXT", "only names that contain TEXT, in any letter case"},
         [OPTION_IN] = {"--in", 0, "TU",
                        "only inside this TU, given by any distinct part of its path"},
         [OPTION_PROJECT] = {"--project", 0, NULL, "leave out system headers and library code"},
         [OPTION_ROOT] = {"--root", 0, "DIR", "as --project, with DIR as the project's root"},
-        [OPTION_BY_SHOWN] =
-                {"--by", 0, "KIND",
-                 "look only among these: tu, header, template, instantiation or function"},
+        [OPTION_EXCLUDE] = {"--exclude", 0, "GLOB",
+                            "count these files or folders as a library's; may be repeated"},
+        [OPTION_FLAT] = {"--flat", 0, NULL, "list nested instantiations too, as JSON and CSV do"},
+        [OPTION_BY_TEMPLATE] = {"--group", 0, NULL, "add functions up by their template"},
+        [OPTION_MIN_LINE_SHARE] =
+                {"--min", 0, "PCT",
+                 "fold lines below PCT percent of the file's cost: 1 by default, 0 for none"},
+        [OPTION_ALL_UNITS] = {"--all", 0, NULL, "read every TU, and not only the costliest 100"},
+        [OPTION_FORMAT_OF_FINDINGS] = {"--format", 0, "FORMAT",
+                                       "text (default), json, csv or markdown; for lines and "
+                                       "advice, diagnostics or sarif"},
+        [OPTION_BY_SHOWN] = {"--by", 0, "KIND",
+                             "look only among these: tu, header, template, instantiation, "
+                             "function, line or link"},
         [OPTION_SINCE] = {"--since", 0, "AGE",
                           "rank over all of this project's builds in the last AGE, such as 7d"},
         [OPTION_DEPTH] = {"--depth", 0, "N", "levels of the tree: 3 by default, 0 for all"},
@@ -130,7 +143,9 @@ static bool parse_option(struct options *options, uint64_t allowed, char *const 
 	}
 	if (!value && (*words)[1])
 		value = *++*words;
-	options->values[option] = value;
+	options->values[option == OPTION_FORMAT_OF_FINDINGS ? OPTION_FORMAT : option] = value;
+	if (option == OPTION_EXCLUDE && value)
+		VEC_ADD(&options->excludes, value);
 	return (value && *value) ||
 	       err_set(err, "%s needs its %s", specs[option].name, specs[option].argument);
 }

@@ -13,7 +13,12 @@ enum option {
 	OPTION_IN,
 	OPTION_PROJECT,
 	OPTION_ROOT,
+	OPTION_EXCLUDE,
+	OPTION_FLAT,
+	OPTION_BY_TEMPLATE,
 	OPTION_SINCE,
+	OPTION_MIN_LINE_SHARE,
+	OPTION_ALL_UNITS,
 	OPTION_DEPTH,
 	OPTION_MIN_SHARE,
 	OPTION_OCCURRENCES,
@@ -39,6 +44,7 @@ enum option {
 	OPTION_BUILD,
 	OPTION_DB,
 	OPTION_FORMAT,
+	OPTION_FORMAT_OF_FINDINGS,
 	OPTION_HELP,
 	OPTION_COUNT,
 };
@@ -49,6 +55,7 @@ enum option {
 struct options {
 	const char *values[OPTION_COUNT]; /* NULL if not given; "" for a switch that is */
 	text_list operands;
+	text_list excludes;    /* --exclude may be given many times */
 	bool stops_at_operand; /* in: the first operand starts another program's command line */
 	char *const *command;  /* that line, in place of `operands`; NULL if there is none */
 };

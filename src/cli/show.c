@@ -22,18 +22,21 @@ static bool run(struct context *context, struct err *err)
 	struct touch_cost touch = {0};
 	memcpy(offered, kind_names, (KIND_FUNCTION + 1) * sizeof(*offered));
 	offered[KIND_CONSTEVAL] = kind_names[KIND_CONSTEVAL];
+	offered[KIND_LINE] = kind_names[KIND_LINE];
+	offered[KIND_LINK] = kind_names[KIND_LINK];
 	bool ok = choice_read(options->values[OPTION_BY_SHOWN], "KIND", offered, KIND_COUNT, &kind,
 	                      err) &&
 	          options_count(options, OPTION_LIMIT, &limit, err) &&
 	          options_count(options, OPTION_DEPTH, &depth, err) &&
 	          options_percentage(options, OPTION_MIN_SHARE, &least_percent, err) &&
-	          details_make(&details, chosen, (enum kind)kind, options->operands.items[0], err);
+	          details_make(&details, chosen, (enum kind)kind, options->operands.items[0],
+	                       options->values[OPTION_ALL_UNITS], err);
 	if (ok && details.entry.kind == KIND_HEADER)
 		touch = touch_cost_of(chosen->store, chosen->arena, chosen->build,
 		                      details.entry.row.figures.name_id);
 	struct drill_view view = {&context->page,       &details.entry, &details.drill,
 	                          chosen->sums.work_us, (size_t)limit,  (size_t)depth,
-	                          least_percent / 100};
+	                          least_percent / 100,  chosen->build};
 	if (ok)
 		details_view_add(&view, chosen, &details, touch,
 		                 options->values[OPTION_OCCURRENCES]);
@@ -44,16 +47,17 @@ static bool run(struct context *context, struct err *err)
 const struct command show_command = {
         .name = "show",
         .usage = "NAME [OPTIONS]",
-        .summary = "look inside a TU, header or template, and at what causes it",
-        .help = "NAME is any distinct part of the name of a TU, header, template, instantiation\n"
-                "or function. Shows the tree of what is inside it, and who includes or triggers\n"
-                "it, with file and line where the compiler gives them.\n\n"
+        .summary = "look inside a TU, line, header or template, and at its causes",
+        .help = "NAME is FILE:LINE, or any distinct part of the name of a TU, link, header,\n"
+                "template, instantiation or function. Shows what is inside it, and who includes\n"
+                "or triggers it, with file and line where the compiler gives them.\n\n"
                 "Examples:\n"
                 "  btprof show parser.cpp\n"
+                "  btprof show parser.cpp:120\n"
                 "  btprof show regex --by header\n"
                 "  btprof show std::vector::push_back --occurrences\n",
         .options = QUERY_OPTIONS | TAKES(BY_SHOWN) | TAKES(LIMIT) | TAKES(DEPTH) |
-                   TAKES(MIN_SHARE) | TAKES(OCCURRENCES),
+                   TAKES(MIN_SHARE) | TAKES(OCCURRENCES) | TAKES(ALL_UNITS),
         .fewest_operands = 1,
         .most_operands = 1,
         .needs = NEEDS_BUILD,

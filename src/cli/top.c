@@ -9,6 +9,19 @@ enum {
 	DEFAULT_ROWS = 20
 };
 
+/* A search, or an order by what one instantiation costs alone, is about the nested ones too. */
+static void fold_chains(const struct context *context, struct rank_query *query)
+{
+	const struct options *options = &context->options;
+	query->only_asked_for = query->kind == KIND_INSTANTIATION &&
+	                        page_is_for_people(&context->page) &&
+	                        !options->values[OPTION_FLAT] && !query->match && !query->root &&
+	                        (query->sort == SORT_TOTAL || query->sort == SORT_CAUSED);
+	if (query->only_asked_for && !options->values[OPTION_SORT] &&
+	    (context->chosen.sums.units_by_line || context->chosen.sums.units_by_declaration))
+		query->sort = SORT_CAUSED;
+}
+
 static bool read_query(struct context *context, struct rank_query *query, struct err *err)
 {
 	const struct options *options = &context->options;
@@ -27,7 +40,11 @@ static bool read_query(struct context *context, struct rank_query *query, struct
 	    !options_count(options, OPTION_LIMIT, &limit, err))
 		return false;
 	*query = (struct rank_query){.kind = (enum kind)kind,
-	                             .sort = (enum sort_key)sort,
+	                             .sort = options->values[OPTION_SORT]
+	                                             ? (enum sort_key)sort
+	                                             : ranking_usual_sort((enum kind)kind),
+	                             .excludes = &options->excludes,
+	                             .by_template = options->values[OPTION_BY_TEMPLATE],
 	                             .limit = (size_t)limit,
 	                             .match = options->values[OPTION_MATCH],
 	                             .in = options->values[OPTION_IN],
@@ -36,10 +53,16 @@ static bool read_query(struct context *context, struct rank_query *query, struct
 		/* The root of an import may exist only on another machine. */
 		const char *real = path_real(&context->arena, root);
 		query->root = real ? real : path_tidy(arena_text(&context->arena, root));
-	} else if (options->values[OPTION_PROJECT] && context->chosen.build) {
+	} else if (context->chosen.build &&
+	           (options->values[OPTION_PROJECT] ||
+	            (options->excludes.count && kind != KIND_LINE && kind != KIND_MACRO))) {
 		query->root = context->chosen.build->root;
 	}
-	return true;
+	fold_chains(context, query);
+	if (query->by_template && kind != KIND_FUNCTION)
+		return err_set(err, "--group is for --by function");
+	return context->page.format < FORMAT_DIAGNOSTICS || kind == KIND_LINE ||
+	       err_set(err, "--format %s is for --by line", format_names[context->page.format]);
 }
 
 static bool check(struct context *context, struct err *err)
@@ -67,17 +90,19 @@ static bool run(struct context *context, struct err *err)
 const struct command top_command = {
         .name = "top",
         .usage = "[--by KIND] [OPTIONS]",
-        .summary = "rank TUs, headers, instantiations, functions and more",
+        .summary = "rank lines, TUs, headers, instantiations, functions and more",
         .help = "Ranks the costliest entries of one KIND, 20 unless -n says otherwise.\n\n"
                 "Total time includes nested entries. Self time leaves out nested entries of the\n"
                 "same kind, so self times add up. Share is of the build's compile and link "
                 "time.\n\n"
                 "Examples:\n"
+                "  btprof top --by line --exclude third_party\n"
                 "  btprof top --by instantiation\n"
                 "  btprof top --by header --sort self\n"
                 "  btprof top --by function --in parser.cpp --project\n",
-        .options = QUERY_OPTIONS | TAKES(BY) | TAKES(SORT) | TAKES(LIMIT) | TAKES(MATCH) |
-                   TAKES(IN) | TAKES(PROJECT) | TAKES(ROOT) | TAKES(SINCE),
+        .options = FINDINGS_OPTIONS | TAKES(EXCLUDE) | TAKES(FLAT) | TAKES(BY_TEMPLATE) |
+                   TAKES(BY) | TAKES(SORT) | TAKES(LIMIT) | TAKES(MATCH) | TAKES(IN) |
+                   TAKES(PROJECT) | TAKES(ROOT) | TAKES(SINCE),
         .most_operands = 1,
         .needs = NEEDS_BUILD,
         .check = check,

@@ -90,8 +90,8 @@ static void add_include_causes(struct diff *diff, const struct diff_findings *fi
 	VEC_EACH(change, &findings->includes) {
 		/* A system header's own includes follow the flags, which are named instead. */
 		if (change->own_us < least_change(diff) &&
-		    !scope_is_project_file(diff->sides[change->side].builds.items[0].build->root,
-		                           change->includer))
+		    !own_files_has(diff->sides[change->side].builds.items[0].build->root,
+		                   change->includer))
 			continue;
 		double scale = change->side == NEW ? 1 / diff->drift : -1;
 		const char *place =

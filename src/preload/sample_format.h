@@ -4,11 +4,15 @@
  * Numbers are LEB128. Text is a length that counts the NUL, then the bytes; length 0 is no text.
  * The stream is a series of chunks, each appended in one write so that processes cannot interleave:
  * a pid, a length, and that many bytes of records. A record is a tag and the fields listed below.
- * Names, files and frames are numbered from 1 within their chunk, each before its first use.
+ * Names, files, places, frames and functions are numbered from 1 within their chunk, each before
+ * its first use. A symbol is known by an id that holds for the whole process.
  */
 #pragma once
 
-/* "INODE,PERIOD_US,FLAGS,PATH": the file to append to, and its inode as proof of identity. */
+/*
+ * "INODE,PERIOD_US,FLAGS,MAJOR,PATH": the file to append to, and its inode as proof of identity.
+ * MAJOR is GCC's version; with 0, the sampler reads nothing whose layout depends on that.
+ */
 #define SAMPLER_VARIABLE "BTPROF_SAMPLER"
 
 enum sampler_flag {
@@ -20,15 +24,29 @@ enum sampler_flag {
 enum sample_tag {
 	TAG_BATCH = 1, /* CPU µs that went before this chunk's samples */
 	TAG_NAME,      /* name_form, text, defining file (text) */
-	TAG_FILE,      /* including file, a number that tells inclusions apart, path */
-	TAG_FRAME,     /* outer frame, name, is substitution, point of instantiation: file, line */
-	TAG_SAMPLE,    /* CPU µs, stage, is collecting, file, frame, function name, pass name */
+	TAG_FILE,      /* including file, its line, a number that tells inclusions apart, path */
+	TAG_FRAME,     /* outer frame, name, is substitution, place that asked, symbol id */
+	TAG_SAMPLE,    /* CPU µs, stage, is collecting, place, frame, function, pass name */
 	TAG_FOLDER,    /* is searched for <>, path: the include search list, in order */
 	TAG_INCLUDE,   /* include_form, includer, line, spelling, file entered (no text: skipped) */
 	TAG_REPORT,    /* the text of the -ftime-report table */
 	TAG_COMPILER,  /* start and end (monotonic µs), µs spent naming, CPU µs sampled, includes
 	                  lost,  argument count, arguments */
 	TAG_ASSEMBLER, /* start and end */
+	TAG_PLACE,     /* file, line, a number that rises through the TU, outermost macro (text) */
+	TAG_FUNCTION,  /* name, symbol id, place, the frame that instantiated it */
+	TAG_SYMBOL, /* id, symbol_form, place, count, and that many uses: a symbol id and a place */
+};
+
+/* The place of an instance is the one that first asked for it; of the others, their own. */
+enum symbol_form {
+	SYMBOL_FUNCTION,
+	SYMBOL_INSTANCE,
+	SYMBOL_GENERATED, /* a member of an instance that the compiler wrote, at the template's line
+	                   */
+	SYMBOL_VARIABLE,
+	SYMBOL_INITIALISER, /* the function that runs all of a TU's static initialisers */
+	SYMBOL_FORM_COUNT,
 };
 
 enum name_form {

@@ -200,6 +200,20 @@ void cxx_name_template(struct buf *out, const char *name)
 	free(depths);
 }
 
+void cxx_name_instance(struct buf *out, const char *name)
+{
+	if (d_name_is_instance(name)) {
+		d_name_instance(out, name);
+		return;
+	}
+	uint32_t *depths = measure_depths(name, strlen(name));
+	size_t at = 0;
+	while (name[at] && (depths[at] || name[at] != '<' || !at || name[at - 1] == ':'))
+		at += plain_length(name + at) ? plain_length(name + at) : 1;
+	buf_add(out, name, name[at] ? group_end(name, depths, at) : at);
+	free(depths);
+}
+
 /* Skips words such as "non-virtual thunk to", and returns the length of what they lead to. */
 static size_t find_first_identifier(const char **name)
 {

@@ -18,6 +18,8 @@ enum {
 void cxx_name_demangle(struct buf *out, const char *symbol);
 /* Without arguments: `std::vector<int>::push_back` gives `std::vector::push_back`. */
 void cxx_name_template(struct buf *out, const char *name);
+/* Up to its first arguments: `std::vector<int>::push_back` gives `std::vector<int>`. */
+void cxx_name_instance(struct buf *out, const char *name);
 /* The outermost namespace or plain class, or GLOBAL_SCOPE. */
 void cxx_name_scope(struct buf *out, const char *name);
 /* The identifier that the name starts with; nothing for an operator or an unnamed entity. */

@@ -83,6 +83,24 @@ void d_name_template(struct buf *out, const char *name)
 	add_parts(out, name, false);
 }
 
+void d_name_instance(struct buf *out, const char *name)
+{
+	const char *mark = strchr(name, '!');
+	buf_add(out, name,
+	        mark ? (size_t)(mark + 1 - name) + arguments_length(mark + 1) : strlen(name));
+}
+
+void d_name_owner(struct buf *out, const char *name)
+{
+	struct buf instance = {0};
+	const char *end = name;
+	for (const char *mark; *(mark = end + strcspn(end, "!(")) == '!';)
+		end = mark + 1 + arguments_length(mark + 1);
+	buf_add(&instance, name, (size_t)(end - name));
+	d_name_template(out, end > name ? instance.data : name);
+	buf_release(&instance);
+}
+
 void d_name_plain(struct buf *out, const char *name)
 {
 	add_parts(out, name, true);

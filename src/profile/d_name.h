@@ -10,6 +10,10 @@ void d_name_demangle(struct buf *out, const char *symbol);
 bool d_name_is_instance(const char *name);
 /* Without arguments: `app.Box!int.get` gives `app.Box.get`. */
 void d_name_template(struct buf *out, const char *name);
+/* Up to its first arguments: `app.Box!int.get` gives `app.Box!int`. */
+void d_name_instance(struct buf *out, const char *name);
+/* The template that it is, or is a member of: `app.Box!int.get` gives `app.Box`. */
+void d_name_owner(struct buf *out, const char *name);
 /* Without the member that repeats its template's name: `app.Box!int.Box.get` gives
  * `app.Box!int.get`. */
 void d_name_plain(struct buf *out, const char *name);

@@ -1,6 +1,6 @@
 #include "profile/digest.h"
 
-#include "profile/cxx_name.h"
+#include "profile/digest_causes.h"
 #include "profile/events.h"
 #include "profile/span_walk.h"
 
@@ -8,6 +8,7 @@
 struct entry {
 	size_t cost;        /* index + 1 in the digest; 0 until the entry is met */
 	int64_t open_until; /* see position() */
+	int64_t outermost_us;
 };
 
 struct occurrence {
@@ -26,34 +27,16 @@ struct tally {
 	struct occurrence *occurrences;
 };
 
-bool digest_counts_for(enum kind kind, const struct subject *subject)
-{
-	bool is_template = subject->kind == KIND_INSTANTIATION || subject->kind == KIND_TEMPLATE;
-	if (kind == KIND_NAMESPACE)
-		return is_template || subject->kind == KIND_FUNCTION;
-	return kind == KIND_TEMPLATE ? is_template : subject->kind == kind;
-}
-
-void digest_entry_name(struct buf *out, enum kind kind, const char *subject_name)
-{
-	if (kind == KIND_TEMPLATE)
-		cxx_name_template(out, subject_name);
-	else if (kind == KIND_NAMESPACE)
-		cxx_name_scope(out, subject_name);
-	else
-		buf_add_text(out, subject_name);
-}
-
 static uint32_t entry_name(struct profile *profile, enum kind kind, const struct subject *subject)
 {
 	struct buf derived = {0};
 	if (kind == KIND_PHASE)
 		return profile_name(profile, phase_names[subject->phase]);
-	if (!digest_counts_for(kind, subject))
+	if (!entry_counts_for(kind, subject))
 		return 0;
 	if (kind != KIND_TEMPLATE && kind != KIND_NAMESPACE)
 		return subject->name;
-	digest_entry_name(&derived, kind, intern_key(&profile->names, subject->name));
+	entry_name_add(&derived, kind, intern_key(&profile->names, subject->name));
 	uint32_t name = profile_name(profile, buf_text(&derived));
 	buf_release(&derived);
 	return name;
@@ -142,6 +125,7 @@ static void add_span(struct tally *tally, struct span_walk *walk)
 		cost->total_us += duration_us;
 	if (!cost->declared_in && tally->kind != KIND_PHASE)
 		cost->declared_in = walk->subject->declared_in;
+	tally->entries[cost->name].outermost_us += walk->parent ? 0 : duration_us;
 	count_occurrence(tally, cost, walk);
 	span_walk_enter(walk, walk->subject_id);
 }
@@ -151,27 +135,22 @@ static void tally_kind(struct digest *digest, struct profile *profile, enum kind
 	struct tally tally = {.digest = digest, .profile = profile, .kind = kind};
 	struct span_walk walk;
 	size_t first = digest->costs.count;
+	uint32_t no_line = profile_name(profile, NO_LINE);
 	tally_init(&tally);
 	span_walk_init(&walk, profile, tally.entry_of);
 	/* Phases divide wall time, which only one thread can do. */
 	while (span_walk_next(&walk) && !(kind == KIND_PHASE && walk.subject->thread))
 		add_span(&tally, &walk);
 	span_walk_release(&walk);
-	for (size_t i = first; i < digest->costs.count; i++)
-		digest->costs.items[i].count = max_i64(digest->costs.items[i].count, 1);
+	for (size_t i = first; i < digest->costs.count; i++) {
+		struct cost *cost = &digest->costs.items[i];
+		cost->count = max_i64(cost->count, 1);
+		/* A sample can catch GCC with half its stack in place. */
+		if (kind == KIND_INSTANTIATION &&
+		    2 * tally.entries[cost->name].outermost_us > cost->total_us)
+			cost->site = no_line;
+	}
 	tally_release(&tally);
-}
-
-static struct cost whole_cost(enum kind kind, uint32_t name, int64_t wall_us)
-{
-	return (struct cost){.name = name,
-	                     .kind = kind,
-	                     .count = 1,
-	                     .total_us = wall_us,
-	                     .self_us = wall_us,
-	                     .max_us = wall_us,
-	                     .cpu_us = -1,
-	                     .memory_kb = -1};
 }
 
 /* Phases do not nest for the reader: each has only its own time, and `other` has all the rest. */
@@ -185,11 +164,12 @@ static void tally_phases(struct digest *digest, struct profile *profile, int64_t
 		struct cost cost = digest->costs.items[i];
 		if (cost.name == other)
 			continue;
-		digest->costs.items[kept++] = whole_cost(KIND_PHASE, cost.name, cost.self_us);
+		digest->costs.items[kept++] =
+		        digest_whole_cost(KIND_PHASE, cost.name, cost.self_us);
 		wall_us -= cost.self_us;
 	}
 	digest->costs.count = kept;
-	VEC_ADD(&digest->costs, whole_cost(KIND_PHASE, other, max_i64(wall_us, 0)));
+	VEC_ADD(&digest->costs, digest_whole_cost(KIND_PHASE, other, max_i64(wall_us, 0)));
 }
 
 static int64_t add_if_known(int64_t sum, int64_t value)
@@ -204,7 +184,7 @@ static void tally_timevars(struct digest *digest, const struct profile *profile)
 	VEC_EACH(timevar, &profile->timevars) {
 		struct cost *cost = MAP_AT_ID(&costs, timevar->name);
 		if (costs.is_new)
-			*cost = whole_cost(KIND_TIMEVAR, timevar->name, 0);
+			*cost = digest_whole_cost(KIND_TIMEVAR, timevar->name, 0);
 		cost->total_us += timevar->wall_us;
 		cost->self_us = cost->max_us = cost->total_us;
 		cost->cpu_us = add_if_known(cost->cpu_us, timevar->cpu_us);
@@ -226,6 +206,8 @@ void digest_profile(struct digest *digest, struct profile *profile, int64_t wall
 		for (size_t i = 0; i < COUNT_OF(nested_kinds); i++)
 			tally_kind(digest, profile, nested_kinds[i]);
 		tally_phases(digest, profile, wall_us);
+		if (profile->causes.precision)
+			digest_causes(digest, profile, wall_us);
 		events_pack(profile, &digest->events);
 	}
 	tally_timevars(digest, profile);
@@ -238,7 +220,8 @@ void digest_profile(struct digest *digest, struct profile *profile, int64_t wall
 
 void digest_add_trigger(struct digest *digest, const char *path, int64_t wall_us, int64_t self_us)
 {
-	struct cost cost = whole_cost(KIND_TRIGGER, intern_text(&digest->names, path), wall_us);
+	struct cost cost =
+	        digest_whole_cost(KIND_TRIGGER, intern_text(&digest->names, path), wall_us);
 	cost.self_us = self_us;
 	VEC_ADD(&digest->costs, cost);
 }
@@ -246,9 +229,11 @@ void digest_add_trigger(struct digest *digest, const char *path, int64_t wall_us
 void digest_add_other(struct digest *digest, int64_t wall_us)
 {
 	uint32_t other = intern_find_text(&digest->names, phase_names[PHASE_OTHER]);
+	uint32_t no_line = intern_find_text(&digest->names, NO_LINE);
 	VEC_EACH(cost, &digest->costs)
-		if (cost->kind == KIND_PHASE && cost->name == other)
-			*cost = whole_cost(KIND_PHASE, other, cost->total_us + wall_us);
+		if ((cost->kind == KIND_PHASE && cost->name == other) ||
+		    (cost->kind == KIND_LINE && cost->name == no_line))
+			*cost = digest_whole_cost(cost->kind, cost->name, cost->total_us + wall_us);
 }
 
 void digest_pack(const struct digest *digest, struct buf *out)
@@ -258,9 +243,10 @@ void digest_pack(const struct digest *digest, struct buf *out)
 		pack_text(out, name->bytes);
 	pack_uint(out, digest->costs.count);
 	VEC_EACH(cost, &digest->costs) {
-		const int64_t fields[] = {cost->name,   cost->declared_in, cost->kind,
-		                          cost->count,  cost->total_us,    cost->self_us,
-		                          cost->max_us, cost->cpu_us + 1,  cost->memory_kb + 1};
+		const int64_t fields[] = {cost->name,     cost->declared_in, cost->kind,
+		                          cost->count,    cost->total_us,    cost->self_us,
+		                          cost->max_us,   cost->cpu_us + 1,  cost->memory_kb + 1,
+		                          cost->later_us, cost->site};
 		for (size_t i = 0; i < COUNT_OF(fields); i++)
 			pack_uint(out, (uint64_t)fields[i]);
 	}
@@ -271,6 +257,13 @@ void digest_pack(const struct digest *digest, struct buf *out)
 		pack_uint(out, edge->line);
 	}
 	pack_bytes(out, digest->events.data, digest->events.length);
+	pack_uint(out, digest->precision);
+	pack_bytes(out, digest->causes.data, digest->causes.length);
+	pack_uint(out, digest->versions.count);
+	VEC_EACH(version, &digest->versions) {
+		pack_uint(out, version->name);
+		pack_uint(out, version->hash);
+	}
 }
 
 static uint32_t unpack_name(struct unpacker *in, const struct digest *digest)
@@ -281,7 +274,20 @@ static uint32_t unpack_name(struct unpacker *in, const struct digest *digest)
 	return name;
 }
 
-void digest_unpack(struct digest *digest, struct unpacker *in)
+static void unpack_causes(struct digest *digest, struct unpacker *in)
+{
+	size_t length;
+	digest->precision = (enum precision)unpack_at_most(in, PRECISION_COUNT - 1);
+	const void *causes = unpack_bytes(in, &length);
+	buf_add(&digest->causes, causes, length);
+	for (size_t count = unpack_count(in); count && !in->failed; count--) {
+		struct file_version version = {.name = unpack_name(in, digest)};
+		version.hash = unpack_uint(in);
+		VEC_ADD(&digest->versions, version);
+	}
+}
+
+void digest_unpack(struct digest *digest, struct unpacker *in, bool has_causes)
 {
 	*digest = (struct digest){0};
 	for (size_t id = 1, count = unpack_count(in); id <= count && !in->failed; id++)
@@ -297,6 +303,8 @@ void digest_unpack(struct digest *digest, struct unpacker *in)
 		cost.max_us = unpack_amount(in);
 		cost.cpu_us = unpack_amount(in) - 1;
 		cost.memory_kb = unpack_amount(in) - 1;
+		cost.later_us = has_causes ? unpack_amount(in) : 0;
+		cost.site = has_causes ? unpack_at_most(in, intern_count(&digest->names)) : 0;
 		VEC_ADD(&digest->costs, cost);
 	}
 	for (size_t count = unpack_count(in); count && !in->failed; count--) {
@@ -308,6 +316,8 @@ void digest_unpack(struct digest *digest, struct unpacker *in)
 	size_t length;
 	const void *events = unpack_bytes(in, &length);
 	buf_add(&digest->events, events, length);
+	if (has_causes)
+		unpack_causes(digest, in);
 }
 
 void digest_release(struct digest *digest)
@@ -316,5 +326,7 @@ void digest_release(struct digest *digest)
 	VEC_RELEASE(&digest->costs);
 	VEC_RELEASE(&digest->includes);
 	buf_release(&digest->events);
+	buf_release(&digest->causes);
+	VEC_RELEASE(&digest->versions);
 	*digest = (struct digest){0};
 }

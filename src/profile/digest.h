@@ -2,13 +2,24 @@
 #pragma once
 
 #include "base/pack.h"
-#include "profile/profile.h"
+#include "profile/entry_name.h"
 
 struct cost {
 	uint32_t name, declared_in; /* ids in the digest's `names` */
 	enum kind kind;
 	int64_t count, total_us, self_us, max_us;
 	int64_t cpu_us, memory_kb; /* -1 if not measured for this entry */
+	/* Of a line or macro, the back end's part of it. Of others, work that is beyond its total.
+	 */
+	int64_t later_us;
+	uint32_t site; /* of an instantiation that no other asked for: the line that did, or NO_LINE
+	                */
+};
+
+/* What a file held when its lines were charged. */
+struct file_version {
+	uint32_t name;
+	uint64_t hash; /* 0 if it changed during the compile */
 };
 
 /* A zeroed digest is empty. */
@@ -17,21 +28,32 @@ struct digest {
 	VEC(struct cost) costs;
 	include_list includes; /* by includer, then line */
 	struct buf events;     /* see events.h; empty if there were no spans */
+	enum precision precision;
+	struct buf causes;                 /* see stored_causes.h; empty if there is no precision */
+	VEC(struct file_version) versions; /* left for the caller to fill */
 };
+
+/* Of something that occurred once. */
+static inline struct cost digest_whole_cost(enum kind kind, uint32_t name, int64_t wall_us)
+{
+	return (struct cost){.name = name,
+	                     .kind = kind,
+	                     .count = 1,
+	                     .total_us = wall_us,
+	                     .self_us = wall_us,
+	                     .max_us = wall_us,
+	                     .cpu_us = -1,
+	                     .memory_kb = -1};
+}
 
 /* Releases `profile`. The part of `wall_us` that no span accounts for is the phase `other`. */
 void digest_profile(struct digest *digest, struct profile *profile, int64_t wall_us);
 /* A file whose edit caused the compile. Several such files share its time as their self time. */
 void digest_add_trigger(struct digest *digest, const char *path, int64_t wall_us, int64_t self_us);
-/* Charges more time to `other`, if there are phases. */
+/* Charges more time to `other` and to NO_LINE, if they are there. */
 void digest_add_other(struct digest *digest, int64_t wall_us);
 
-/* Does a span about `subject` count for some entry of `kind`? Not for phases. */
-bool digest_counts_for(enum kind kind, const struct subject *subject);
-/* Adds the name of that entry. */
-void digest_entry_name(struct buf *out, enum kind kind, const char *subject_name);
-
 void digest_pack(const struct digest *digest, struct buf *out);
-/* On bad input, marks `in` as failed. */
-void digest_unpack(struct digest *digest, struct unpacker *in);
+/* On bad input, marks `in` as failed. The records of format 1 have no causes. */
+void digest_unpack(struct digest *digest, struct unpacker *in, bool has_causes);
 void digest_release(struct digest *digest);

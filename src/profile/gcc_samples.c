@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "preload/sample_format.h"
 #include "profile/cxx_name.h"
+#include "profile/gcc_causes.h"
 #include "profile/gcc_includes.h"
 #include "profile/time_report.h"
 
@@ -43,6 +44,20 @@ struct link {
 	uint32_t path;    /* of a file */
 	uint32_t instance;
 	uint32_t depth;
+	/* In the profile's causes. Of a file, its #include; of a frame, that of the outermost. */
+	uint32_t place;
+	uint32_t request, symbol; /* of a frame: the innermost at or above it */
+	uint32_t outermost_symbol;
+};
+
+struct position {
+	uint32_t file; /* in the chunk */
+	uint32_t line, place;
+};
+
+struct function {
+	uint32_t name; /* in the chunk */
+	uint32_t symbol, place, frame;
 };
 typedef VEC(struct link) link_list;
 typedef VEC(uint32_t) subject_stack;
@@ -54,77 +69,17 @@ struct reader {
 	struct arena arena;
 	struct interner inclusions;
 	struct gcc_includes includes;
+	struct gcc_causes causes;
 	/* Numbered anew in each chunk. */
 	VEC(struct name) names;
 	link_list files, frames;
+	VEC(struct position) positions;
+	VEC(struct function) functions;
 
 	int64_t cpu_us; /* how far the samples have got */
 	subject_stack open, next;
 	id_list open_since_us;
 };
-
-static bool next_chunk(struct unpacker *stream, uint64_t *pid, struct unpacker *chunk)
-{
-	size_t length;
-	if (!unpack_has_more(stream))
-		return false;
-	*pid = unpack_uint(stream);
-	const void *bytes = unpack_bytes(stream, &length);
-	*chunk = unpacker_of(bytes, length);
-	return !stream->failed;
-}
-
-/* True if the chunk describes a process; it is then used up. */
-static bool read_process(struct unpacker *chunk, struct sampled_process *process)
-{
-	struct unpacker in = *chunk;
-	uint64_t tag = unpack_uint(&in);
-	if (tag != TAG_COMPILER && tag != TAG_ASSEMBLER)
-		return false;
-	process->is_assembler = tag == TAG_ASSEMBLER;
-	process->start_us = unpack_amount(&in);
-	process->end_us = unpack_amount(&in);
-	if (tag == TAG_COMPILER) {
-		process->naming_us = unpack_amount(&in);
-		process->cpu_us = unpack_amount(&in);
-		process->includes_lost = unpack_uint(&in);
-		for (size_t count = unpack_count(&in); count; count--)
-			VEC_ADD(&process->arguments, unpack_required_text(&in));
-	}
-	if (process->end_us - process->start_us < process->naming_us)
-		unpack_fail(&in);
-	*chunk = in;
-	return true;
-}
-
-static int compare_starts(const void *a, const void *b)
-{
-	return compare_i64(((const struct sampled_process *)a)->start_us,
-	                   ((const struct sampled_process *)b)->start_us);
-}
-
-bool sample_stream_open(struct sample_stream *stream, const void *bytes, size_t length,
-                        struct err *err)
-{
-	struct unpacker in = unpacker_of(bytes, length);
-	struct unpacker chunk = {0};
-	struct sampled_process process = {0};
-	*stream = (struct sample_stream){.bytes = bytes, .length = length};
-	while (!chunk.failed && next_chunk(&in, &process.pid, &chunk)) {
-		if (read_process(&chunk, &process))
-			VEC_ADD(&stream->processes, process);
-		process = (struct sampled_process){0};
-	}
-	VEC_SORT(&stream->processes, compare_starts);
-	return (!in.failed && !chunk.failed) || err_set(err, "the sampler's output is damaged");
-}
-
-void sample_stream_release(struct sample_stream *stream)
-{
-	VEC_EACH(process, &stream->processes)
-		VEC_RELEASE(&process->arguments);
-	VEC_RELEASE(&stream->processes);
-}
 
 /* GCC calls constructor templates `__ct `, and differs from Clang on unnamed namespaces. */
 static void add_readable(struct buf *out, const char *name)
@@ -203,12 +158,19 @@ static void add_link(link_list *links, struct link link, struct unpacker *in)
 static void read_file(struct reader *reader, struct unpacker *in)
 {
 	struct link file = {.outer = unpack_link(&reader->files, in)};
-	uint64_t inclusion = unpack_uint(in);
+	struct link includer = link_at(&reader->files, file.outer);
+	struct place include = {.file = includer.path,
+	                        .line = unpack_at_most(in, UINT32_MAX),
+	                        .includer = includer.place};
+	uint64_t inclusion = include.order = unpack_uint(in);
+	if (file.outer)
+		file.place =
+		        causes_place(&reader->profile->causes, &reader->profile->names, include);
 	const char *path = unpack_required_text(in);
 	if (*path != '<') /* not <built-in> or <command-line> */
 		file.path =
 		        profile_name(reader->profile, path_resolve(reader->target->paths, path));
-	uint64_t key[] = {link_at(&reader->files, file.outer).instance, inclusion};
+	uint64_t key[] = {includer.instance, inclusion};
 	file.instance = intern_bytes(&reader->inclusions, key, sizeof(key));
 	if (file.outer && file.path)
 		file.subject = profile_subject(reader->profile,
@@ -216,6 +178,58 @@ static void read_file(struct reader *reader, struct unpacker *in)
 		                                                .name = file.path,
 		                                                .instance = file.instance});
 	add_link(&reader->files, file, in);
+}
+
+static void read_position(struct reader *reader, struct unpacker *in)
+{
+	struct position position = {.file = unpack_link(&reader->files, in)};
+	struct link file = link_at(&reader->files, position.file);
+	struct place place = {.file = file.path, .includer = file.place};
+	place.line = position.line = unpack_at_most(in, UINT32_MAX);
+	place.order = unpack_uint(in);
+	const char *macro = unpack_text(in);
+	/* A library's lines are all charged alike. */
+	if (causes_file_is_own(&reader->profile->causes, &reader->profile->names, file.path))
+		place.macro = profile_name(reader->profile, macro);
+	else
+		place.line = 0;
+	position.place = causes_place(&reader->profile->causes, &reader->profile->names, place);
+	VEC_ADD(&reader->positions, position);
+}
+
+static struct position unpack_position(const struct reader *reader, struct unpacker *in)
+{
+	uint32_t number = unpack_at_most(in, (uint32_t)reader->positions.count);
+	return number ? reader->positions.items[number - 1] : (struct position){0};
+}
+
+static void read_function(struct reader *reader, struct unpacker *in)
+{
+	struct function function = {.name = unpack_at_most(in, (uint32_t)reader->names.count)};
+	function.symbol = unpack_at_most(in, UINT32_MAX);
+	function.place = unpack_position(reader, in).place;
+	function.frame = unpack_link(&reader->frames, in);
+	VEC_ADD(&reader->functions, function);
+}
+
+static uint32_t unpack_symbol(struct unpacker *in)
+{
+	uint32_t id = unpack_at_most(in, UINT32_MAX);
+	if (!id)
+		unpack_fail(in);
+	return id ? id : 1;
+}
+
+static void read_symbol(struct reader *reader, struct unpacker *in)
+{
+	uint32_t id = unpack_symbol(in);
+	enum symbol_form form = (enum symbol_form)unpack_at_most(in, SYMBOL_FORM_COUNT - 1);
+	gcc_causes_add_symbol(&reader->causes, id, form, unpack_position(reader, in).place);
+	for (size_t count = unpack_count(in); count && !in->failed; count--) {
+		uint32_t used_id = unpack_symbol(in);
+		gcc_causes_add_use(&reader->causes, id, form, used_id,
+		                   unpack_position(reader, in).place);
+	}
 }
 
 /* A unit instantiates or compiles a given thing once, however often a sample catches it. */
@@ -234,9 +248,14 @@ static void read_frame(struct reader *reader, struct unpacker *in)
 	struct link frame = {.outer = unpack_link(&reader->frames, in)};
 	const struct name *name = unpack_name(reader, in);
 	bool is_substitution = unpack_uint(in);
-	uint32_t site = unpack_link(&reader->files, in);
-	uint32_t line = unpack_at_most(in, UINT32_MAX);
-	frame.file = frame.outer ? link_at(&reader->frames, frame.outer).file : site;
+	struct position site = unpack_position(reader, in);
+	struct link outer = link_at(&reader->frames, frame.outer);
+	uint32_t symbol = unpack_at_most(in, UINT32_MAX);
+	frame.file = frame.outer ? outer.file : site.file;
+	frame.place = frame.outer ? outer.place : site.place;
+	frame.symbol = symbol ? symbol : outer.symbol;
+	frame.outermost_symbol = outer.symbol ? outer.outermost_symbol : symbol;
+	frame.request = outer.request;
 	if (name) {
 		struct buf general = {0};
 		if (is_substitution)
@@ -247,8 +266,11 @@ static void read_frame(struct reader *reader, struct unpacker *in)
 		                        : subject_named(reader, KIND_INSTANTIATION, name->text,
 		                                        name->declared_in);
 		subject.phase = PHASE_INSTANTIATE;
-		subject.site_file = link_at(&reader->files, site).path;
-		subject.site_line = subject.site_file ? line : 0;
+		subject.site_file = link_at(&reader->files, site.file).path;
+		subject.site_line = subject.site_file ? site.line : 0;
+		if (!is_substitution)
+			frame.request = causes_request(&reader->profile->causes, outer.request,
+			                               subject.name);
 		frame.subject = profile_subject(reader->profile, subject);
 		buf_release(&general);
 	} else {
@@ -308,15 +330,81 @@ static void push_subject(struct reader *reader, struct subject subject, enum pha
 	VEC_ADD(&reader->next, profile_subject(reader->profile, subject));
 }
 
-static void read_sample(struct reader *reader, struct unpacker *in)
+struct sample {
+	int64_t cpu_us;
+	enum stage stage;
+	bool is_collecting;
+	struct position position;
+	uint32_t frame;
+	const struct function *function; /* this and the next two may be NULL */
+	const struct name *function_name, *pass;
+};
+
+static struct sample unpack_sample(const struct reader *reader, struct unpacker *in)
 {
-	int64_t cpu_us = unpack_at_most(in, UINT32_MAX);
-	enum stage stage = (enum stage)unpack_at_most(in, STAGE_COUNT - 1);
-	bool is_collecting = unpack_uint(in);
-	uint32_t file = unpack_link(&reader->files, in);
-	uint32_t frame = unpack_link(&reader->frames, in);
-	const struct name *function = unpack_name(reader, in);
-	const struct name *pass = unpack_name(reader, in);
+	struct sample sample = {.cpu_us = unpack_at_most(in, UINT32_MAX)};
+	sample.stage = (enum stage)unpack_at_most(in, STAGE_COUNT - 1);
+	sample.is_collecting = unpack_uint(in);
+	sample.position = unpack_position(reader, in);
+	sample.frame = unpack_link(&reader->frames, in);
+	uint32_t function = unpack_at_most(in, (uint32_t)reader->functions.count);
+	sample.function = function ? &reader->functions.items[function - 1] : NULL;
+	if (sample.function && sample.function->name)
+		sample.function_name = &reader->names.items[sample.function->name - 1];
+	sample.pass = unpack_name(reader, in);
+	return sample;
+}
+
+static struct unplaced_charge charge_for_function(struct reader *reader,
+                                                  const struct sample *sample)
+{
+	const struct function *function = sample->function;
+	const char *name = sample->function_name ? sample->function_name->text : NULL;
+	struct link frame = link_at(&reader->frames, function->frame);
+	struct unplaced_charge unplaced = {
+	        .charge = causes_charge_at(&reader->profile->causes,
+	                                   function->frame ? frame.place : function->place,
+	                                   WORK_COMPILE, frame.request),
+	        .symbol = function->symbol,
+	        .is_instance = function->frame,
+	        .is_initialiser = name && (text_starts(name, "__static_initialization") ||
+	                                   text_starts(name, "_GLOBAL__"))};
+	unplaced.charge.subject = profile_name(reader->profile, name);
+	return unplaced;
+}
+
+static void charge_sample(struct reader *reader, const struct sample *sample)
+{
+	struct causes *causes = &reader->profile->causes;
+	struct link frame = link_at(&reader->frames, sample->frame);
+	struct unplaced_charge unplaced = {.symbol = frame.symbol,
+	                                   .outermost_symbol = frame.outermost_symbol};
+	int64_t time_us = wall_time(reader, reader->cpu_us + sample->cpu_us) -
+	                  wall_time(reader, reader->cpu_us);
+	if (sample->function) {
+		unplaced = charge_for_function(reader, sample);
+	} else if (sample->frame) {
+		unplaced.charge = causes_charge_at(
+		        causes, frame.place,
+		        sample->stage > STAGE_PARSE ? WORK_INSTANTIATE_LATE : WORK_INSTANTIATE,
+		        frame.request);
+	} else if (sample->position.place) {
+		unplaced.charge = causes_charge_at(causes, sample->position.place, WORK_PARSE, 0);
+	} else {
+		if (sample->is_collecting || sample->stage >= STAGE_DEFERRED)
+			causes_spread(causes, sample->stage >= STAGE_LOWER, time_us);
+		return;
+	}
+	unplaced.charge.time_us = time_us;
+	VEC_ADD(&reader->causes.charges, unplaced);
+}
+
+static void add_to_spans(struct reader *reader, const struct sample *sample)
+{
+	enum stage stage = sample->stage;
+	uint32_t frame = sample->frame;
+	const struct name *function = sample->function_name;
+	const struct name *pass = sample->pass;
 	enum phase work_phase = stages[stage].work_phase;
 
 	push_subject(reader, subject_named(reader, KIND_PHASE, stages[stage].label, NULL),
@@ -325,14 +413,14 @@ static void read_sample(struct reader *reader, struct unpacker *in)
 	 */
 	if (stage <= STAGE_PARSE)
 		push_chain(&reader->next, &reader->files,
-		           frame ? link_at(&reader->frames, frame).file : file);
+		           frame ? link_at(&reader->frames, frame).file : sample->position.file);
 	struct subject compiled = {0};
 	if (function) {
 		compiled =
 		        subject_named(reader, KIND_FUNCTION, function->text, function->declared_in);
 		push_subject(reader, compiled, work_phase ? PHASE_OPTIMIZE : PHASE_INHERITED);
 	}
-	if (pass || is_collecting) {
+	if (pass || sample->is_collecting) {
 		/* GIMPLE and RTL both have a "pre", a "dse" and more. */
 		const char *name = !pass ? "(garbage collection)"
 		                   : stage == STAGE_RTL
@@ -344,7 +432,14 @@ static void read_sample(struct reader *reader, struct unpacker *in)
 	}
 	push_chain(&reader->next, &reader->frames, frame);
 	move_to_next(reader);
-	reader->cpu_us += cpu_us;
+}
+
+static void read_sample(struct reader *reader, struct unpacker *in)
+{
+	struct sample sample = unpack_sample(reader, in);
+	add_to_spans(reader, &sample);
+	charge_sample(reader, &sample);
+	reader->cpu_us += sample.cpu_us;
 }
 
 /* CPU time is skipped where the child process that was naming its samples died. */
@@ -371,6 +466,15 @@ static void read_record(struct reader *reader, struct unpacker *in)
 		break;
 	case TAG_FRAME:
 		read_frame(reader, in);
+		break;
+	case TAG_PLACE:
+		read_position(reader, in);
+		break;
+	case TAG_FUNCTION:
+		read_function(reader, in);
+		break;
+	case TAG_SYMBOL:
+		read_symbol(reader, in);
 		break;
 	case TAG_SAMPLE:
 		read_sample(reader, in);
@@ -401,6 +505,8 @@ static void reader_release(struct reader *reader)
 	VEC_RELEASE(&reader->names);
 	VEC_RELEASE(&reader->files);
 	VEC_RELEASE(&reader->frames);
+	VEC_RELEASE(&reader->positions);
+	VEC_RELEASE(&reader->functions);
 	VEC_RELEASE(&reader->open);
 	VEC_RELEASE(&reader->next);
 	VEC_RELEASE(&reader->open_since_us);
@@ -409,19 +515,27 @@ static void reader_release(struct reader *reader)
 bool sample_stream_read(const struct sample_stream *stream, const struct sampled_process *process,
                         struct sample_target *target, struct err *err)
 {
-	struct reader reader = {.process = process, .target = target, .profile = target->profile};
+	struct reader reader = {.process = process,
+	                        .target = target,
+	                        .profile = target->profile,
+	                        .causes.causes = &target->profile->causes};
+	target->profile->causes.ownership = target->ownership;
+	target->profile->causes.precision =
+	        target->ownership.test ? PRECISION_LINE : PRECISION_NONE;
 	gcc_includes_init(&reader.includes, target->profile, target->paths, target->source);
 	struct unpacker in = unpacker_of(stream->bytes, stream->length);
 	struct unpacker chunk = {0};
 	uint64_t pid;
-	while (!chunk.failed && next_chunk(&in, &pid, &chunk)) {
+	while (!chunk.failed && sample_stream_next_chunk(&in, &pid, &chunk)) {
 		reader.names.count = reader.files.count = reader.frames.count = 0;
+		reader.positions.count = reader.functions.count = 0;
 		arena_reset(&reader.arena);
 		while (pid == process->pid && unpack_has_more(&chunk))
 			read_record(&reader, &chunk);
 	}
 	skip_to(&reader, process->cpu_us);
 	move_to_next(&reader);
+	gcc_causes_finish(&reader.causes);
 	reader_release(&reader);
 	return !chunk.failed || err_set(err, "the sampler's output is damaged");
 }

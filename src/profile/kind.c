@@ -14,6 +14,8 @@ const char *const kind_names[KIND_COUNT] = {
         [KIND_CONSTEVAL] = "consteval",
         [KIND_LINK] = "link",
         [KIND_TRIGGER] = "trigger",
+        [KIND_LINE] = "line",
+        [KIND_MACRO] = "macro",
 };
 
 const char *const phase_names[PHASE_COUNT] = {
@@ -26,6 +28,11 @@ const char *const detail_names[DETAIL_COUNT] = {
         [DETAIL_REPORT] = "report",
         [DETAIL_TRACE] = "trace",
         [DETAIL_SAMPLED] = "sampled",
+};
+
+const char *const precision_names[PRECISION_COUNT] = {
+        [PRECISION_LINE] = "line",
+        [PRECISION_DECLARATION] = "declaration",
 };
 
 const char *const basis_names[BASIS_COUNT] = {

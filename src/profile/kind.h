@@ -15,6 +15,8 @@ enum kind {
 	KIND_CONSTEVAL,
 	KIND_LINK,
 	KIND_TRIGGER,
+	KIND_LINE,
+	KIND_MACRO,
 	KIND_COUNT,
 };
 
@@ -30,6 +32,17 @@ enum phase {
 
 /* The name of the stage in which a compiler does that. */
 #define LOADING_PCH "load precompiled header"
+
+/* The entry of KIND_LINE that has the time which no line of the project caused. */
+#define NO_LINE "(no line)"
+
+/* How closely a unit's time is placed on lines. A sum has the highest of its parts. */
+enum precision {
+	PRECISION_NONE,
+	PRECISION_LINE,
+	PRECISION_DECLARATION, /* on the first line of the declaration around the cause */
+	PRECISION_COUNT,
+};
 
 /* Where a unit's inner figures came from. */
 enum detail {
@@ -51,7 +64,8 @@ enum basis {
 
 extern const char *const kind_names[KIND_COUNT];
 extern const char *const phase_names[PHASE_COUNT];
-extern const char *const detail_names[DETAIL_COUNT]; /* NULL for DETAIL_NONE */
+extern const char *const detail_names[DETAIL_COUNT];       /* NULL for DETAIL_NONE */
+extern const char *const precision_names[PRECISION_COUNT]; /* NULL for PRECISION_NONE */
 extern const char *const basis_names[BASIS_COUNT];
 
 static inline enum basis basis_weaker(enum basis a, enum basis b)

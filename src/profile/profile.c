@@ -232,5 +232,6 @@ void profile_release(struct profile *profile)
 	VEC_RELEASE(&profile->spans);
 	VEC_RELEASE(&profile->includes);
 	VEC_RELEASE(&profile->timevars);
+	causes_release(&profile->causes);
 	*profile = (struct profile){0};
 }

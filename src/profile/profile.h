@@ -1,6 +1,6 @@
 /*
  * One unit's timings, whichever compiler they came from: spans of time, each about a subject, plus
- * the include graph and any -ftime-report rows. A zeroed profile is empty.
+ * the include graph, the causes, and any -ftime-report rows. A zeroed profile is empty.
  *
  * The readers in this folder fill one from a trace, from GCC's samples, or from a log. digest.h
  * adds its spans up into a cost for each entry, and events.h packs them for the store.
@@ -9,7 +9,7 @@
 
 #include "base/buf.h"
 #include "base/map.h"
-#include "profile/kind.h"
+#include "profile/causes.h"
 
 /* Fields that hold text are ids in the profile's `names`, with 0 for none. */
 struct subject {
@@ -74,7 +74,8 @@ struct profile {
 	VEC(struct span) spans;
 	include_list includes;
 	VEC(struct timevar) timevars;
-	int64_t shortest_us; /* spans below this were left out to bound memory */
+	struct causes causes; /* added last: what moves or thins a profile drops them */
+	int64_t shortest_us;  /* spans below this were left out to bound memory */
 };
 
 /* Shortens a name beyond NAME_LIMIT. NULL gives 0. */

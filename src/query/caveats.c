@@ -1,12 +1,15 @@
 #include "query/caveats.h"
 
+#include "base/format.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "query/scope.h"
 
 #include <inttypes.h>
 
 enum {
-	GAPS_SHOWN = 3
+	GAPS_SHOWN = 3,
+	FILES_SHOWN = 3
 };
 
 #define WRAP_CXX "make CC=\"btprof gcc\" CXX=\"btprof g++\""
@@ -101,6 +104,37 @@ void caveats_about_coverage(const struct chosen_build *chosen, text_list *notes)
 	VEC_RELEASE(&objects);
 }
 
+static void note_files(const struct chosen_build *chosen, const rank_row_list *rows,
+                       enum source_state state, const char *words, text_list *notes)
+{
+	struct interner seen = {0};
+	text_list files = {0};
+	VEC_EACH(row, rows)
+		if (row->line->file && row->line->source->state == state &&
+		    intern_add(&seen, row->line->file, strlen(row->line->file)))
+			VEC_ADD(&files, scope_relative(chosen->build, row->line->file));
+	if (files.count)
+		VEC_ADD(notes, arena_format(chosen->arena, "%s, so no text is shown: %s.", words,
+		                            format_list(chosen->arena, &files, FILES_SHOWN)));
+	VEC_RELEASE(&files);
+	intern_release(&seen);
+}
+
+void caveats_about_lines(const struct chosen_build *chosen, const rank_row_list *rows,
+                         text_list *notes)
+{
+	const struct build_sums *sums = &chosen->sums;
+	if (sums->units_by_declaration)
+		VEC_ADD(notes, arena_format(chosen->arena,
+		                            "In %" PRId64
+		                            " of %s, lines are inferred from the compiler's trace: "
+		                            "a cost may stand at the start of its declaration.",
+		                            sums->units_by_declaration,
+		                            format_count(chosen->arena, sums->units, "TU")));
+	note_files(chosen, rows, SOURCE_CHANGED, "Changed since it was compiled", notes);
+	note_files(chosen, rows, SOURCE_MISSING, "Not on this machine", notes);
+}
+
 const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind kind)
 {
 	const struct build_sums *sums = &chosen->sums;
@@ -130,6 +164,13 @@ const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind k
 		        chosen->arena,
 		        "This build has no %s detail. `btprof top` still ranks its TUs.",
 		        kind_names[kind]);
+	if ((kind == KIND_LINE || kind == KIND_MACRO) && !sums->units_by_line &&
+	    !sums->units_by_declaration)
+		return chosen->build->origin == ORIGIN_IMPORTED
+		               ? "Imported traces have no costs of lines. Record the build through "
+		                 "btprof to get them."
+		               : "This build has no costs of lines. If an older btprof recorded "
+		                 "it, build again.";
 	return arena_format(
 	        chosen->arena,
 	        "No %s took long enough to be seen. `BTPROF_LEVEL=verbose` looks closer.%s",

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "query/chosen_build.h"
+#include "query/ranking.h"
 
 extern const char caveat_how_to_record[];
 
@@ -14,3 +14,6 @@ void caveats_about_opacity(const struct chosen_build *chosen, text_list *notes);
 void caveats_about_coverage(const struct chosen_build *chosen, text_list *notes);
 /* Why there is not a single entry of `kind`. */
 const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind kind);
+/* Says which of these lines are placed roughly, and which of their files have changed. */
+void caveats_about_lines(const struct chosen_build *chosen, const rank_row_list *rows,
+                         text_list *notes);

@@ -27,15 +27,15 @@ bool coverage_repeats_others(enum kind kind, const char *name)
 static bool is_listed(struct union_finder *finder, const struct subject *subject,
                       const id_list *name_ids)
 {
-	if (!digest_counts_for(finder->kind, subject))
+	if (!entry_counts_for(finder->kind, subject))
 		return false;
 	int64_t name_id = name_ids->items[subject->name - 1];
 	bool *is_listed = MAP_AT_ID(&finder->is_listed, name_id);
 	if (finder->is_listed.is_new) {
 		buf_truncate(&finder->entry, 0);
 		arena_reset(&finder->scratch);
-		digest_entry_name(&finder->entry, finder->kind,
-		                  store_name(finder->store, &finder->scratch, name_id));
+		entry_name_add(&finder->entry, finder->kind,
+		               store_name(finder->store, &finder->scratch, name_id));
 		*is_listed = intern_find_text(&finder->listed, buf_text(&finder->entry));
 	}
 	return *is_listed;
@@ -104,15 +104,22 @@ void coverage_measure(struct ranking *ranking, struct store *store, int64_t buil
 	VEC_EACH(row, &ranking->rows) {
 		if (coverage_repeats_others(query->kind, row->name))
 			continue;
-		ranking->covered_us += row->figures.self_us;
+		/* Outermost instantiations do not overlap. */
+		ranking->covered_us +=
+		        query->only_asked_for && query->sort != SORT_SELF
+		                ? ranking_key(&row->figures,
+		                              query->sort == SORT_CAUSED ? SORT_CAUSED : SORT_TOTAL)
+		                : row->figures.self_us;
 		largest_us = max_i64(largest_us, row->figures.total_us);
 		has_nested_time |= row->figures.total_us != row->figures.self_us;
 	}
-	if (query->sort == SORT_SELF || !has_nested_time || ranking->rows.count == ranking->entries)
+	if (query->only_asked_for || query->sort == SORT_SELF || !has_nested_time ||
+	    ranking->rows.count == ranking->entries)
 		return;
 	if (query->kind == KIND_DIRECTORY) {
 		ranking->covered_us = union_of_folders(ranking);
 	} else if (query->wants_coverage && !query->builds && query->kind != KIND_TRIGGER &&
+	           query->kind != KIND_LINE && !query->by_template &&
 	           store_event_bytes(store, build_id, AFFORDABLE_EVENT_BYTES) <=
 	                   AFFORDABLE_EVENT_BYTES) {
 		ranking->covered_us = exact_union(ranking, store, build_id, unit_ids, query->kind);

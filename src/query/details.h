@@ -8,7 +8,7 @@ struct details {
 	struct drill drill;
 	text_list notes;
 
-	/* Of a TU. */
+	/* Of a TU or link. */
 	ranking_list parts;
 	const char *command, *folder; /* NULL if they are not known */
 	unit_facts_list history;      /* its latest compiles, in any build */
@@ -16,5 +16,5 @@ struct details {
 
 /* `kind` and `part` are as for lookup_entry(). Release it even after a failure. */
 bool details_make(struct details *details, const struct chosen_build *chosen, enum kind kind,
-                  const char *part, struct err *err);
+                  const char *part, bool reads_all, struct err *err);
 void details_release(struct details *details);

@@ -9,7 +9,8 @@
 
 enum {
 	MOST_UNITS = 100,
-	MOST_FRAMES = 2000000
+	MOST_FRAMES = 2000000,
+	CHAIN_MARK = 1 /* ends each line and path of a chain, until the paths can be shortened */
 };
 
 /* What is known of a frame while its children are read. */
@@ -37,12 +38,12 @@ struct driller {
 static bool is_entry(struct driller *driller, const struct frame *frame)
 {
 	const struct entry *entry = driller->entry;
-	if (!frame->depth || entry->kind == KIND_TU)
-		return !frame->depth && entry->kind == KIND_TU;
-	if (!digest_counts_for(entry->kind, &(struct subject){.kind = (uint8_t)frame->kind}))
+	if (!frame->depth || lookup_is_unit(entry))
+		return !frame->depth && lookup_is_unit(entry);
+	if (!entry_counts_for(entry->kind, &(struct subject){.kind = (uint8_t)frame->kind}))
 		return false;
 	buf_truncate(&driller->scratch, 0);
-	digest_entry_name(&driller->scratch, entry->kind, frame->name);
+	entry_name_add(&driller->scratch, entry->kind, frame->name);
 	return text_equal(buf_text(&driller->scratch), entry->row.name);
 }
 
@@ -79,9 +80,8 @@ static void note_inclusion(struct driller *driller, const struct frame *frame)
 			continue;
 		caller.file = caller.name;
 		caller.line = opened_unit_line(driller->opened, caller.name, next->name);
-		buf_format(&chain, "%s%s", chain.length ? " > " : "", path_base(caller.name));
-		if (caller.line)
-			buf_format(&chain, ":%" PRId64, caller.line);
+		buf_format(&chain, "%" PRId64 "%c%s%c", caller.line, CHAIN_MARK, caller.name,
+		           CHAIN_MARK);
 		if (next != frame)
 			caller = (struct call){.kind = KIND_HEADER, .name = next->name};
 	}
@@ -106,7 +106,7 @@ static void note_trigger(struct driller *driller, const struct frame *frame)
 	for (size_t i = driller->stack.count; i--; asked = driller->stack.items[i].frame) {
 		const struct frame *outer = driller->stack.items[i].frame;
 		const char *file = outer->kind == KIND_HEADER ? outer->name : outer->declared_in;
-		if (asked->site_file && scope_is_project_file(root, asked->site_file)) {
+		if (asked->site_file && own_files_has(root, asked->site_file)) {
 			trigger = (struct call){
 			        .kind = text_equal(asked->site_file, driller->unit->source)
 			                        ? KIND_TU
@@ -117,7 +117,7 @@ static void note_trigger(struct driller *driller, const struct frame *frame)
 			break;
 		}
 		if (!frame->site_file && outer->kind != KIND_PHASE && file &&
-		    scope_is_project_file(root, file)) {
+		    own_files_has(root, file)) {
 			trigger = as_row(driller, outer);
 			trigger.file = file;
 			break;
@@ -143,6 +143,12 @@ static void note_occurrence(struct driller *driller, const struct frame *frame)
 	while (outer && driller->stack.items[outer].frame->kind == KIND_PHASE)
 		outer--;
 	struct call caller = as_row(driller, driller->stack.items[outer].frame);
+	/* A line of a header is one caller, whichever TU it was read for. */
+	if (frame->site_file && ranking_is_of_paths(caller.kind) &&
+	    !text_equal(frame->site_file, caller.name))
+		caller = (struct call){
+		        .kind = text_equal(frame->site_file, unit->source) ? KIND_TU : KIND_HEADER,
+		        .name = frame->site_file};
 	caller.file = frame->site_file;
 	caller.line = frame->site_line;
 	add_to(driller, &drill->callers, caller, frame);
@@ -211,6 +217,14 @@ static size_t read_subtree(struct driller *driller, const struct opened_unit *op
 	return end;
 }
 
+static void count_as_read(struct drill *drill, const struct unit_facts *unit)
+{
+	drill->units_read++;
+	drill->read_us += unit->entry_us;
+	drill->basis = basis_weaker(drill->basis, unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED
+	                                                                         : BASIS_MEASURED);
+}
+
 static void read_unit(struct driller *driller, struct opened_unit *opened,
                       const struct unit_facts *unit)
 {
@@ -221,21 +235,19 @@ static void read_unit(struct driller *driller, struct opened_unit *opened,
 	for (size_t at = opened_unit_first(opened, entry); at != NO_FRAME;
 	     at = opened_unit_next(opened, entry->kind, at))
 		next = at < next ? next : read_subtree(driller, opened, at);
-	driller->drill->units_read++;
-	driller->drill->read_us += unit->entry_us;
-	driller->drill->basis =
-	        basis_weaker(driller->drill->basis,
-	                     unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED : BASIS_MEASURED);
+	count_as_read(driller->drill, unit);
 	intern_release(&driller->counted);
 }
 
-/* A header that was too quick to be seen still has its includers. */
-static void add_unseen_includers(struct driller *driller)
+/* Spans show only the #include that came first, and only if the header took some time. */
+static void add_other_includers(struct driller *driller, size_t most_units)
 {
 	unit_facts_list units = {0};
+	call_tree *callers = &driller->drill->callers;
+	call_tree all = {0};
 	int64_t name_id = driller->entry->row.figures.name_id;
 	store_units_including(driller->store, driller->arena, driller->build->id, name_id, &units);
-	for (size_t i = 0; i < units.count && i < MOST_UNITS; i++) {
+	for (size_t i = 0; i < units.count && i < most_units; i++) {
 		stored_include_list includes = {0};
 		driller->unit = &units.items[i];
 		store_list_includes(driller->store, driller->unit->id, &includes);
@@ -250,11 +262,44 @@ static void add_unseen_includers(struct driller *driller)
 			                   .name = includer,
 			                   .file = includer,
 			                   .line = edge->line};
-			add_to(driller, &driller->drill->callers, row, &(struct frame){0});
+			add_to(driller, &all, row, &(struct frame){0});
 		}
 		VEC_RELEASE(&includes);
 	}
+	VEC_EACH(row, &all) {
+		struct call *caller = call_tree_at(callers, driller->arena,
+		                                   (struct call){.kind = row->kind,
+		                                                 .name = row->name,
+		                                                 .file = row->file,
+		                                                 .line = row->line});
+		caller->units = max_i64(caller->units, row->units);
+		caller->count = max_i64(caller->count, row->count);
+	}
+	MAP_RELEASE(&all);
 	VEC_RELEASE(&units);
+}
+
+static bool is_charge_of(struct charged_unit *unit, const struct charge *charge,
+                         const struct entry *entry)
+{
+	struct place payer = charged_unit_payer(unit, charge);
+	return entry->kind != KIND_LINE ||
+	       (charged_unit_name_id(unit, payer.file) == entry->row.figures.declared_in_id &&
+	        payer.line == entry->row.line->number);
+}
+
+static void break_down(struct drill *drill, const struct chosen_build *chosen,
+                       const struct entry *entry)
+{
+	struct charged_unit unit = {.chosen = chosen};
+	for (size_t i = 0; i < drill->units_read; i++) {
+		charged_unit_load(&unit, drill->units.items[i].id);
+		VEC_EACH(charge, &unit.stored.causes.charges)
+			if (is_charge_of(&unit, charge, entry))
+				breakdown_add(&drill->breakdown, &unit, charge);
+	}
+	breakdown_sort(&drill->breakdown);
+	charged_unit_release(&unit);
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -269,6 +314,32 @@ static int compare_occurrences(const void *a, const void *b)
 {
 	return compare_i64(((const struct occurrence *)a)->start_us,
 	                   ((const struct occurrence *)b)->start_us);
+}
+
+static void name_chains(struct drill *drill, struct arena *arena)
+{
+	static const char marks[] = {CHAIN_MARK, '\0'};
+	text_list paths = {0};
+	struct buf text = {0};
+	for (int pass = 0; pass < 2; pass++) {
+		VEC_EACH(chain, &drill->chains) {
+			char *rest = arena_text(arena, chain->name);
+			buf_truncate(&text, 0);
+			for (const char *line, *path;
+			     (line = strsep(&rest, marks)) && (path = strsep(&rest, marks));) {
+				if (!pass)
+					VEC_ADD(&paths, path);
+				else
+					buf_format(&text, *line == '0' ? "%s%s" : "%s%s:%s",
+					           text.length ? " > " : "",
+					           short_path(&paths, path), line);
+			}
+			chain->name = pass ? arena_text(arena, buf_text(&text)) : chain->name;
+		}
+		short_paths_prepare(&paths);
+	}
+	VEC_RELEASE(&paths);
+	buf_release(&text);
 }
 
 static void finish(struct drill *drill)
@@ -293,6 +364,7 @@ static void finish(struct drill *drill)
 
 static void driller_finish(struct driller *driller)
 {
+	name_chains(driller->drill, driller->arena);
 	finish(driller->drill);
 	intern_release(&driller->counted);
 	VEC_RELEASE(&driller->stack);
@@ -300,7 +372,7 @@ static void driller_finish(struct driller *driller)
 }
 
 bool drill_make(struct drill *drill, const struct chosen_build *chosen, const struct entry *entry,
-                struct err *err)
+                bool reads_all, struct err *err)
 {
 	struct store *store = chosen->store;
 	struct arena *arena = chosen->arena;
@@ -310,19 +382,29 @@ bool drill_make(struct drill *drill, const struct chosen_build *chosen, const st
 	size_t frames = 0;
 	bool ok = true;
 	*drill = (struct drill){0};
-	store_units_with_entry(store, arena, build->id, entry->kind, entry->row.figures.name_id,
-	                       &drill->units);
-	while (ok && drill->units_read < drill->units.count && drill->units_read < MOST_UNITS &&
-	       frames < MOST_FRAMES) {
+	size_t most_units = reads_all ? SIZE_MAX : MOST_UNITS;
+	if (entry->kind == KIND_LINK)
+		store_units_of_link(store, arena, build->id, entry->row.name, &drill->units);
+	else
+		store_units_with_entry(store, arena, build->id, entry->kind,
+		                       entry->row.figures.name_id, &drill->units);
+	while (ok && drill->units_read < drill->units.count && drill->units_read < most_units &&
+	       (reads_all || frames < MOST_FRAMES)) {
 		struct opened_unit opened;
 		const struct unit_facts *unit = &drill->units.items[drill->units_read];
+		if (entry->kind == KIND_LINE) { /* which has charges, and no frames */
+			count_as_read(drill, unit);
+			continue;
+		}
 		ok = opened_unit_load(&opened, store, unit, err);
 		read_unit(&driller, &opened, unit);
 		frames += opened.nesting.frames.count;
 		opened_unit_release(&opened);
 	}
-	if (entry->kind == KIND_HEADER && !drill->units.count)
-		add_unseen_includers(&driller);
+	if (entry->kind == KIND_HEADER)
+		add_other_includers(&driller, most_units);
+	if (lookup_is_unit(entry) || entry->kind == KIND_LINE)
+		break_down(drill, chosen, entry);
 	driller_finish(&driller);
 	return ok;
 }
@@ -365,4 +447,5 @@ void drill_release(struct drill *drill)
 	MAP_RELEASE(&drill->triggers);
 	VEC_RELEASE(&drill->occurrences);
 	VEC_RELEASE(&drill->paths);
+	breakdown_release(&drill->breakdown);
 }

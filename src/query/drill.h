@@ -1,6 +1,7 @@
 /* What is inside one entry, and what caused it, from the events of the units where it cost most. */
 #pragma once
 
+#include "query/breakdown.h"
 #include "query/call_tree.h"
 #include "query/opened_unit.h"
 #include "store/entries.h"
@@ -23,12 +24,15 @@ struct drill {
 	call_tree triggers; /* of a template or instantiation: the nearest code of the project's
 	                        own */
 	VEC(struct occurrence) occurrences; /* in order of time */
+	struct breakdown breakdown;         /* of a TU or a line, from the same units; sorted */
 	text_list paths;                    /* for short_path() */
 };
 
-/* Strings live in `arena`. Release it even after a failure. */
+/*
+ * Reads the costliest units, or all. Strings live in `arena`. Release it even after a failure.
+ */
 bool drill_make(struct drill *drill, const struct chosen_build *chosen, const struct entry *entry,
-                struct err *err);
+                bool reads_all, struct err *err);
 /* The same from units that are open already, for those who ask about many entries. */
 void drill_make_from(struct drill *drill, struct opened_unit *units, size_t count,
                      struct arena *arena, const struct build *build, const struct entry *entry);

@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
+#include "profile/entry_name.h"
+#include "profile/usual_name.h"
 #include "store/entries.h"
 
 enum {
@@ -18,12 +20,11 @@ enum closeness {
 
 typedef VEC(struct entry) entry_list;
 
-static enum closeness closeness_of(const struct entry *entry, const char *part)
+static enum closeness closeness_as(const struct entry *entry, const char *name, const char *part)
 {
-	const char *name = entry->row.name;
 	if (!strcmp(name, part))
 		return WHOLE_NAME;
-	if (ranking_is_of_paths(entry->kind))
+	if (ranking_is_of_paths(entry->kind) || entry->kind == KIND_LINE)
 		return path_ends(name, part) ? LAST_PARTS : ANY_PART;
 	/* `run` is as good as `app::run(int)`. */
 	const char *found = strstr(name, part);
@@ -33,6 +34,41 @@ static enum closeness closeness_of(const struct entry *entry, const char *part)
 	return starts_part && (!*after || (entry->kind == KIND_FUNCTION && *after == '('))
 	               ? LAST_PARTS
 	               : ANY_PART;
+}
+
+/* A name may be typed as it is shown. */
+static enum closeness closeness_of(const struct entry *entry, const char *part)
+{
+	struct arena scratch = {0};
+	const char *name = entry->row.name;
+	enum closeness closeness =
+	        closeness_as(entry, strstr(name, part) ? name : usual_name(&scratch, name), part);
+	arena_release(&scratch);
+	return closeness;
+}
+
+/* As `a.cpp:12`. */
+static bool names_line(const char *part)
+{
+	int64_t line;
+	const char *colon = strrchr(part, ':');
+	return colon && colon > part && colon[-1] != ':' && text_to_count(colon + 1, &line);
+}
+
+/*
+ * Links and lines are looked for last. `show main` meant a function or a TU before there was a
+ * program of that name to show.
+ */
+static bool is_searched(enum kind next, enum kind wanted, const entry_list *found, const char *part)
+{
+	if (wanted != KIND_COUNT)
+		return next == wanted;
+	bool has_close_match = false;
+	VEC_EACH(entry, found)
+		has_close_match |= closeness_of(entry, part) != ANY_PART;
+	if (next == KIND_LINK)
+		return !has_close_match && found->count != 1;
+	return next != KIND_LINE || (!has_close_match && names_line(part));
 }
 
 static void add_unseen_headers(entry_list *found, struct store *store, struct arena *arena,
@@ -64,7 +100,7 @@ static bool belongs_to(const struct entry *entry, const struct entry *template)
 	if (template->kind != KIND_TEMPLATE ||
 	    (entry->kind != KIND_INSTANTIATION && entry->kind != KIND_FUNCTION))
 		return false;
-	cxx_name_template(&general, entry->row.name);
+	entry_name_add(&general, KIND_TEMPLATE, entry->row.name);
 	const char *rest = text_after(buf_text(&general), template->row.name);
 	bool belongs = rest && (!*rest || *rest == '(');
 	buf_release(&general);
@@ -103,7 +139,8 @@ static void list_candidates(struct arena *arena, entry_list *found, const char *
 	VEC_SORT(found, compare_totals);
 	for (size_t i = 0; i < found->count && i < CANDIDATES_SHOWN; i++) {
 		buf_format(&list, "\n  %-13s  ", kind_names[found->items[i].kind]);
-		cxx_name_shorten(&list, text_printable(arena, found->items[i].row.name),
+		cxx_name_shorten(&list,
+		                 text_printable(arena, usual_name(arena, found->items[i].row.name)),
 		                 CANDIDATE_WIDTH);
 	}
 	err_set_lines(
@@ -129,28 +166,35 @@ static bool is_settled(const entry_list *found, enum kind next, const char *part
 bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
                   const char *part, struct err *err)
 {
-	static const enum kind kinds[] = {KIND_TU,       KIND_HEADER,
-	                                  KIND_TEMPLATE, KIND_INSTANTIATION,
-	                                  KIND_FUNCTION, KIND_CONSTEVAL};
+	static const enum kind kinds[] = {
+	        KIND_TU,       KIND_HEADER,    KIND_TEMPLATE, KIND_INSTANTIATION,
+	        KIND_FUNCTION, KIND_CONSTEVAL, KIND_LINE,     KIND_LINK};
 	struct arena *arena = chosen->arena;
 	entry_list found = {0};
 	bool ok = true;
 	/* A path typed from here, such as ../src/a.c. */
-	const char *real = *part == '.' ? path_real(arena, part) : NULL;
-	part = real ? real : part;
+	const char *line = names_line(part) ? strrchr(part, ':') : part + strlen(part);
+	const char *real =
+	        *part == '.' ? path_real(arena, arena_copy(arena, part, (size_t)(line - part)))
+	                     : NULL;
+	part = real ? arena_format(arena, "%s%s", real, line) : part;
 	for (size_t i = 0; ok && i < COUNT_OF(kinds); i++) {
 		struct ranking ranking = {0};
-		if ((kind != KIND_COUNT && kind != kinds[i]) || is_settled(&found, kinds[i], part))
+		if (!is_searched(kinds[i], kind, &found, part) ||
+		    is_settled(&found, kinds[i], part))
 			continue;
 		ok = ranking_make(&ranking, chosen,
 		                  &(struct rank_query){.kind = kinds[i],
 		                                       .match = part,
+		                                       .sort = ranking_usual_sort(kinds[i]),
 		                                       .limit = ranking_is_of_paths(kinds[i])
 		                                                        ? 0
 		                                                        : MOST_MATCHES},
 		                  err);
 		VEC_EACH(row, &ranking.rows)
-			VEC_ADD(&found, (struct entry){kinds[i], *row});
+			if (kinds[i] != KIND_LINE ||
+			    (row->line->file && (!names_line(part) || text_ends(row->name, part))))
+				VEC_ADD(&found, (struct entry){kinds[i], *row});
 		ranking_release(&ranking);
 		if (kinds[i] == KIND_HEADER)
 			add_unseen_headers(&found, chosen->store, arena, chosen->build->id, part);

@@ -9,6 +9,12 @@ struct entry {
 	                        be seen */
 };
 
+/* Is it a whole TU or link, rather than something inside one? */
+static inline bool lookup_is_unit(const struct entry *entry)
+{
+	return entry->kind == KIND_TU || entry->kind == KIND_LINK;
+}
+
 /* `kind` may be KIND_COUNT, for any. If several entries match, the error lists them. */
 bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
                   const char *part, struct err *err);

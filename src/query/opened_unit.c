@@ -28,12 +28,12 @@ static void index_frames(struct frame_index *index, const struct nesting *nestin
 	index->next = mem_alloc(nesting->frames.count, sizeof(*index->next));
 	for (size_t at = nesting->frames.count; --at;) {
 		const struct frame *frame = &nesting->frames.items[at];
-		if (!digest_counts_for(kind, &(struct subject){.kind = (uint8_t)frame->kind}))
+		if (!entry_counts_for(kind, &(struct subject){.kind = (uint8_t)frame->kind}))
 			continue;
 		size_t *entry = MAP_AT_ID(&entries, (intptr_t)frame->name);
 		if (entries.is_new) {
 			buf_truncate(&name, 0);
-			digest_entry_name(&name, kind, frame->name);
+			entry_name_add(&name, kind, frame->name);
 			size_t *first = MAP_AT_TEXT(&index->first, buf_text(&name));
 			*first = index->first.is_new ? NO_FRAME : *first;
 			*entry = (size_t)(first - index->first.items);
@@ -48,7 +48,7 @@ static void index_frames(struct frame_index *index, const struct nesting *nestin
 size_t opened_unit_first(struct opened_unit *opened, const struct entry *entry)
 {
 	struct frame_index *index = &opened->indexes[entry->kind];
-	if (entry->kind == KIND_TU)
+	if (lookup_is_unit(entry))
 		return text_equal(opened->facts.source, entry->row.name) ? 0 : NO_FRAME;
 	if (!index->next)
 		index_frames(index, &opened->nesting, entry->kind);
@@ -58,7 +58,7 @@ size_t opened_unit_first(struct opened_unit *opened, const struct entry *entry)
 
 size_t opened_unit_next(const struct opened_unit *opened, enum kind kind, size_t frame)
 {
-	return kind == KIND_TU ? NO_FRAME : opened->indexes[kind].next[frame];
+	return kind == KIND_TU || kind == KIND_LINK ? NO_FRAME : opened->indexes[kind].next[frame];
 }
 
 int64_t opened_unit_time_in(struct opened_unit *opened, const struct entry *entry)

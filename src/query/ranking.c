@@ -4,8 +4,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
+#include "profile/usual_name.h"
 #include "query/coverage.h"
 #include "query/directories.h"
+#include "query/function_sets.h"
+#include "query/line_rows.h"
 #include "query/occupancy.h"
 #include "query/ranking_cache.h"
 #include "query/scope.h"
@@ -13,8 +16,8 @@
 
 #include <string.h>
 
-const char *const sort_key_names[SORT_KEY_COUNT] = {"total", "self",   "count",
-                                                    "cpu",   "memory", "wall-share"};
+const char *const sort_key_names[SORT_KEY_COUNT] = {"total",  "self",   "count",     "cpu",
+                                                    "memory", "caused", "wall-share"};
 
 struct ranker {
 	struct store *store;
@@ -32,6 +35,21 @@ struct ranker {
 	MAP(bool) is_project_file; /* by name id */
 	struct arena scratch;
 };
+
+static bool is_of_charges(enum kind kind)
+{
+	return kind == KIND_LINE || kind == KIND_MACRO;
+}
+
+enum sort_key ranking_usual_sort(enum kind kind)
+{
+	return is_of_charges(kind) ? SORT_SELF : SORT_TOTAL;
+}
+
+bool ranking_has_caused_time(enum kind kind)
+{
+	return kind == KIND_HEADER || kind == KIND_TEMPLATE || kind == KIND_INSTANTIATION;
+}
 
 bool ranking_is_of_paths(enum kind kind)
 {
@@ -52,6 +70,12 @@ static bool is_filtered_by_unit(enum kind kind)
 	       kind == KIND_DIRECTORY;
 }
 
+static bool is_own_file(const struct ranker *ranker, const char *path)
+{
+	return own_files_has(ranker->query->root, path) &&
+	       !scope_excludes(ranker->query->excludes, ranker->build, path);
+}
+
 /* Sets `unit_ids`, if the question is not about all of them. */
 static bool choose_units(struct ranker *ranker, const char **source, struct err *err)
 {
@@ -65,10 +89,10 @@ static bool choose_units(struct ranker *ranker, const char **source, struct err 
 		store_list_units(ranker->store, ranker->arena, each->build->id, &units);
 	bool ok =
 	        !query->in || scope_find_source(&units, query->in, &ranker->unit_ids, source, err);
-	if (query->in && ok && by_unit && !scope_is_project_file(query->root, *source))
+	if (query->in && ok && by_unit && !is_own_file(ranker, *source))
 		ranker->unit_ids.count = 0;
 	VEC_EACH(unit, &units)
-		if (!query->in && (!by_unit || scope_is_project_file(query->root, unit->source)))
+		if (!query->in && (!by_unit || is_own_file(ranker, unit->source)))
 			VEC_ADD(&ranker->unit_ids, unit->id);
 	VEC_RELEASE(&units);
 	return ok;
@@ -127,32 +151,43 @@ static bool is_project(struct ranker *ranker, struct rank_row *row)
 		return true;
 	/* A D module goes by its name, and is declared in its file. */
 	if (ranking_is_of_paths(query->kind) && !row->figures.declared_in_id)
-		return scope_is_project_file(query->root, name_of(ranker, row));
+		return is_own_file(ranker, name_of(ranker, row));
 	/* Both the project and its libraries add to these scopes, so no one file tells whose they
 	 * are. */
 	if (query->kind == KIND_NAMESPACE &&
 	    (*name_of(ranker, row) == '(' || cxx_name_is_reserved(row->name)))
 		return *row->name == '(';
 	if (!row->figures.declared_in_id)
-		return !cxx_name_is_reserved(name_of(ranker, row));
+		return query->kind != KIND_LINE && !cxx_name_is_reserved(name_of(ranker, row));
 	int64_t file_id = row->figures.declared_in_id;
 	bool *is_project = MAP_AT_ID(&ranker->is_project_file, file_id);
 	if (ranker->is_project_file.is_new)
-		*is_project = scope_is_project_file(
-		        query->root, store_name(ranker->store, &ranker->scratch, file_id));
+		*is_project =
+		        is_own_file(ranker, store_name(ranker->store, &ranker->scratch, file_id));
 	return *is_project;
+}
+
+/* A name may be typed as it is shown. */
+static bool matches(struct ranker *ranker, const struct rank_row *row)
+{
+	const char *part = ranker->query->match;
+	const char *name =
+	        row->name ? row->name
+	                  : store_name(ranker->store, &ranker->scratch, row->figures.name_id);
+	return text_contains(name, part) ||
+	       (text_contains(part, "std::") &&
+	        text_contains(usual_name(&ranker->scratch, name), part));
 }
 
 static void visit_row(struct ranker *ranker, struct rank_row *row)
 {
 	const struct rank_query *query = ranker->query;
 	arena_reset(&ranker->scratch);
+	if (query->only_asked_for && !row->figures.site_id)
+		return;
 	ranker->ranking->entries++;
-	if ((query->root && !is_project(ranker, row)) ||
-	    (query->match && !text_contains(row->name ? row->name
-	                                              : store_name(ranker->store, &ranker->scratch,
-	                                                           row->figures.name_id),
-	                                    query->match)))
+	if ((query->file_id && row->figures.declared_in_id != query->file_id) ||
+	    (query->root && !is_project(ranker, row)) || (query->match && !matches(ranker, row)))
 		return;
 	ranker->ranking->matches++;
 	for (size_t i = 0; i < ranker->top_count; i++)
@@ -223,17 +258,37 @@ static void visit_paths(struct ranker *ranker)
 	VEC_RELEASE(&paths);
 }
 
+static bool needs_own_sums(const struct rank_query *query)
+{
+	return query->by_template ||
+	       (is_of_charges(query->kind) && query->excludes && query->excludes->count);
+}
+
+static void visit_own_sums(struct ranker *ranker)
+{
+	if (!ranker->has_chosen_units)
+		store_list_unit_ids(ranker->store, ranker->build->id, 0, &ranker->unit_ids);
+	if (ranker->query->by_template)
+		function_sets_add_up(ranker->rows, ranker->builds.items, &ranker->unit_ids,
+		                     &ranker->wall_shares);
+	else
+		line_rows_recount(ranker->rows, ranker->builds.items, &ranker->unit_ids,
+		                  ranker->query);
+	VEC_EACH(row, ranker->rows)
+		visit_row(ranker, row);
+}
+
 /* A query with no filter is ranked in every order at once, and cached. */
 static void find_rows(struct ranker *ranker)
 {
 	const struct rank_query *query = ranker->query;
 	struct ranking *ranking = ranker->ranking;
 	bool is_plain =
-	        !ranker->has_chosen_units && !query->match && !query->root &&
-	        query->sort != SORT_WALL_SHARE &&
+	        !ranker->has_chosen_units && !query->match && !query->root && !query->file_id &&
+	        !needs_own_sums(query) && query->sort != SORT_WALL_SHARE &&
 	        (query->limit ? query->limit <= RANKING_CACHE_ROWS : query->kind == KIND_PHASE);
-	if (is_plain && ranking_cache_find(ranking, ranker->store, ranker->arena, ranker->build->id,
-	                                   query->kind, query->sort)) {
+	if (is_plain &&
+	    ranking_cache_find(ranking, ranker->store, ranker->arena, ranker->build->id, query)) {
 		ranking->matches = ranking->entries;
 		return;
 	}
@@ -244,13 +299,15 @@ static void find_rows(struct ranker *ranker)
 		           is_plain ? (enum sort_key)i : query->sort);
 	if (ranking_is_of_paths(query->kind))
 		visit_paths(ranker);
+	else if (needs_own_sums(query))
+		visit_own_sums(ranker);
 	else
 		visit_totals(ranker, query->kind, visit_total);
 	for (size_t i = 0; i < ranker->top_count; i++)
 		top_n_finish(&ranker->tops[i]);
 	if (is_plain)
 		ranking_cache_keep(ranker->tops, ranking->entries, ranker->store, ranker->build->id,
-		                   query->kind);
+		                   query);
 	VEC_RELEASE(&ranking->rows);
 	for (size_t i = 0; i < ranker->top_count; i++) {
 		if (ranker->tops[i].sort == query->sort)
@@ -286,12 +343,19 @@ static void rank(struct ranker *ranker, struct ranking *ranking)
 		ranking->rows.count = query->limit;
 	VEC_EACH(row, &ranking->rows) {
 		row->short_name = row->short_name ? row->short_name : row->name;
-		row->share = (double)(query->sort == SORT_SELF ? row->figures.self_us
-		                                               : row->figures.total_us) /
+		bool is_sorted_by_time = query->sort == SORT_SELF || query->sort == SORT_CAUSED;
+		row->share = (double)ranking_key(&row->figures,
+		                                 is_sorted_by_time ? query->sort : SORT_TOTAL) /
 		             (double)max_i64(ranking->work_us, 1);
+		const char *site = query->only_asked_for ? store_name(ranker->store, ranker->arena,
+		                                                      row->figures.site_id)
+		                                         : NO_LINE;
+		row->site = strcmp(site, NO_LINE) != 0 ? scope_relative(ranker->build, site) : NULL;
 		row->wall_share = (double)row->figures.wall_share_us /
 		                  (double)max_i64(ranker->build->wall_us, 1);
 	}
+	if (query->kind == KIND_LINE)
+		line_rows_explain(&ranking->rows, &ranker->builds, query->excludes);
 	coverage_measure(ranking, ranker->store, ranker->build->id,
 	                 ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
 }
@@ -308,8 +372,14 @@ bool ranking_make(struct ranking *ranking, const struct chosen_build *chosen,
 	struct chosen_build only = *chosen;
 	*ranking = (struct ranking){.kind = query->kind};
 	ranker.builds = query->builds ? *query->builds : (chosen_build_list){&only, 1, 0};
-	VEC_EACH(each, &ranker.builds)
+	VEC_EACH(each, &ranker.builds) {
 		ranking->work_us += each->sums.work_us;
+		ranking->has_causes |= each->sums.units_by_line || each->sums.units_by_declaration;
+	}
+	if (query->sort == SORT_CAUSED && !ranking_has_caused_time(query->kind))
+		return err_set(err, "only headers, templates and instantiations have caused time");
+	if (query->sort == SORT_WALL_SHARE && is_of_charges(query->kind) && needs_own_sums(query))
+		return err_set(err, "wall share cannot go with --exclude");
 	if (query->builds && query->sort == SORT_WALL_SHARE)
 		return err_set(err, "wall share is of one build, so it cannot go with --since");
 	if (query->kind == KIND_LINK && query->in)
@@ -339,6 +409,7 @@ bool rankings_make(ranking_list *rankings, const struct chosen_build *chosen,
 	for (size_t i = 0; ok && i < count; i++) {
 		query.kind = kinds[i];
 		query.limit = query.kind == KIND_PHASE ? 0 : limit;
+		query.sort = ranking_usual_sort(query.kind);
 		ok = ranking_make(VEC_ADD_ZERO(rankings), chosen, &query, err);
 	}
 	return ok;

@@ -1,7 +1,7 @@
 /* The costliest entries of one kind in a build. */
 #pragma once
 
-#include "query/chosen_build.h"
+#include "query/source_file.h"
 #include "store/builds.h"
 #include "store/totals.h"
 
@@ -11,6 +11,7 @@ enum sort_key {
 	SORT_COUNT,
 	SORT_CPU,
 	SORT_MEMORY,
+	SORT_CAUSED,
 	SORT_WALL_SHARE,
 	SORT_KEY_COUNT
 };
@@ -19,12 +20,28 @@ extern const char *const sort_key_names[SORT_KEY_COUNT];
 struct rank_query {
 	enum kind kind;
 	enum sort_key sort;
-	size_t limit;                    /* 0: all */
-	const char *match;               /* a part of the name, in any letter case; or NULL */
-	const char *in;                  /* a part of a TU's name; or NULL */
-	const char *root;                /* keep only the project under this folder; or NULL */
-	bool wants_coverage;             /* it is worth reading events to make `covered_us` exact */
+	size_t limit;              /* 0: all */
+	const char *match;         /* a part of the name, in any letter case; or NULL */
+	const char *in;            /* a part of a TU's name; or NULL */
+	const char *root;          /* keep only the project under this folder; or NULL */
+	const text_list *excludes; /* patterns for files that are not the project's; or NULL */
+	int64_t file_id;           /* keep only the lines of this file; or 0 */
+	bool only_asked_for;       /* keep only instantiations that are outermost somewhere */
+	bool by_template;          /* add functions up by their templates */
+	bool wants_coverage;       /* it is worth reading events to make `covered_us` exact */
 	const chosen_build_list *builds; /* several to rank together; or NULL */
+};
+
+/* All but the precision are zero for NO_LINE. */
+struct line_facts {
+	const char *file;
+	int64_t number;
+	const struct source_file *source;
+	const char *text; /* NULL unless the source is the same */
+	const char *cause;
+	int64_t shared_us;       /* of its self time, what other lines would cause in its stead */
+	const char *shared_with; /* the chief of those, as PATH:LINE; or NULL */
+	enum precision precision;
 };
 
 struct rank_row {
@@ -32,13 +49,16 @@ struct rank_row {
 	const char *short_name; /* of a path, its shortest distinct form; else the name */
 	struct total figures;
 	double share;
-	double wall_share; /* only when sorted by it */
+	double wall_share;       /* only when sorted by it */
+	struct line_facts *line; /* of a line */
+	const char *site;        /* with `only_asked_for`: the line that asked, or NULL */
 };
 typedef VEC(struct rank_row) rank_row_list;
 
 struct ranking {
 	enum kind kind;
 	int64_t work_us; /* what shares are fractions of */
+	bool has_causes; /* some unit has costs of lines */
 	rank_row_list rows;
 	size_t entries; /* before `match`, `root` and `limit` */
 	size_t matches; /* before `limit` */
@@ -61,6 +81,10 @@ bool rankings_make(ranking_list *rankings, const struct chosen_build *chosen,
 void rankings_release(ranking_list *rankings);
 
 int64_t ranking_key(const struct total *figures, enum sort_key sort);
+/* Lines and macros are ranked by self time, and all else by total. */
+enum sort_key ranking_usual_sort(enum kind kind);
+/* Does an entry of this kind cause work beyond its total? */
+bool ranking_has_caused_time(enum kind kind);
 bool ranking_is_of_paths(enum kind kind);
 /* A sampler can miss an occurrence, but a phase or a whole unit it cannot. */
 bool ranking_count_is_lower_bound(const struct total *figures, enum kind kind);

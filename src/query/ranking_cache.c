@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct cache_topic topic = {"ranking", 1};
+static const struct cache_topic topic = {"ranking", 2};
 
 int ranking_compare_figures(const struct total *a, const struct total *b, enum sort_key sort)
 {
@@ -47,16 +47,21 @@ void top_n_add(struct top_n *top, const struct rank_row *row)
 		top_n_finish(top);
 }
 
+static struct cache_key key_of(int64_t build_id, const struct rank_query *query)
+{
+	return (struct cache_key){build_id, &topic, query->only_asked_for ? -1 : (int)query->kind};
+}
+
 bool ranking_cache_find(struct ranking *ranking, struct store *store, struct arena *arena,
-                        int64_t build_id, enum kind kind, enum sort_key sort)
+                        int64_t build_id, const struct rank_query *query)
 {
 	struct unpacker all;
 	size_t length = 0;
 	const void *bytes = NULL;
-	if (!store_cache_find(store, (struct cache_key){build_id, &topic, kind}, &all))
+	if (!store_cache_find(store, key_of(build_id, query), &all))
 		return false;
 	ranking->entries = (size_t)unpack_amount(&all);
-	for (int order = 0; order <= (int)sort; order++)
+	for (int order = 0; order <= (int)query->sort; order++)
 		bytes = unpack_bytes(&all, &length);
 	struct unpacker in = unpacker_of(bytes, length);
 	while (unpack_has_more(&in)) {
@@ -72,7 +77,7 @@ bool ranking_cache_find(struct ranking *ranking, struct store *store, struct are
 }
 
 void ranking_cache_keep(const struct top_n *tops, size_t entries, struct store *store,
-                        int64_t build_id, enum kind kind)
+                        int64_t build_id, const struct rank_query *query)
 {
 	struct buf all = {0};
 	struct buf rows = {0};
@@ -87,14 +92,15 @@ void ranking_cache_keep(const struct top_n *tops, size_t entries, struct store *
 		}
 		pack_bytes(&all, rows.data, rows.length);
 	}
-	store_cache_keep(store, (struct cache_key){build_id, &topic, kind}, &all);
+	store_cache_keep(store, key_of(build_id, query), &all);
 	buf_release(&rows);
 }
 
 int64_t ranking_key(const struct total *figures, enum sort_key sort)
 {
-	const int64_t keys[SORT_KEY_COUNT] = {figures->total_us,  figures->self_us,
-	                                      figures->count,     figures->cpu_us,
-	                                      figures->memory_kb, figures->wall_share_us};
+	const int64_t keys[SORT_KEY_COUNT] = {
+	        figures->total_us,     figures->self_us,   figures->count,
+	        figures->cpu_us,       figures->memory_kb, figures->total_us + figures->later_us,
+	        figures->wall_share_us};
 	return keys[sort];
 }

@@ -3,21 +3,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "query/short_paths.h"
-#include "toolchain/system_folders.h"
+
+#include <fnmatch.h>
 #include <string.h>
 
 enum {
 	CANDIDATES_SHOWN = 8
 };
-
-bool scope_is_project_file(const char *root, const char *path)
-{
-	/* Only the part below the root is tested, unless the root is so wide that it holds the
-	 * system's headers. */
-	return path_within(path, root) &&
-	       !system_is_toolchain_file(
-	               text_among(root, ". / /usr /usr/local") ? path : path + strlen(root));
-}
 
 static bool is_same(const char *source, const char *part)
 {
@@ -88,10 +80,36 @@ bool scope_find_steps(const struct chosen_build *chosen, const char *part, struc
 
 const char *scope_spelling(struct arena *arena, const char *root, const char *path)
 {
-	bool is_own = scope_is_project_file(root, path);
+	bool is_own = own_files_has(root, path);
 	const char *shown = path_base(path);
 	const char *below_include = strstr(path, "/include/");
 	if (!is_own && below_include && !strstr(path, "/c++/"))
 		shown = below_include + strlen("/include/");
 	return arena_format(arena, is_own ? "\"%s\"" : "<%s>", shown);
+}
+
+const char *scope_relative(const struct build *build, const char *path)
+{
+	const char *const folders[] = {build->project, build->root, build->directory};
+	for (size_t i = 0; i < COUNT_OF(folders); i++)
+		if (*folders[i] && text_starts(path, folders[i]) && path[strlen(folders[i])] == '/')
+			return path + strlen(folders[i]) + 1;
+	return path;
+}
+
+static bool matches_an_end(const char *pattern, const char *path)
+{
+	for (; fnmatch(pattern, path, FNM_LEADING_DIR); path++)
+		if (!(path = strchr(path, '/')))
+			return false;
+	return true;
+}
+
+bool scope_excludes(const text_list *patterns, const struct build *build, const char *path)
+{
+	for (size_t i = 0; patterns && i < patterns->count; i++)
+		if (matches_an_end(patterns->items[i],
+		                   *patterns->items[i] == '/' ? path : scope_relative(build, path)))
+			return true;
+	return false;
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "query/chosen_build.h"
+#include "toolchain/own_files.h"
 
-/* Is the file under `root`, and not part of a toolchain that happens to be there too? */
-bool scope_is_project_file(const char *root, const char *path);
 /*
  * Adds the units of the one source that `part` names: by its path, the end of its path, or any part
  * of it. If there are several such sources, the error lists them.
@@ -16,3 +15,8 @@ bool scope_find_steps(const struct chosen_build *chosen, const char *part, struc
                       struct err *err);
 /* As an #include would be likely to name it: <regex>, or "util.h". */
 const char *scope_spelling(struct arena *arena, const char *root, const char *path);
+/* From the build's project, or else its root, if it is inside. The result is part of `path`. */
+const char *scope_relative(const struct build *build, const char *path);
+/* Does a pattern of --exclude match the file or a folder above it, by its path or a last part of
+ * it? */
+bool scope_excludes(const text_list *patterns, const struct build *build, const char *path);

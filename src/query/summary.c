@@ -6,6 +6,10 @@
 
 #define LARGE_DATABASE_BYTES (INT64_C(1) << 30)
 
+enum {
+	DOMINANT_PART = 4 /* a link dominates with more than a quarter of the time */
+};
+
 /* What to look at, given the phase that takes longest. */
 static const char *next_step(const struct ranking *phases)
 {
@@ -18,6 +22,40 @@ static const char *next_step(const struct ranking *phases)
 			return "top --by function";
 	}
 	return NULL;
+}
+
+static bool find_lines(struct summary *summary, const struct chosen_build *chosen, size_t limit,
+                       struct err *err)
+{
+	rank_row_list *rows = &summary->lines.rows;
+	size_t kept = 0;
+	if (!ranking_make(
+	            &summary->lines, chosen,
+	            &(struct rank_query){.kind = KIND_LINE, .sort = SORT_SELF, .limit = limit + 1},
+	            err))
+		return false;
+	VEC_EACH(row, rows)
+		if (row->line->file && kept < limit)
+			rows->items[kept++] = *row;
+	rows->count = kept;
+	return true;
+}
+
+static bool find_link(struct summary *summary, const struct chosen_build *chosen, struct err *err)
+{
+	struct ranking links = {0};
+	/* A link often runs alone, so the wall time counts too. */
+	int64_t least_us =
+	        (chosen->build->wall_us > 0 ? min_i64(chosen->build->wall_us, chosen->sums.work_us)
+	                                    : chosen->sums.work_us) /
+	        DOMINANT_PART;
+	bool ok = chosen->sums.link_us <= least_us ||
+	          ranking_make(&links, chosen, &(struct rank_query){.kind = KIND_LINK, .limit = 1},
+	                       err);
+	if (links.rows.count && links.rows.items[0].figures.total_us > least_us)
+		summary->link = links.rows.items[0];
+	ranking_release(&links);
+	return ok;
 }
 
 bool summary_make(struct summary *summary, const struct chosen_build *chosen, size_t limit,
@@ -34,7 +72,9 @@ bool summary_make(struct summary *summary, const struct chosen_build *chosen, si
 	caveats_about_coverage(chosen, &summary->notes);
 	bool ok = rankings_make(&summary->rankings, chosen, kinds, COUNT_OF(kinds),
 	                        (struct rank_query){.limit = limit}, err);
-	if (ok && !(summary->next = next_step(summary->rankings.items))) {
+	ok = ok && find_lines(summary, chosen, limit, err) && find_link(summary, chosen, err);
+	summary->next = summary->lines.rows.count ? "top --by line" : NULL;
+	if (ok && !summary->next && !(summary->next = next_step(summary->rankings.items))) {
 		ok = ranking_make(&timevars, chosen,
 		                  &(struct rank_query){.kind = KIND_TIMEVAR, .limit = 1}, err);
 		summary->next = timevars.entries ? "top --by timevar" : "top";
@@ -65,6 +105,7 @@ void summary_note_database(struct summary *summary, const struct chosen_build *c
 void summary_release(struct summary *summary)
 {
 	rankings_release(&summary->rankings);
+	ranking_release(&summary->lines);
 	VEC_RELEASE(&summary->failures);
 	VEC_RELEASE(&summary->notes);
 }

@@ -5,6 +5,8 @@
 
 struct summary {
 	ranking_list rankings; /* the phases, the TUs, and then the other kinds */
+	struct ranking lines;  /* without NO_LINE */
+	struct rank_row link;  /* one that dominates; its name is NULL if none does */
 	failure_list failures;
 	text_list notes;
 	const char *next; /* the command to go on with */

@@ -21,11 +21,20 @@ bool top_make(struct top *top, const struct chosen_build *chosen, struct rank_qu
 		               format_date(chosen->arena, since_us));
 	if (!ranking_make(&top->ranking, chosen, &top->query, err))
 		return false;
+	/* Builds of format 1 do not say which instantiations are outermost. */
+	if (query.only_asked_for && !top->ranking.entries) {
+		ranking_release(&top->ranking);
+		top->query.only_asked_for = false;
+		if (!ranking_make(&top->ranking, chosen, &top->query, err))
+			return false;
+	}
 	if (!top->ranking.entries && !(query.root && kind == KIND_DIRECTORY))
 		top->why_empty = caveat_for_empty_kind(chosen, kind);
 	if (kind != KIND_TU && kind != KIND_DIRECTORY && kind != KIND_LINK &&
 	    (kind != KIND_TIMEVAR || !top->ranking.entries))
 		caveats_about_detail(chosen, &top->notes);
+	if (kind == KIND_LINE)
+		caveats_about_lines(chosen, &top->ranking.rows, &top->notes);
 	caveats_about_coverage(chosen, &top->notes);
 	return true;
 }

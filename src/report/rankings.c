@@ -71,8 +71,8 @@ static bool add_view(struct report *report, struct opened_units *opened_units,
 		drill_make_from(&drill, &extra, 1, &page.arena, report->chosen->build, entry);
 	}
 	struct drill_view view = {
-	        &page,     entry,      &drill,          report->chosen->sums.work_us,
-	        LIST_ROWS, TREE_DEPTH, LEAST_TREE_SHARE};
+	        &page,     entry,      &drill,           report->chosen->sums.work_us,
+	        LIST_ROWS, TREE_DEPTH, LEAST_TREE_SHARE, report->chosen->build};
 	drill_view_inside(&view);
 	drill_view_list(&view, "callers", "", &drill.callers);
 	drill_view_list(&view, "chains", "", &drill.chains);
@@ -98,7 +98,8 @@ static bool add_ranking(struct report *report, struct opened_units *opened_units
 	        &ranking, report->chosen,
 	        &(struct rank_query){.kind = kind, .limit = kind == KIND_TU ? MOST_TU_ROWS : limit},
 	        err);
-	struct table table = rows_of_ranking(report->arena, &ranking, SORT_TOTAL);
+	struct table table =
+	        rows_of_ranking(report->arena, report->chosen->build, &ranking, SORT_TOTAL);
 	page_table(&page, "rows", &table);
 	page_field(&page, "entries", value_integer((int64_t)ranking.entries));
 	buf_format(&report->data, "\"%s\":{\"top\":", kind_names[kind]);

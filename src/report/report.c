@@ -109,7 +109,7 @@ static void add_summary(struct report *report, const struct summary *summary,
 	}
 	struct table table = rows_of_builds(arena, report->chosen, 1, false);
 	page_object(&page, "build", &table);
-	table = rows_of_ranking(arena, phases, SORT_TOTAL);
+	table = rows_of_ranking(arena, report->chosen->build, phases, SORT_TOTAL);
 	page_table(&page, "phases", &table);
 	page_field(&page, "when", value_text(format_date(arena, build->date_us)));
 	page_field(&page, "max_rss_kb", value_if_known(report->chosen->sums.max_rss_kb));

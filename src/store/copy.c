@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "profile/events.h"
+#include "profile/stored_causes.h"
 #include "store/include_lists.h"
 #include "store/rows.h"
 #include "store/steps.h"
@@ -124,6 +125,20 @@ static int64_t list_here(struct copier *copier, int64_t id)
 	return *known;
 }
 
+static void copy_causes(struct copier *copier, int64_t unit_id, size_t name_count)
+{
+	struct blob row;
+	struct causes causes = {0};
+	struct err err;
+	if (!next_row(copier, &unit_causes_table,
+	              db_select_in(copier->from, &unit_causes_table, unit_id), &row))
+		return;
+	if (!stored_causes_unpack(&causes, (uint32_t)name_count, row.bytes, row.length, &err))
+		db_fail_as_damaged(copier->from, "its causes cannot be read");
+	db_insert(copier->into, &unit_causes_table, copier->ids, &row, 1);
+	causes_release(&causes);
+}
+
 static void copy_unit_data(struct copier *copier, int64_t unit_id)
 {
 	struct unit_data_row row;
@@ -143,6 +158,7 @@ static void copy_unit_data(struct copier *copier, int64_t unit_id)
 		ids.items[i] = name_here(copier, ids.items[i]);
 		pack_int(&names, ids.items[i] - (i ? ids.items[i - 1] : 0));
 	}
+	copy_causes(copier, unit_id, ids.count);
 	ids.count = 0;
 	db_include_list_ids(copier->from, unit_id, &ids);
 	buf_add_char(&lists, '[');
@@ -231,6 +247,7 @@ static void copy_description(struct copier *copier, struct build build, const st
 	db_run(copier->into, "DELETE FROM tree WHERE build_id = ?", "i", copier->ids.build);
 	copy_rows(copier, &tree_table, id_there);
 	copy_rows(copier, &ordering_table, id_there);
+	copy_rows(copier, &file_version_table, id_there);
 	copy_rows(copier, &sample_table, id_there);
 }
 

@@ -14,6 +14,9 @@
 	"include_shape"                                                                            \
 	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id"
 
+/* A line goes by its self time. */
+#define ENTRY_TIME "CASE WHEN ?4 THEN coalesce(self_us, total_us) ELSE total_us END"
+
 static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q,
                        unit_facts_list *units)
 {
@@ -59,11 +62,24 @@ void store_units_with_entry(struct store *store, struct arena *arena, int64_t bu
 {
 	sqlite3_stmt *query = db_query(
 	        store,
-	        SELECT_UNITS("total_us") " CROSS JOIN cost c ON unit_id = u.id AND c.kind = ?2 AND "
+	        SELECT_UNITS(ENTRY_TIME) " CROSS JOIN cost c ON unit_id = u.id AND c.kind = ?2 AND "
 	                                 "entry_name = ?3"
-	                                 " WHERE u.build_id = ?1 ORDER BY total_us DESC, u.id",
-	        "iii", build_id, (int64_t)kind, name_id);
+	                                 " WHERE u.build_id = ?1 ORDER BY " ENTRY_TIME
+	                                 " DESC, u.id",
+	        "iiii", build_id, (int64_t)kind, name_id, (int64_t)(kind == KIND_LINE));
 	read_units(store, arena, query, units);
+}
+
+void store_units_of_link(struct store *store, struct arena *arena, int64_t build_id,
+                         const char *output, unit_facts_list *units)
+{
+	read_units(store, arena,
+	           db_query(store,
+	                    SELECT_UNITS("u.wall_us") " JOIN name n ON n.id = source_name WHERE "
+	                                              "u.build_id = ? AND is_link AND n.text = ? "
+	                                              "ORDER BY u.wall_us DESC",
+	                    "it", build_id, output),
+	           units);
 }
 
 int unit_facts_compare_times(const void *left, const void *right)

@@ -24,6 +24,9 @@ void store_units_of_build(struct store *store, struct arena *arena, int64_t buil
 /* The costliest first. */
 void store_units_with_entry(struct store *store, struct arena *arena, int64_t build_id,
                             enum kind kind, int64_t name_id, unit_facts_list *units);
+/* What was seen inside the links that wrote `output`. */
+void store_units_of_link(struct store *store, struct arena *arena, int64_t build_id,
+                         const char *output, unit_facts_list *units);
 /* Those whose include graph has the file. */
 void store_units_including(struct store *store, struct arena *arena, int64_t build_id,
                            int64_t name_id, unit_facts_list *units);

@@ -127,7 +127,7 @@ static void unpack_units(struct unpacker *in, const struct record_layout *of, st
 	for (size_t count = unpack_count(in); count && !in->failed; count--) {
 		struct unit_record unit = {0};
 		unpack_row(in, of->unit, &unit);
-		digest_unpack(&unit.digest, in);
+		digest_unpack(&unit.digest, in, of != &format1_record);
 		if (of->header)
 			UNPACK_ROWS(in, of->header, &unit.headers);
 		VEC_ADD(&record->units, unit);

@@ -132,6 +132,7 @@ static const struct field unit_fields[] = {
         FLAG("is_link", is_link, 0),
         BITS("include_shape", include_shape, int64_t, OPTIONAL | NOT_SPOOLED),
         FLAG("has_depfile", has_depfile, 0),
+        WORD("precision", digest.precision, precision_names, OPTIONAL | NOT_SPOOLED),
 };
 const struct sql_table unit_table = {"unit", ROWS_OF(unit_fields), .parents = IN_BUILD | IN_STEP,
                                      .has_id = true};
@@ -145,6 +146,23 @@ static const struct field unit_data_fields[] = {
 };
 const struct sql_table unit_data_table = {"unit_data", ROWS_OF(unit_data_fields),
                                           .parents = IN_UNIT};
+#undef ROW
+
+static const struct field unit_causes_fields[] = {
+        FIELD("causes", FIELD_BLOB, 0, 0, 0, NULL),
+};
+#define ROW struct blob
+const struct sql_table unit_causes_table = {"unit_causes", ROWS_OF(unit_causes_fields),
+                                            .parents = IN_UNIT};
+#undef ROW
+
+#define ROW struct file_version_row
+static const struct field file_version_fields[] = {
+        NAME_ID("path_name", path_id, 0),
+        BITS("hash", hash, uint64_t, 0),
+};
+const struct sql_table file_version_table = {"file_version", ROWS_OF(file_version_fields),
+                                             .parents = IN_BUILD, .on_conflict = "DO NOTHING"};
 #undef ROW
 
 #define ROW const char *
@@ -166,6 +184,8 @@ static const struct field cost_fields[] = {
         NAME_ID("home_name", declared_in_id, OPTIONAL),
         AMOUNT("cpu_us", cpu_us, 0),
         AMOUNT("memory_kb", memory_kb, 0),
+        AMOUNT("later_us", later_us, 0),
+        NAME_ID("site_name", site_id, OPTIONAL),
 };
 const struct sql_table cost_table = {"cost", ROWS_OF(cost_fields), .parents = IN_UNIT,
                                      .on_conflict = "DO NOTHING"};
@@ -191,11 +211,11 @@ const struct sql_table include_edge_table = {"include_edge", ROWS_OF(include_edg
 #undef ROW
 
 const struct sql_table *const part_tables[] = {
-        &cost_table, &unit_header_table,  &unit_data_table,
-        &unit_table, &file_table,         &command_table,
-        &step_table, &sample_table,       &ordering_table,
-        &tree_table, &include_edge_table, &include_list_table,
-        NULL};
+        &cost_table,         &unit_causes_table,  &file_version_table,
+        &unit_header_table,  &unit_data_table,    &unit_table,
+        &file_table,         &command_table,      &step_table,
+        &sample_table,       &ordering_table,     &tree_table,
+        &include_edge_table, &include_list_table, NULL};
 
 int64_t field_number(const struct field *field, const void *row)
 {

@@ -10,7 +10,7 @@ enum {
 	UNITS_WORTH_PROGRESS = 1000
 };
 
-static const struct cache_topic topic = {"totals", 1};
+static const struct cache_topic topic = {"totals", 2};
 
 struct adder {
 	struct store *store;
@@ -27,6 +27,9 @@ void total_add(struct total *sum, const struct total *part, enum kind kind)
 		return;
 	}
 	sum->declared_in_id = sum->declared_in_id ? sum->declared_in_id : part->declared_in_id;
+	if (part->site_id && (!sum->site_id || part->max_us > sum->max_us))
+		sum->site_id = part->site_id;
+	sum->later_us += part->later_us;
 	sum->count += part->count;
 	sum->units += part->units;
 	sum->total_us += part->total_us;
@@ -78,11 +81,12 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 	         text_equal(db_text(q, 4), detail_names[DETAIL_SAMPLED]))
 		basis = BASIS_SAMPLED;
 
-	q = db_query(store,
-	             "SELECT entry_name, home_name, count, total_us, coalesce(self_us, total_us), "
-	             "coalesce(max_us, total_us),"
-	             " cpu_us, memory_kb FROM cost WHERE unit_id = ? AND kind = ?",
-	             "ii", unit_id, (int64_t)adder->kind);
+	q = db_query(
+	        store,
+	        "SELECT entry_name, home_name, count, total_us, coalesce(self_us, total_us), "
+	        "coalesce(max_us, total_us),"
+	        " cpu_us, memory_kb, later_us, site_name FROM cost WHERE unit_id = ? AND kind = ?",
+	        "ii", unit_id, (int64_t)adder->kind);
 	while (db_step(store, q)) {
 		struct total part = {db_int(q, 0),
 		                     db_int(q, 1),
@@ -94,6 +98,8 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 		                     db_int(q, 5),
 		                     db_optional(q, 6),
 		                     db_optional(q, 7),
+		                     db_int(q, 8),
+		                     db_int(q, 9),
 		                     (int64_t)((double)db_int(q, 3) * share_per_wall + 0.5),
 		                     basis};
 		if (part.cpu_us < 0 && cpu_per_wall >= 0)
@@ -123,9 +129,10 @@ void store_totals_of_units(struct store *store, const id_list *unit_ids, enum ki
 
 void total_pack(struct buf *out, const struct total *t)
 {
-	const int64_t fields[] = {t->name_id,       t->declared_in_id,  t->count,  t->units,
-	                          t->total_us,      t->self_us,         t->max_us, t->cpu_us + 1,
-	                          t->memory_kb + 1, t->longest_unit_id, t->basis};
+	const int64_t fields[] = {t->name_id,       t->declared_in_id,  t->count,    t->units,
+	                          t->total_us,      t->self_us,         t->max_us,   t->cpu_us + 1,
+	                          t->memory_kb + 1, t->longest_unit_id, t->later_us, t->site_id,
+	                          t->basis};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		pack_uint(out, (uint64_t)fields[i]);
 }
@@ -133,9 +140,9 @@ void total_pack(struct buf *out, const struct total *t)
 struct total total_unpack(struct unpacker *in)
 {
 	struct total t = {0};
-	int64_t *fields[] = {&t.name_id,   &t.declared_in_id, &t.count,  &t.units,
-	                     &t.total_us,  &t.self_us,        &t.max_us, &t.cpu_us,
-	                     &t.memory_kb, &t.longest_unit_id};
+	int64_t *fields[] = {&t.name_id,   &t.declared_in_id,  &t.count,    &t.units,
+	                     &t.total_us,  &t.self_us,         &t.max_us,   &t.cpu_us,
+	                     &t.memory_kb, &t.longest_unit_id, &t.later_us, &t.site_id};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		*fields[i] = unpack_amount(in);
 	t.cpu_us--;

@@ -11,6 +11,8 @@ struct total {
 	int64_t cpu_us;
 	/* For a timevar, what it allocated; else the peak of its largest unit. May be UNKNOWN. */
 	int64_t memory_kb;
+	int64_t later_us,
+	        site_id; /* as in a cost; the site is that of the costliest unit that has one */
 	int64_t wall_share_us; /* 0 unless the steps' shares were given */
 	enum basis basis;
 };

@@ -102,7 +102,9 @@ static void add_costs(struct store *store, struct parent_ids ids, const struct d
 		                        cost->self_us == cost->total_us ? UNKNOWN : cost->self_us,
 		                .max_us = cost->max_us == cost->total_us ? UNKNOWN : cost->max_us,
 		                .cpu_us = cost->cpu_us,
-		                .memory_kb = cost->memory_kb});
+		                .memory_kb = cost->memory_kb,
+		                .later_us = cost->later_us ? cost->later_us : UNKNOWN,
+		                .site_id = name_ids[cost->site]});
 	}
 	db_insert(store, &cost_table, ids, rows.items, rows.count);
 	VEC_RELEASE(&rows);
@@ -147,6 +149,12 @@ static void add_digest(struct store *store, struct parent_ids ids, const struct 
 	add_costs(store, ids, digest, name_ids);
 	if (digest->events.length || digest->includes.count)
 		add_unit_data(store, ids, digest, name_ids);
+	db_insert(store, &unit_causes_table, ids,
+	          &(struct blob){digest->causes.data, digest->causes.length},
+	          digest->causes.length > 0);
+	VEC_EACH(version, &digest->versions)
+		db_insert(store, &file_version_table, ids,
+		          &(struct file_version_row){name_ids[version->name], version->hash}, 1);
 	free(name_ids);
 }
 
@@ -174,6 +182,7 @@ static void add_unit(struct store *store, const struct record *record, struct un
 	                         .total_us = unit.wall_us,
 	                         .self_us = UNKNOWN,
 	                         .max_us = UNKNOWN,
+	                         .later_us = UNKNOWN,
 	                         .cpu_us = unit.cpu_us,
 	                         .memory_kb = record->figures.max_rss_kb};
 	db_insert(store, &cost_table, ids, &whole, !unit.is_link);

@@ -3,19 +3,14 @@
  * through -Xclang, which also traces failed compiles, and both write to pipes, so several sources
  * can share them. Clang 14 cannot be given a path, and its trace is fetched from beside the output.
  */
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "profile/declaring_files.h"
-#include "profile/include_dot.h"
+#include "toolchain/clang_collect.h"
 #include "toolchain/clang_config.h"
-#include "toolchain/clang_trace.h"
-#include "toolchain/family.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,10 +18,6 @@ enum {
 	ROUTE_PIPE,
 	ROUTE_BESIDE_OUTPUT,
 	ROUTE_COUNT
-};
-enum {
-	TRACE_CHANNEL,
-	GRAPH_CHANNEL
 };
 enum {
 	VERBOSE_GRANULARITY_US = 50
@@ -41,8 +32,6 @@ enum {
 	FATAL_ERROR_CODE = 70,
 	SUBPROCESS_CRASH_CODE = 254
 };
-
-#define OWN_TRACE "-ftime-trace -ftime-trace=*"
 
 /* The word after `option` in the command that -v printed. */
 static const char *shown_value(struct arena *arena, const char *banner, const char *option)
@@ -122,30 +111,14 @@ static bool has_harmless_config(const struct timing *timing, struct err *why_not
 	VEC_EACH(word, &words)
 		includes_file |= **word == '@';
 	command_line_parse(&line, timing->arena, words.items, includes_file ? 0 : words.count);
-	bool ok = (!includes_file && !command_line_find(&line, OWN_TRACE " -dependency-dot")) ||
-	          err_set(why_not, "there is a trace, a graph or another file");
+	bool ok =
+	        (!includes_file && !command_line_find(&line, CLANG_OWN_TRACE " -dependency-dot")) ||
+	        err_set(why_not, "there is a trace, a graph or another file");
 	ok = (ok && has_harmless_options(timing, &line, why_not)) ||
 	     err_set(why_not, "in Clang's .cfg files or CCC_OVERRIDE_OPTIONS, %s", why_not->text);
 	command_line_release(&line);
 	VEC_RELEASE(&words);
 	return ok;
-}
-
-/* Does the front end write a temporary file, which then also names the trace? */
-static bool has_temporary_output(const struct command_line *line)
-{
-	return line->goal == GOAL_LINK ||
-	       command_line_find(line, "-fno-integrated-as -no-integrated-as");
-}
-
-/* Where a plain -ftime-trace puts the trace of `source`; NULL if that is no sensible place. */
-static const char *default_trace_path(const struct timing *timing, const struct source *source)
-{
-	const char *output = command_line_output_of(timing->line, timing->arena, source);
-	if (!output || text_starts(output, "/dev/") || has_temporary_output(timing->line) ||
-	    command_line_find(timing->line, "-save-temps* --save-temps*"))
-		return NULL;
-	return path_resolve(timing->paths, path_with_extension(timing->arena, output, ".json"));
 }
 
 static bool is_named_by_command(const struct timing *timing, const char *path)
@@ -175,7 +148,7 @@ static bool prepare_beside_output(struct timing *timing, struct launch *launch, 
 	if (uses_modules(line) || command_line_find(line, "-save-temps* --save-temps*"))
 		return err_set(why_not,
 		               "this Clang would scatter several traces for such a command");
-	if (has_temporary_output(line) && line->goal <= GOAL_OBJECT) {
+	if (clang_has_temporary_output(line) && line->goal <= GOAL_OBJECT) {
 		char *folder = path_join(timing->arena, timing->scratch_parent, "scratch.XXXXXX");
 		if (!(timing->scratch = mkdtemp(folder)))
 			return err_errno(why_not, "cannot make a folder for the trace");
@@ -188,7 +161,7 @@ static bool prepare_beside_output(struct timing *timing, struct launch *launch, 
 			        "this Clang would scatter several traces for such a command");
 		if (timing->scratch)
 			continue;
-		const char *path = default_trace_path(timing, source);
+		const char *path = clang_default_trace_path(timing, source);
 		if (!path || access(path_parent(timing->arena, path), W_OK))
 			return err_set(why_not, "this Clang writes its trace beside the output, "
 			                        "and this command has no such place");
@@ -209,7 +182,7 @@ static void add_front_end_flag(text_list *flags, const char *flag)
 static bool add_trace_flags(struct timing *timing, struct launch *launch, text_list *flags,
                             struct err *why_not)
 {
-	struct channel *trace = &timing->channels[TRACE_CHANNEL];
+	struct channel *trace = &timing->channels[CLANG_TRACE_CHANNEL];
 	if (timing->route == ROUTE_BESIDE_OUTPUT) {
 		if (!prepare_beside_output(timing, launch, why_not))
 			return false;
@@ -234,7 +207,7 @@ static bool add_trace_flags(struct timing *timing, struct launch *launch, text_l
 static bool add_graph_flags(struct timing *timing, struct launch *launch, text_list *flags,
                             struct err *why_not)
 {
-	struct channel *graph = &timing->channels[GRAPH_CHANNEL];
+	struct channel *graph = &timing->channels[CLANG_GRAPH_CHANNEL];
 	if (!timing_open_pipe(timing, graph, launch, why_not))
 		return false;
 	add_front_end_flag(flags, "-dependency-dot");
@@ -267,7 +240,7 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	/* Where the user asks for either file, Clang would write only one of the two. */
 	bool ok = has_harmless_options(timing, timing->line, why_not) &&
 	          has_harmless_config(timing, why_not) &&
-	          (command_line_find(timing->line, OWN_TRACE) ||
+	          (command_line_find(timing->line, CLANG_OWN_TRACE) ||
 	           add_trace_flags(timing, launch, &flags, why_not)) &&
 	          (command_line_find(timing->line, "-dependency-dot") ||
 	           add_graph_flags(timing, launch, &flags, why_not));
@@ -276,197 +249,6 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	if (ok)
 		pass_flags(timing, launch, &flags);
 	VEC_RELEASE(&flags);
-	return ok;
-}
-
-/* The traces of one run, each already moved to the invocation's clock. */
-struct collected {
-	struct timing *timing;
-	const struct outcome *outcome;
-	VEC(struct clang_trace) traces;
-};
-
-static bool is_from_this_run(const struct collected *collected, const struct clang_trace *trace)
-{
-	int64_t offset_us = trace->facts.beginning_us - collected->outcome->start_us;
-	return !trace->facts.beginning_us ||
-	       (offset_us >= 0 && offset_us <= collected->outcome->wall_us);
-}
-
-/* Several compiler processes may have written one after another. */
-static bool read_traces(struct collected *collected, int fd, bool is_private, struct err *err)
-{
-	struct json_stream stream;
-	json_stream_init(&stream, json_read_fd, &fd);
-	while (json_peek(&stream) != EOF) {
-		struct clang_trace trace;
-		if (clang_trace_read(&trace, &stream, collected->timing->paths) &&
-		    (is_private || is_from_this_run(collected, &trace)))
-			VEC_ADD(&collected->traces, trace);
-		else
-			profile_release(&trace.profile);
-	}
-	json_stream_release(&stream);
-	return !stream.failed || err_set(err, "Clang's trace is unreadable: %s", stream.err.text);
-}
-
-static bool starts_as_trace(int fd)
-{
-	char start[sizeof("{\"traceEvents\"")] = {0};
-	return pread(fd, start, sizeof(start) - 1, 0) > 0 && !strcmp(start, "{\"traceEvents\"");
-}
-
-static bool read_trace_file(struct collected *collected, const char *path, bool remove_it,
-                            struct err *err)
-{
-	struct stat status;
-	int fd = path && !stat(path, &status) && S_ISREG(status.st_mode)
-	                 ? open(path, O_RDONLY | O_CLOEXEC)
-	                 : -1;
-	bool is_trace = fd >= 0 && starts_as_trace(fd);
-	if (is_trace && remove_it)
-		unlink(path);
-	bool ok = !is_trace || read_traces(collected, fd, false, err);
-	file_close(&fd);
-	return ok;
-}
-
-static const char *own_trace_path(const struct timing *timing, const struct source *source,
-                                  const char *option)
-{
-	struct stat status;
-	const char *given = text_after(option, "-ftime-trace=");
-	const char *usual = default_trace_path(timing, source);
-	if (!given)
-		return usual;
-	if (stat(given, &status) || !S_ISDIR(status.st_mode))
-		return timing->line->sources.count == 1 ? given : NULL;
-	return usual ? path_join(timing->arena, given, path_base(usual)) : NULL;
-}
-
-static bool gather_traces(struct collected *collected, struct err *err)
-{
-	struct timing *timing = collected->timing;
-	const char *own = command_line_find(timing->line, OWN_TRACE);
-	const struct channel *channel = &timing->channels[TRACE_CHANNEL];
-	text_list names = {0};
-	bool ok = true;
-	if (channel->path)
-		return read_traces(collected, channel_rewind(channel), true, err);
-	if (timing->scratch) {
-		file_list(timing->arena, timing->scratch, &names);
-		VEC_EACH(name, &names)
-			ok &= read_trace_file(collected,
-			                      path_join(timing->arena, timing->scratch, *name),
-			                      false, err);
-		VEC_RELEASE(&names);
-		return ok;
-	}
-	VEC_EACH(source, &timing->line->sources)
-		ok &= read_trace_file(collected,
-		                      own ? own_trace_path(timing, source, own)
-		                          : default_trace_path(timing, source),
-		                      !own, err);
-	return ok;
-}
-
-/* Hand-written assembly never reaches the front end, unless it is preprocessed first. */
-static bool reaches_front_end(const struct source *source)
-{
-	return source->language != LANGUAGE_ASSEMBLY ||
-	       !text_among(path_extension(source->spelling), ".s .asm");
-}
-
-/* The unit that the `index`th of `count` results belongs to; NULL if they do not divide evenly. */
-static struct unit_timing *owner(const struct timing *timing, size_t index, size_t count)
-{
-	size_t owners = 0;
-	VEC_EACH(source, &timing->line->sources)
-		owners += reaches_front_end(source);
-	if (!owners || count % owners)
-		return NULL;
-	size_t wanted = index / (count / owners);
-	for (struct unit_timing *unit = timing->units;; unit++)
-		if (reaches_front_end(unit->source) && !wanted--)
-			return unit;
-}
-
-static int compare_beginnings(const void *a, const void *b)
-{
-	return compare_i64(((const struct clang_trace *)a)->facts.beginning_us,
-	                   ((const struct clang_trace *)b)->facts.beginning_us);
-}
-
-static void assign_traces(struct collected *collected)
-{
-	VEC_SORT(&collected->traces, compare_beginnings);
-	for (size_t i = 0; i < collected->traces.count; i++) {
-		struct clang_trace *trace = &collected->traces.items[i];
-		struct unit_timing *unit = owner(collected->timing, i, collected->traces.count);
-		if (unit) {
-			bool on_clock =
-			        trace->facts.beginning_us && is_from_this_run(collected, trace);
-			profile_absorb(&unit->profile, &trace->profile,
-			               on_clock ? trace->facts.beginning_us -
-			                                  collected->outcome->start_us
-			                        : unit->active_us);
-			unit->active_us += trace->duration_us;
-		}
-		profile_release(&trace->profile);
-	}
-}
-
-/* Clang's graph has no edge for -include, since no file holds that directive. */
-static void add_forced_includes(struct timing *timing, struct unit_timing *unit,
-                                const text_list *files)
-{
-	VEC_EACH(spelling, &timing->line->forced_includes) {
-		const char *path =
-		        file_exists(*spelling) ? path_resolve(timing->paths, *spelling) : NULL;
-		for (size_t i = 0; !path && i < files->count; i++)
-			path = path_ends(files->items[i], *spelling) ? files->items[i] : NULL;
-		if (path)
-			profile_add_include(&unit->profile, unit->path, path, 0);
-	}
-}
-
-static void assign_graphs(struct timing *timing)
-{
-	struct buf text = {0};
-	text_list graphs = {0};
-	const char *sysroot =
-	        timing->line->sysroot ? timing->line->sysroot : timing->compiler->sysroot;
-	channel_read(&timing->channels[GRAPH_CHANNEL], &text);
-	for (const char *at = buf_text(&text); (at = include_dot_find(at)); at++)
-		VEC_ADD(&graphs, at);
-	for (size_t i = 0; i < graphs.count; i++) {
-		struct unit_timing *unit = owner(timing, i, graphs.count);
-		text_list files = {0};
-		if (!unit)
-			break;
-		include_dot_read(graphs.items[i],
-		                 &(struct dot_target){&unit->profile, timing->paths, unit->path,
-		                                      sysroot ? sysroot : "/", &files});
-		add_forced_includes(timing, unit, &files);
-		if (!files.count)
-			VEC_ADD(&files, unit->path);
-		declaring_files_infer(&unit->profile, &files);
-		VEC_RELEASE(&files);
-	}
-	VEC_RELEASE(&graphs);
-	buf_release(&text);
-}
-
-static bool collect(struct timing *timing, const struct outcome *outcome, struct err *err)
-{
-	struct collected collected = {.timing = timing, .outcome = outcome};
-	bool ok = gather_traces(&collected, err);
-	assign_traces(&collected);
-	assign_graphs(timing);
-	if (ok && !collected.traces.count && command_line_find(timing->line, OWN_TRACE))
-		ok = err_set(err,
-		             "the command has its own -ftime-trace, and that trace was not found");
-	VEC_RELEASE(&collected.traces);
 	return ok;
 }
 
@@ -494,6 +276,6 @@ const struct family clang_family = {
         .read_command_line = command_line_parse,
         .recognise = recognise,
         .prepare = prepare,
-        .collect = collect,
+        .collect = clang_collect,
         .is_crash_code = is_crash_code,
 };

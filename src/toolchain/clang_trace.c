@@ -9,7 +9,8 @@
 /* How much of a table of symbols is worth keeping to demangle each only once. */
 enum {
 	SYMBOL_CACHE_BYTES = 8 << 20,
-	MOST_THREADS = 4096
+	MOST_THREADS = 4096,
+	MOST_MARKS = 100000
 };
 
 enum meaning {
@@ -54,7 +55,8 @@ struct reader {
 	struct profile *profile;
 	struct path_resolver *paths;
 	bool is_link;
-	MAP(uint32_t) symbols; /* to their names in the profile */
+	struct clang_marks *marks; /* may be NULL */
+	MAP(uint32_t) symbols;     /* to their names in the profile */
 	struct id_map threads;
 	struct buf scratch;
 };
@@ -196,19 +198,52 @@ static void guess_module(struct reader *reader, const char *detail)
 /* The detail is a variable's name, or a place: <file:line:column, ...>. */
 static void add_evaluation(struct reader *reader, const struct trace_event *event)
 {
-	struct trace_event placed = *event;
+	const char *file = event->file;
+	uint32_t line = 0;
 	const char *name = event->detail;
 	struct buf *text = &reader->scratch;
 	size_t length = strcspn(name, ":>");
 	if (*name == '<' && name[length] == ':') {
 		buf_truncate(text, 0);
 		buf_add(text, name + 1, length - 1);
-		placed.file = path_resolve(reader->paths, buf_text(text));
+		line = (uint32_t)strtoul(name + length + 1, NULL, 10);
+		file = path_resolve(reader->paths, buf_text(text));
 		buf_truncate(text, 0);
-		buf_format(text, "%s:%ld", placed.file, strtol(name + length + 1, NULL, 10));
+		buf_format(text, "%s:%u", file, line);
 		name = text->data;
 	}
-	add_named(reader, &placed, KIND_CONSTEVAL, name, PHASE_INHERITED);
+	if (*name)
+		add_span(reader, event,
+		         (struct subject){
+		                 .kind = KIND_CONSTEVAL,
+		                 .name = profile_name(reader->profile, name),
+		                 .declared_in =
+		                         file && *file
+		                                 ? profile_name(reader->profile,
+		                                                path_resolve(reader->paths, file))
+		                                 : 0,
+		                 .site_line = line});
+}
+
+/* A declaration's detail is `file:line:column`, and in a macro ` <Spelling=...>` follows. */
+static void add_mark(struct reader *reader, const struct trace_event *event)
+{
+	struct clang_mark mark = {event->start_us, event->start_us + event->duration_us, NULL, 0};
+	const char *detail = event->detail;
+	if (text_equal(event->name, "CodeGen Function") && *detail) {
+		mark.text = arena_copy(&reader->marks->arena, detail, strnlen(detail, NAME_LIMIT));
+	} else if (text_equal(event->name, "ParseDeclarationOrFunctionDefinition")) {
+		const char *end = strstr(detail, " <Spelling=");
+		const char *column =
+		        memrchr(detail, ':', end ? (size_t)(end - detail) : strlen(detail));
+		const char *line = column ? memrchr(detail, ':', (size_t)(column - detail)) : NULL;
+		if (line && (mark.line = (uint32_t)strtoul(line + 1, NULL, 10)))
+			mark.text = path_resolve(
+			        reader->paths,
+			        arena_copy(&reader->marks->arena, detail, (size_t)(line - detail)));
+	}
+	if (mark.text)
+		VEC_ADD(&reader->marks->list, mark);
 }
 
 static void add_linker_event(struct reader *reader, const struct trace_event *event)
@@ -234,6 +269,8 @@ static void visit(void *context, const struct trace_event *event)
 		MAP_RELEASE(&reader->symbols);
 	if (event->duration_us < reader->profile->shortest_us)
 		return;
+	if (reader->marks && reader->marks->list.count < MOST_MARKS)
+		add_mark(reader, event);
 	for (size_t i = 0; i < COUNT_OF(meanings); i++) {
 		if (*event->name == *meanings[i].event && !strcmp(event->name, meanings[i].event)) {
 			/* A linker's trace has the back end's events too. */
@@ -272,11 +309,14 @@ static void correct_second_frontend(struct profile *profile)
 }
 
 static bool read_trace(struct clang_trace *trace, struct json_stream *stream,
-                       struct path_resolver *paths, bool is_link)
+                       struct path_resolver *paths, bool is_link, struct clang_marks *marks)
 {
 	*trace = (struct clang_trace){.profile.detail = DETAIL_TRACE};
-	struct reader reader = {
-	        .trace = trace, .profile = &trace->profile, .paths = paths, .is_link = is_link};
+	struct reader reader = {.trace = trace,
+	                        .profile = &trace->profile,
+	                        .paths = paths,
+	                        .is_link = is_link,
+	                        .marks = marks};
 	bool ok = chrome_trace_read(stream, visit, &reader, &trace->facts);
 	correct_second_frontend(&trace->profile);
 	MAP_RELEASE(&reader.symbols);
@@ -288,11 +328,17 @@ static bool read_trace(struct clang_trace *trace, struct json_stream *stream,
 bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
                       struct path_resolver *paths)
 {
-	return read_trace(trace, stream, paths, false);
+	return read_trace(trace, stream, paths, false, NULL);
+}
+
+bool clang_trace_read_marked(struct clang_trace *trace, struct json_stream *stream,
+                             struct path_resolver *paths, struct clang_marks *marks)
+{
+	return read_trace(trace, stream, paths, false, marks);
 }
 
 bool clang_trace_read_link(struct clang_trace *trace, struct json_stream *stream,
                            struct path_resolver *paths)
 {
-	return read_trace(trace, stream, paths, true);
+	return read_trace(trace, stream, paths, true, NULL);
 }

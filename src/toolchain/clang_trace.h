@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "profile/chrome_trace.h"
-#include "profile/profile.h"
+#include "toolchain/clang_causes.h"
 
 struct clang_trace {
 	struct profile profile;
@@ -17,6 +17,9 @@ struct clang_trace {
 /* Reads one trace. On failure the reason is in `stream->err`. Release the profile either way. */
 bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
                       struct path_resolver *paths);
-/* The same for lld's trace. Its own stages count as passes. */
+/* The same, and adds to `marks`. */
+bool clang_trace_read_marked(struct clang_trace *trace, struct json_stream *stream,
+                             struct path_resolver *paths, struct clang_marks *marks);
+/* The same as the first, for lld's trace. Its own stages count as passes. */
 bool clang_trace_read_link(struct clang_trace *trace, struct json_stream *stream,
                            struct path_resolver *paths);

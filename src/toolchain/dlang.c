@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum {
+	DETAILED_GRANULARITY_US = 100, /* nothing else says which module a short function is of */
 	VERBOSE_GRANULARITY_US = 50
 };
 
@@ -111,9 +112,10 @@ bool dlang_prepare(struct timing *timing, struct launch *launch, struct err *why
 		return false;
 	VEC_ADD(&flags, "-ftime-trace");
 	VEC_ADD(&flags, arena_format(timing->arena, "-ftime-trace-file=%s", trace->path));
-	if (timing->level == LEVEL_VERBOSE)
-		VEC_ADD(&flags, arena_format(timing->arena, "-ftime-trace-granularity=%d",
-		                             timing->is_self_test ? 0 : VERBOSE_GRANULARITY_US));
+	VEC_ADD(&flags, arena_format(timing->arena, "-ftime-trace-granularity=%d",
+	                             timing->is_self_test             ? 0
+	                             : timing->level == LEVEL_VERBOSE ? VERBOSE_GRANULARITY_US
+	                                                              : DETAILED_GRANULARITY_US));
 	launch_insert_arguments(launch, timing->flags_at, &flags);
 	VEC_RELEASE(&flags);
 	return true;

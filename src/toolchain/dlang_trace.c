@@ -4,14 +4,20 @@
 #include "base/text.h"
 #include "profile/chrome_trace.h"
 #include "profile/d_name.h"
+#include "toolchain/dlang_causes.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+	STAGES_OF_AN_OBJECT = 2 /* optimising it, and writing it */
+};
 
 enum meaning {
 	MEANS_NOTHING,
 	MEANS_STAGE,
 	MEANS_MODULE,
+	MEANS_REQUEST, /* its place is the one that asked */
 	MEANS_ANALYSIS,
 	MEANS_EXPRESSION,
 	MEANS_CALL,
@@ -29,7 +35,7 @@ static const struct {
         {"Sema1: Module ", MEANS_MODULE, PHASE_INHERITED},
         {"Sema2: Module ", MEANS_MODULE, PHASE_INHERITED},
         {"Sema3: Module ", MEANS_MODULE, PHASE_INHERITED},
-        {"Sema1: Template Instance", MEANS_ANALYSIS, PHASE_INSTANTIATE},
+        {"Sema1: Template Instance", MEANS_REQUEST, PHASE_INSTANTIATE},
         {"Sema1: Func", MEANS_ANALYSIS, PHASE_INSTANTIATE},
         {"Sema1: ", MEANS_NOTHING, PHASE_INHERITED},
         {"Sema2: Import ", MEANS_NOTHING, PHASE_INHERITED},
@@ -52,10 +58,17 @@ static const struct {
         {"Link", MEANS_STAGE, PHASE_OTHER},
 };
 
+/* A stretch of the back end. */
+struct generation {
+	int64_t start_us, duration_us;
+	const char *module; /* if it is of a module that is no TU; it lives in the timing's arena */
+};
+
 struct reader {
 	struct timing *timing;
 	struct profile profile;
 	unit_interval_list intervals;
+	VEC(struct generation) modules, objects; /* each in order of its end */
 	int64_t first_us, front_end_us, last_us;
 	struct buf name, file;
 	uint32_t line;
@@ -120,6 +133,21 @@ static void add_span(struct reader *reader, const struct trace_event *event, str
 	                 event->start_us, event->duration_us);
 }
 
+/* Gives `subject` the place of the event, if it has one. */
+static struct subject at_place(struct reader *reader, struct subject subject, const char *file)
+{
+	subject.site_file = file && reader->line ? profile_name(&reader->profile, file) : 0;
+	subject.site_line = subject.site_file ? reader->line : 0;
+	return subject;
+}
+
+static bool is_library(const char *name)
+{
+	return text_among(name, "object") || text_starts(name, "object.") ||
+	       text_starts(name, "std.") || text_starts(name, "core.") ||
+	       text_starts(name, "ldc.") || text_starts(name, "etc.");
+}
+
 /* The place of an imported module is that of the import, and its own file is never named. */
 static void add_module(struct reader *reader, const struct trace_event *event, const char *module,
                        const char *file)
@@ -132,11 +160,28 @@ static void add_module(struct reader *reader, const struct trace_event *event, c
 		return;
 	if (file && line)
 		profile_add_include(&reader->profile, file, module, line);
-	bool is_library = text_among(module, "object") || text_starts(module, "std.") ||
-	                  text_starts(module, "core.") || text_starts(module, "ldc.") ||
-	                  text_starts(module, "etc.");
-	add_span(reader, event, (struct subject){.kind = KIND_HEADER, .instance = 1}, module,
-	         is_library ? NULL : file);
+	add_span(reader, event,
+	         at_place(reader, (struct subject){.kind = KIND_HEADER, .instance = 1}, file),
+	         module, is_library(module) ? NULL : file);
+}
+
+/* With -i, the functions of a module that is no TU are compiled too. That is the module's time. */
+static void add_to_module(struct reader *reader, const struct trace_event *event,
+                          const char *symbol, const char *file)
+{
+	struct buf module = {0};
+	buf_add_text(&module, symbol);
+	for (const char *dot;
+	     file && !is_library(symbol) && (dot = strrchr(buf_text(&module), '.'));) {
+		buf_truncate(&module, (size_t)(dot - module.data));
+		if (holds_module(reader, file, buf_text(&module))) {
+			add_span(reader, event,
+			         (struct subject){.kind = KIND_HEADER, .instance = 1}, module.data,
+			         file);
+			break;
+		}
+	}
+	buf_release(&module);
 }
 
 /* `app.fib(n - 1)` is a call of `app.fib`. */
@@ -155,14 +200,72 @@ static void add_symbol(struct reader *reader, const struct trace_event *event,
                        struct subject subject, const char *symbol, const char *file)
 {
 	struct buf called = {0};
-	interval(reader, event, NULL, file);
+	bool is_in_unit = interval(reader, event, NULL, file);
+	bool is_instance = d_name_is_instance(symbol);
 	buf_add(&called, symbol,
 	        subject.kind == KIND_CONSTEVAL ? length_without_arguments(symbol) : strlen(symbol));
 	buf_truncate(&reader->name, 0);
 	d_name_plain(&reader->name, buf_text(&called));
-	if (subject.kind != KIND_INSTANTIATION || d_name_is_instance(symbol))
-		add_span(reader, event, subject, buf_text(&reader->name), file);
+	if (subject.kind != KIND_INSTANTIATION || is_instance)
+		add_span(reader, event, subject, buf_text(&reader->name),
+		         subject.site_file ? NULL : file);
+	if (subject.kind != KIND_CONSTEVAL && !is_instance && file) {
+		/* A stage is no entry, and so only says whose line the time is. */
+		add_span(reader, event,
+		         at_place(reader, (struct subject){.kind = KIND_PHASE}, file), event->name,
+		         NULL);
+		if (!is_in_unit)
+			add_to_module(reader, event, symbol, file);
+	}
 	buf_release(&called);
+}
+
+static void add_module_span(struct reader *reader, struct generation generation)
+{
+	struct trace_event event = {.start_us = generation.start_us,
+	                            .duration_us = generation.duration_us};
+	if (generation.module)
+		add_span(reader, &event, (struct subject){.kind = KIND_HEADER, .instance = 1},
+		         generation.module, NULL);
+}
+
+/* An imported module has the place of its import, which has a line. */
+static void add_generation(struct reader *reader, const struct trace_event *event,
+                           const char *module, const char *file)
+{
+	bool is_import = file && reader->line && !holds_module(reader, file, module);
+	bool is_unit = interval(reader, event, module, NULL) ||
+	               (interval(reader, event, NULL, file) && !is_import);
+	struct generation generation = {event->start_us, event->duration_us,
+	                                is_unit ? NULL : arena_text(reader->timing->arena, module)};
+	VEC_ADD(&reader->modules, generation);
+	add_module_span(reader, generation);
+}
+
+/* LDC works on one object for all modules at once. Each gets the part that it had of making IR. */
+static void divide_objects(struct reader *reader)
+{
+	int64_t whole_us = 1;
+	int64_t end_us = 0;
+	VEC_EACH(module, &reader->modules) {
+		whole_us += module->duration_us;
+		end_us = max_i64(end_us, module->start_us + module->duration_us);
+	}
+	size_t first = reader->objects.count > STAGES_OF_AN_OBJECT
+	                       ? reader->objects.count - STAGES_OF_AN_OBJECT
+	                       : 0;
+	for (size_t i = first; i < reader->objects.count; i++) {
+		struct generation object = reader->objects.items[i];
+		struct generation part = {.start_us = object.start_us};
+		VEC_EACH(module, &reader->modules) {
+			part.start_us += part.duration_us;
+			part.duration_us =
+			        (int64_t)((double)object.duration_us * (double)module->duration_us /
+			                  (double)whole_us);
+			part.module = object.start_us >= end_us ? module->module : NULL;
+			add_module_span(reader, part);
+		}
+	}
 }
 
 static void add_event(struct reader *reader, const struct trace_event *event, enum meaning meaning,
@@ -173,16 +276,18 @@ static void add_event(struct reader *reader, const struct trace_event *event, en
 	if (meaning == MEANS_MODULE) {
 		add_module(reader, event, symbol, file);
 	} else if (meaning == MEANS_STAGE || meaning == MEANS_OUTPUT) {
-		if (meaning == MEANS_OUTPUT && !interval(reader, event, NULL, file))
-			interval(reader, event, symbol, NULL);
+		if (meaning == MEANS_OUTPUT)
+			add_generation(reader, event, symbol, file);
+		else if (text_starts(event->name, "Optimize") ||
+		         text_starts(event->name, "Write file"))
+			VEC_ADD(&reader->objects,
+			        (struct generation){event->start_us, event->duration_us, NULL});
 		add_span(reader, event, subject, meaning == MEANS_STAGE ? event->name : "Codegen",
 		         NULL);
 		reader->front_end_us = min_i64(reader->front_end_us, event->start_us);
 	} else if (meaning == MEANS_EXPRESSION) {
 		interval(reader, event, NULL, file);
-		subject = (struct subject){.kind = KIND_CONSTEVAL,
-		                           .site_file = profile_name(&reader->profile, file),
-		                           .site_line = file ? reader->line : 0};
+		subject = at_place(reader, (struct subject){.kind = KIND_CONSTEVAL}, file);
 		add_span(reader, event, subject, symbol, file);
 	} else if (meaning != MEANS_NOTHING) {
 		subject.kind = meaning == MEANS_CALL       ? KIND_CONSTEVAL
@@ -190,7 +295,9 @@ static void add_event(struct reader *reader, const struct trace_event *event, en
 		                                           : KIND_INSTANTIATION;
 		/* The three passes over an instance are one occurrence of it. */
 		subject.instance = meaning != MEANS_CALL;
-		add_symbol(reader, event, subject, symbol, file);
+		add_symbol(reader, event,
+		           meaning == MEANS_REQUEST ? at_place(reader, subject, file) : subject,
+		           symbol, file);
 	}
 }
 
@@ -225,7 +332,12 @@ bool dlang_read_trace(struct timing *timing, struct json_stream *stream)
 		add_span(&reader, &front_end,
 		         (struct subject){.kind = KIND_PHASE, .phase = PHASE_PARSE}, "Frontend",
 		         NULL);
+	divide_objects(&reader);
 	timing_divide(timing, &reader.profile, &reader.intervals);
+	for (size_t i = 0; i < timing->line->sources.count; i++)
+		dlang_causes_add(&timing->units[i].profile, timing->ownership);
+	VEC_RELEASE(&reader.modules);
+	VEC_RELEASE(&reader.objects);
 	buf_release(&reader.name);
 	buf_release(&reader.file);
 	return ok;

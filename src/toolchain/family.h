@@ -69,6 +69,7 @@ struct timing {
 	const char *cache_folder;   /* for the answers to probes */
 	struct arena *arena;
 	struct path_resolver *paths;
+	struct ownership ownership;
 	struct unit_timing *units; /* one for each of the line's sources */
 	struct unit_timing link;   /* for what belongs to no one of them */
 
@@ -102,6 +103,7 @@ struct family {
 	const struct pch_model *pch_model; /* NULL: it gets no advice on its sources */
 	bool reports_at_link;    /* an LTO link prints -ftime-report tables too, after one for each
 	                            source */
+	int routes_with_lines;   /* how many of its first routes must name the exact line */
 	int routes;              /* the self-test tries each in turn */
 	unsigned languages;      /* that it can be timed in, as bits */
 	const char *output_flag; /* with the file's name joined to it */

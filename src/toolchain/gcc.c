@@ -13,10 +13,11 @@
 
 EMBED_FILE(sampler_library, "sampler.so");
 
+/* A route is a set of these. */
 enum {
-	ROUTE_WITH_TIMERS,
-	ROUTE_SAMPLES_ONLY,
-	ROUTE_COUNT
+	ROUTE_WITHOUT_TIMERS = 1,
+	ROUTE_WITHOUT_CAUSES = 2,
+	ROUTE_COUNT = 4
 };
 enum {
 	LIBRARY_CHANNEL,
@@ -73,7 +74,7 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 
 	bool verbose = timing->level == LEVEL_VERBOSE;
 	/* With SARIF output, GCC would put a running timer's figures into the user's file. */
-	bool timers = verbose && timing->route == ROUTE_WITH_TIMERS &&
+	bool timers = verbose && !(timing->route & ROUTE_WITHOUT_TIMERS) &&
 	              !command_line_find(timing->line,
 	                                 "-fdiagnostics-format=sarif* -fdiagnostics-add-output* "
 	                                 "-fdiagnostics-set-output*");
@@ -85,9 +86,10 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	        arena_format(timing->arena, "LD_PRELOAD=%s%s%s", theirs ? theirs : "",
 	                     theirs ? ":" : "", library->path));
 	VEC_ADD(&launch->variables,
-	        arena_format(timing->arena, SAMPLER_VARIABLE "=%" PRIu64 ",%d,%d,%s",
+	        arena_format(timing->arena, SAMPLER_VARIABLE "=%" PRIu64 ",%d,%d,%d,%s",
 	                     (uint64_t)status.st_ino,
 	                     verbose ? VERBOSE_PERIOD_US : DETAILED_PERIOD_US, flags,
+	                     timing->route & ROUTE_WITHOUT_CAUSES ? 0 : timing->compiler->major,
 	                     samples->path));
 	return true;
 }
@@ -118,6 +120,8 @@ static bool read_compiler(struct timing *timing, struct unit_timing *unit,
 	                               .paths = timing->paths,
 	                               .source = unit->path ? unit->path : "",
 	                               .origin_us = origin_us};
+	if (!(timing->route & ROUTE_WITHOUT_CAUSES))
+		target.ownership = timing->ownership;
 	unit->active_us += thread ? 0 : process->end_us - process->start_us;
 	if (!sample_stream_read(stream, process, &target, err))
 		return false;
@@ -128,6 +132,9 @@ static bool read_compiler(struct timing *timing, struct unit_timing *unit,
 	else if (process->includes_lost)
 		unit->gap = "the include graph is incomplete: it has more #include lines than the "
 		            "sampler holds";
+	else if (timing->route & ROUTE_WITHOUT_CAUSES && unit->source &&
+	         unit->source->language <= LANGUAGE_CXX)
+		unit->gap = "this GCC failed btprof's self-test for the costs of lines";
 	return true;
 }
 
@@ -139,6 +146,7 @@ static void add_assembler(struct unit_timing *unit, int64_t start_us, int64_t en
 	                          .name = profile_name(&unit->profile, "assemble")};
 	profile_add_span(&unit->profile, profile_subject(&unit->profile, subject), start_us,
 	                 end_us - start_us);
+	causes_spread(&unit->profile.causes, true, end_us - start_us);
 	unit->active_us += end_us - start_us;
 }
 
@@ -260,6 +268,7 @@ const struct family gcc_family = {
         .output_flag = "-o",
         .read_command_line = command_line_parse,
         .routes = ROUTE_COUNT,
+        .routes_with_lines = ROUTE_WITHOUT_CAUSES,
         .recognise = recognise,
         .prepare = prepare,
         .collect = collect,

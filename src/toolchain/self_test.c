@@ -9,23 +9,37 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char test_header[] = "#ifndef BTPROF_TEST_H\n"
-                                  "#define BTPROF_TEST_H\n"
-                                  "struct btprof_pair { int first, second; };\n"
-                                  "struct btprof_triple { int first, second, third; };\n"
-                                  "#ifdef __cplusplus\n"
-                                  "template <class T> struct btprof_box {\n"
-                                  "  static T twice(T x) { T y = x; T z = y + x; return z; }\n"
-                                  "};\n"
-                                  "#define TWICE btprof_box<int>::twice\n"
-                                  "#else\n"
-                                  "#define TWICE\n"
-                                  "#endif\n"
-                                  "#endif\n";
+static const char test_header[] =
+        "#ifndef BTPROF_TEST_H\n"
+        "#define BTPROF_TEST_H\n"
+        "struct btprof_pair { int first, second; };\n"
+        "struct btprof_triple { int first, second, third; };\n"
+        "#ifdef __cplusplus\n"
+        "template <class T> struct btprof_box {\n"
+        "  static T twice(T x) { T y = x; T z = y + x; return z; }\n"
+        "};\n"
+        "inline int btprof_early(int x) { return btprof_box<int>::twice(x); }\n"
+        "#define TWICE btprof_box<int>::twice\n"
+        "#else\n"
+        "static int btprof_twice(int x) { return x + x; }\n"
+        "#define TWICE btprof_twice\n"
+        "#endif\n"
+        "#define CALL(x) TWICE(x)\n"
+        "#endif\n";
 
 static const char test_source[] = "#include \"test.h\"\n"
                                   "#include \"test.h\"\n"
-                                  "int btprof_test(int x) { return TWICE(x); }\n";
+                                  "int btprof_test(int x) {\n"
+                                  "  return CALL(x);\n"
+                                  "}\n"
+                                  "#define DEFINE(name) int (*name(void))(int) { return &TWICE; }\n"
+                                  "DEFINE(btprof_address)\n";
+enum {
+	LINE_OF_INCLUDE = 1,
+	LINE_OF_FUNCTION = 3,
+	LINE_OF_CALL = 4,
+	LINE_OF_MACRO = 7
+};
 
 static const struct {
 	const char *file, *text;
@@ -123,6 +137,40 @@ static bool is_complete(const struct profile *profile, enum language language, s
 	       err_set(err, "functions were not reported correctly");
 }
 
+/* The header stands for a library. */
+static bool is_test_source(const void *context, const char *path)
+{
+	(void)context;
+	return !text_ends(path, "/test.h");
+}
+
+static bool has_charge(const struct profile *profile, enum work work, uint32_t line,
+                       const char *macro, uint32_t shared_with_line)
+{
+	const struct causes *causes = &profile->causes;
+	VEC_EACH(charge, &causes->charges) {
+		struct place place = causes_place_of(causes, charge->place);
+		if (charge->work == work && place.line == line &&
+		    text_equal(intern_key(&profile->names, place.macro), macro) &&
+		    causes_place_of(causes, charge->shared_with).line == shared_with_line)
+			return true;
+	}
+	return false;
+}
+
+/* In C++ the header asks for the function first, but the call and the address make it needed. */
+static bool has_right_lines(const struct profile *profile, enum language language, struct err *err)
+{
+	return language > LANGUAGE_CXX ||
+	       (has_charge(profile, WORK_PARSE, LINE_OF_INCLUDE, NULL, 0) &&
+	        (language == LANGUAGE_C ||
+	         has_charge(profile, WORK_INSTANTIATE_LATE, LINE_OF_INCLUDE, NULL, 0)) &&
+	        has_charge(profile, WORK_COMPILE, LINE_OF_FUNCTION, NULL, 0) &&
+	        has_charge(profile, WORK_COMPILE, LINE_OF_CALL, "CALL", LINE_OF_MACRO) &&
+	        has_charge(profile, WORK_COMPILE, LINE_OF_MACRO, "DEFINE", 0)) ||
+	       err_set(err, "lines were not reported correctly");
+}
+
 static bool same_bytes(const struct buf *a, const struct buf *b)
 {
 	return a->length == b->length && !memcmp(buf_text(a), buf_text(b), a->length);
@@ -163,7 +211,8 @@ static bool try_route(const struct trial *trial, int route, struct err *err)
 	                        .is_self_test = true,
 	                        .scratch_parent = trial->scratch,
 	                        .arena = trial->arena,
-	                        .paths = &paths};
+	                        .paths = &paths,
+	                        .ownership.test = is_test_source};
 	const struct family *family = trial->compiler->family;
 	family->read_command_line(&line, trial->arena, trial->words.items + 1,
 	                          trial->words.count - 1);
@@ -176,7 +225,9 @@ static bool try_route(const struct trial *trial, int route, struct err *err)
 	          is_unchanged(&trial->bare, &timed, err) &&
 	          is_complete(trial->language == LANGUAGE_LTO ? &timing.link.profile
 	                                                      : &timing.units[0].profile,
-	                      trial->language, err);
+	                      trial->language, err) &&
+	          (route >= family->routes_with_lines ||
+	           has_right_lines(&timing.units[0].profile, trial->language, err));
 	timing_release(&timing);
 	launch_release(&launch);
 	product_release(&timed);

@@ -160,6 +160,13 @@ static void describe(const struct advice_view *view, const struct advice *advice
 		buf_format(&figure, "    %s\n", text_printable(&page->arena, line));
 	page_figure(page, figure.data);
 	describe_measurement(view, advice);
+	page_finding(page, (struct line_finding){
+	                           advice->kind->name, "A change that would shorten the build",
+	                           advice->file, advice->line,
+	                           arena_format(&page->arena, "%s (predicted to save %s, or %s)",
+	                                        advice->action,
+	                                        format_time(&page->arena, advice->predicted_us),
+	                                        format_share(&page->arena, advice->share))});
 	page_gap(page);
 	buf_release(&figure);
 }

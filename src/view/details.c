@@ -1,17 +1,22 @@
 #include "view/details.h"
 
 #include "base/format.h"
+#include "view/lines.h"
+#include "view/opening.h"
 #include "view/rows.h"
 
 #include <inttypes.h>
 
-static void describe_entry(struct page *page, const struct details *details)
+static void describe_entry(struct page *page, const struct details *details, bool has_causes)
 {
 	const struct rank_row *row = &details->entry.row;
 	page_field(page, "kind", value_text(kind_names[details->entry.kind]));
 	page_field(page, "name", value_text(row->name));
 	page_field(page, "total_us", value_integer(row->figures.total_us));
 	page_field(page, "self_us", value_integer(row->figures.self_us));
+	if (ranking_has_caused_time(details->entry.kind))
+		page_field(page, "caused_us",
+		           value_if(has_causes, row->figures.total_us + row->figures.later_us));
 	page_field(page, "count", value_integer(row->figures.count));
 	page_field(page, "tus", value_integer(row->figures.units));
 	page_field(page, "share", value_real(row->share));
@@ -22,7 +27,12 @@ static void describe_entry(struct page *page, const struct details *details)
 
 static void describe_command(struct page *page, const struct details *details)
 {
-	const struct unit_facts *unit = details->drill.units.items;
+	const struct total *link = &details->entry.row.figures;
+	const struct unit_facts *unit =
+	        details->entry.kind == KIND_TU
+	                ? details->drill.units.items
+	                : &(struct unit_facts){.cpu_us = link->cpu_us,
+	                                       .max_rss_kb = link->memory_kb};
 	page_field(page, "command", value_text(details->command));
 	page_field(page, "directory", value_text(details->folder));
 	page_field(page, "cpu_us", value_if_known(unit->cpu_us));
@@ -81,6 +91,36 @@ static void describe_touching(struct page *page, struct touch_cost cost)
 	        format_time(arena, cost.wall_us), cost.jobs);
 }
 
+static void describe_line(const struct drill_view *view, const struct chosen_build *chosen,
+                          const struct details *details)
+{
+	struct page *page = view->page;
+	struct rank_row row = details->entry.row;
+	struct table table =
+	        lines_table(&page->arena, chosen->build, &(struct ranking){.rows = {&row, 1, 0}});
+	opening_add_sentence(view);
+	page_gap(page);
+	if (page->format != FORMAT_CSV) /* which takes the first table */
+		(page->format == FORMAT_JSON ? page_object : page_table)(page, "line", &table);
+	table_release(&table);
+	page_gap(page);
+	opening_add_parts(view);
+	drill_view_units(view);
+	page_notes(page, &details->notes);
+}
+
+static void describe_later_work(struct page *page, const struct rank_row *row, int64_t work_us)
+{
+	struct arena *arena = &page->arena;
+	int64_t caused_us = row->figures.total_us + row->figures.later_us;
+	page_line(page, STYLE_PLAIN,
+	          "With the %s that its code takes later in the compile, it causes %s: %s of the "
+	          "build.",
+	          format_time(arena, row->figures.later_us), format_time(arena, caused_us),
+	          format_share(arena, (double)caused_us / (double)max_i64(work_us, 1)));
+	page_gap(page);
+}
+
 void details_view_add(const struct drill_view *view, const struct chosen_build *chosen,
                       const struct details *details, struct touch_cost touch,
                       bool lists_occurrences)
@@ -89,12 +129,21 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 	const struct drill *drill = &details->drill;
 	enum kind kind = details->entry.kind;
 	rows_introduce_build(page, chosen);
-	describe_entry(page, details);
+	describe_entry(page, details,
+	               chosen->sums.units_by_line || chosen->sums.units_by_declaration);
+	if (kind == KIND_LINE) {
+		describe_line(view, chosen, details);
+		return;
+	}
 	if (lists_occurrences && page->format == FORMAT_CSV) /* which takes the first table */
 		drill_view_occurrences(view);
 	drill_view_inside(view);
+	if (details->entry.row.figures.later_us)
+		describe_later_work(page, &details->entry.row, view->work_us);
+	if (kind == KIND_LINK)
+		describe_command(page, details);
 	if (details->parts.count) {
-		rows_add_brief_rankings(page, &details->parts, SIZE_MAX);
+		rows_add_brief_rankings(page, chosen->build, &details->parts, SIZE_MAX);
 		describe_command(page, details);
 		describe_history(page, &details->history);
 	}
@@ -105,7 +154,7 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 	if (kind == KIND_TEMPLATE || kind == KIND_INSTANTIATION)
 		drill_view_list(view, "triggers", "Triggered by the project's code at",
 		                &drill->triggers);
-	if (kind != KIND_TU && kind != KIND_FUNCTION)
+	if (!lookup_is_unit(&details->entry) && kind != KIND_FUNCTION)
 		drill_view_units(view);
 	if (lists_occurrences && page->format != FORMAT_CSV)
 		drill_view_occurrences(view);

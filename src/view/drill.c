@@ -1,14 +1,14 @@
 #include "view/drill.h"
 
-#include "profile/cxx_name.h"
 #include "query/short_paths.h"
+#include "view/opening.h"
 
 #include <inttypes.h>
 
 enum {
-	NAME_IN_A_SENTENCE = 60,
-	STEPS_IN_A_SENTENCE = 2,
-	ROWS_PER_PARENT = 5
+	ROWS_PER_PARENT = 5,
+	MOST_INCLUDERS = 50,
+	TOTAL_COLUMN = 1
 };
 
 typedef VEC(const struct call *) call_refs;
@@ -102,6 +102,21 @@ static void add_subtree(const struct drill_view *view, struct table *table, cons
 	}
 }
 
+/* So that the rows at the top add up to the whole. */
+static void add_remainder(const struct drill_view *view, struct table *table)
+{
+	int64_t rest_us = view->drill->read_us;
+	for (size_t row = 0; row < table_rows(table); row++)
+		if (table_cell(table, row, COUNT_OF(call_columns))->integer == 1)
+			rest_us -= table_cell(table, row, TOTAL_COLUMN)->integer;
+	if (!table_rows(table) || rest_us <= 0)
+		return;
+	struct value blank = value_shown_as(value_text(NULL), "");
+	TABLE_PUT(table, call_columns, blank, value_integer(rest_us), blank, blank,
+	          value_real(fraction(rest_us, view->drill->read_us)), blank, blank, blank, blank);
+	TABLE_PUT(table, tree_columns, blank, value_text("(the rest)"));
+}
+
 static void add_tree(const struct drill_view *view, const char *key, const call_refs *sorted)
 {
 	struct table table = TABLE_OF(call_columns);
@@ -111,45 +126,10 @@ static void add_tree(const struct drill_view *view, const char *key, const call_
 	table_set_heading(&table, "count", "count");
 	table_set_heading(&table, "tus", NULL);
 	add_subtree(view, &table, sorted, 0, view->drill->read_us);
+	if (view->page->format != FORMAT_JSON && is_for_people(view))
+		add_remainder(view, &table);
 	page_table(view->page, key, &table);
 	page_gap(view->page);
-}
-
-static void add_name(struct buf *sentence, const char *name)
-{
-	buf_add_char(sentence, '`');
-	cxx_name_shorten(sentence, name, NAME_IN_A_SENTENCE);
-	buf_add_char(sentence, '`');
-}
-
-static void add_opening_sentence(const struct drill_view *view, const call_refs *sorted)
-{
-	static const char *const doings[KIND_COUNT] = {
-	        [KIND_HEADER] = "parsing",       [KIND_INSTANTIATION] = "instantiating",
-	        [KIND_TEMPLATE] = "trying",      [KIND_FUNCTION] = "compiling",
-	        [KIND_CONSTEVAL] = "evaluating", [KIND_PASS] = "the pass"};
-	const struct rank_row *entry = &view->entry->row;
-	struct arena *arena = &view->page->arena;
-	struct buf sentence = {0};
-	int64_t whole_us = view->drill->read_us;
-	size_t parent = 0;
-	add_name(&sentence, entry->short_name);
-	buf_format(&sentence, " is %s of the build (%s)", format_share(arena, entry->share),
-	           format_time(arena, entry->figures.total_us));
-	for (int step = 0; step < STEPS_IN_A_SENTENCE; step++) {
-		size_t at = first_child(sorted, parent);
-		if (at == sorted->count || sorted->items[at]->parent != parent)
-			break;
-		const struct call *row = sorted->items[at];
-		buf_format(&sentence, "; %.0f%% of that is %s ",
-		           100 * fraction(row->total_us, whole_us),
-		           doings[row->kind] ? doings[row->kind] : "in");
-		add_name(&sentence, label_of(view, row));
-		whole_us = row->total_us;
-		parent = call_tree_place(&view->drill->tree, row);
-	}
-	page_line(view->page, STYLE_PLAIN, "%s.", sentence.data);
-	buf_release(&sentence);
 }
 
 void drill_view_inside(const struct drill_view *view)
@@ -159,7 +139,7 @@ void drill_view_inside(const struct drill_view *view)
 	VEC_EACH(row, &view->drill->tree)
 		VEC_ADD(&sorted, row);
 	VEC_SORT(&sorted, compare_by_parent);
-	add_opening_sentence(view, &sorted);
+	opening_add_sentence(view);
 	page_gap(view->page);
 	add_tree(view, "tree", &sorted);
 	direct.depth = 1;
@@ -173,10 +153,10 @@ static void finish_section(const struct drill_view *view, const char *key, const
 {
 	if (count)
 		page_line(view->page, STYLE_BOLD, "%s%s", title,
-		          table_rows(table) < count
-		                  ? arena_format(&view->page->arena, " (%zu of %zu)",
-		                                 table_rows(table), count)
-		                  : "");
+		          table_rows(table) < count ? arena_format(&view->page->arena,
+		                                                   " (%zu of %zu; -n 0 lists all)",
+		                                                   table_rows(table), count)
+		                                    : "");
 	page_table(view->page, key, table);
 	page_gap(view->page);
 }
@@ -197,7 +177,13 @@ void drill_view_list(const struct drill_view *view, const char *key, const char 
 	struct arena *arena = &view->page->arena;
 	struct table table = TABLE_OF(call_columns);
 	TABLE_EXTEND(&table, columns);
-	for (size_t i = 0; i < rows_shown(view, list->count); i++) {
+	/* To be rid of a header, each of its includers must go. */
+	bool shows_all = list == &view->drill->callers && view->entry->kind == KIND_HEADER &&
+	                 view->limit > ROWS_PER_PARENT && view->page->format != FORMAT_JSON;
+	for (size_t i = 0;
+	     i < (shows_all && list->count <= MOST_INCLUDERS ? list->count
+	                                                     : rows_shown(view, list->count));
+	     i++) {
 		const struct call *row = &list->items[i];
 		const char *label = list == &view->drill->chains ? row->name : label_of(view, row);
 		const char *place =

@@ -11,6 +11,7 @@ struct drill_view {
 	int64_t work_us;
 	size_t limit, depth; /* 0: all */
 	double least_share;  /* of the entry; smaller rows of the tree are left out */
+	const struct build *build;
 };
 
 /* "a.cpp is 40% of the build; 80% of that is …", and the tree. */

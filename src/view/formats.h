@@ -5,14 +5,14 @@
 
 void text_table_write(struct page *page, const struct table *table);
 
-/* `text`, cut as its type demands if it is wider than `width`. */
-const char *text_table_cut(struct page *page, const char *text, enum column_type type,
-                           size_t width);
-
 void markdown_write_line(struct page *page, enum style style, const char *text);
 void markdown_write_table(struct page *page, const struct table *table);
 
 void csv_write_table(struct page *page, const struct table *table);
+
+/* These two write all of the page's findings. */
+void diagnostics_write(struct page *page);
+void sarif_write(struct page *page);
 
 /* Starts a member of the top-level object. */
 void json_write_key(struct page *page, const char *key);

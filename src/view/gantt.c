@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "query/short_paths.h"
+#include "view/cut.h"
 #include "view/formats.h"
 
 #include <inttypes.h>
@@ -52,7 +53,7 @@ static int compare_starts(const void *a, const void *b)
 
 static void start_row(struct chart *chart, const char *label)
 {
-	label = text_table_cut(chart->page, label, COLUMN_PATH, chart->label_width);
+	label = cut_text(chart->page, label, COLUMN_PATH, chart->label_width);
 	buf_add_text(&chart->text, label);
 	buf_repeat(&chart->text, " ", chart->label_width - terminal_width_of(label) + 1);
 }

@@ -61,7 +61,7 @@ static void write_row(struct page *page, const struct table *table, size_t row)
 		        &page->arena,
 		        cell_format(&page->arena, table_cell(table, row, i), column->type));
 		buf_add_text(&page->out, "| ");
-		if (*text && (column->type == COLUMN_NAME || column->type == COLUMN_PATH))
+		if (*text && column->type >= COLUMN_NAME && column->type <= COLUMN_SOURCE)
 			add_code(&page->out, text);
 		else
 			add_escaped(&page->out, text, false);

@@ -1,9 +1,11 @@
 #include "view/page.h"
 
 #include "base/text.h"
+#include "view/cut.h"
 #include "view/formats.h"
 
-const char *const format_names[FORMAT_COUNT] = {"text", "json", "csv", "markdown"};
+const char *const format_names[FORMAT_COUNT] = {"text",     "json",        "csv",
+                                                "markdown", "diagnostics", "sarif"};
 
 void page_init(struct page *page, enum format format, struct terminal terminal)
 {
@@ -33,7 +35,7 @@ void page_title(struct page *page, const char *text)
 {
 	text = text_printable(&page->arena, text);
 	if (page->format == FORMAT_TEXT && page->terminal.width)
-		text = text_table_cut(page, text, COLUMN_PLAIN, page->terminal.width);
+		text = cut_text(page, text, COLUMN_PLAIN, page->terminal.width);
 	page_line(page, STYLE_BOLD, "%s", text);
 }
 
@@ -47,7 +49,7 @@ void page_note(struct page *page, const char *text)
 {
 	VEC_ADD(&page->notes, text);
 	page_line(page, STYLE_PLAIN, "%s", text);
-	if (page->format == FORMAT_CSV)
+	if (page->format == FORMAT_CSV || page->format == FORMAT_DIAGNOSTICS)
 		buf_format(&page->asides, "btprof: %s\n", text_printable(&page->arena, text));
 }
 
@@ -61,6 +63,11 @@ const char *page_suggest(const struct page *page, struct arena *arena, const cha
 {
 	return arena_format(arena, "`btprof %s%s`", command,
 	                    page->same_build ? page->same_build : "");
+}
+
+void page_finding(struct page *page, struct line_finding finding)
+{
+	VEC_ADD(&page->findings, finding);
 }
 
 void page_field(struct page *page, const char *key, struct value value)
@@ -97,7 +104,7 @@ void page_table(struct page *page, const char *key, struct table *table)
 			json_write_table(&page->out, table);
 	} else if (page->format == FORMAT_CSV) {
 		csv_write_table(page, table);
-	} else if (table_rows(table)) {
+	} else if (page_is_for_people(page) && table_rows(table)) {
 		(page->format == FORMAT_TEXT ? text_table_write : markdown_write_table)(page,
 		                                                                        table);
 	}
@@ -106,6 +113,10 @@ void page_table(struct page *page, const char *key, struct table *table)
 
 void page_finish(struct page *page)
 {
+	if (page->format == FORMAT_DIAGNOSTICS)
+		diagnostics_write(page);
+	if (page->format == FORMAT_SARIF)
+		sarif_write(page);
 	if (page->format != FORMAT_JSON) {
 		if (text_ends(buf_text(&page->out), "\n\n"))
 			buf_truncate(&page->out, page->out.length - 1);
@@ -132,6 +143,7 @@ void page_release(struct page *page)
 	buf_release(&page->out);
 	buf_release(&page->asides);
 	VEC_RELEASE(&page->notes);
+	VEC_RELEASE(&page->findings);
 	VEC_RELEASE(&page->lines);
 }
 

@@ -16,9 +16,19 @@ enum format {
 	FORMAT_JSON,
 	FORMAT_CSV,
 	FORMAT_MARKDOWN,
+	FORMAT_DIAGNOSTICS, /* these two have only findings */
+	FORMAT_SARIF,
 	FORMAT_COUNT
 };
 extern const char *const format_names[FORMAT_COUNT];
+
+/* Something to say at a line of a source, for an editor or a code review. */
+struct line_finding {
+	const char *rule, *rule_title; /* what sort of finding it is */
+	const char *file;              /* absolute; NULL if it is about the whole build */
+	int64_t line;                  /* 0 if it is about the whole file */
+	const char *message;
+};
 
 struct page {
 	enum format format;
@@ -28,6 +38,8 @@ struct page {
 	struct buf asides; /* for stderr: notes that the format has no place for */
 	text_list notes;
 	const char *csv_header;
+	VEC(struct line_finding) findings;
+	const char *directory, *project; /* what their paths are given from; each may be NULL */
 	const char *same_build; /* the options that take another command to this build, or NULL */
 	/* If set, JSON is packed for the report: see json_write_packed(). It then has `lines` too.
 	 */
@@ -51,6 +63,9 @@ void page_note(struct page *page, const char *text);
 void page_notes(struct page *page, const text_list *notes);
 /* A command about the same build, in backquotes. */
 const char *page_suggest(const struct page *page, struct arena *arena, const char *command);
+
+/* Its strings must last as long as the page. */
+void page_finding(struct page *page, struct line_finding finding);
 
 /* For JSON only. An object is the one row of `table`. All that take a table release it. */
 void page_field(struct page *page, const char *key, struct value value);

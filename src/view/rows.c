@@ -1,5 +1,7 @@
 #include "view/rows.h"
 
+#include "view/lines.h"
+
 #include <inttypes.h>
 
 const char *rows_kind_plural(struct arena *arena, enum kind kind)
@@ -17,6 +19,8 @@ static const struct column rank_columns[] = {
         {"name", NULL, COLUMN_PLAIN},
         {"total_us", "total", COLUMN_TIME},
         {"self_us", "self", COLUMN_TIME},
+        {NULL, "later", COLUMN_TIME},
+        {NULL, "caused", COLUMN_TIME},
         {"share", "share", COLUMN_SHARE},
         {"wall_share_us", "wall", COLUMN_TIME},
         {"wall_share", "of wall", COLUMN_SHARE},
@@ -29,6 +33,9 @@ static const struct column rank_columns[] = {
         {"cpu_us", NULL, COLUMN_TIME},
         {"memory_kb", NULL, COLUMN_MEMORY},
         BASIS_COLUMN,
+        {"caused_us", NULL, COLUMN_TIME},
+        {"backend_us", NULL, COLUMN_TIME},
+        {NULL, "asked at", COLUMN_PATH},
         {NULL, "name", COLUMN_NAME},
 };
 
@@ -40,6 +47,8 @@ static const char *kind_title(enum kind kind)
 static struct table rank_table(enum sort_key sort)
 {
 	struct table table = TABLE_OF(rank_columns);
+	table_set_heading(&table, "later", sort == SORT_CAUSED ? "later" : NULL);
+	table_set_heading(&table, "caused", sort == SORT_CAUSED ? "caused" : NULL);
 	if (sort != SORT_WALL_SHARE) {
 		table_drop(&table, "wall_share_us");
 		table_drop(&table, "wall_share");
@@ -52,10 +61,15 @@ static void put_rank_row(struct table *table, struct arena *arena, const struct 
 {
 	const struct total *f = &row->figures;
 	bool is_lower_bound = ranking_count_is_lower_bound(f, ranking->kind);
+	bool has_caused = ranking->has_causes && ranking_has_caused_time(ranking->kind);
+	struct value caused = value_if(has_caused, f->total_us + f->later_us);
 	TABLE_PUT(table, rank_columns,
 	          value_shown_as(value_text(kind_names[ranking->kind]),
 	                         row == ranking->rows.items ? kind_title(ranking->kind) : ""),
-	          value_text(row->name), value_integer(f->total_us), value_integer(f->self_us),
+	          value_text(row->name),
+	          value_shown_as(value_integer(f->total_us),
+	                         row->line ? format_time(arena, f->self_us) : NULL),
+	          value_integer(f->self_us), value_if(has_caused, f->later_us), caused,
 	          value_real(row->share), value_integer(f->wall_share_us),
 	          value_real(row->wall_share), value_real(bar),
 	          value_shown_as(value_integer(f->count),
@@ -64,13 +78,36 @@ static void put_rank_row(struct table *table, struct arena *arena, const struct 
 	          value_boolean(is_lower_bound), value_integer(f->units),
 	          value_integer(min_i64(f->total_us / max_i64(f->count, 1), f->max_us)),
 	          value_integer(f->max_us), value_if_known(f->cpu_us), value_if_known(f->memory_kb),
-	          value_basis(f->basis), value_text(row->short_name));
+	          value_basis(f->basis), caused, value_if(ranking->kind == KIND_MACRO, f->later_us),
+	          value_shown_as(value_text(row->site), row->site ? NULL : ""),
+	          value_text(row->short_name));
 }
 
-struct table rows_of_ranking(struct arena *arena, const struct ranking *ranking, enum sort_key sort)
+/* The line that asked takes the room of the figures that say least about a whole chain. */
+static void show_sites(struct table *table, const struct ranking *ranking)
+{
+	static const char *const hidden[] = {"self_us", "count", "avg_us", "max_us", ""};
+	bool has_sites = false;
+	VEC_EACH(row, &ranking->rows)
+		has_sites |= row->site != NULL;
+	if (!has_sites)
+		table_set_heading(table, "asked at", NULL);
+	for (size_t i = 0; has_sites && i < COUNT_OF(hidden); i++)
+		table_set_heading(table, hidden[i], NULL);
+}
+
+struct table rows_of_ranking(struct arena *arena, const struct build *build,
+                             const struct ranking *ranking, enum sort_key sort)
 {
 	enum kind kind = ranking->kind;
+	if (kind == KIND_LINE)
+		return lines_table(arena, build, ranking);
 	struct table table = rank_table(sort);
+	show_sites(&table, ranking);
+	if (kind == KIND_MACRO) {
+		table_set_heading(&table, "self_us", NULL);
+		table_set_heading(&table, "backend_us", "back");
+	}
 	bool has_own_memory = kind == KIND_TU || kind == KIND_LINK || kind == KIND_TIMEVAR;
 	table.columns.items[COUNT_OF(rank_columns) - 1] = (struct column){
 	        NULL, kind_title(kind), ranking_is_of_paths(kind) ? COLUMN_PATH : COLUMN_NAME};
@@ -92,7 +129,8 @@ struct table rows_of_ranking(struct arena *arena, const struct ranking *ranking,
 
 static struct table brief_table(void)
 {
-	static const char *const hidden[] = {"self_us", "count", "tus", "avg_us", "max_us"};
+	static const char *const hidden[] = {"self_us", "count",  "tus",
+	                                     "avg_us",  "max_us", "asked at"};
 	struct table table = rank_table(SORT_TOTAL);
 	table.hides_headings = true;
 	table_set_heading(&table, "kind", "kind");
@@ -101,10 +139,16 @@ static struct table brief_table(void)
 	return table;
 }
 
-void rows_add_brief_rankings(struct page *page, const ranking_list *rankings, size_t limit)
+void rows_add_brief_rankings(struct page *page, const struct build *build,
+                             const ranking_list *rankings, size_t limit)
 {
 	struct table table = {0};
 	VEC_EACH(ranking, rankings) {
+		if (ranking->kind == KIND_LINE && page->format == FORMAT_JSON) {
+			struct table lines = lines_table(&page->arena, build, ranking);
+			page_table(page, "costliest_lines", &lines);
+			continue;
+		}
 		if (!table.columns.count)
 			table = brief_table();
 		for (size_t i = 0;
@@ -177,6 +221,7 @@ void rows_introduce_build(struct page *page, const struct chosen_build *chosen)
 	const struct build *build = chosen->build;
 	struct table table = rows_of_builds(arena, chosen, 1, false);
 	page_object(page, "build", &table);
+	page->project = *build->project ? build->project : build->root;
 	page_title(page,
 	           arena_format(arena, "Build %" PRId64 "%s, %s: %s", build->id,
 	                        build->label ? arena_format(arena, " (%s)", build->label) : "",

@@ -5,10 +5,11 @@
 #include "store/user_sql.h"
 #include "view/page.h"
 
-struct table rows_of_ranking(struct arena *arena, const struct ranking *ranking,
-                             enum sort_key sort);
+struct table rows_of_ranking(struct arena *arena, const struct build *build,
+                             const struct ranking *ranking, enum sort_key sort);
 /* People get one table, so that its columns line up; JSON gets a list for each kind. */
-void rows_add_brief_rankings(struct page *page, const ranking_list *rankings, size_t limit);
+void rows_add_brief_rankings(struct page *page, const struct build *build,
+                             const ranking_list *rankings, size_t limit);
 /* `shows_trend` adds a bar for each. */
 struct table rows_of_builds(struct arena *arena, const struct chosen_build *builds, size_t count,
                             bool shows_trend);

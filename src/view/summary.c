@@ -2,12 +2,15 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "base/text.h"
+#include "view/lines.h"
 #include "view/rows.h"
 
 #include <inttypes.h>
 
 enum {
 	USUAL_ROWS = 3,
+	TALL_TERMINAL = 50,
 	FAILURES_SHOWN = 3,
 	/* Around the rankings: the heading, the phases, blank lines, the footer and the prompt. */
 	FIXED_LINES = 12
@@ -98,12 +101,59 @@ static void list_failures(struct page *page, const failure_list *failures)
 	page_data_table(page, "failures", &table);
 }
 
+static size_t lines_shown(const struct page *page, const struct summary *summary)
+{
+	size_t most = page->terminal.height >= TALL_TERMINAL ? SUMMARY_MOST_ROWS : USUAL_ROWS;
+	return summary->lines.rows.count < most ? summary->lines.rows.count : most;
+}
+
+static void describe_lines(struct page *page, const struct chosen_build *chosen,
+                           const struct summary *summary)
+{
+	static const struct column columns[] = {{NULL, "kind", COLUMN_PLAIN},
+	                                        {NULL, "self", COLUMN_TIME},
+	                                        {NULL, "share", COLUMN_SHARE},
+	                                        {NULL, "line", COLUMN_PATH},
+	                                        {NULL, "cause", COLUMN_PLAIN}};
+	struct table data = lines_table(&page->arena, chosen->build, &summary->lines);
+	struct table table = TABLE_OF(columns);
+	page_data_table(page, "costliest_lines", &data);
+	table.hides_headings = true;
+	for (size_t i = 0; i < lines_shown(page, summary); i++) {
+		const struct rank_row *row = &summary->lines.rows.items[i];
+		TABLE_PUT(&table, columns, value_text(i ? "" : "line"),
+		          value_integer(row->figures.self_us), value_real(row->share),
+		          value_text(row->short_name), value_text(row->line->cause));
+	}
+	if (page->format == FORMAT_TEXT || page->format == FORMAT_MARKDOWN)
+		page_table(page, NULL, &table);
+	table_release(&table);
+	page_gap(page);
+}
+
+static void describe_link(struct page *page, const struct chosen_build *chosen,
+                          const struct rank_row *link)
+{
+	struct arena *arena = &page->arena;
+	page_field(page, "dominant_link", value_text(link->name));
+	if (link->name)
+		page_line(page, STYLE_PLAIN, "Linking %s takes %s of the build's %s: %s",
+		          link->short_name, format_time(arena, link->figures.total_us),
+		          format_time(arena, chosen->build->wall_us > 0 ? chosen->build->wall_us
+		                                                        : chosen->sums.work_us),
+		          page_suggest(page, arena,
+		                       arena_format(arena, "show --by link %s",
+		                                    text_shell_word(arena, link->short_name))));
+}
+
 static size_t rows_per_kind(const struct page *page, const struct summary *summary)
 {
 	const struct terminal *terminal = &page->terminal;
 	if (!terminal->height || page->format != FORMAT_TEXT)
 		return USUAL_ROWS;
 	int64_t room = (int64_t)terminal->height - FIXED_LINES - (summary->failures.count ? 2 : 0);
+	room -= (int64_t)(lines_shown(page, summary) + (summary->lines.rows.count ? 1 : 0) +
+	                  (summary->link.name ? 2 : 0));
 	VEC_EACH(note, &summary->notes)
 		room -= (int64_t)(strlen(*note) / terminal->width + 1);
 	return (size_t)min_i64(max_i64(room / (int64_t)(summary->rankings.count - 1), 1),
@@ -117,7 +167,10 @@ void summary_view_add(struct page *page, const struct chosen_build *chosen,
 	describe_times(page, chosen);
 	describe_steps(page, chosen);
 	page_gap(page);
-	rows_add_brief_rankings(page, &summary->rankings, rows_per_kind(page, summary));
+	describe_lines(page, chosen, summary);
+	rows_add_brief_rankings(page, chosen->build, &summary->rankings,
+	                        rows_per_kind(page, summary));
+	describe_link(page, chosen, &summary->link);
 	list_failures(page, &summary->failures);
 	summary_view_name_failures(page, &summary->failures);
 	page_notes(page, &summary->notes);

@@ -1,6 +1,7 @@
 #include "view/table.h"
 
 #include "base/text.h"
+#include "profile/usual_name.h"
 
 #include <inttypes.h>
 
@@ -61,7 +62,7 @@ const char *cell_format(struct arena *arena, const struct value *value, enum col
 	if (value->type == VALUE_NULL)
 		return type >= COLUMN_COUNT ? "-" : "";
 	if (value->type == VALUE_TEXT)
-		return value->text;
+		return type == COLUMN_NAME ? usual_name(arena, value->text) : value->text;
 	if (value->type == VALUE_BOOLEAN)
 		return value->integer ? "yes" : "no";
 	if (value->type == VALUE_REAL)

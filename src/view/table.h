@@ -11,6 +11,10 @@ enum column_type {
 	COLUMN_PROSE, /* wraps, if it is the last */
 	COLUMN_NAME,  /* a C++ name: cut from the inside */
 	COLUMN_PATH,  /* cut at the front */
+	COLUMN_CODE,  /* source text, with its indent */
+	/* In text these two go below their row. They come last. */
+	COLUMN_SOURCE,
+	COLUMN_REMARK,
 	COLUMN_COUNT,
 	COLUMN_TIME,
 	COLUMN_MEMORY,

@@ -1,6 +1,6 @@
 /* Aligned columns that fit the terminal. */
 #include "base/text.h"
-#include "profile/cxx_name.h"
+#include "view/cut.h"
 #include "view/formats.h"
 
 #include <string.h>
@@ -10,7 +10,8 @@ enum {
 	NARROW_BAR_WIDTH = 5,
 	NARROWEST_TEXT = 8,
 	READABLE_NAME = 44,
-	NAME_INDENT = 2
+	NAME_INDENT = 2,
+	BELOW_INDENT = 4
 };
 
 struct placed_column {
@@ -22,10 +23,12 @@ struct placed_column {
 	bool is_numeric;
 };
 
+typedef VEC(struct placed_column) placed_columns;
+
 struct layout {
 	struct page *page;
 	const struct table *table;
-	VEC(struct placed_column) columns;
+	placed_columns columns, below;
 	size_t gap;
 	bool name_has_own_line;
 };
@@ -49,7 +52,9 @@ static void measure_column(struct layout *layout, size_t index)
 		size_t width = terminal_width_of(column.texts[row]);
 		column.width = width > column.width ? width : column.width;
 	}
-	VEC_ADD(&layout->columns, column);
+	VEC_ADD(column.type == COLUMN_SOURCE || column.type == COLUMN_REMARK ? &layout->below
+	                                                                     : &layout->columns,
+	        column);
 }
 
 static struct placed_column *last_column(const struct layout *layout)
@@ -124,44 +129,6 @@ static void fit(struct layout *layout, size_t available)
 	}
 }
 
-static void add_cut(struct buf *out, const char *text, enum column_type type, size_t characters)
-{
-	size_t length = strlen(text);
-	size_t kept = characters - 1 < length ? characters - 1 : length;
-	if (type == COLUMN_NAME) {
-		cxx_name_shorten(out, text, characters);
-	} else if (type == COLUMN_PATH) {
-		for (text += length - kept; (*text & 0xc0) == 0x80;)
-			text++;
-		buf_format(out, ELLIPSIS "%s", text);
-	} else {
-		while (kept && (text[kept] & 0xc0) == 0x80)
-			kept--;
-		buf_format(out, "%.*s" ELLIPSIS, (int)kept, text);
-	}
-}
-
-const char *text_table_cut(struct page *page, const char *text, enum column_type type, size_t width)
-{
-	struct buf cut = {0};
-	if (terminal_width_of(text) <= width)
-		return text;
-	/* Some characters take two columns. */
-	for (size_t characters = width;
-	     characters && (!cut.length || terminal_width_of(cut.data) > width); characters--) {
-		buf_truncate(&cut, 0);
-		add_cut(&cut, text, type, characters);
-	}
-	for (char *mark;
-	     !page->terminal.has_unicode && (mark = strstr(buf_text(&cut), ELLIPSIS));) {
-		*mark = '~';
-		memmove(mark + 1, mark + strlen(ELLIPSIS), strlen(mark + strlen(ELLIPSIS)) + 1);
-	}
-	text = arena_text(&page->arena, buf_text(&cut));
-	buf_release(&cut);
-	return text;
-}
-
 static void end_line(struct buf *out)
 {
 	while (out->length && out->data[out->length - 1] == ' ')
@@ -181,7 +148,7 @@ static void write_cell(const struct layout *layout, const struct placed_column *
 		                    column->width);
 		style = STYLE_BAR;
 	}
-	text = text_table_cut(page, text, column->type, column->width);
+	text = cut_text(page, text, column->type, column->width);
 	size_t padding = column->width - terminal_width_of(text);
 	buf_repeat(&page->out, " ", column->is_numeric ? padding : 0);
 	terminal_add_styled(&page->terminal, &page->out, style, text);
@@ -213,6 +180,46 @@ static void write_line(const struct layout *layout, size_t row, bool is_heading)
 	end_line(out);
 }
 
+static void write_below(const struct layout *layout, size_t row)
+{
+	struct page *page = layout->page;
+	size_t width = page->terminal.width;
+	VEC_EACH(column, &layout->below) {
+		const char *text = column->texts[row];
+		if (!*text)
+			continue;
+		buf_repeat(&page->out, " ", BELOW_INDENT);
+		if (column->type == COLUMN_REMARK) {
+			terminal_add_wrapped(&page->terminal, &page->out, STYLE_FAINT, text,
+			                     BELOW_INDENT);
+		} else {
+			terminal_add_styled(
+			        &page->terminal, &page->out, STYLE_BOLD,
+			        width > NARROWEST_TEXT
+			                ? cut_text(page, text, COLUMN_PLAIN, width - BELOW_INDENT)
+			                : text);
+			end_line(&page->out);
+		}
+	}
+}
+
+/* Cuts each text to its column. */
+static void cut_column(const struct layout *layout, struct placed_column *column)
+{
+	size_t count = table_rows(layout->table);
+	const char **names = arena_array(&layout->page->arena, count, sizeof(*names));
+	for (size_t row = 0; row < count; row++) {
+		const struct value *value = table_cell(layout->table, row, column->index);
+		names[row] = value->type == VALUE_TEXT && !value->shown
+		                     ? text_printable(&layout->page->arena, value->text)
+		                     : column->texts[row];
+	}
+	cut_distinctly(layout->page, column->texts, names, count, column->type, column->width);
+	for (size_t row = 0; row < count; row++)
+		if (terminal_width_of(column->texts[row]) > column->width)
+			column->width = terminal_width_of(column->texts[row]);
+}
+
 void text_table_write(struct page *page, const struct table *table)
 {
 	struct layout layout = {.page = page, .table = table, .gap = 2};
@@ -223,9 +230,15 @@ void text_table_write(struct page *page, const struct table *table)
 		return;
 	if (page->terminal.width)
 		fit(&layout, page->terminal.width);
+	VEC_EACH(column, &layout.columns)
+		if (column->type == COLUMN_NAME || column->type == COLUMN_PATH)
+			cut_column(&layout, column);
 	if (!table->hides_headings)
 		write_line(&layout, 0, true);
-	for (size_t row = 0; row < table_rows(table); row++)
+	for (size_t row = 0; row < table_rows(table); row++) {
 		write_line(&layout, row, false);
+		write_below(&layout, row);
+	}
+	VEC_RELEASE(&layout.below);
 	VEC_RELEASE(&layout.columns);
 }

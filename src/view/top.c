@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "query/coverage.h"
+#include "view/lines.h"
 #include "view/rows.h"
 
 static const char *describe_filters(struct arena *arena, const struct rank_query *query,
@@ -49,7 +50,10 @@ static void describe_basis(struct page *page, const struct rank_query *query,
 		has_basis[row->figures.basis] = true;
 	if (has_basis[BASIS_SAMPLED])
 		page_line(page, STYLE_FAINT, "GCC's times are sampled%s.",
-		          query->kind == KIND_PHASE ? "" : "; a count with + is a lower bound");
+		          query->kind == KIND_PHASE || query->kind == KIND_LINE ||
+		                          query->only_asked_for
+		                  ? ""
+		                  : "; a count with + is a lower bound");
 	if (has_basis[BASIS_INFERRED] && query->kind != KIND_TRIGGER)
 		page_line(page, STYLE_FAINT,
 		          "Some times are inferred: one command compiled several TUs.");
@@ -65,7 +69,7 @@ void top_view_add(struct page *page, const struct chosen_build *chosen, const st
 {
 	struct arena *arena = &page->arena;
 	const struct rank_query *query = &top->query;
-	struct table table = rows_of_ranking(arena, &top->ranking, query->sort);
+	struct table table = rows_of_ranking(arena, chosen->build, &top->ranking, query->sort);
 	rows_introduce_build(page, chosen);
 	if (since) {
 		page_field(page, "builds", value_count(top->builds.count));
@@ -77,7 +81,14 @@ void top_view_add(struct page *page, const struct chosen_build *chosen, const st
 	page_gap(page);
 	page_table(page, "rows", &table);
 	page_gap(page);
+	if (query->kind == KIND_LINE)
+		lines_add_findings(page, chosen->build, &top->ranking, 0);
 	describe_coverage(page, query, &top->ranking);
+	if (query->only_asked_for && top->ranking.rows.count)
+		page_line(page, STYLE_FAINT,
+		          "Each row has all that it instantiates in turn%s; `--flat` lists those "
+		          "too.",
+		          top->ranking.has_causes ? ", and `later` is their back end" : "");
 	describe_basis(page, query, &top->ranking);
 	if (top->why_empty)
 		page_note(page, top->why_empty);

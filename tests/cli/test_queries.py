@@ -174,7 +174,7 @@ def test_hostile_names_stay_data_in_every_format(known):
     text = known.btprof("top", "instantiations", "--format", "csv").stdout
     names = [row["name"] for row in csv.DictReader(io.StringIO(text))]
     assert HOSTILE in names and "'=1+1" in names
-    markdown = known.btprof("top", "instantiations", "--format", "markdown").stdout
+    markdown = known.btprof("top", "instantiations", "--flat", "--format", "markdown").stdout
     table = [line for line in markdown.splitlines() if line.startswith("|")]
     assert len(table) == 2 + len(names)
     assert {len(re.findall(r"(?<!\\)\|", line)) for line in table} == {9}
@@ -211,6 +211,7 @@ VIEWS = {
     "includes": "build_id includer included line tus",
     "dependencies": "build_id producer_id consumer_id path",
     "unit_headers": "build_id invocation_id unit_id source header",
+    "line_costs": "build_id invocation_id unit_id file line self_us total_us frontend_us backend_us precision",
     "files": "build_id invocation_id role path size mtime_us",
 }
 

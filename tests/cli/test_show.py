@@ -1,9 +1,10 @@
 import os
+import re
 
 import pytest
 
 import traces
-from harness import TINY_C, heavy_declarations, heavy_template, on_machine
+from harness import TINY_C, heavy_declarations, heavy_function, heavy_template, on_machine
 
 
 @pytest.fixture
@@ -126,3 +127,64 @@ def test_a_name_cannot_add_a_line_to_a_message(ws):
     assert len(listed) == 3 and any(line.endswith("two\\x0abtprof: forged.c") for line in listed)
     for words in (["show", "a\nb"], ["top", "--build", "a\nb"], ["top", "--db", "a\nb"], ["builds", "a\nb"]):
         assert "a\\x0ab" in ws.btprof(*words, status=2).stderr
+
+
+def test_a_chain_tells_headers_of_one_name_apart(ws):
+    ws.write({"linux/io.h": "#include <asm/io.h>\n", "asm/io.h": "\n#include <big.h>\n",
+              "big.h": heavy_declarations("s", 3000), "a.c": "#include <linux/io.h>\n"})
+    ws.btprof("gcc", "-I.", "-c", "a.c")
+    assert [row["name"] for row in ws.json("show", "big.h")["chains"]] == ["a.c:1 > linux/io.h:1 > asm/io.h:2"]
+
+
+def test_a_line_of_a_library_is_one_caller_for_all_units(ws):
+    ws.write({"../lib.h": heavy_template("work", 9).replace("\n", " ") + "\ninline int f() { return work<int>(); }\n",
+              "a.cpp": '#include "../lib.h"\n', "b.cpp": '#include "../lib.h"\n'})
+    ws.btprof("g++", "-c", "a.cpp", "b.cpp")
+    assert [(row["line"], row["tus"]) for row in ws.json("show", "work<int>")["callers"]] == [(2, 2)]
+
+
+def test_many_instances_are_one_culprit_and_the_rest_has_a_row(ws):
+    events = [traces.span("InstantiateClass", 10 * i, 10, f"Xyz<{i}>") for i in range(6)]
+    ws.write({"a.json": traces.text("a.cpp", 100, [*events, traces.span("InstantiateClass", 60, 30, "Other<0>")])})
+    ws.btprof("import", "a.json")
+    text = ws.btprof("show", "a.cpp").stdout
+    assert "; 60% of that is 6 instantiations of `Xyz`." in text and re.search(r"10ms +10.0% +\(the rest\)", text)
+
+
+def test_all_reads_every_unit(ws):
+    for i in range(101):
+        ws.write({f"{i}.json": traces.text(f"{i}.cpp", 10, [traces.span("Source", 0, 5, "/p/a.h")])})
+    ws.btprof("import", ".")
+    assert [ws.json("show", "a.h", *argv)["covered_us"] for argv in ([], ["--all"])] == [500_000, 505_000]
+
+
+def test_a_link_that_dominates_is_named_and_shown(ws):
+    ws.write({"a.c": "__attribute__((used)) " + heavy_function("crunch", 1500) + "int main(void) { return 0; }\n"})
+    ws.btprof("run", "sh", "-c", "gcc -O2 -flto -c a.c; gcc -O2 -flto a.o -o server")
+    assert "`btprof show --by link server`" in ws.btprof("summary").stdout
+    shown = ws.json("show", "server")
+    assert shown["kind"] == "link" and shown["command"].endswith("-o server") and shown["tree"][0]["name"] == "crunch"
+    assert ws.rows("line")[f"{ws.dir}/a.c:1"]["backend_us"]
+
+
+def test_names_are_shown_as_they_are_written_and_never_alike(ws):
+    text = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
+    names = [f"box<{text} >", "box<std::basic_string<char> >",
+             *(f"outer::pack<{'wrap<' * 12}{leaf}{'>' * 12}, int>::run" for leaf in ("left", "right", "middle"))]
+    ws.write({"a.json": traces.text("a.cpp", 100, [traces.span("InstantiateClass", 10 * i, 9, name)
+                                                   for i, name in enumerate(names)])})
+    ws.btprof("import", "a.json")
+    shown = re.sub(r"\x1b\[\d*m", "", ws.on_terminal("btprof", "top", "instantiation", columns=60))
+    for part in ("box<std::string>\r", "box<std::string> #2", "<left>", "<right>", "<middle>"):
+        assert shown.count(part) == 1, shown
+    assert set(ws.rows("instantiation", "--match", "box<std::string>")) == set(names[:2])
+
+
+def test_functions_can_be_grouped_by_their_template(ws):
+    symbols = ["_Z3getIiET_v", "_Z3getIlET_v", "_Z5otherv"]
+    for name in "ab":
+        ws.write({f"{name}.json": traces.text(f"{name}.cpp", 100, [traces.span("OptFunction", 10 * i, 9 - i, symbol)
+                                                                   for i, symbol in enumerate(symbols)])})
+    ws.btprof("import", ".")
+    assert [(name, row["total_us"], row["count"], row["tus"]) for name, row in ws.rows("function", "--group").items()] \
+        == [("get()", 34000, 4, 2), ("other()", 14000, 2, 2)]

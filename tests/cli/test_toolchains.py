@@ -81,7 +81,7 @@ def test_the_format_of_dmd(ws):
     ws.write({"dmd": f"""#!/bin/bash
         [[ $1 == --version ]] && exec echo 'DMD64 D Compiler v2.111.0'
         [[ $* == *app.d* && $2 == -ftime-trace-file=* ]] || exec ldmd2 "$@"
-        cat {ws.dir}/trace.json >"${{2#*=}}"; sleep 0.03; exec ldmd2 "${{@:3}}"
+        cat {ws.dir}/trace.json >"${{2#*=}}"; sleep 0.03; exec ldmd2 "${{@:4}}"
         """}, executable=True)
     ws.btprof("./dmd", "-c", "app.d")
     assert ws.column("SELECT compiler FROM invocations") == ["dmd 2.111.0"]
@@ -89,6 +89,24 @@ def test_the_format_of_dmd(ws):
              for kind in ("consteval", "instantiation", "header", "function")}
     assert times == {"consteval": {"add(4, 8)": 3000, "app.add": 2000}, "instantiation": {"app.id!int": 5000},
                      "header": {"std.stdio": 5000}, "function": {"app.add": 1000}}
+    assert {row["line"]: row["self_us"] for row in ws.rows("line").values() if row["line"] in (1, 5, 9)} == {
+        1: 5000, 5: 5000, 9: 3000}
+
+
+def test_d_lines_members_and_modules_compiled_with_i(ws):
+    require(os.path.exists(NEW_LDC), "a current LDC, from micromamba or in TEST_LDC")
+    ws.write({"app.d": "module app;\nimport xy;\nstruct Table(int N) { enum size = spin(50_000);\n"
+                       "  int get(int a) { int s; static foreach (k; 0 .. 500) s += a * k; return s; } }\n"
+                       "int use() {\n  Table!1 t;\n  return t.get(1);\n}\n",
+              "xy.d": "module xy;\nint spin(int n) { int s; foreach (i; 0 .. n) s += i % 7; return s; }\n"
+                      "int slow(int a) { int s; static foreach (k; 0 .. 2000) s += a * k; return s; }\n"})
+    ws.btprof(NEW_LDC, "-i", "-c", "-of=all.o", "app.d")
+    lines = ws.rows("line")
+    assert lines[f"{ws.dir}/app.d:6"]["cause"] == "instantiates `app.Table!1`"
+    assert lines[f"{ws.dir}/app.d:6"]["backend_us"] and lines[f"{ws.dir}/xy.d:3"]["frontend_us"]
+    assert [(row["file"], row["line"]) for row in ws.json("show", "app.Table")["triggers"]] == [(f"{ws.dir}/app.d", 6)]
+    assert "app.Table.get" not in ws.rows("template") and "app.Table!1.get" in ws.rows("instantiation")
+    assert ws.rows("header")["xy"]["total_us"] > lines[f"{ws.dir}/xy.d:3"]["frontend_us"]
 
 
 def test_gdc(d):

@@ -2,12 +2,15 @@
 
 #include "base/text.h"
 #include "profile/cxx_name.h"
+#include "profile/entry_name.h"
+#include "profile/usual_name.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct buf raw = fuzz_text(data, size);
 	struct buf name = {0};
 	struct buf out = {0};
+	struct arena arena = {0};
 	size_t width = 1 + size % 50;
 	size_t characters = 0;
 	utf8_add_repaired(&name, raw.data);
@@ -17,6 +20,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (characters > width || !utf8_valid(buf_text(&out)))
 		abort();
 	cxx_name_template(&out, buf_text(&name));
+	cxx_name_instance(&out, buf_text(&name));
+	entry_name_add(&out, KIND_TEMPLATE, buf_text(&name));
+	usual_name(&arena, buf_text(&name));
+	arena_release(&arena);
 	cxx_name_scope(&out, buf_text(&name));
 	cxx_name_first_identifier(&out, buf_text(&name));
 	cxx_name_split(buf_text(&name), &(struct instantiated){0});

@@ -2,6 +2,12 @@
 
 #include "profile/gcc_samples.h"
 
+static bool is_own(const void *context, const char *path)
+{
+	(void)context;
+	return strstr(path, "a.cpp");
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct sample_stream stream;
@@ -13,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		struct sample_target target = {.profile = &profile,
 		                               .paths = &paths,
 		                               .source = "a.cpp",
+		                               .ownership.test = is_own,
 		                               .origin_us = first->start_us};
 		sample_stream_read(&stream, first, &target, &err);
 	}

@@ -1,6 +1,34 @@
 #include "fuzz.h"
 
+#include "base/file.h"
 #include "profile/source_text.h"
+#include "toolchain/clang_causes.h"
+
+static bool is_own(const void *context, const char *path)
+{
+	(void)context, (void)path;
+	return true;
+}
+
+/* Each line of the text also stands for the name of an instantiation and of a function. */
+static void guess_places(const struct buf *text, struct arena *arena)
+{
+	struct profile profile = {0};
+	char *rest = arena_text(arena, buf_text(text));
+	int64_t time_us = 0;
+	file_write("source.cpp", text->data, text->length);
+	for (const char *line; (line = strsep(&rest, "\n")); time_us += 2) {
+		struct subject subject = {.kind = KIND_INSTANTIATION,
+		                          .name = profile_name(&profile, line)};
+		profile_add_span(&profile, profile_subject(&profile, subject), time_us, 1);
+		subject.kind = KIND_FUNCTION;
+		profile_add_span(&profile, profile_subject(&profile, subject), time_us + 1, 1);
+	}
+	profile_add_include(&profile, "source.cpp", "box.h", 2);
+	clang_causes_add(&profile, &(struct clang_marks){0}, "source.cpp",
+	                 (struct ownership){.test = is_own});
+	fuzz_check_profile(&profile);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -11,6 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	source_has_guard(buf_text(&text));
 	source_defines_out_of_line(buf_text(&text), "get", size % 2);
 	source_included_name(&arena, source_line(buf_text(&text), (int64_t)size % 4));
+	guess_places(&text, &arena);
 	intern_release(&names);
 	arena_release(&arena);
 	buf_release(&text);

@@ -17,6 +17,7 @@ int test_command_lines(void);
 int test_schedule(void);
 int test_statistics(void);
 int test_dominators(void);
+int test_needs(void);
 int test_store(void);
 
 /* Property tests run for each of this many seeds. */

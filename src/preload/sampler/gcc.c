@@ -19,6 +19,7 @@ static bool look_up(void *pointer, const char *symbol)
 	"ordinary"
 #define INCLUDING_MAP(arguments)                                                                   \
 	"_Z29linemap_included_from_linemap" arguments "PK17line_map_ordinary"
+#define IS_IN_MACRO "_Z39linemap_location_from_macro_expansion_pPK9line_maps"
 
 static bool bind_common(void)
 {
@@ -71,13 +72,29 @@ static void bind_timers(void)
 		look_up(&gcc.timer, "g_timer");
 }
 
-bool gcc_bind(void)
+static void bind_causes(unsigned major)
+{
+	/* From the plugin headers of each version. */
+	static const struct gcc_layout layouts[] = {{16, 40, 40, 8, 72, 128, 16, 32, 40, 104, 16},
+	                                            {15, 40, 16, 24, 64, 128, 16, 32, 40, 104, 16},
+	                                            {10, 40, 16, 24, 64, 120, 8, 28, 32, 96, 20},
+	                                            {9, 24, 16, 24, 64, 120, 8, 28, 32, 96, 20}};
+	if (!look_up(&gcc.symbols, "symtab") ||
+	    !look_up(&gcc.is_in_macro, gcc.wide_locations ? IS_IN_MACRO "m" : IS_IN_MACRO "j"))
+		return;
+	for (size_t i = 0; i < sizeof(layouts) / sizeof(*layouts) && !gcc.layout; i++)
+		if (major >= layouts[i].since_major)
+			gcc.layout = &layouts[i];
+}
+
+bool gcc_bind(unsigned major)
 {
 	bool usable = look_up(&gcc.plugin_added, "flag_plugin_added") && bind_common() &&
 	              bind_templates();
 	if (usable) {
 		bind_preprocessor();
 		bind_timers();
+		bind_causes(major);
 	}
 	dlerror(); /* the program must not find our failed look-ups there */
 	return usable;
@@ -106,4 +123,25 @@ gcc_location gcc_location_at(const void *object, size_t offset)
 gcc_location gcc_narrow(gcc_location location)
 {
 	return gcc.wide_locations ? location : (uint32_t)location;
+}
+
+gcc_location gcc_source_location(gcc_location location)
+{
+	/* The second call drops the range of the macro's name. */
+	for (int i = 0; i < 2; i++)
+		location = gcc_narrow(gcc.resolve(*gcc.line_table, location, 0, NULL));
+	return location;
+}
+
+bool gcc_is_function(const void *tree)
+{
+	return !strcmp(gcc.code_name(*(const uint16_t *)tree), "function_decl");
+}
+
+uint32_t gcc_symbol_id(const void *decl)
+{
+	/* A clone's origin may be a constructor's variant, which has one too. */
+	for (int depth = 0; depth < 2 && gcc_pointer_at(decl, gcc.layout->decl_origin); depth++)
+		decl = gcc_pointer_at(decl, gcc.layout->decl_origin);
+	return *(const uint32_t *)((const char *)decl + gcc.layout->decl_id) + 1;
 }

@@ -28,14 +28,34 @@ enum {
 	GCC_IDENTIFIER_TEXT = 24,
 	GCC_LIST_PURPOSE = 24,
 	GCC_DECL_LOCATION = 24,
+	GCC_CONTEXT_AFTER_NAME = 8,
 	GCC_INFO_TEMPLATE = 8,
 	GCC_FOLDER_NEXT = 0,
 	GCC_FOLDER_NAME = 8,
 	GCC_MAP_START = 0,
+	GCC_MACRO_NAME = 0,
+	GCC_CALL_CALLEE = 16,
+	GCC_CALL_NEXT = 48,
+	GCC_CALL_STATEMENT = 56,
+	GCC_VECTOR_COUNT = 4,
+	GCC_VECTOR_ITEMS = 8,
+	GCC_REFERENCE_TARGET = 8,
+	GCC_REFERENCE_STATEMENT = 16,
 };
 
 enum {
-	GCC_RTL_PASS = 1
+	GCC_RTL_PASS = 1,
+	GCC_REFERENCE_BYTES = 40,
+};
+
+/* The offsets that move between versions. Only the causes of costs need them. */
+struct gcc_layout {
+	unsigned since_major;
+	size_t first_symbol; /* in symbol_table */
+	size_t symbol_decl, symbol_next, symbol_references, symbol_calls;
+	size_t statement_location;
+	size_t decl_id, decl_name, decl_origin;
+	size_t map_included_from;
 };
 
 /* The start of cpp_callbacks. */
@@ -47,6 +67,8 @@ struct gcc_cpp_callbacks {
 	                int angled, void *comments);
 	void *others[5];
 	void (*read_pch)(void *reader, const char *path, int fd, const char *header);
+	void *more[6];
+	void (*used)(void *reader, gcc_location at, void *macro);
 };
 
 struct gcc {
@@ -65,6 +87,11 @@ struct gcc {
 	struct gcc_position (*expand)(gcc_location location);
 	gcc_location (*resolve)(void *table, gcc_location location, int how, void **map);
 	void *(*including_map)(void *table, void *map);
+
+	/* `layout` is NULL if causes are not followed. */
+	const struct gcc_layout *layout;
+	void **symbols;
+	bool (*is_in_macro)(const void *table, gcc_location location);
 
 	/* C and C++; NULL elsewhere. */
 	void **reader;
@@ -90,10 +117,15 @@ struct gcc {
 extern struct gcc gcc;
 
 /* False if this process is not a GCC compiler, or lacks something that the sampler needs. */
-bool gcc_bind(void);
+bool gcc_bind(unsigned major);
 void gcc_subscribe(const char *event, gcc_callback callback);
 
 void *gcc_pointer_at(const void *object, size_t offset);
 gcc_location gcc_location_at(const void *object, size_t offset);
 /* Drops the undefined upper half of a 32-bit location that was passed in a register. */
 gcc_location gcc_narrow(gcc_location location);
+/* Where the outermost macro around `location` was used, or else the location without its range. */
+gcc_location gcc_source_location(gcc_location location);
+bool gcc_is_function(const void *tree);
+/* The same for all variants and clones of one function. Needs `layout`. */
+uint32_t gcc_symbol_id(const void *decl);

@@ -1,5 +1,6 @@
 #include "preload/sampler/includes.h"
 
+#include "preload/sampler/macros.h"
 #include "preload/sampler/samples.h"
 
 #include <string.h>
@@ -114,6 +115,7 @@ static void on_read_pch(void *reader, const char *path, int fd, const char *head
 {
 	activity.is_loading_pch = true;
 	samples_forget_locations();
+	macros_forget();
 	struct directive *directive = note_entry(path);
 	if (directive)
 		directive->form = INCLUDE_PRECOMPILED;

@@ -1,7 +1,9 @@
 #include "preload/sampler/naming.h"
 
+#include "preload/sampler/places.h"
 #include "preload/sampler/samples.h"
 #include "preload/sampler/sandbox.h"
+#include "preload/sampler/symbols.h"
 
 #include <string.h>
 #include <time.h>
@@ -11,46 +13,11 @@ enum {
 	MOST_TIMEOUTS = 5,
 	NAMING_BUDGET_US = 2 * 1000 * 1000
 };
-/* Include depth is limited by GCC; this bounds a walk over damaged maps. */
-enum {
-	DEEPEST_FILE = 1024,
-	FIRST_REAL_LOCATION = 2
-};
-
-/* What was already written for a pointer. Pointers are aligned, so `role` fits in the low bits. */
-enum role {
-	ROLE_TEMPLATE,
-	ROLE_FUNCTION,
-	ROLE_MAP
-};
-
-struct known {
-	uintptr_t key;
-	uint32_t number;
-};
-
-struct namer {
-	struct chunk *chunk;
-	struct known *known;
-	size_t slot_count, used_slots;
-	uint32_t name_count, file_count;
-};
 
 struct question {
 	void *tree;
 	const char *answer;
 };
-
-/* NULL once the table is full. A new slot has key 0. */
-static struct known *slot_for(struct namer *namer, uintptr_t key)
-{
-	size_t at = (size_t)((key * UINT64_C(0x9e3779b97f4a7c15)) >> 32) % namer->slot_count;
-	while (namer->known[at].key && namer->known[at].key != key)
-		at = (at + 1) % namer->slot_count;
-	if (!namer->known[at].key && ++namer->used_slots > namer->slot_count / 2)
-		return NULL;
-	return &namer->known[at];
-}
 
 static const char *code_of(const void *tree)
 {
@@ -149,113 +116,139 @@ static uint32_t write_template_name(struct namer *namer, void *tree)
 	return write_name(namer, NAME_TEMPLATE_ONLY, ask(ask_template_name, tree), tree);
 }
 
-static uint32_t tree_number(struct namer *namer, void *tree, enum role role)
+static uint32_t template_number(struct namer *namer, void *tree)
 {
-	uintptr_t key = (uintptr_t)tree + role;
-	struct known *known = tree ? slot_for(namer, key) : NULL;
-	if (known && !known->key) {
-		known->key = key;
-		known->number = role == ROLE_FUNCTION ? write_name(namer, NAME_MANGLED,
-		                                                   ask(ask_symbol, tree), tree)
-		                                      : write_template_name(namer, tree);
-	}
-	return known ? known->number : 0;
+	bool is_new = false;
+	uint32_t *number =
+	        tree ? namer_find(namer,
+	                          (struct known){.key = (uintptr_t)tree, .role = ROLE_TEMPLATE},
+	                          &is_new)
+	             : NULL;
+	if (is_new)
+		*number = write_template_name(namer, tree);
+	return number ? *number : 0;
 }
 
 static uint32_t pass_number(struct namer *namer, const char *pass)
 {
-	struct known *known = pass ? slot_for(namer, (uintptr_t)pass) : NULL;
-	if (known && !known->key)
-		*known = (struct known){(uintptr_t)pass, write_name(namer, NAME_PASS, pass, NULL)};
-	return known ? known->number : 0;
+	bool is_new = false;
+	uint32_t *number =
+	        pass ? namer_find(namer, (struct known){.key = (uintptr_t)pass, .role = ROLE_PASS},
+	                          &is_new)
+	             : NULL;
+	if (is_new)
+		*number = write_name(namer, NAME_PASS, pass, NULL);
+	return number ? *number : 0;
 }
 
-/* A place in the source, as GCC's line table gives it. */
-struct place {
+struct identity {
+	const void *tree;
+	uint32_t id;
 	gcc_location location;
-	void *map, *including_map;
-	struct gcc_position position;
 };
 
-static void find_map(void *argument)
+static void identify(void *argument)
 {
-	struct place *place = argument;
-	gcc.resolve(*gcc.line_table, place->location, 0, &place->map);
-	place->position = gcc.expand(place->location);
+	struct identity *identity = argument;
+	if (gcc.layout && gcc_is_function(identity->tree)) {
+		identity->location = gcc_location_at(identity->tree, GCC_DECL_LOCATION);
+		identity->id = gcc_symbol_id(identity->tree);
+	}
 }
 
-static void describe_map(void *argument)
+static struct identity identity_of(const void *tree)
 {
-	struct place *place = argument;
-	place->including_map = gcc.including_map(*gcc.line_table, place->map);
-	place->position = gcc.expand(gcc_location_at(place->map, GCC_MAP_START));
-	place->position.file = checked(place->position.file);
+	struct identity identity = {.tree = tree};
+	sandbox_attempt(identify, &identity);
+	return identity;
 }
 
-static uint32_t map_number(struct namer *namer, void *map, int depth)
+static uint32_t write_frame(struct namer *namer, const struct frame *frame, uint32_t outer)
 {
-	uintptr_t key = (uintptr_t)map + ROLE_MAP;
-	struct known *known = map && depth < DEEPEST_FILE ? slot_for(namer, key) : NULL;
-	if (!known || known->key)
-		return known ? known->number : 0;
-	known->key = key;
-	struct place place = {.map = map};
-	if (!sandbox_attempt(describe_map, &place) || !place.position.file)
-		return 0;
-	/* The includer's map starts anew after each #include, so it tells inclusions apart. */
-	gcc_location inclusion =
-	        place.including_map ? gcc_location_at(place.including_map, GCC_MAP_START) : 0;
-	uint32_t includer = map_number(namer, place.including_map, depth + 1);
-	chunk_number(namer->chunk, TAG_FILE);
-	chunk_number(namer->chunk, includer);
-	chunk_number(namer->chunk, inclusion);
-	chunk_text(namer->chunk, place.position.file);
-	known->number = ++namer->file_count;
-	return known->number;
+	uint32_t name = template_number(namer, frame->tree);
+	uint32_t place = places_number(namer, frame->point, 0);
+	uint32_t id = frame->tree ? identity_of(frame->tree).id : 0;
+	NAMER_WRITE(namer, TAG_FRAME, outer, name, frame->is_substitution, place, id);
+	return ++namer->frame_count;
 }
 
-static uint32_t file_number(struct namer *namer, gcc_location location, uint32_t *line)
+/* These frames are many, so only those of functions that were sampled are named. */
+static uint32_t body_frame_number(struct namer *namer, uint32_t index)
 {
-	struct place place = {.location = location};
-	bool found = location >= FIRST_REAL_LOCATION && sandbox_attempt(find_map, &place);
-	*line = found ? (uint32_t)place.position.line : 0;
-	return found ? map_number(namer, place.map, 0) : 0;
+	bool is_new = false;
+	uint32_t *number =
+	        index ? namer_find(namer, (struct known){.key = index, .role = ROLE_FRAME}, &is_new)
+	              : NULL;
+	if (is_new) {
+		struct frame frame = symbols.frames.items[index - 1];
+		/* GCC keeps every instantiation, but may have collected what it only tried. */
+		if (frame.is_substitution || symbols.has_lost_names)
+			frame.tree = NULL;
+		*number = write_frame(namer, &frame, body_frame_number(namer, frame.outer));
+	}
+	return number ? *number : 0;
 }
 
-static void write_frame(struct namer *namer, const struct frame *frame)
+static uint32_t function_number(struct namer *namer, void *tree)
 {
-	uint32_t line;
-	uint32_t name = tree_number(namer, frame->tree, ROLE_TEMPLATE);
-	uint32_t file = file_number(namer, frame->point, &line);
-	const uint64_t fields[] = {TAG_FRAME, frame->outer, name, frame->is_substitution,
-	                           file,      line};
-	for (size_t i = 0; i < sizeof(fields) / sizeof(fields[0]); i++)
-		chunk_number(namer->chunk, fields[i]);
+	bool is_new = false;
+	uint32_t *number =
+	        tree ? namer_find(namer,
+	                          (struct known){.key = (uintptr_t)tree, .role = ROLE_FUNCTION},
+	                          &is_new)
+	             : NULL;
+	if (is_new) {
+		struct identity identity = identity_of(tree);
+		uint32_t name = write_name(namer, NAME_MANGLED, ask(ask_symbol, tree), tree);
+		uint32_t place = places_number(namer, identity.location, 0);
+		uint32_t frame = body_frame_number(namer, symbols_frame_of(identity.id));
+		NAMER_WRITE(namer, TAG_FUNCTION, name, identity.id, place, frame);
+		*number = ++namer->function_count;
+	}
+	return number ? *number : 0;
 }
 
 static void write_sample(struct namer *namer, const struct sample *sample)
 {
-	uint32_t line;
-	uint32_t file = sample->frame ? 0 : file_number(namer, sample->location, &line);
-	uint32_t function = tree_number(namer, sample->function, ROLE_FUNCTION);
+	uint32_t place =
+	        sample->frame ? 0 : places_number(namer, sample->location, sample->last_macro);
+	uint32_t function = function_number(namer, sample->function);
 	uint32_t pass = pass_number(namer, sample->pass);
-	const uint64_t fields[] = {TAG_SAMPLE, sample->cpu_us, sample->stage, sample->is_collecting,
-	                           file,       sample->frame,  function,      pass};
-	for (size_t i = 0; i < sizeof(fields) / sizeof(fields[0]); i++)
-		chunk_number(namer->chunk, fields[i]);
+	NAMER_WRITE(namer, TAG_SAMPLE, sample->cpu_us, sample->stage, sample->is_collecting, place,
+	            sample->frame, function, pass);
 }
 
-void naming_write_batch(struct chunk *chunk)
+static void write_symbols(struct namer *namer)
+{
+	struct symbol_use *uses = symbols.uses;
+	for (const struct symbol *symbol = symbols.items; symbol < symbols.items + symbols.count;
+	     uses += symbol++->use_count) {
+		uint32_t place = places_number(namer, symbol->location, 0);
+		/* A place comes before the record that refers to it. This process has a copy to
+		 * spoil. */
+		for (uint32_t i = 0; i < symbol->use_count; i++)
+			uses[i].location = places_number(namer, uses[i].location, 0);
+		NAMER_WRITE(namer, TAG_SYMBOL, symbol->id, symbol->form, place, symbol->use_count);
+		for (uint32_t i = 0; i < symbol->use_count; i++)
+			NAMER_WRITE(namer, uses[i].id, uses[i].location);
+	}
+}
+
+void naming_write_batch(struct chunk *chunk, bool is_last)
 {
 	struct namer namer = {.chunk = chunk};
-	namer.slot_count = 16 * ((size_t)batch.sample_count + batch.frame_count) + 1024;
+	namer.slot_count = 12 * ((size_t)batch.sample_count + batch.frames.count) +
+	                   4 * (size_t)symbols.frames.count + 4096;
+	if (is_last)
+		namer.slot_count += 2 * ((size_t)symbols.count + symbols.use_count);
 	namer.known = map_memory(namer.slot_count * sizeof(*namer.known));
 	if (!namer.known)
 		return;
-	chunk_number(chunk, TAG_BATCH);
-	chunk_number(chunk, batch.cpu_before_us);
-	for (uint32_t i = 0; i < batch.frame_count; i++)
-		write_frame(&namer, &batch.frames[i]);
+	NAMER_WRITE(&namer, TAG_BATCH, batch.cpu_before_us);
+	for (uint32_t i = 0; i < batch.frames.count; i++)
+		write_frame(&namer, &batch.frames.items[i], batch.frames.items[i].outer);
 	for (uint32_t i = 0; i < batch.sample_count; i++)
 		write_sample(&namer, &batch.samples[i]);
+	if (is_last && symbols.count)
+		write_symbols(&namer);
 }

@@ -3,4 +3,5 @@
 
 #include "preload/chunk.h"
 
-void naming_write_batch(struct chunk *chunk);
+/* The last one also gets the graph of symbols. */
+void naming_write_batch(struct chunk *chunk, bool is_last);

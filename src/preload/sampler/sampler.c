@@ -4,9 +4,11 @@
  * assembler it notes the start and end; elsewhere it does nothing.
  */
 #include "preload/sampler/includes.h"
+#include "preload/sampler/macros.h"
 #include "preload/sampler/naming.h"
 #include "preload/sampler/samples.h"
 #include "preload/sampler/sandbox.h"
+#include "preload/sampler/symbols.h"
 #include "preload/sampler/timers.h"
 
 #include <errno.h>
@@ -62,7 +64,7 @@ static void report_from_sandbox(void *argument)
 	if (*occasion == FINISHED)
 		sandbox_attempt(write_table, &chunk);
 	timers_discard();
-	naming_write_batch(&chunk);
+	naming_write_batch(&chunk, *occasion != MIDWAY);
 	if (*occasion != MIDWAY)
 		includes_write(&chunk);
 	chunk_send(&chunk, self.pid);
@@ -121,6 +123,7 @@ EVENT_HANDLER(on_start_unit)
 	if (activity.stage == STAGE_STARTUP)
 		activity.stage = gcc.current_instantiation ? STAGE_LEX : STAGE_PARSE;
 	includes_watch();
+	macros_watch();
 }
 
 EVENT_HANDLER(on_parsed)
@@ -128,6 +131,12 @@ EVENT_HANDLER(on_parsed)
 	if (activity.stage == STAGE_LEX)
 		activity.stage = STAGE_PARSE;
 	checkpoint();
+}
+
+EVENT_HANDLER(on_body)
+{
+	symbols_note_body(data);
+	on_parsed(data, user_data);
 }
 
 EVENT_HANDLER(on_pass)
@@ -143,7 +152,9 @@ EVENT_HANDLER(on_ipa_start)
 	/* Under LTO the front end's data, and with it the names, is freed next. */
 	if (batch.holds_trees && HAS_ARGUMENT_STARTING("-flto"))
 		flush(MIDWAY);
+	symbols.has_lost_names = HAS_ARGUMENT_STARTING("-flto");
 	activity.stage = STAGE_IPA;
+	symbols_copy_graph();
 }
 
 EVENT_HANDLER(on_function_start)
@@ -204,7 +215,7 @@ static void follow_compiler(long period_us)
 	gcc_subscribe("PLUGIN_FINISH_DECL", on_parsed);
 	gcc_subscribe("PLUGIN_FINISH_TYPE", on_parsed);
 	gcc_subscribe("PLUGIN_START_PARSE_FUNCTION", on_parsed);
-	gcc_subscribe("PLUGIN_PRE_GENERICIZE", on_parsed);
+	gcc_subscribe("PLUGIN_PRE_GENERICIZE", on_body);
 	gcc_subscribe("PLUGIN_PASS_EXECUTION", on_pass);
 	gcc_subscribe("PLUGIN_ALL_IPA_PASSES_START", on_ipa_start);
 	gcc_subscribe("PLUGIN_ALL_PASSES_START", on_function_start);
@@ -236,6 +247,7 @@ __attribute__((constructor)) static void on_load(int argc, char **argv)
 	uint64_t inode = read_setting(&settings);
 	long period_us = (long)read_setting(&settings);
 	self.flags = (unsigned long)read_setting(&settings);
+	unsigned major = (unsigned)read_setting(&settings);
 	if (settings) {
 		chunk_set_destination(settings, inode);
 		self.pid = getpid();
@@ -245,7 +257,7 @@ __attribute__((constructor)) static void on_load(int argc, char **argv)
 		self.start_us = clock_us(CLOCK_MONOTONIC) - clock_us(CLOCK_THREAD_CPUTIME_ID);
 		if (is_assembler(program_invocation_short_name))
 			self.role = ASSEMBLER;
-		else if ((self.flags & SAMPLER_LTO || !is_link_optimiser()) && gcc_bind())
+		else if ((self.flags & SAMPLER_LTO || !is_link_optimiser()) && gcc_bind(major))
 			follow_compiler(period_us);
 	}
 	errno = saved_errno;

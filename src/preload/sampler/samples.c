@@ -1,6 +1,7 @@
 #include "preload/sampler/samples.h"
 
 #include "preload/chunk.h"
+#include "preload/sampler/macros.h"
 #include "preload/sampler/timers.h"
 
 #include <errno.h>
@@ -9,9 +10,7 @@
 #include <unistd.h>
 
 enum {
-	MOST_SAMPLES = 1 << 18,
-	MOST_FRAMES = 1 << 19,
-	DEEPEST_STACK = 2048
+	MOST_SAMPLES = 1 << 18
 };
 
 struct sample_batch batch;
@@ -21,53 +20,12 @@ static timer_t timer;
 static long period;
 static uint64_t sampled_until_us; /* on the thread's CPU clock */
 static uint64_t paused_at_us;
-static uint32_t previous_stack[DEEPEST_STACK];
-static uint32_t previous_depth;
 
 uint64_t clock_us(clockid_t clock)
 {
 	struct timespec now;
 	clock_gettime(clock, &now);
 	return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
-
-static struct frame frame_of(const void *level, uint32_t outer)
-{
-	return (struct frame){.tree = gcc_pointer_at(level, GCC_LEVEL_TREE),
-	                      .point = gcc_location_at(level, gcc.level_location),
-	                      .outer = outer,
-	                      .is_substitution = gcc_pointer_at(level, GCC_LEVEL_ARGUMENTS)};
-}
-
-static bool same_frame(struct frame a, struct frame b)
-{
-	return a.tree == b.tree && a.outer == b.outer && a.point == b.point &&
-	       a.is_substitution == b.is_substitution;
-}
-
-/* Returns the innermost frame. Of a stack that is too deep, the outermost levels are kept. */
-static uint32_t copy_instantiation_stack(void)
-{
-	static void *levels[DEEPEST_STACK];
-	uint32_t count = 0;
-	for (void *level = gcc.current_instantiation(); level && count < MOST_FRAMES;
-	     level = gcc_pointer_at(level, GCC_LEVEL_NEXT))
-		levels[count++ % DEEPEST_STACK] = level;
-
-	uint32_t innermost = 0;
-	uint32_t depth = 0;
-	for (; depth < count && depth < DEEPEST_STACK && batch.frame_count < MOST_FRAMES; depth++) {
-		struct frame frame =
-		        frame_of(levels[(count - 1 - depth) % DEEPEST_STACK], innermost);
-		if (depth >= previous_depth ||
-		    !same_frame(batch.frames[previous_stack[depth] - 1], frame)) {
-			batch.frames[batch.frame_count++] = frame;
-			previous_stack[depth] = batch.frame_count;
-		}
-		innermost = previous_stack[depth];
-	}
-	previous_depth = depth;
-	return innermost;
 }
 
 static void observe_back_end(struct sample *sample)
@@ -99,12 +57,14 @@ static void observe(struct sample *sample)
 	if (sample->is_collecting)
 		return;
 	/* Later on, input_location is left wherever it last was. */
-	if (sample->stage == STAGE_LEX || sample->stage == STAGE_PARSE)
+	if (sample->stage == STAGE_LEX || sample->stage == STAGE_PARSE) {
 		sample->location = gcc_location_at(gcc.input_location, 0);
+		sample->last_macro = macros_last_use();
+	}
 	if (sample->stage >= STAGE_LOWER)
 		observe_back_end(sample);
 	if (gcc.current_instantiation)
-		sample->frame = copy_instantiation_stack();
+		sample->frame = frames_copy_stack(&batch.frames);
 }
 
 static void take_sample(int signal_number)
@@ -146,9 +106,8 @@ bool samples_start(long period_us, bool may_sleep)
 	                          ._sigev_un._tid = (pid_t)syscall(SYS_gettid)};
 	struct sigaction action = {.sa_handler = take_sample, .sa_flags = SA_RESTART};
 	batch.samples = map_memory(MOST_SAMPLES * sizeof(*batch.samples));
-	batch.frames = map_memory(MOST_FRAMES * sizeof(*batch.frames));
 	/* CPU-time timers fire only on scheduler ticks, which are 4 to 10 ms apart. */
-	if (!batch.samples || !batch.frames ||
+	if (!batch.samples || !frames_init(&batch.frames) ||
 	    timer_create(may_sleep ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &notice, &timer) ||
 	    sigaction(SAMPLE_SIGNAL, &action, NULL))
 		return false;
@@ -167,7 +126,7 @@ void samples_take_now(void)
 
 bool samples_filling_up(void)
 {
-	return batch.sample_count > MOST_SAMPLES / 2 || batch.frame_count > MOST_FRAMES / 2;
+	return batch.sample_count > MOST_SAMPLES / 2 || batch.frames.count > MOST_FRAMES / 2;
 }
 
 void samples_forget_locations(void)
@@ -185,7 +144,8 @@ void samples_pause(void)
 
 void samples_resume(void)
 {
-	batch.sample_count = batch.frame_count = previous_depth = 0;
+	batch.sample_count = 0;
+	frames_clear(&batch.frames);
 	batch.cpu_before_us = batch.cpu_us;
 	batch.holds_trees = false;
 	sampled_until_us += clock_us(CLOCK_THREAD_CPUTIME_ID) - paused_at_us;

@@ -2,23 +2,15 @@
 #pragma once
 
 #include "preload/sample_format.h"
-#include "preload/sampler/gcc.h"
+#include "preload/sampler/frames.h"
 
 #include <signal.h>
 #include <time.h>
 
 #define SAMPLE_SIGNAL (SIGRTMIN + 3)
 
-/* One level of the instantiation stack. Consecutive samples share their outer levels. */
-struct frame {
-	void *tree;
-	gcc_location point;
-	uint32_t outer; /* frame number, from 1; 0 at the outermost */
-	bool is_substitution;
-};
-
 struct sample {
-	gcc_location location;
+	gcc_location location, last_macro;
 	void *function;
 	const char *pass;
 	uint32_t frame;
@@ -29,8 +21,8 @@ struct sample {
 
 struct sample_batch {
 	struct sample *samples;
-	struct frame *frames;
-	uint32_t sample_count, frame_count;
+	struct frames frames;
+	uint32_t sample_count;
 	uint64_t cpu_before_us; /* sampled before this batch began */
 	uint64_t cpu_us;        /* sampled in all, including samples that did not fit */
 	bool holds_trees;       /* so it must be named before the next garbage collection */

@@ -1,0 +1,102 @@
+#include "capture/own_code.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "capture/git_tree.h"
+#include "toolchain/own_files.h"
+
+struct folders {
+	const char **paths;
+	size_t count;
+};
+
+static bool is_own(const void *context, const char *path)
+{
+	const struct folders *folders = context;
+	for (size_t i = 0; i < folders->count; i++)
+		if (own_files_has(folders->paths[i], path))
+			return file_exists(path); /* #line can name any */
+	return false;
+}
+
+static bool has_build_file(struct arena *arena, const char *folder)
+{
+	static const char *const names[] = {"CMakeLists.txt", "meson.build", "configure",
+	                                    "Makefile"};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (file_exists(path_join(arena, folder, names[i])))
+			return true;
+	return false;
+}
+
+/* Outside git, it is the top of the nearest run of folders that have build files. */
+static const char *source_tree_of(struct arena *arena, const char *source)
+{
+	const char *own_folder = path_parent(arena, source);
+	const char *top = git_root_of(arena, own_folder);
+	if (top)
+		return top;
+	for (const char *folder = own_folder; folder[1]; folder = path_parent(arena, folder)) {
+		if (has_build_file(arena, folder))
+			top = folder;
+		else if (top)
+			break;
+	}
+	return top ? top : own_folder;
+}
+
+static void add_folder(struct folders *folders, const char *path)
+{
+	if (path && *path == '/' && path[1])
+		folders->paths[folders->count++] = path;
+}
+
+struct ownership own_code_of(const struct step *step)
+{
+	struct arena *arena = step->arena;
+	struct folders *folders = arena_array(arena, 1, sizeof(*folders));
+	struct path_resolver paths = {.directory = step->directory};
+	*folders = (struct folders){
+	        arena_array(arena, step->line.sources.count + 2, sizeof(char *)), 0};
+	const char *work_tree = git_root_of(arena, step->build_folder);
+	add_folder(folders, work_tree ? work_tree : step->build_folder);
+	add_folder(folders, step->directory);
+	VEC_EACH(source, &step->line.sources) {
+		const char *path = path_resolve(&paths, source->spelling);
+		if (*path == '/')
+			add_folder(folders, source_tree_of(arena, path));
+	}
+	path_resolver_release(&paths);
+	return (struct ownership){is_own, folders};
+}
+
+static uint64_t version_of(const struct step *step, const char *path, struct buf *content)
+{
+	struct stat status;
+	buf_truncate(content, 0);
+	if (!file_read(path, content) || stat(path, &status))
+		return 0;
+	/* A file from the future, as on a server with another clock, was not edited meanwhile. */
+	int64_t age_us = file_mtime_us(&status) - step->outcome.start_us;
+	bool was_edited = age_us > 0 && age_us <= step->outcome.wall_us + SECOND_US;
+	return was_edited ? 0 : hash_bytes(content->data, content->length);
+}
+
+void own_code_note_versions(const struct step *step, struct digest *digest)
+{
+	struct id_map seen = {0};
+	struct buf content = {0};
+	VEC_EACH(cost, &digest->costs)
+		if (cost->kind == KIND_LINE && cost->declared_in &&
+		    !(*id_map_at(&seen, cost->declared_in))++)
+			VEC_ADD(&digest->versions,
+			        (struct file_version){
+			                cost->declared_in,
+			                version_of(step,
+			                           intern_key(&digest->names, cost->declared_in),
+			                           &content)});
+	id_map_release(&seen);
+	buf_release(&content);
+}

@@ -1,0 +1,106 @@
+#include "profile/causes.h"
+
+bool causes_file_is_own(struct causes *causes, const struct interner *names, uint32_t file)
+{
+	if (!file || !causes->ownership.test)
+		return false;
+	bool *is_own = MAP_AT_ID(&causes->is_own, file);
+	if (causes->is_own.is_new)
+		*is_own =
+		        causes->ownership.test(causes->ownership.context, intern_key(names, file));
+	return *is_own;
+}
+
+uint32_t causes_place(struct causes *causes, const struct interner *names, struct place place)
+{
+	struct place *known = MAP_AT(&causes->places, &place, offsetof(struct place, owner));
+	uint32_t id = (uint32_t)(known - causes->places.items) + 1;
+	if (causes->places.is_new) {
+		place.owner = place.line && causes_file_is_own(causes, names, place.file)
+		                      ? id
+		                      : causes_place_of(causes, place.includer).owner;
+		*known = place;
+	}
+	return id;
+}
+
+struct place causes_place_of(const struct causes *causes, uint32_t id)
+{
+	return id ? causes->places.items[id - 1] : (struct place){0};
+}
+
+bool causes_is_own(const struct causes *causes, uint32_t place)
+{
+	return place && causes_place_of(causes, place).owner == place;
+}
+
+bool causes_same_line(const struct causes *causes, uint32_t place, uint32_t other)
+{
+	struct place a = causes_place_of(causes, place);
+	struct place b = causes_place_of(causes, other);
+	return a.file == b.file && a.line == b.line;
+}
+
+uint32_t causes_request(struct causes *causes, uint32_t outer, uint32_t name)
+{
+	struct requested request = {
+	        outer, name, outer ? causes->requests.items[outer - 1].outermost_name : name};
+	struct requested *known = MAP_AT(&causes->requests, &request, sizeof(request));
+	*known = request;
+	return (uint32_t)(known - causes->requests.items) + 1;
+}
+
+struct charge causes_charge_at(const struct causes *causes, uint32_t origin, enum work work,
+                               uint32_t request)
+{
+	struct charge charge = {
+	        .place = causes_place_of(causes, origin).owner,
+	        .work = work,
+	        .asked = request ? causes->requests.items[request - 1].outermost_name : 0,
+	        /* Spans already say what is inside an instantiation. */
+	        .request = work == WORK_COMPILE ? request : 0,
+	        .origin = origin};
+	for (uint32_t at = origin; at != charge.place && work != WORK_COMPILE;
+	     at = causes_place_of(causes, at).includer)
+		charge.subject = causes_place_of(causes, at).file;
+	return charge;
+}
+
+void causes_add(struct causes *causes, struct charge charge)
+{
+	if (charge.time_us <= 0)
+		return;
+	struct charge *known = MAP_AT(&causes->charges, &charge,
+	                              offsetof(struct charge, origin) + sizeof(charge.origin));
+	charge.time_us += known->time_us;
+	*known = charge;
+}
+
+void causes_spread(struct causes *causes, bool is_back_end, int64_t time_us)
+{
+	causes->spread_us[is_back_end] += time_us;
+}
+
+void causes_finish(struct causes *causes)
+{
+	int64_t charged_us[2] = {0};
+	VEC_EACH(charge, &causes->charges)
+		charged_us[charge->work == WORK_COMPILE] += charge->time_us;
+	VEC_EACH(charge, &causes->charges) {
+		bool end = charge->work == WORK_COMPILE;
+		/* Where there is more of it than of the charges, it is mostly a fixed cost. */
+		double growth = (double)min_i64(causes->spread_us[end], charged_us[end]) /
+		                (double)charged_us[end];
+		charge->time_us += (int64_t)(growth * (double)charge->time_us);
+	}
+	causes->spread_us[0] = causes->spread_us[1] = 0;
+}
+
+void causes_release(struct causes *causes)
+{
+	MAP_RELEASE(&causes->places);
+	MAP_RELEASE(&causes->requests);
+	MAP_RELEASE(&causes->charges);
+	MAP_RELEASE(&causes->is_own);
+	*causes = (struct causes){0};
+}

@@ -1,0 +1,88 @@
+/*
+ * Which line of the project's own code caused each part of a unit's time. A family's reader adds
+ * places and charges; causes_finish() then applies what can be known only at the end.
+ *
+ * A place is a line of any file, with the #include that brought that file in. Time at a place in a
+ * library goes to the nearest own place above it. Text is held as ids of the profile's names.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "profile/kind.h"
+
+/* Says whether a file is the project's own code. */
+struct ownership {
+	bool (*test)(const void *context, const char *path);
+	const void *context;
+};
+
+struct place {
+	uint32_t file, line;
+	uint32_t macro;    /* the outermost that is expanded there; or 0 */
+	uint32_t includer; /* an earlier place; or 0 */
+
+	uint32_t owner;     /* itself, or the nearest own place among its includers; or 0 */
+	uint32_t needer;    /* an own place that needs the function around this one; or 0 */
+	uint32_t instances; /* how many instantiated functions it is the first to need */
+	uint64_t order;     /* rises through the TU */
+};
+
+/* Databases hold these numbers. */
+enum work {
+	WORK_PARSE,
+	WORK_EVALUATE,
+	WORK_INSTANTIATE,
+	WORK_INSTANTIATE_LATE, /* after the file that asked for it was read */
+	WORK_COMPILE,          /* the back end */
+	WORK_COUNT
+};
+
+/* An instantiation, in the chain of those that led to it. */
+struct requested {
+	uint32_t outer, name;
+	uint32_t outermost_name;
+};
+
+struct charge {
+	uint32_t place;       /* an own one; or 0 */
+	uint32_t shared_with; /* another line that would cause this work in its stead; or 0 */
+	uint32_t work;
+	uint32_t subject; /* the function compiled, library header entered or constant evaluated */
+	uint32_t asked;   /* the outermost instantiation behind it; or 0 */
+	/* These two are not stored. */
+	uint32_t request; /* the innermost; or 0 */
+	uint32_t origin;  /* where the code was written or first asked for, in any file */
+
+	int64_t time_us;
+};
+
+/* Zeroed, it is empty, and no file is own. Ids count from 1. */
+struct causes {
+	enum precision precision;
+	MAP(struct place) places;
+	MAP(struct requested) requests;
+	MAP(struct charge) charges;
+	int64_t spread_us[2]; /* of the front and the back end: work on the unit as a whole */
+
+	struct ownership ownership;
+	MAP(bool) is_own; /* by file */
+};
+
+/* `place` has its first four members and its order set. */
+uint32_t causes_place(struct causes *causes, const struct interner *names, struct place place);
+/* All zeroes for id 0. */
+struct place causes_place_of(const struct causes *causes, uint32_t id);
+bool causes_is_own(const struct causes *causes, uint32_t place);
+bool causes_same_line(const struct causes *causes, uint32_t place, uint32_t other);
+bool causes_file_is_own(struct causes *causes, const struct interner *names, uint32_t file);
+uint32_t causes_request(struct causes *causes, uint32_t outer, uint32_t name);
+
+/* A charge for work at `origin`, to its owner. It may be changed before it is added. */
+struct charge causes_charge_at(const struct causes *causes, uint32_t origin, enum work work,
+                               uint32_t request);
+void causes_add(struct causes *causes, struct charge charge);
+/* For time such as garbage collection, which each charge of that end adds to. */
+void causes_spread(struct causes *causes, bool is_back_end, int64_t time_us);
+/* Shares that time out. Afterwards no charge may be added. */
+void causes_finish(struct causes *causes);
+void causes_release(struct causes *causes);

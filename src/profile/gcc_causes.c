@@ -1,0 +1,78 @@
+#include "profile/gcc_causes.h"
+
+static int64_t line_key(const struct gcc_causes *causes, uint32_t id)
+{
+	struct place place = causes_place_of(causes->causes, id);
+	return ((int64_t)place.file + 1) << 32 | place.line;
+}
+
+void gcc_causes_add_symbol(struct gcc_causes *causes, uint32_t id, enum symbol_form form,
+                           uint32_t place)
+{
+	struct need *symbol = needs_at(&causes->needs, id);
+	/* A variable's line may be that of a template, as with a table of virtual functions. */
+	bool may_be_at_template = form == SYMBOL_GENERATED || form == SYMBOL_VARIABLE;
+	symbol->place = place;
+	symbol->is_instance = form == SYMBOL_INSTANCE || form == SYMBOL_GENERATED;
+	symbol->is_own = form != SYMBOL_INSTANCE && !may_be_at_template &&
+	                 causes_is_own(causes->causes, place);
+	if (may_be_at_template && causes_is_own(causes->causes, place))
+		*id_map_at(&causes->class_lines, line_key(causes, place)) = 1;
+}
+
+void gcc_causes_add_use(struct gcc_causes *causes, uint32_t id, enum symbol_form form,
+                        uint32_t used_id, uint32_t place)
+{
+	needs_add_use(&causes->needs, id, used_id, place);
+	if (form == SYMBOL_INITIALISER && place)
+		VEC_ADD(&causes->initialisers, place);
+}
+
+static void place_compiling(struct gcc_causes *causes, struct unplaced_charge *unplaced)
+{
+	struct charge *charge = &unplaced->charge;
+	struct need symbol = needs_of(&causes->needs, unplaced->symbol);
+	if (unplaced->is_initialiser && causes->initialisers.count) {
+		/* GCC puts that function on the file's last line. Its samples take turns. */
+		size_t turn = (size_t)(unplaced - causes->charges.items) * 2654435761U;
+		charge->origin = causes->initialisers.items[turn % causes->initialisers.count];
+		charge->place = causes_place_of(causes->causes, charge->origin).owner;
+	} else if (!unplaced->is_instance && !symbol.is_instance &&
+	           causes_is_own(causes->causes, charge->origin)) {
+		struct place *place = &causes->causes->places.items[charge->origin - 1];
+		place->needer = place->needer
+		                        ? place->needer
+		                        : needs_other_line(&symbol, causes->causes, charge->origin);
+	} else if (symbol.lines[0]) {
+		charge->place = symbol.lines[0];
+		charge->shared_with = symbol.lines[1];
+	}
+}
+
+static void place_instantiating(struct gcc_causes *causes, struct unplaced_charge *unplaced)
+{
+	struct charge *charge = &unplaced->charge;
+	struct need symbol = needs_of(&causes->needs, unplaced->symbol);
+	struct need outermost = needs_of(&causes->needs, unplaced->outermost_symbol);
+	/* What a table or an implicit member asks for, GCC puts at the class's line. */
+	if (outermost.lines[0] && id_map_get(&causes->class_lines, line_key(causes, charge->place)))
+		charge->place = charge->origin = outermost.lines[0];
+	if (charge->place == charge->origin && symbol.lines[1])
+		charge->shared_with = needs_other_line(&symbol, causes->causes, charge->place);
+}
+
+void gcc_causes_finish(struct gcc_causes *causes)
+{
+	needs_solve(&causes->needs, causes->causes);
+	VEC_EACH(unplaced, &causes->charges) {
+		if (unplaced->charge.work == WORK_COMPILE)
+			place_compiling(causes, unplaced);
+		else
+			place_instantiating(causes, unplaced);
+		causes_add(causes->causes, unplaced->charge);
+	}
+	needs_release(&causes->needs);
+	VEC_RELEASE(&causes->charges);
+	VEC_RELEASE(&causes->initialisers);
+	id_map_release(&causes->class_lines);
+}

@@ -1,0 +1,15 @@
+/*
+ * The stored form of a unit's causes, as LEB128 numbers: the number of places; each one's file,
+ * line, macro, includer, needer and instances; the number of charges; and each one's place,
+ * shared_with, work, subject, asked and time. It has only own places, and only those in use.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/err.h"
+#include "profile/causes.h"
+
+void stored_causes_pack(const struct causes *causes, struct buf *out);
+/* Fills empty `causes`, which refer to `name_count` names. Nothing can be added to them. */
+bool stored_causes_unpack(struct causes *causes, uint32_t name_count, const void *bytes,
+                          size_t length, struct err *err);

@@ -1,0 +1,7 @@
+/* C++ names as programmers write them: `std::string`, not `std::__cxx11::basic_string<char>`. */
+#pragma once
+
+#include "base/arena.h"
+
+/* `name` itself, if that is usual already. */
+const char *usual_name(struct arena *arena, const char *name);

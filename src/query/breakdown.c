@@ -1,0 +1,193 @@
+#include "query/breakdown.h"
+
+#include "base/format.h"
+#include "profile/cxx_name.h"
+#include "profile/usual_name.h"
+#include "query/scope.h"
+
+enum {
+	NAME_IN_WORDS = 50,
+	FUNCTIONS_WORTH_NAMING = 5
+};
+
+static void add_time(struct largest *largest, const char *name, int64_t time_us)
+{
+	int64_t *sum_us = MAP_AT_TEXT(&largest->times, name);
+	*sum_us += time_us;
+	if (*sum_us > largest->time_us) {
+		largest->time_us = *sum_us;
+		largest->name = intern_key(&largest->times.keys,
+		                           (uint32_t)(sum_us - largest->times.items) + 1);
+	}
+}
+
+static void add_line(struct largest *largest, struct charged_unit *unit, struct place place,
+                     int64_t time_us)
+{
+	struct buf name = {0};
+	buf_format(&name, "%s:%u", charged_unit_name(unit, place.file), place.line);
+	add_time(largest, name.data, time_us);
+	buf_release(&name);
+}
+
+static struct part *part_at(struct breakdown *breakdown, enum part_kind kind, const char *name)
+{
+	struct buf key = {0};
+	buf_format(&key, "%c%s", 'a' + (int)kind, name ? name : "");
+	struct part *part = MAP_AT_TEXT(&breakdown->parts, key.data);
+	part->kind = kind;
+	part->name =
+	        intern_key(&breakdown->parts.keys, (uint32_t)(part - breakdown->parts.items) + 1) +
+	        1;
+	buf_release(&key);
+	return part;
+}
+
+static struct part *part_of_instances(struct breakdown *breakdown, const char *asked,
+                                      int64_t time_us)
+{
+	struct buf instance = {0};
+	struct buf general = {0};
+	cxx_name_instance(&instance, asked);
+	cxx_name_template(&general, buf_text(&instance));
+	struct part *part = part_at(breakdown, PART_INSTANCES, buf_text(&general));
+	add_time(&part->instances, buf_text(&instance), time_us);
+	buf_release(&instance);
+	buf_release(&general);
+	return part;
+}
+
+static struct part *part_of(struct breakdown *breakdown, struct charged_unit *unit,
+                            const struct charge *charge, struct place payer)
+{
+	const char *subject = charged_unit_name(unit, charge->subject);
+	struct place place = causes_place_of(&unit->stored.causes, charge->place);
+	if (charge->work != WORK_COMPILE && place.file != payer.file) /* which is excluded */
+		return part_at(breakdown, PART_HEADER, charged_unit_name(unit, place.file));
+	if (charge->work == WORK_EVALUATE && !charge->asked)
+		return part_at(breakdown, PART_CONSTANT, subject);
+	if (charge->work != WORK_COMPILE && charge->work != WORK_EVALUATE && subject)
+		return part_at(breakdown, PART_HEADER, subject);
+	if (charge->asked)
+		return part_of_instances(breakdown, charged_unit_name(unit, charge->asked),
+		                         charge->time_us);
+	if (payer.macro)
+		return part_at(breakdown, PART_MACRO, charged_unit_name(unit, payer.macro));
+	if (charge->work == WORK_COMPILE)
+		return part_at(breakdown, PART_FUNCTION, subject);
+	return part_at(breakdown, charge->work == WORK_PARSE ? PART_PARSING : PART_TRYING, NULL);
+}
+
+void breakdown_add(struct breakdown *breakdown, struct charged_unit *unit,
+                   const struct charge *charge)
+{
+	const struct causes *causes = &unit->stored.causes;
+	struct place payer = charged_unit_payer(unit, charge);
+	struct place sharer = charged_unit_payer(
+	        unit, &(struct charge){.place = charge->shared_with, .work = charge->work});
+	if (!payer.file)
+		return;
+	struct part *part = part_of(breakdown, unit, charge, payer);
+	part->time_us += charge->time_us;
+	add_line(&part->lines, unit, payer, charge->time_us);
+	if (charge->work == WORK_COMPILE) {
+		struct buf general = {0};
+		cxx_name_template(&general,
+		                  charge->subject ? charged_unit_name(unit, charge->subject) : "");
+		part->backend_us += charge->time_us;
+		if (general.length)
+			add_time(&part->functions, general.data, charge->time_us);
+		buf_release(&general);
+	}
+	breakdown->time_us += charge->time_us;
+	if (causes->precision > breakdown->precision)
+		breakdown->precision = causes->precision;
+	if (payer.macro)
+		add_time(&breakdown->macros, charged_unit_name(unit, payer.macro), charge->time_us);
+	if (sharer.file && (sharer.file != payer.file || sharer.line != payer.line)) {
+		breakdown->shared_us += charge->time_us;
+		add_line(&breakdown->sharers, unit, sharer, charge->time_us);
+	}
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+	const struct part *a = left;
+	const struct part *b = right;
+	return a->time_us != b->time_us ? compare_i64(b->time_us, a->time_us)
+	                                : strcmp(a->name, b->name);
+}
+
+void breakdown_sort(struct breakdown *breakdown)
+{
+	VEC_SORT(&breakdown->parts, compare_parts);
+}
+
+static const char *quoted(struct arena *arena, const char *name)
+{
+	struct buf text = {0};
+	cxx_name_shorten(&text, usual_name(arena, name), NAME_IN_WORDS);
+	name = arena_format(arena, "`%s`", buf_text(&text));
+	buf_release(&text);
+	return name;
+}
+
+static const char *part_in_words(const struct part *part, const struct chosen_build *chosen)
+{
+	struct arena *arena = chosen->arena;
+	int64_t instances = (int64_t)part->instances.times.count;
+	switch (part->kind) {
+	case PART_MACRO:
+		return arena_format(arena, "expands %s", quoted(arena, part->name));
+	case PART_HEADER:
+		return arena_format(arena, "parses %s",
+		                    *part->name == '/' || *part->name == '~'
+		                            ? scope_spelling(arena, chosen->build->root, part->name)
+		                            : quoted(arena, part->name));
+	case PART_INSTANCES:
+		return instances == 1 ? arena_format(arena, "instantiates %s",
+		                                     quoted(arena, part->instances.name))
+		                      : arena_format(arena, "instantiates %s in %s",
+		                                     quoted(arena, part->name),
+		                                     format_count(arena, instances, "way"));
+	case PART_FUNCTION:
+		return arena_format(arena, "compiles %s",
+		                    *part->name ? quoted(arena, part->name) : "a function");
+	case PART_CONSTANT:
+		return arena_format(arena, "evaluates %s",
+		                    *part->name ? quoted(arena, part->name) : "a constant");
+	case PART_TRYING:
+		return "tries templates, as overload resolution does";
+	default:
+		return "is parsed, and its constants evaluated";
+	}
+}
+
+const char *breakdown_in_words(const struct breakdown *breakdown, const struct chosen_build *chosen,
+                               int64_t functions)
+{
+	struct arena *arena = chosen->arena;
+	const struct part *part = breakdown->parts.items;
+	if (!part)
+		return NULL;
+	const char *words = part_in_words(part, chosen);
+	if (part->kind != PART_MACRO && 2 * breakdown->macros.time_us > breakdown->time_us)
+		words = arena_format(arena, "expands %s, which %s",
+		                     quoted(arena, breakdown->macros.name), words);
+	if (functions >= FUNCTIONS_WORTH_NAMING)
+		words = arena_format(arena, "%s, and needs %s", words,
+		                     format_count(arena, functions, "function"));
+	return words;
+}
+
+void breakdown_release(struct breakdown *breakdown)
+{
+	VEC_EACH(part, &breakdown->parts) {
+		MAP_RELEASE(&part->instances.times);
+		MAP_RELEASE(&part->lines.times);
+		MAP_RELEASE(&part->functions.times);
+	}
+	MAP_RELEASE(&breakdown->parts);
+	MAP_RELEASE(&breakdown->macros.times);
+	MAP_RELEASE(&breakdown->sharers.times);
+}

@@ -1,0 +1,49 @@
+/* What some charges went on, in parts that a programmer would name. */
+#pragma once
+
+#include "query/charged_unit.h"
+
+enum part_kind {
+	PART_PARSING, /* of the project's own lines; it has no name, and nor has the next */
+	PART_TRYING,  /* templates that were then not instantiated */
+	PART_MACRO,
+	PART_HEADER,    /* of a library */
+	PART_INSTANCES, /* of one template, with their members and all that they instantiate */
+	PART_FUNCTION,
+	PART_CONSTANT,
+};
+
+/* The largest of several things, by their time. */
+struct largest {
+	MAP(int64_t) times; /* by name */
+	const char *name;   /* NULL if there is none; it lasts as long as the breakdown */
+	int64_t time_us;
+};
+
+struct part {
+	enum part_kind kind;
+	const char *name;
+	int64_t time_us, backend_us;
+	struct largest instances;
+	struct largest lines;     /* as PATH:LINE */
+	struct largest functions; /* in the back end, by their templates */
+};
+
+/* Zeroed, it is empty. */
+struct breakdown {
+	MAP(struct part) parts;
+	int64_t time_us;
+	struct largest macros;
+	struct largest sharers; /* as PATH:LINE */
+	int64_t shared_us;
+	enum precision precision;
+};
+
+void breakdown_add(struct breakdown *breakdown, struct charged_unit *unit,
+                   const struct charge *charge);
+/* Puts the costliest part first. Afterwards nothing may be added. */
+void breakdown_sort(struct breakdown *breakdown);
+/* As "instantiates `std::regex` and 1,100 functions". It must be sorted. */
+const char *breakdown_in_words(const struct breakdown *breakdown, const struct chosen_build *chosen,
+                               int64_t functions);
+void breakdown_release(struct breakdown *breakdown);

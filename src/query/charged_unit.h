@@ -1,0 +1,27 @@
+/* One unit's charges, with their names, and with the lines that pay once some files are excluded.
+ */
+#pragma once
+
+#include "profile/line_costs.h"
+#include "query/chosen_build.h"
+#include "store/causes.h"
+
+/* Zeroed but for its first two members, it has no unit. Strings live in the build's arena. */
+struct charged_unit {
+	const struct chosen_build *chosen;
+	const text_list *excludes; /* patterns; may be NULL */
+
+	struct unit_causes stored;
+	excluded_files excluded;
+	MAP(const char *) names; /* by id in the store, for all units */
+	MAP(bool) is_excluded;   /* likewise */
+};
+
+/* In place of the one before. */
+void charged_unit_load(struct charged_unit *unit, int64_t unit_id);
+/* Of a name in the causes: its id in the store, and its text. Name 0 gives 0 and NULL. */
+int64_t charged_unit_name_id(const struct charged_unit *unit, uint32_t name);
+const char *charged_unit_name(struct charged_unit *unit, uint32_t name);
+/* All zeroes if no line pays. */
+struct place charged_unit_payer(const struct charged_unit *unit, const struct charge *charge);
+void charged_unit_release(struct charged_unit *unit);

@@ -1,0 +1,242 @@
+#include "toolchain/clang_collect.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "profile/declaring_files.h"
+#include "profile/include_dot.h"
+#include "toolchain/clang_trace.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+bool clang_has_temporary_output(const struct command_line *line)
+{
+	return line->goal == GOAL_LINK ||
+	       command_line_find(line, "-fno-integrated-as -no-integrated-as");
+}
+
+const char *clang_default_trace_path(const struct timing *timing, const struct source *source)
+{
+	const char *output = command_line_output_of(timing->line, timing->arena, source);
+	if (!output || text_starts(output, "/dev/") || clang_has_temporary_output(timing->line) ||
+	    command_line_find(timing->line, "-save-temps* --save-temps*"))
+		return NULL;
+	return path_resolve(timing->paths, path_with_extension(timing->arena, output, ".json"));
+}
+
+struct marked_trace {
+	struct clang_trace trace;
+	struct clang_marks marks;
+};
+
+/* The traces of one run. */
+struct collected {
+	struct timing *timing;
+	const struct outcome *outcome;
+	VEC(struct marked_trace) traces;
+	struct clang_marks *marks; /* by unit, on the invocation's clock */
+};
+
+static bool is_from_this_run(const struct collected *collected, const struct clang_trace *trace)
+{
+	int64_t offset_us = trace->facts.beginning_us - collected->outcome->start_us;
+	return !trace->facts.beginning_us ||
+	       (offset_us >= 0 && offset_us <= collected->outcome->wall_us);
+}
+
+/* Several compiler processes may have written one after another. */
+static bool read_traces(struct collected *collected, int fd, bool is_private, struct err *err)
+{
+	struct json_stream stream;
+	json_stream_init(&stream, json_read_fd, &fd);
+	while (json_peek(&stream) != EOF) {
+		struct marked_trace read = {0};
+		if (clang_trace_read_marked(&read.trace, &stream, collected->timing->paths,
+		                            &read.marks) &&
+		    (is_private || is_from_this_run(collected, &read.trace))) {
+			VEC_ADD(&collected->traces, read);
+		} else {
+			profile_release(&read.trace.profile);
+			clang_marks_release(&read.marks);
+		}
+	}
+	json_stream_release(&stream);
+	return !stream.failed || err_set(err, "Clang's trace is unreadable: %s", stream.err.text);
+}
+
+static bool starts_as_trace(int fd)
+{
+	char start[sizeof("{\"traceEvents\"")] = {0};
+	return pread(fd, start, sizeof(start) - 1, 0) > 0 && !strcmp(start, "{\"traceEvents\"");
+}
+
+static bool read_trace_file(struct collected *collected, const char *path, bool remove_it,
+                            struct err *err)
+{
+	struct stat status;
+	int fd = path && !stat(path, &status) && S_ISREG(status.st_mode)
+	                 ? open(path, O_RDONLY | O_CLOEXEC)
+	                 : -1;
+	bool is_trace = fd >= 0 && starts_as_trace(fd);
+	if (is_trace && remove_it)
+		unlink(path);
+	bool ok = !is_trace || read_traces(collected, fd, false, err);
+	file_close(&fd);
+	return ok;
+}
+
+static const char *own_trace_path(const struct timing *timing, const struct source *source,
+                                  const char *option)
+{
+	struct stat status;
+	const char *given = text_after(option, "-ftime-trace=");
+	const char *usual = clang_default_trace_path(timing, source);
+	if (!given)
+		return usual;
+	if (stat(given, &status) || !S_ISDIR(status.st_mode))
+		return timing->line->sources.count == 1 ? given : NULL;
+	return usual ? path_join(timing->arena, given, path_base(usual)) : NULL;
+}
+
+static bool gather_traces(struct collected *collected, struct err *err)
+{
+	struct timing *timing = collected->timing;
+	const char *own = command_line_find(timing->line, CLANG_OWN_TRACE);
+	const struct channel *channel = &timing->channels[CLANG_TRACE_CHANNEL];
+	text_list names = {0};
+	bool ok = true;
+	if (channel->path)
+		return read_traces(collected, channel_rewind(channel), true, err);
+	if (timing->scratch) {
+		file_list(timing->arena, timing->scratch, &names);
+		VEC_EACH(name, &names)
+			ok &= read_trace_file(collected,
+			                      path_join(timing->arena, timing->scratch, *name),
+			                      false, err);
+		VEC_RELEASE(&names);
+		return ok;
+	}
+	VEC_EACH(source, &timing->line->sources)
+		ok &= read_trace_file(collected,
+		                      own ? own_trace_path(timing, source, own)
+		                          : clang_default_trace_path(timing, source),
+		                      !own, err);
+	return ok;
+}
+
+/* Hand-written assembly never reaches the front end, unless it is preprocessed first. */
+static bool reaches_front_end(const struct source *source)
+{
+	return source->language != LANGUAGE_ASSEMBLY ||
+	       !text_among(path_extension(source->spelling), ".s .asm");
+}
+
+/* The unit that the `index`th of `count` results belongs to; NULL if they do not divide evenly. */
+static struct unit_timing *owner(const struct timing *timing, size_t index, size_t count)
+{
+	size_t owners = 0;
+	VEC_EACH(source, &timing->line->sources)
+		owners += reaches_front_end(source);
+	if (!owners || count % owners)
+		return NULL;
+	size_t wanted = index / (count / owners);
+	for (struct unit_timing *unit = timing->units;; unit++)
+		if (reaches_front_end(unit->source) && !wanted--)
+			return unit;
+}
+
+static int compare_beginnings(const void *a, const void *b)
+{
+	return compare_i64(((const struct marked_trace *)a)->trace.facts.beginning_us,
+	                   ((const struct marked_trace *)b)->trace.facts.beginning_us);
+}
+
+static void assign_trace(struct collected *collected, struct marked_trace *marked,
+                         struct unit_timing *unit)
+{
+	struct clang_trace *trace = &marked->trace;
+	struct clang_marks *marks = &collected->marks[unit - collected->timing->units];
+	bool on_clock = trace->facts.beginning_us && is_from_this_run(collected, trace);
+	int64_t offset_us = on_clock ? trace->facts.beginning_us - collected->outcome->start_us
+	                             : unit->active_us;
+	profile_absorb(&unit->profile, &trace->profile, offset_us);
+	unit->active_us += trace->duration_us;
+	VEC_EACH(mark, &marked->marks.list)
+		VEC_ADD(&marks->list,
+		        (struct clang_mark){mark->start_us + offset_us, mark->end_us + offset_us,
+		                            arena_text(&marks->arena, mark->text), mark->line});
+}
+
+static void assign_traces(struct collected *collected)
+{
+	VEC_SORT(&collected->traces, compare_beginnings);
+	for (size_t i = 0; i < collected->traces.count; i++) {
+		struct marked_trace *marked = &collected->traces.items[i];
+		struct unit_timing *unit = owner(collected->timing, i, collected->traces.count);
+		if (unit)
+			assign_trace(collected, marked, unit);
+		profile_release(&marked->trace.profile);
+		clang_marks_release(&marked->marks);
+	}
+}
+
+/* Clang's graph has no edge for -include, since no file holds that directive. */
+static void add_forced_includes(struct timing *timing, struct unit_timing *unit,
+                                const text_list *files)
+{
+	VEC_EACH(spelling, &timing->line->forced_includes) {
+		const char *path =
+		        file_exists(*spelling) ? path_resolve(timing->paths, *spelling) : NULL;
+		for (size_t i = 0; !path && i < files->count; i++)
+			path = path_ends(files->items[i], *spelling) ? files->items[i] : NULL;
+		if (path)
+			profile_add_include(&unit->profile, unit->path, path, 0);
+	}
+}
+
+static void assign_graphs(struct timing *timing)
+{
+	struct buf text = {0};
+	text_list graphs = {0};
+	const char *sysroot =
+	        timing->line->sysroot ? timing->line->sysroot : timing->compiler->sysroot;
+	channel_read(&timing->channels[CLANG_GRAPH_CHANNEL], &text);
+	for (const char *at = buf_text(&text); (at = include_dot_find(at)); at++)
+		VEC_ADD(&graphs, at);
+	for (size_t i = 0; i < graphs.count; i++) {
+		struct unit_timing *unit = owner(timing, i, graphs.count);
+		text_list files = {0};
+		if (!unit)
+			break;
+		include_dot_read(graphs.items[i],
+		                 &(struct dot_target){&unit->profile, timing->paths, unit->path,
+		                                      sysroot ? sysroot : "/", &files});
+		add_forced_includes(timing, unit, &files);
+		if (!files.count)
+			VEC_ADD(&files, unit->path);
+		declaring_files_infer(&unit->profile, &files);
+		VEC_RELEASE(&files);
+	}
+	VEC_RELEASE(&graphs);
+	buf_release(&text);
+}
+
+bool clang_collect(struct timing *timing, const struct outcome *outcome, struct err *err)
+{
+	struct collected collected = {.timing = timing, .outcome = outcome};
+	collected.marks =
+	        arena_array(timing->arena, timing->line->sources.count, sizeof(*collected.marks));
+	memset(collected.marks, 0, timing->line->sources.count * sizeof(*collected.marks));
+	bool ok = gather_traces(&collected, err);
+	assign_traces(&collected);
+	assign_graphs(timing);
+	for (size_t i = 0; i < timing->line->sources.count; i++)
+		clang_causes_add(&timing->units[i].profile, &collected.marks[i],
+		                 timing->units[i].path, timing->ownership);
+	if (ok && !collected.traces.count && command_line_find(timing->line, CLANG_OWN_TRACE))
+		ok = err_set(err,
+		             "the command has its own -ftime-trace, and that trace was not found");
+	VEC_RELEASE(&collected.traces);
+	return ok;
+}

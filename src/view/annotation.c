@@ -1,0 +1,137 @@
+#include "view/annotation.h"
+
+#include "view/lines.h"
+#include "view/rows.h"
+
+#include <inttypes.h>
+
+enum {
+	LINES_AROUND = 2,
+	TAB_WIDTH = 8,
+	LONGEST_LINE = 400
+};
+
+static const struct column columns[] = {{NULL, "self", COLUMN_TIME},
+                                        {NULL, "total", COLUMN_TIME},
+                                        {NULL, "line", COLUMN_COUNT},
+                                        {NULL, "source", COLUMN_CODE}};
+
+struct listing {
+	struct page *page;
+	const struct chosen_build *chosen;
+	const struct annotation *annotation;
+	int64_t least_us;
+	struct table table;
+	const struct rank_row *next, *end; /* the rows that are not yet listed */
+};
+
+static struct value blank(void)
+{
+	return value_shown_as(value_text(NULL), "");
+}
+
+static const char *without_tabs(struct arena *arena, const char *text)
+{
+	struct buf out = {0};
+	for (; *text && (out.length < LONGEST_LINE || (*text & 0xc0) == 0x80); text++) {
+		if (*text == '\t')
+			buf_repeat(&out, " ", TAB_WIDTH - out.length % TAB_WIDTH);
+		else
+			buf_add_char(&out, *text);
+	}
+	text = arena_text(arena, buf_text(&out));
+	buf_release(&out);
+	return text;
+}
+
+static void put_line(struct listing *listing, int64_t number)
+{
+	struct arena *arena = &listing->page->arena;
+	const struct source_file *source = &listing->annotation->source;
+	const struct rank_row *row =
+	        listing->next < listing->end && listing->next->line->number == number
+	                ? listing->next++
+	                : NULL;
+	const char *text = (size_t)number <= source->line_count
+	                           ? without_tabs(arena, source->lines[number - 1])
+	                           : "";
+	TABLE_PUT(&listing->table, columns, row ? value_integer(row->figures.self_us) : blank(),
+	          row && row->figures.total_us != row->figures.self_us
+	                  ? value_integer(row->figures.total_us)
+	                  : blank(),
+	          value_integer(number), value_text(text));
+	if (row && row->figures.self_us >= listing->least_us && row->figures.self_us)
+		TABLE_PUT(&listing->table, columns, blank(), blank(), blank(),
+		          value_text(arena_format(
+		                  arena, "%*s^ %s", (int)strspn(text, " "), "",
+		                  lines_explanation(arena, listing->chosen->build, row))));
+}
+
+/* Lines `first` to `end`, which is left out. */
+static void put_fold(struct listing *listing, int64_t first, int64_t end)
+{
+	int64_t self_us = 0;
+	if (end - first == 1)
+		put_line(listing, first);
+	if (end - first <= 1)
+		return;
+	while (listing->next < listing->end && listing->next->line->number < end)
+		self_us += listing->next++->figures.self_us;
+	TABLE_PUT(
+	        &listing->table, columns, self_us ? value_integer(self_us) : blank(), blank(),
+	        blank(),
+	        value_text(arena_format(&listing->page->arena, "... %s",
+	                                format_count(&listing->page->arena, end - first, "line"))));
+}
+
+static void list_source(struct listing *listing, bool folds)
+{
+	const rank_row_list *rows = &listing->annotation->ranking.rows;
+	int64_t last = (int64_t)listing->annotation->source.line_count;
+	int64_t number = 1;
+	bool has_totals = false;
+	VEC_EACH(row, rows) {
+		has_totals |= row->figures.total_us != row->figures.self_us;
+		if (!folds || row->figures.total_us < listing->least_us || row->line->number > last)
+			continue;
+		put_fold(listing, number, row->line->number - LINES_AROUND);
+		for (number = max_i64(number, row->line->number - LINES_AROUND);
+		     number <= min_i64(row->line->number + LINES_AROUND, last); number++)
+			put_line(listing, number);
+	}
+	for (; !folds && number <= last; number++)
+		put_line(listing, number);
+	put_fold(listing, number, last + 1);
+	if (!has_totals)
+		table_set_heading(&listing->table, "total", NULL);
+}
+
+void annotation_view_add(struct page *page, const struct chosen_build *chosen,
+                         const struct annotation *annotation, double least_share)
+{
+	struct arena *arena = &page->arena;
+	const struct ranking *ranking = &annotation->ranking;
+	struct listing listing = {page, chosen, annotation,
+	                          (int64_t)(least_share * (double)annotation->self_us),
+	                          .next = ranking->rows.items};
+	listing.end = listing.next ? listing.next + ranking->rows.count : NULL;
+	double share = (double)annotation->self_us / (double)max_i64(ranking->work_us, 1);
+	bool shows_source = page_is_for_people(page) && annotation->source.state == SOURCE_SAME;
+	rows_introduce_build(page, chosen);
+	page_field(page, "file", value_text(annotation->path));
+	page_field(page, "self_us", value_integer(annotation->self_us));
+	page_field(page, "share", value_real(share));
+	page_field(page, "is_unchanged", value_boolean(annotation->source.state == SOURCE_SAME));
+	page_line(page, STYLE_PLAIN, "The lines of %s cause %s: %s of the build.",
+	          annotation->short_path, format_time(arena, annotation->self_us),
+	          format_share(arena, share));
+	page_gap(page);
+	listing.table =
+	        shows_source ? TABLE_OF(columns) : lines_table(arena, chosen->build, ranking);
+	if (shows_source)
+		list_source(&listing, least_share > 0);
+	page_table(page, "rows", &listing.table);
+	page_gap(page);
+	lines_add_findings(page, chosen->build, ranking, listing.least_us);
+	page_notes(page, &annotation->notes);
+}

@@ -1,0 +1,97 @@
+#include "view/lines.h"
+
+#include "query/scope.h"
+
+#define SHARE_WORTH_SAYING 0.2
+#define NEARLY_ALL 0.8
+
+const char *lines_explanation(struct arena *arena, const struct build *build,
+                              const struct rank_row *row)
+{
+	const struct line_facts *line = row->line;
+	double shared = (double)line->shared_us / (double)max_i64(row->figures.self_us, 1);
+	if (!line->shared_with || shared < SHARE_WORTH_SAYING)
+		return line->cause;
+	const char *other = scope_relative(build, line->shared_with);
+	return shared < NEARLY_ALL
+	               ? arena_format(arena, "%s; %.0f%% is shared with %s and would move there",
+	                              line->cause, 100 * shared, other)
+	               : arena_format(arena,
+	                              "%s; shared with %s, so removing it would only move the cost",
+	                              line->cause, other);
+}
+
+struct table lines_table(struct arena *arena, const struct build *build,
+                         const struct ranking *ranking)
+{
+	static const struct column columns[] = {
+	        {"kind", NULL, COLUMN_PLAIN},          {"name", NULL, COLUMN_PLAIN},
+	        {"file", NULL, COLUMN_PATH},           {"line", NULL, COLUMN_COUNT},
+	        {"self_us", "self", COLUMN_TIME},      {"total_us", "total", COLUMN_TIME},
+	        {"share", "share", COLUMN_SHARE},      {"wall_share_us", "wall", COLUMN_TIME},
+	        {"frontend_us", "front", COLUMN_TIME}, {"backend_us", "back", COLUMN_TIME},
+	        {"tus", "TUs", COLUMN_COUNT},          {"cpu_us", NULL, COLUMN_TIME},
+	        {"shared_us", NULL, COLUMN_TIME},      {"shared_with", NULL, COLUMN_PLAIN},
+	        {"precision", NULL, COLUMN_PLAIN},     BASIS_COLUMN,
+	        {NULL, "line", COLUMN_PATH},           {"text", "source", COLUMN_SOURCE},
+	        {"cause", "cause", COLUMN_REMARK}};
+	struct table table = TABLE_OF(columns);
+	bool has_totals = false;
+	bool has_wall_shares = false;
+	VEC_EACH(row, &ranking->rows) {
+		const struct total *f = &row->figures;
+		const struct line_facts *line = row->line;
+		has_totals |= f->total_us != f->self_us;
+		has_wall_shares |= f->wall_share_us != 0;
+		TABLE_PUT(&table, columns, value_text(kind_names[KIND_LINE]), value_text(row->name),
+		          value_text(line->file), value_if(line->file, line->number),
+		          value_integer(f->self_us), value_integer(f->total_us),
+		          value_real(row->share), value_integer(f->wall_share_us),
+		          value_if(line->file, f->self_us - f->later_us),
+		          value_if(line->file, f->later_us), value_integer(f->units),
+		          value_if_known(f->cpu_us), value_integer(line->shared_us),
+		          value_text(line->shared_with),
+		          value_text(precision_names[line->precision]),
+		          value_basis(line->precision == PRECISION_DECLARATION ? BASIS_INFERRED
+		                                                               : f->basis),
+		          value_text(row->short_name),
+		          value_shown_as(value_text(line->text), line->text ? NULL : ""),
+		          value_text(line->file ? lines_explanation(arena, build, row)
+		                                : "start-up, and what no line of the project was "
+		                                  "seen to cause"));
+	}
+	if (!has_totals)
+		table_set_heading(&table, "total_us", NULL);
+	if (!has_wall_shares)
+		table_drop(&table, "wall_share_us");
+	return table;
+}
+
+void lines_add_findings(struct page *page, const struct build *build, const struct ranking *ranking,
+                        int64_t least_us)
+{
+	struct arena *arena = &page->arena;
+	VEC_EACH(row, &ranking->rows) {
+		const struct total *f = &row->figures;
+		if (!row->line->file || row->line->source->state == SOURCE_CHANGED ||
+		    f->total_us < least_us)
+			continue;
+		const char *inside = f->total_us == f->self_us
+		                             ? ""
+		                             : arena_format(arena, ", and %s with the lines inside",
+		                                            format_time(arena, f->total_us));
+		page_finding(
+		        page,
+		        (struct line_finding){
+		                "costly-line", "A line that takes long to compile",
+		                row->line->source->path, row->line->number,
+		                arena_format(
+		                        arena, "%s (%s of the build) in %s%s: %s",
+		                        format_time(arena, f->self_us),
+		                        format_share(arena,
+		                                     (double)f->self_us /
+		                                             (double)max_i64(ranking->work_us, 1)),
+		                        format_count(arena, f->units, "TU"), inside,
+		                        lines_explanation(arena, build, row))});
+	}
+}

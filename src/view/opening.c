@@ -1,0 +1,211 @@
+#include "view/opening.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "profile/cxx_name.h"
+#include "profile/entry_name.h"
+#include "profile/usual_name.h"
+#include "query/scope.h"
+#include "query/short_paths.h"
+
+#include <inttypes.h>
+
+enum {
+	NAME_IN_A_SENTENCE = 60,
+	STEPS_IN_A_SENTENCE = 2
+};
+
+#define WORTH_A_CLAUSE 0.1
+
+static double fraction(int64_t part, int64_t whole)
+{
+	return (double)part / (double)max_i64(whole, 1);
+}
+
+static const char *quoted(struct arena *arena, const char *name)
+{
+	struct buf text = {0};
+	cxx_name_shorten(&text, usual_name(arena, name), NAME_IN_A_SENTENCE);
+	name = arena_format(arena, "`%s`", buf_text(&text));
+	buf_release(&text);
+	return name;
+}
+
+/* The instantiations of one template, among the children of one row, are one culprit. */
+struct culprit {
+	const char *name;
+	const struct call *largest;
+	int64_t total_us, count;
+};
+
+static struct culprit find_culprit(const struct drill_view *view, size_t parent)
+{
+	MAP(struct culprit) culprits = {0};
+	struct culprit found = {0};
+	struct buf key = {0};
+	VEC_EACH(row, &view->drill->tree) {
+		if (row->parent != parent)
+			continue;
+		bool is_grouped =
+		        row->kind == KIND_INSTANTIATION && view->entry->kind != KIND_TEMPLATE;
+		buf_truncate(&key, 0);
+		buf_add_char(&key, (char)('a' + row->kind));
+		entry_name_add(&key, is_grouped ? KIND_TEMPLATE : row->kind, row->name);
+		struct culprit *culprit = MAP_AT_TEXT(&culprits, key.data);
+		culprit->total_us += row->total_us;
+		culprit->count++;
+		if (!culprit->largest || row->total_us > culprit->largest->total_us)
+			culprit->largest = row;
+		if (culprit->total_us > found.total_us) {
+			found = *culprit;
+			found.name = arena_text(&view->page->arena, key.data + 1);
+		}
+	}
+	MAP_RELEASE(&culprits);
+	buf_release(&key);
+	return found;
+}
+
+static void add_from_tree(const struct drill_view *view, struct buf *sentence)
+{
+	static const char *const doings[KIND_COUNT] = {
+	        [KIND_HEADER] = "parsing",       [KIND_INSTANTIATION] = "instantiating",
+	        [KIND_TEMPLATE] = "trying",      [KIND_FUNCTION] = "compiling",
+	        [KIND_CONSTEVAL] = "evaluating", [KIND_PASS] = "the pass"};
+	struct arena *arena = &view->page->arena;
+	int64_t whole_us = view->drill->read_us;
+	size_t parent = 0;
+	for (int step = 0; step < STEPS_IN_A_SENTENCE; step++) {
+		struct culprit culprit = find_culprit(view, parent);
+		const struct call *row = culprit.largest;
+		if (!row)
+			break;
+		buf_format(sentence, "; %.0f%% of that is ",
+		           100 * fraction(culprit.total_us, whole_us));
+		if (culprit.count > 1) {
+			buf_format(sentence, "%" PRId64 " instantiations of %s", culprit.count,
+			           quoted(arena, culprit.name));
+			break;
+		}
+		buf_format(sentence, "%s %s", doings[row->kind] ? doings[row->kind] : "in",
+		           quoted(arena, ranking_is_of_paths(row->kind)
+		                                 ? short_path(&view->drill->paths, row->name)
+		                                 : row->name));
+		whole_us = row->total_us;
+		parent = call_tree_place(&view->drill->tree, row);
+	}
+}
+
+static const char *part_phrase(const struct drill_view *view, const struct part *part)
+{
+	static const char *const doings[] = {
+	        [PART_PARSING] = "parsing",    [PART_TRYING] = "trying templates",
+	        [PART_MACRO] = "expanding",    [PART_HEADER] = "parsing",
+	        [PART_FUNCTION] = "compiling", [PART_CONSTANT] = "evaluating"};
+	struct arena *arena = &view->page->arena;
+	size_t count = part->instances.times.count;
+	if (part->kind == PART_INSTANCES && count > 1)
+		return arena_format(arena, "%s%zu instantiations of %s",
+		                    view->drill->basis == BASIS_SAMPLED ? "at least " : "", count,
+		                    quoted(arena, part->name));
+	if (part->kind == PART_INSTANCES)
+		return arena_format(arena, "instantiating %s", quoted(arena, part->instances.name));
+	if (!*part->name)
+		return part->kind == PART_CONSTANT   ? "evaluating constants"
+		       : part->kind == PART_FUNCTION ? "compiling"
+		                                     : doings[part->kind];
+	return arena_format(
+	        arena, "%s %s", doings[part->kind],
+	        quoted(arena, part->kind == PART_HEADER ? path_base(part->name) : part->name));
+}
+
+/* In the TU's own source, a line's number is enough. */
+static const char *place_phrase(const struct drill_view *view, const struct part *part)
+{
+	struct arena *arena = &view->page->arena;
+	const char *number = text_after(part->lines.name, view->entry->row.name);
+	const char *place = number && *number == ':'
+	                            ? arena_format(arena, "line %s", number + 1)
+	                            : scope_relative(view->build, part->lines.name);
+	int64_t others = (int64_t)part->lines.times.count - 1;
+	return others ? arena_format(arena, "%s and %s", place,
+	                             format_count(arena, others, "other"))
+	              : place;
+}
+
+static void add_from_parts(const struct drill_view *view, struct buf *sentence)
+{
+	const struct part *part = view->drill->breakdown.parts.items;
+	struct arena *arena = &view->page->arena;
+	buf_format(sentence, "; %.0f%% of that is %s",
+	           100 * fraction(part->time_us, view->drill->read_us), part_phrase(view, part));
+	if (view->entry->kind != KIND_LINE)
+		buf_format(sentence, "%s %s",
+		           part->kind == PART_INSTANCES ? ", asked for at"
+		           : part->kind == PART_HEADER  ? ", included at"
+		                                        : " at",
+		           place_phrase(view, part));
+	if (part->kind == PART_FUNCTION ||
+	    fraction(part->backend_us, part->time_us) < WORTH_A_CLAUSE)
+		return;
+	if (fraction(part->functions.time_us, part->time_us) >= WORTH_A_CLAUSE)
+		buf_format(sentence, "; %.0f%% of that is optimising and emitting %s",
+		           100 * fraction(part->functions.time_us, part->time_us),
+		           quoted(arena, part->functions.name));
+	else
+		buf_format(
+		        sentence,
+		        "; %.0f%% of that is optimising and emitting the functions that it needs",
+		        100 * fraction(part->backend_us, part->time_us));
+}
+
+void opening_add_sentence(const struct drill_view *view)
+{
+	const struct rank_row *entry = &view->entry->row;
+	struct arena *arena = &view->page->arena;
+	struct buf sentence = {0};
+	buf_format(&sentence, "%s is %s of the build (%s)", quoted(arena, entry->short_name),
+	           format_share(arena, entry->share),
+	           format_time(arena, view->entry->kind == KIND_LINE ? entry->figures.self_us
+	                                                             : entry->figures.total_us));
+	if (view->drill->breakdown.parts.count)
+		add_from_parts(view, &sentence);
+	else
+		add_from_tree(view, &sentence);
+	page_line(view->page, STYLE_PLAIN, "%s.", sentence.data);
+	buf_release(&sentence);
+}
+
+void opening_add_parts(const struct drill_view *view)
+{
+	static const char *const kinds[] = {
+	        [PART_PARSING] = "parsing",    [PART_TRYING] = "substitution",
+	        [PART_MACRO] = "macro",        [PART_HEADER] = "header",
+	        [PART_INSTANCES] = "template", [PART_FUNCTION] = "function",
+	        [PART_CONSTANT] = "consteval"};
+	static const struct column columns[] = {{"kind", NULL, COLUMN_PLAIN},
+	                                        {"name", NULL, COLUMN_PLAIN},
+	                                        {"total_us", "total", COLUMN_TIME},
+	                                        {"backend_us", "back", COLUMN_TIME},
+	                                        {"parent_share", "of it", COLUMN_SHARE},
+	                                        {"instances", NULL, COLUMN_COUNT},
+	                                        BASIS_COLUMN,
+	                                        {NULL, "goes on", COLUMN_PROSE}};
+	const struct breakdown *breakdown = &view->drill->breakdown;
+	struct table table = TABLE_OF(columns);
+	for (size_t i = 0; i < breakdown->parts.count && (!view->limit || i < view->limit); i++) {
+		const struct part *part = &breakdown->parts.items[i];
+		double share = fraction(part->time_us, view->drill->read_us);
+		if (share >= view->least_share)
+			TABLE_PUT(&table, columns, value_text(kinds[part->kind]),
+			          value_text(*part->name ? part->name : NULL),
+			          value_integer(part->time_us), value_integer(part->backend_us),
+			          value_real(share), value_count(part->instances.times.count),
+			          value_basis(breakdown->precision == PRECISION_DECLARATION
+			                              ? BASIS_INFERRED
+			                              : view->drill->basis),
+			          value_text(part_phrase(view, part)));
+	}
+	page_table(view->page, "parts", &table);
+	page_gap(view->page);
+}

@@ -1,16 +1,13 @@
 #include "query/drill.h"
 
-#include "base/path.h"
 #include "base/text.h"
+#include "query/includers.h"
 #include "query/scope.h"
 #include "query/short_paths.h"
 
-#include <inttypes.h>
-
 enum {
 	MOST_UNITS = 100,
-	MOST_FRAMES = 2000000,
-	CHAIN_MARK = 1 /* ends each line and path of a chain, until the paths can be shortened */
+	MOST_FRAMES = 2000000
 };
 
 /* What is known of a frame while its children are read. */
@@ -80,8 +77,7 @@ static void note_inclusion(struct driller *driller, const struct frame *frame)
 			continue;
 		caller.file = caller.name;
 		caller.line = opened_unit_line(driller->opened, caller.name, next->name);
-		buf_format(&chain, "%" PRId64 "%c%s%c", caller.line, CHAIN_MARK, caller.name,
-		           CHAIN_MARK);
+		includers_extend_chain(&chain, caller.name, caller.line);
 		if (next != frame)
 			caller = (struct call){.kind = KIND_HEADER, .name = next->name};
 	}
@@ -239,46 +235,6 @@ static void read_unit(struct driller *driller, struct opened_unit *opened,
 	intern_release(&driller->counted);
 }
 
-/* Spans show only the #include that came first, and only if the header took some time. */
-static void add_other_includers(struct driller *driller, size_t most_units)
-{
-	unit_facts_list units = {0};
-	call_tree *callers = &driller->drill->callers;
-	call_tree all = {0};
-	int64_t name_id = driller->entry->row.figures.name_id;
-	store_units_including(driller->store, driller->arena, driller->build->id, name_id, &units);
-	for (size_t i = 0; i < units.count && i < most_units; i++) {
-		stored_include_list includes = {0};
-		driller->unit = &units.items[i];
-		store_list_includes(driller->store, driller->unit->id, &includes);
-		VEC_EACH(edge, &includes) {
-			if (edge->included_id != name_id)
-				continue;
-			const char *includer =
-			        store_name(driller->store, driller->arena, edge->includer_id);
-			struct call row = {.kind = text_equal(includer, driller->unit->source)
-			                                   ? KIND_TU
-			                                   : KIND_HEADER,
-			                   .name = includer,
-			                   .file = includer,
-			                   .line = edge->line};
-			add_to(driller, &all, row, &(struct frame){0});
-		}
-		VEC_RELEASE(&includes);
-	}
-	VEC_EACH(row, &all) {
-		struct call *caller = call_tree_at(callers, driller->arena,
-		                                   (struct call){.kind = row->kind,
-		                                                 .name = row->name,
-		                                                 .file = row->file,
-		                                                 .line = row->line});
-		caller->units = max_i64(caller->units, row->units);
-		caller->count = max_i64(caller->count, row->count);
-	}
-	MAP_RELEASE(&all);
-	VEC_RELEASE(&units);
-}
-
 static bool is_charge_of(struct charged_unit *unit, const struct charge *charge,
                          const struct entry *entry)
 {
@@ -316,32 +272,6 @@ static int compare_occurrences(const void *a, const void *b)
 	                   ((const struct occurrence *)b)->start_us);
 }
 
-static void name_chains(struct drill *drill, struct arena *arena)
-{
-	static const char marks[] = {CHAIN_MARK, '\0'};
-	text_list paths = {0};
-	struct buf text = {0};
-	for (int pass = 0; pass < 2; pass++) {
-		VEC_EACH(chain, &drill->chains) {
-			char *rest = arena_text(arena, chain->name);
-			buf_truncate(&text, 0);
-			for (const char *line, *path;
-			     (line = strsep(&rest, marks)) && (path = strsep(&rest, marks));) {
-				if (!pass)
-					VEC_ADD(&paths, path);
-				else
-					buf_format(&text, *line == '0' ? "%s%s" : "%s%s:%s",
-					           text.length ? " > " : "",
-					           short_path(&paths, path), line);
-			}
-			chain->name = pass ? arena_text(arena, buf_text(&text)) : chain->name;
-		}
-		short_paths_prepare(&paths);
-	}
-	VEC_RELEASE(&paths);
-	buf_release(&text);
-}
-
 static void finish(struct drill *drill)
 {
 	const call_tree *lists[] = {&drill->tree, &drill->callers, &drill->triggers};
@@ -364,7 +294,7 @@ static void finish(struct drill *drill)
 
 static void driller_finish(struct driller *driller)
 {
-	name_chains(driller->drill, driller->arena);
+	includers_name_chains(&driller->drill->chains, driller->arena);
 	finish(driller->drill);
 	intern_release(&driller->counted);
 	VEC_RELEASE(&driller->stack);
@@ -402,7 +332,7 @@ bool drill_make(struct drill *drill, const struct chosen_build *chosen, const st
 		opened_unit_release(&opened);
 	}
 	if (entry->kind == KIND_HEADER)
-		add_other_includers(&driller, most_units);
+		includers_add_all(&drill->callers, chosen, entry->row.figures.name_id, most_units);
 	if (lookup_is_unit(entry) || entry->kind == KIND_LINE)
 		break_down(drill, chosen, entry);
 	driller_finish(&driller);

@@ -35,7 +35,7 @@ unsigned needs(unsigned x) {
 unsigned first(unsigned x) { return lib::twice<int>(x, &x); }
 unsigned second(unsigned x) { return lib::twice<int>(x, &x) + inlined(x, &x); }
 """
-OWN = "// A function whose body every user compiles.\n__attribute__((noinline)) inline " + heavy_function("inlined", 300)
+OWN = "// Every user compiles this body.\n__attribute__((noinline)) inline " + heavy_function("inlined", 300)
 
 
 @pytest.fixture(scope="module", params=COMPILERS)
@@ -151,7 +151,7 @@ def test_the_c_api_has_lines(planted):
 def test_lines_survive_a_copy_and_no_source_text_is_stored(planted):
     planted.btprof("export", "db", "-o", "../copy.db")
     assert planted.rows("line", "--db", "../copy.db") == planted.rows("line")
-    assert b"every user compiles" not in (planted.top / "copy.db").read_bytes()
+    assert b"user compiles this" not in (planted.top / "copy.db").read_bytes()
     assert b"lib::deep<int>()" not in (planted.top / "copy.db").read_bytes()
 
 
@@ -186,7 +186,7 @@ def test_a_function_that_a_macro_declares_is_charged_to_its_use(ws, compiler):
 @pytest.mark.parametrize("compiler", GCCS)
 def test_need_passes_through_virtual_functions_and_static_initialisers(ws, compiler):
     ws.write({"base.h": "struct base { virtual unsigned run(unsigned, const unsigned *) = 0; };\n"
-                           f"template <class T> struct derived : base {{ {heavy_function('run', 300)} }};\n",
+                        f"template <class T> struct derived : base {{ {heavy_function('run', 300)} }};\n",
               "a.cpp": '#include "base.h"\nint before;\nbase *made = new derived<int>;\nint after;\n'})
     ws.btprof(compiler, "-O1", "-c", "a.cpp")
     assert lines(ws)["a.cpp:3"]["backend_us"] and "`derived<int>`" in lines(ws)["a.cpp:3"]["cause"]
@@ -256,13 +256,15 @@ def findings(ws):
 
 
 def test_vim_opens_each_diagnostic_at_its_line(findings):
-    expected = [[row["file"].split("/")[-1], row["line"]] for row in findings.json("top", "line")["rows"] if row["file"]]
+    rows = findings.json("top", "line")["rows"]
+    expected = [[row["file"].split("/")[-1], row["line"]] for row in rows if row["file"]]
     findings.write({"notes": findings.btprof("top", "line", "--format", "diagnostics").stdout})
     findings.run("vim", "-u", "NONE", "-es", "-c", "cgetfile notes", "-c",
                  "call writefile([json_encode(map(getqflist(), '[bufname(v:val.bufnr), v:val.lnum]'))], 'list')",
                  "-c", "qa!")
     assert json.loads((findings.dir / "list").read_text()) == expected and ["a b{c}[d]%.c", 2] in expected
-    assert re.search(r"^[uvw]\.c:1: note: Drop", findings.btprof("advise", "-n0", "--format", "diagnostics").stdout, re.M)
+    advice = findings.btprof("advise", "-n0", "--format", "diagnostics").stdout
+    assert re.search(r"^[uvw]\.c:1: note: Drop", advice, re.M)
     assert "is for --by line" in findings.btprof("top", "--format", "sarif", status=2).stderr
     findings.btprof("summary", "--format", "diagnostics", status=2)
 

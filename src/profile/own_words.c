@@ -130,6 +130,14 @@ static void note_declaring_macro(struct scan *scan, const char *end)
 	buf_release(&joined);
 }
 
+/* An explicit instantiation or specialisation is none. */
+static bool starts_template(const struct source_word *word)
+{
+	const char *after = text_after(word->at, "template");
+	after = after ? text_after(after + strspn(after, BLANKS), "<") : NULL;
+	return after && after[strspn(after, BLANKS)] != '>';
+}
+
 static void read_word(struct scan *scan)
 {
 	const struct source_word *word = &scan->word;
@@ -142,8 +150,7 @@ static void read_word(struct scan *scan)
 	}
 	if (has_ended && word->depth <= scan->template_depth)
 		scan->template_depth = OUTSIDE;
-	if (scan->template_depth == OUTSIDE && text_starts(word->at, "template") &&
-	    word->at[strlen("template") + strspn(word->at + strlen("template"), BLANKS)] == '<')
+	if (scan->template_depth == OUTSIDE && starts_template(word))
 		scan->template_depth = word->depth;
 	if (scan->template_depth != OUTSIDE || !word->length)
 		return;

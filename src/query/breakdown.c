@@ -1,6 +1,7 @@
 #include "query/breakdown.h"
 
 #include "base/format.h"
+#include "base/text.h"
 #include "profile/cxx_name.h"
 #include "profile/usual_name.h"
 #include "query/scope.h"
@@ -9,6 +10,8 @@ enum {
 	NAME_IN_WORDS = 50,
 	FUNCTIONS_WORTH_NAMING = 5
 };
+
+#define MOST_OF_IT 0.8
 
 static void add_time(struct largest *largest, const char *name, int64_t time_us)
 {
@@ -51,19 +54,32 @@ static struct part *part_of_instances(struct breakdown *breakdown, const char *a
 	cxx_name_instance(&instance, asked);
 	cxx_name_template(&general, buf_text(&instance));
 	struct part *part = part_at(breakdown, PART_INSTANCES, buf_text(&general));
+	add_time(&part->requests, asked, time_us);
 	add_time(&part->instances, buf_text(&instance), time_us);
 	buf_release(&instance);
 	buf_release(&general);
 	return part;
 }
 
+/* The file that the payer includes, if the charge was in or below it; else 0. */
+static uint32_t excluded_header(const struct charged_unit *unit, const struct charge *charge,
+                                struct place payer)
+{
+	uint32_t file = 0;
+	for (struct place place = causes_place_of(&unit->stored.causes, charge->place);
+	     place.file && place.file != payer.file;
+	     place = causes_place_of(&unit->stored.causes, place.includer))
+		file = place.file;
+	return file;
+}
+
 static struct part *part_of(struct breakdown *breakdown, struct charged_unit *unit,
                             const struct charge *charge, struct place payer)
 {
 	const char *subject = charged_unit_name(unit, charge->subject);
-	struct place place = causes_place_of(&unit->stored.causes, charge->place);
-	if (charge->work != WORK_COMPILE && place.file != payer.file) /* which is excluded */
-		return part_at(breakdown, PART_HEADER, charged_unit_name(unit, place.file));
+	uint32_t excluded = charge->work == WORK_COMPILE ? 0 : excluded_header(unit, charge, payer);
+	if (excluded)
+		return part_at(breakdown, PART_HEADER, charged_unit_name(unit, excluded));
 	if (charge->work == WORK_EVALUATE && !charge->asked)
 		return part_at(breakdown, PART_CONSTANT, subject);
 	if (charge->work != WORK_COMPILE && charge->work != WORK_EVALUATE && subject)
@@ -123,6 +139,30 @@ void breakdown_sort(struct breakdown *breakdown)
 	VEC_SORT(&breakdown->parts, compare_parts);
 }
 
+/* Such a one says no more than its class does. */
+static bool is_plain_constructor(const char *name)
+{
+	struct buf general = {0};
+	cxx_name_template(&general, name);
+	char *last = strrchr(buf_text(&general), ':');
+	bool is = last && last > general.data && !text_ends(name, ">");
+	if (is) {
+		last[-1] = '\0';
+		is = text_ends(general.data, last + 1);
+	}
+	buf_release(&general);
+	return is;
+}
+
+const char *breakdown_chief_instance(const struct part *part)
+{
+	double least_us = MOST_OF_IT * (double)part->time_us;
+	if ((double)part->requests.time_us >= least_us &&
+	    !is_plain_constructor(part->requests.name))
+		return part->requests.name;
+	return (double)part->instances.time_us >= least_us ? part->instances.name : NULL;
+}
+
 static const char *quoted(struct arena *arena, const char *name)
 {
 	struct buf text = {0};
@@ -145,11 +185,12 @@ static const char *part_in_words(const struct part *part, const struct chosen_bu
 		                            ? scope_spelling(arena, chosen->build->root, part->name)
 		                            : quoted(arena, part->name));
 	case PART_INSTANCES:
-		return instances == 1 ? arena_format(arena, "instantiates %s",
-		                                     quoted(arena, part->instances.name))
-		                      : arena_format(arena, "instantiates %s in %s",
-		                                     quoted(arena, part->name),
-		                                     format_count(arena, instances, "way"));
+		return breakdown_chief_instance(part)
+		               ? arena_format(arena, "instantiates %s",
+		                              quoted(arena, breakdown_chief_instance(part)))
+		               : arena_format(arena, "instantiates %s in %s",
+		                              quoted(arena, part->name),
+		                              format_count(arena, instances, "way"));
 	case PART_FUNCTION:
 		return arena_format(arena, "compiles %s",
 		                    *part->name ? quoted(arena, part->name) : "a function");
@@ -184,6 +225,7 @@ void breakdown_release(struct breakdown *breakdown)
 {
 	VEC_EACH(part, &breakdown->parts) {
 		MAP_RELEASE(&part->instances.times);
+		MAP_RELEASE(&part->requests.times);
 		MAP_RELEASE(&part->lines.times);
 		MAP_RELEASE(&part->functions.times);
 	}

@@ -25,6 +25,7 @@ struct part {
 	const char *name;
 	int64_t time_us, backend_us;
 	struct largest instances;
+	struct largest requests;  /* the outermost instantiations, which may be of their members */
 	struct largest lines;     /* as PATH:LINE */
 	struct largest functions; /* in the back end, by their templates */
 };
@@ -43,6 +44,8 @@ void breakdown_add(struct breakdown *breakdown, struct charged_unit *unit,
                    const struct charge *charge);
 /* Puts the costliest part first. Afterwards nothing may be added. */
 void breakdown_sort(struct breakdown *breakdown);
+/* The one instance or member that is most of such a part; NULL if none is. */
+const char *breakdown_chief_instance(const struct part *part);
 /* As "instantiates `std::regex` and 1,100 functions". It must be sorted. */
 const char *breakdown_in_words(const struct breakdown *breakdown, const struct chosen_build *chosen,
                                int64_t functions);

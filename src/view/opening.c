@@ -104,12 +104,13 @@ static const char *part_phrase(const struct drill_view *view, const struct part 
 	        [PART_FUNCTION] = "compiling", [PART_CONSTANT] = "evaluating"};
 	struct arena *arena = &view->page->arena;
 	size_t count = part->instances.times.count;
-	if (part->kind == PART_INSTANCES && count > 1)
+	if (part->kind == PART_INSTANCES && !breakdown_chief_instance(part))
 		return arena_format(arena, "%s%zu instantiations of %s",
 		                    view->drill->basis == BASIS_SAMPLED ? "at least " : "", count,
 		                    quoted(arena, part->name));
 	if (part->kind == PART_INSTANCES)
-		return arena_format(arena, "instantiating %s", quoted(arena, part->instances.name));
+		return arena_format(arena, "instantiating %s",
+		                    quoted(arena, breakdown_chief_instance(part)));
 	if (!*part->name)
 		return part->kind == PART_CONSTANT   ? "evaluating constants"
 		       : part->kind == PART_FUNCTION ? "compiling"
@@ -128,9 +129,10 @@ static const char *place_phrase(const struct drill_view *view, const struct part
 	                            ? arena_format(arena, "line %s", number + 1)
 	                            : scope_relative(view->build, part->lines.name);
 	int64_t others = (int64_t)part->lines.times.count - 1;
-	return others ? arena_format(arena, "%s and %s", place,
-	                             format_count(arena, others, "other"))
-	              : place;
+	return fraction(part->lines.time_us, part->time_us) < 1 - WORTH_A_CLAUSE
+	               ? arena_format(arena, "%s and %s", place,
+	                              format_count(arena, others, "other"))
+	               : place;
 }
 
 static void add_from_parts(const struct drill_view *view, struct buf *sentence)

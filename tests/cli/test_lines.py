@@ -173,6 +173,22 @@ def test_the_outermost_macro_is_named(ws, compiler):
     assert "expanding `OUTER` at line 5" in ws.btprof("show", "m.c").stdout
 
 
+@pytest.mark.parametrize("compiler", [*GCCS, *map(c_driver, GCCS)])
+def test_directives_are_charged_to_their_own_lines(ws, compiler):
+    defines = "".join(f"#define M{i} ({i} + 1)\n" for i in range(50000))
+    ws.write({"m.h": "/* A licence. */\n\n" + defines, "a.c": 'int before;\n#include "m.h"\n\nint after;\n'})
+    ws.btprof(compiler, "-c", "a.c")
+    charged = {row["line"] for name, row in lines(ws).items() if name.startswith("m.h")}
+    assert charged and not charged & {1, 2} and "a.c:3" not in lines(ws)
+
+
+@pytest.mark.parametrize("compiler", map(c_driver, GCCS))
+def test_a_macro_does_not_get_the_rest_of_its_line(ws, compiler):
+    ws.write({"a.c": "#define API static\nAPI " + heavy_function("f", 3000).replace("\n", " ")})
+    ws.btprof(compiler, "-fsyntax-only", "a.c")
+    assert lines(ws)["a.c:2"]["cause"].startswith("is parsed")
+
+
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_a_function_that_a_macro_declares_is_charged_to_its_use(ws, compiler):
     body = heavy_function("f", 300).split("{", 1)[1]
@@ -189,8 +205,8 @@ def test_need_passes_through_virtual_functions_and_static_initialisers(ws, compi
                         f"template <class T> struct derived : base {{ {heavy_function('run', 300)} }};\n",
               "a.cpp": '#include "base.h"\nint before;\nbase *made = new derived<int>;\nint after;\n'})
     ws.btprof(compiler, "-O1", "-c", "a.cpp")
-    assert lines(ws)["a.cpp:3"]["backend_us"] and "`derived<int>`" in lines(ws)["a.cpp:3"]["cause"]
-    assert not [name for name, row in lines(ws).items() if name.startswith("base.h") and row["backend_us"]]
+    assert lines(ws)["a.cpp:3"]["backend_us"] and "`derived<int>" in lines(ws)["a.cpp:3"]["cause"]
+    assert not lines(ws).get("base.h:2", {}).get("backend_us")
 
 
 @pytest.mark.parametrize("compiler", [GCCS[-1], CLANGS[-1]])

@@ -133,6 +133,11 @@ gcc_location gcc_source_location(gcc_location location)
 	return location;
 }
 
+int gcc_map_reason(const void *map)
+{
+	return ((const unsigned char *)map)[gcc.wide_locations ? 8 : 4];
+}
+
 bool gcc_is_function(const void *tree)
 {
 	return !strcmp(gcc.code_name(*(const uint16_t *)tree), "function_decl");

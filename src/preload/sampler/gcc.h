@@ -44,6 +44,8 @@ enum {
 };
 
 enum {
+	GCC_MAP_ENTER = 0,
+	GCC_MAP_LEAVE = 1,
 	GCC_RTL_PASS = 1,
 	GCC_REFERENCE_BYTES = 40,
 };
@@ -65,7 +67,8 @@ struct gcc_cpp_callbacks {
 	void *dir_change;
 	void (*include)(void *reader, gcc_location at, const char *directive, const char *spelling,
 	                int angled, void *comments);
-	void *others[5];
+	void (*define)(void *reader, gcc_location at, void *macro);
+	void *others[4];
 	void (*read_pch)(void *reader, const char *path, int fd, const char *header);
 	void *more[6];
 	void (*used)(void *reader, gcc_location at, void *macro);
@@ -126,6 +129,8 @@ gcc_location gcc_location_at(const void *object, size_t offset);
 gcc_location gcc_narrow(gcc_location location);
 /* Where the outermost macro around `location` was used, or else the location without its range. */
 gcc_location gcc_source_location(gcc_location location);
+/* Why a line map starts: GCC_MAP_ENTER, GCC_MAP_LEAVE or another. */
+int gcc_map_reason(const void *map);
 bool gcc_is_function(const void *tree);
 /* The same for all variants and clones of one function. Needs `layout`. */
 uint32_t gcc_symbol_id(const void *decl);

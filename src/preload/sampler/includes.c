@@ -11,10 +11,6 @@ enum {
 	DEEPEST_INCLUDE = 1024
 };
 enum {
-	MAP_ENTER,
-	MAP_LEAVE
-};
-enum {
 	QUOTE_CHAIN,
 	ANGLE_CHAIN
 };
@@ -68,15 +64,14 @@ static struct directive *note_entry(const char *path)
 
 static void on_file_change(void *reader, void *map)
 {
-	size_t reason_offset = gcc.wide_locations ? 8 : 4;
-	int reason = map ? ((const unsigned char *)map)[reason_offset] : -1;
-	if (reason == MAP_ENTER) {
+	int reason = map ? gcc_map_reason(map) : -1;
+	if (reason == GCC_MAP_ENTER) {
 		/* Not the map's own file name: that field moves between versions. */
 		const char *path = gcc.expand(gcc_location_at(map, GCC_MAP_START)).file;
 		const struct directive *directive = note_entry(path ? path : "");
 		if (++depth < DEEPEST_INCLUDE)
 			open_files[depth] = directive ? directive->entered : "";
-	} else if (reason == MAP_LEAVE && depth) {
+	} else if (reason == GCC_MAP_LEAVE && depth) {
 		depth--;
 	} else if (map && !depth && !main_file) {
 		const char *path = gcc.expand(gcc_location_at(map, GCC_MAP_START)).file;
@@ -99,6 +94,7 @@ static uint32_t physical_line(gcc_location at)
 static void on_include(void *reader, gcc_location at, const char *keyword, const char *spelling,
                        int angled, void *comments)
 {
+	macros_note_directive(at);
 	awaiting_entry = add_directive();
 	if (awaiting_entry) {
 		awaiting_entry->spelling = keep_text(spelling);

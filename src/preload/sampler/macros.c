@@ -3,7 +3,8 @@
 #include "preload/chunk.h"
 
 enum {
-	MOST_USES = 1 << 20
+	MOST_USES = 1 << 20,
+	WORDS_BEFORE_CONTEXT = 40 /* at most, in cpp_reader */
 };
 
 struct use {
@@ -14,7 +15,23 @@ struct use {
 static struct use *uses; /* in order of location */
 static uint32_t use_count;
 static volatile gcc_location last_use;
-static void (*original)(void *reader, gcc_location at, void *macro);
+static volatile gcc_location directive, position_at_directive;
+static void *const volatile *context; /* the reader's, which is `file_context` outside macros */
+static const void *file_context;
+static struct gcc_cpp_callbacks original;
+
+void macros_note_directive(gcc_location at)
+{
+	directive = gcc_narrow(at);
+	position_at_directive = gcc_location_at(gcc.input_location, 0);
+}
+
+static void on_define(void *reader, gcc_location at, void *macro)
+{
+	macros_note_directive(at);
+	if (original.define)
+		original.define(reader, at, macro);
+}
 
 static void on_use(void *reader, gcc_location at, void *macro)
 {
@@ -29,8 +46,8 @@ static void on_use(void *reader, gcc_location at, void *macro)
 			        (struct use){location, gcc_pointer_at(macro, GCC_MACRO_NAME)};
 		last_use = location;
 	}
-	if (original)
-		original(reader, at, macro);
+	if (original.used)
+		original.used(reader, at, macro);
 }
 
 void macros_watch(void)
@@ -39,18 +56,33 @@ void macros_watch(void)
 	    !(uses = map_memory(MOST_USES * sizeof(*uses))))
 		return;
 	struct gcc_cpp_callbacks *callbacks = gcc.reader_callbacks(*gcc.reader);
-	original = callbacks->used;
+	original = *callbacks;
 	callbacks->used = on_use;
+	callbacks->define = on_define;
+	/* Its offset varies, but it is the first member that points back into the reader. */
+	void **words = *gcc.reader;
+	for (size_t i = 0; i < WORDS_BEFORE_CONTEXT && !context; i++) {
+		if ((uintptr_t)words[i] - (uintptr_t)words < i * sizeof(*words)) {
+			file_context = words[i];
+			context = &words[i];
+		}
+	}
 }
 
 void macros_forget(void)
 {
-	last_use = use_count = 0;
+	last_use = directive = position_at_directive = use_count = 0;
+}
+
+gcc_location macros_position(void)
+{
+	gcc_location position = gcc_location_at(gcc.input_location, 0);
+	return directive && position == position_at_directive ? directive : position;
 }
 
 gcc_location macros_last_use(void)
 {
-	return last_use;
+	return context && *context != file_context ? last_use : 0;
 }
 
 const char *macros_find(gcc_location *location)

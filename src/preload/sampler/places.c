@@ -66,6 +66,9 @@ static void describe_place(void *argument)
 	gcc.resolve(*gcc.line_table, place->location, 0, &place->map);
 	struct gcc_position position = gcc.expand(place->location);
 	place->line = position.line;
+	/* Before the first token in or after a header, the time is that of its #include. */
+	if (place->location == gcc_location_at(place->map, GCC_MAP_START))
+		place->line = gcc_map_reason(place->map) == GCC_MAP_LEAVE ? place->line - 1 : 0;
 
 	gcc_location use = is_in_macro ? place->location : place->last_macro;
 	const char *macro = use ? macros_find(&use) : NULL;

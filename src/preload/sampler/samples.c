@@ -58,7 +58,7 @@ static void observe(struct sample *sample)
 		return;
 	/* Later on, input_location is left wherever it last was. */
 	if (sample->stage == STAGE_LEX || sample->stage == STAGE_PARSE) {
-		sample->location = gcc_location_at(gcc.input_location, 0);
+		sample->location = macros_position();
 		sample->last_macro = macros_last_use();
 	}
 	if (sample->stage >= STAGE_LOWER)

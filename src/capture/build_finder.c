@@ -11,6 +11,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -107,9 +108,7 @@ static bool leads_to(struct arena *arena, const char *start, const char *step, c
 	       text_equal(path_real(arena, path_join(arena, start, step)), end);
 }
 
-/* Undoes `make -C DIR` and `cmake --build DIR`, which move the tool before it starts a compiler. */
-static const char *find_start_directory(struct arena *arena, const struct process_status *tool,
-                                        const text_list *words, const char *directory)
+static const char *folder_in_arguments(struct arena *arena, const text_list *words)
 {
 	static const char *const names[] = {"-C", "--directory", "--build", NULL};
 	const char *step = ".";
@@ -118,6 +117,27 @@ static const char *find_start_directory(struct arena *arena, const struct proces
 		if (value)
 			step = path_tidy(path_join(arena, step, value));
 	}
+	return step;
+}
+
+const char *build_folder_of_command(struct arena *arena, const text_list *words,
+                                    const char *directory)
+{
+	const char *tool = path_base(words->items[0]);
+	const char *folder =
+	        tool_is_scheduler(tool) || text_among(tool, BUILD_DRIVERS)
+	                ? path_real(arena,
+	                            path_join(arena, directory, folder_in_arguments(arena, words)))
+	                : NULL;
+	struct stat status;
+	return folder && !stat(folder, &status) && S_ISDIR(status.st_mode) ? folder : directory;
+}
+
+/* Undoes `make -C DIR` and `cmake --build DIR`, which move the tool before it starts a compiler. */
+static const char *find_start_directory(struct arena *arena, const struct process_status *tool,
+                                        const text_list *words, const char *directory)
+{
+	const char *step = folder_in_arguments(arena, words);
 	if (!strcmp(step, "."))
 		return directory;
 	const char *without_step =

@@ -161,7 +161,9 @@ static void describe_build(struct recording *recording)
 	struct build *build = &recording->record.build;
 	*build = build_described_here(request->arena, request->directory,
 	                              arena_text(request->arena, command.data));
-	build->work_tree = git_root_of(request->arena, request->directory);
+	build->directory =
+	        build_folder_of_command(request->arena, request->words, request->directory);
+	build->work_tree = git_root_of(request->arena, build->directory);
 	if (request->label)
 		build->label = request->label;
 	if (!build->key)

@@ -10,8 +10,7 @@ static bool run(struct context *context, struct err *err)
 {
 	const struct options *options = &context->options;
 	struct annotation annotation = {0};
-	struct rank_query query = {.in = options->values[OPTION_IN],
-	                           .excludes = &options->excludes};
+	struct rank_query query = {.in = options->values[OPTION_IN]};
 	double least_percent = DEFAULT_LEAST_PERCENT;
 	bool ok = options_percentage(options, OPTION_MIN_LINE_SHARE, &least_percent, err) &&
 	          annotation_make(&annotation, &context->chosen, options->operands.items[0], query,

@@ -102,6 +102,7 @@ static bool take_build(struct context *context, const struct build *build, bool 
 	struct arena *arena = &context->arena;
 	const char *database = context->options.values[OPTION_DB];
 	context->chosen = chosen_build_of(context->store, arena, build);
+	context->chosen.excludes = context->options.excludes;
 	context->page.same_build = arena_format(
 	        arena, "%s%s",
 	        needs_naming ? arena_format(arena, " --build %" PRId64, build->id) : "",

@@ -43,7 +43,7 @@ static const struct {
                                        "advice, diagnostics or sarif"},
         [OPTION_BY_SHOWN] = {"--by", 0, "KIND",
                              "look only among these: tu, header, template, instantiation, "
-                             "function, line or link"},
+                             "function, line, macro or link"},
         [OPTION_SINCE] = {"--since", 0, "AGE",
                           "rank over all of this project's builds in the last AGE, such as 7d"},
         [OPTION_DEPTH] = {"--depth", 0, "N", "levels of the tree: 3 by default, 0 for all"},

@@ -23,6 +23,7 @@ static bool run(struct context *context, struct err *err)
 	memcpy(offered, kind_names, (KIND_FUNCTION + 1) * sizeof(*offered));
 	offered[KIND_CONSTEVAL] = kind_names[KIND_CONSTEVAL];
 	offered[KIND_LINE] = kind_names[KIND_LINE];
+	offered[KIND_MACRO] = kind_names[KIND_MACRO];
 	offered[KIND_LINK] = kind_names[KIND_LINK];
 	bool ok = choice_read(options->values[OPTION_BY_SHOWN], "KIND", offered, KIND_COUNT, &kind,
 	                      err) &&
@@ -49,15 +50,15 @@ const struct command show_command = {
         .usage = "NAME [OPTIONS]",
         .summary = "look inside a TU, line, header or template, and at its causes",
         .help = "NAME is FILE:LINE, or any distinct part of the name of a TU, link, header,\n"
-                "template, instantiation or function. Shows what is inside it, and who includes\n"
-                "or triggers it, with file and line where the compiler gives them.\n\n"
+                "macro, template, instantiation or function. Shows what is inside it, and who\n"
+                "includes or triggers it, with file and line where the compiler gives them.\n\n"
                 "Examples:\n"
                 "  btprof show parser.cpp\n"
                 "  btprof show parser.cpp:120\n"
                 "  btprof show regex --by header\n"
                 "  btprof show std::vector::push_back --occurrences\n",
         .options = QUERY_OPTIONS | TAKES(BY_SHOWN) | TAKES(LIMIT) | TAKES(DEPTH) |
-                   TAKES(MIN_SHARE) | TAKES(OCCURRENCES) | TAKES(ALL_UNITS),
+                   TAKES(MIN_SHARE) | TAKES(OCCURRENCES) | TAKES(ALL_UNITS) | TAKES(EXCLUDE),
         .fewest_operands = 1,
         .most_operands = 1,
         .needs = NEEDS_BUILD,

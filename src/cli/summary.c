@@ -20,7 +20,7 @@ const struct command summary_command = {
         .help = "Shows a build's time by phase, the costliest few entries of each kind, the steps\n"
                 "that failed, and the command to run next. Times are totals; shares are of the\n"
                 "build's compile and link time.\n",
-        .options = QUERY_OPTIONS,
+        .options = QUERY_OPTIONS | TAKES(EXCLUDE),
         .needs = NEEDS_BUILD,
         .run = run,
 };

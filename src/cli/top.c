@@ -43,7 +43,7 @@ static bool read_query(struct context *context, struct rank_query *query, struct
 	                             .sort = options->values[OPTION_SORT]
 	                                             ? (enum sort_key)sort
 	                                             : ranking_usual_sort((enum kind)kind),
-	                             .excludes = &options->excludes,
+	                             .only_placed = context->page.format >= FORMAT_DIAGNOSTICS,
 	                             .by_template = options->values[OPTION_BY_TEMPLATE],
 	                             .limit = (size_t)limit,
 	                             .match = options->values[OPTION_MATCH],

@@ -4,6 +4,10 @@
 #include "profile/needs.h"
 #include "profile/stored_causes.h"
 
+enum {
+	DEEPEST_UNSEEN_INCLUDE = 16
+};
+
 struct entry {
 	size_t cost;        /* index + 1 */
 	size_t last_charge; /* so that recursion counts once */
@@ -18,14 +22,44 @@ struct adder {
 	struct buf text;
 };
 
+/* The first #include of each file that no sample came from. The causes know those of the others. */
+static void find_includers(struct profile *profile, struct id_map *includers)
+{
+	struct causes *causes = &profile->causes;
+	bool has_grown = true;
+	VEC_EACH(place, &causes->places)
+		if (place->file && !id_map_get(includers, place->file))
+			*id_map_at(includers, place->file) = (int64_t)place->includer + 1;
+	for (int round = 0; has_grown && round < DEEPEST_UNSEEN_INCLUDE; round++) {
+		has_grown = false;
+		VEC_EACH(edge, &profile->includes) {
+			int64_t outer = id_map_get(includers, edge->includer);
+			if (!outer || id_map_get(includers, edge->included) ||
+			    !causes_file_is_own(causes, &profile->names, edge->included))
+				continue;
+			struct place place = {.file = edge->includer,
+			                      .line = edge->line,
+			                      .includer = (uint32_t)outer - 1};
+			*id_map_at(includers, edge->included) =
+			        (int64_t)causes_place(causes, &profile->names, place) + 1;
+			has_grown = true;
+		}
+	}
+}
+
 /* Time in a library's header is shared if another line brings that header in too. */
 static void mark_shared_headers(struct profile *profile)
 {
 	struct causes *causes = &profile->causes;
 	struct needs needs = {0};
+	struct id_map includers = {0}; /* a place + 1, by file */
+	find_includers(profile, &includers);
 	VEC_EACH(edge, &profile->includes) {
 		bool is_own = causes_file_is_own(causes, &profile->names, edge->includer);
-		struct place place = {.file = edge->includer, .line = edge->line};
+		struct place place = {.file = edge->includer,
+		                      .line = edge->line,
+		                      .includer = (uint32_t)max_i64(
+		                              id_map_get(&includers, edge->includer) - 1, 0)};
 		needs_at(&needs, edge->includer)->is_own = is_own;
 		if (!causes_file_is_own(causes, &profile->names, edge->included))
 			needs_add_use(&needs, edge->includer, edge->included,
@@ -39,6 +73,7 @@ static void mark_shared_headers(struct profile *profile)
 			charge->shared_with = needs_other_line(&header, causes, charge->place);
 	}
 	needs_release(&needs);
+	id_map_release(&includers);
 }
 
 static struct entry *entry_at(struct adder *adder, enum kind kind, uint32_t name)
@@ -128,7 +163,7 @@ static void add_line(struct adder *adder, enum kind kind, uint32_t name,
 	cost.count = line->count;
 	cost.self_us = line->self_us;
 	/* The longest occurrence picks the unit that explains a line. */
-	cost.max_us = line->self_us;
+	cost.max_us = kind == KIND_MACRO ? line->max_us : line->self_us;
 	cost.later_us = line->backend_us;
 	VEC_ADD(&adder->digest->costs, cost);
 }

@@ -16,6 +16,9 @@ void gcc_causes_add_symbol(struct gcc_causes *causes, uint32_t id, enum symbol_f
 	symbol->is_instance = form == SYMBOL_INSTANCE || form == SYMBOL_GENERATED;
 	symbol->is_own = form != SYMBOL_INSTANCE && !may_be_at_template &&
 	                 causes_is_own(causes->causes, place);
+	/* GCC puts this function on the file's last line, which causes none of it. */
+	if (form == SYMBOL_INITIALISER)
+		*symbol = (struct need){.is_own = true, .last_use = symbol->last_use};
 	if (may_be_at_template && causes_is_own(causes->causes, place))
 		*id_map_at(&causes->class_lines, line_key(causes, place)) = 1;
 }
@@ -33,7 +36,7 @@ static void place_compiling(struct gcc_causes *causes, struct unplaced_charge *u
 	struct charge *charge = &unplaced->charge;
 	struct need symbol = needs_of(&causes->needs, unplaced->symbol);
 	if (unplaced->is_initialiser && causes->initialisers.count) {
-		/* GCC puts that function on the file's last line. Its samples take turns. */
+		/* Its samples go to the initialisers in turn. */
 		size_t turn = (size_t)(unplaced - causes->charges.items) * 2654435761U;
 		charge->origin = causes->initialisers.items[turn % causes->initialisers.count];
 		charge->place = causes_place_of(causes->causes, charge->origin).owner;
@@ -54,16 +57,29 @@ static void place_instantiating(struct gcc_causes *causes, struct unplaced_charg
 	struct charge *charge = &unplaced->charge;
 	struct need symbol = needs_of(&causes->needs, unplaced->symbol);
 	struct need outermost = needs_of(&causes->needs, unplaced->outermost_symbol);
-	/* What a table or an implicit member asks for, GCC puts at the class's line. */
-	if (outermost.lines[0] && id_map_get(&causes->class_lines, line_key(causes, charge->place)))
+	/* What a table or an implicit member asks for, GCC puts at the class's line, or the file's
+	 * last. */
+	if (charge->place && outermost.lines[0] &&
+	    id_map_get(&causes->class_lines, line_key(causes, charge->place)))
 		charge->place = charge->origin = outermost.lines[0];
 	if (charge->place == charge->origin && symbol.lines[1])
 		charge->shared_with = needs_other_line(&symbol, causes->causes, charge->place);
 }
 
+static uint32_t last_place(const struct causes *causes)
+{
+	uint32_t last = 0;
+	for (uint32_t id = 1; id <= causes->places.count; id++)
+		if (causes_is_own(causes, id) &&
+		    causes_place_of(causes, id).order >= causes_place_of(causes, last).order)
+			last = id;
+	return last;
+}
+
 void gcc_causes_finish(struct gcc_causes *causes)
 {
 	needs_solve(&causes->needs, causes->causes);
+	*id_map_at(&causes->class_lines, line_key(causes, last_place(causes->causes))) = 1;
 	VEC_EACH(unplaced, &causes->charges) {
 		if (unplaced->charge.work == WORK_COMPILE)
 			place_compiling(causes, unplaced);

@@ -49,7 +49,7 @@ static void add_self(struct line_cost *cost, const struct charge *charge)
 }
 
 static void add_to_macro(struct line_costs *costs, struct place place, const struct charge *charge,
-                         bool is_new_use)
+                         int64_t *use_us)
 {
 	struct line_cost *cost = MAP_AT_ID(&costs->macros, place.macro);
 	if (costs->macros.is_new)
@@ -57,7 +57,9 @@ static void add_to_macro(struct line_costs *costs, struct place place, const str
 		        .file = place.file, .line = place.line, .macro = place.macro};
 	add_self(cost, charge);
 	cost->total_us = cost->self_us;
-	cost->count += is_new_use;
+	cost->count += !*use_us;
+	*use_us += charge->time_us;
+	cost->max_us = max_i64(cost->max_us, *use_us);
 }
 
 void line_costs_add_up(struct line_costs *costs, const struct causes *causes,
@@ -74,7 +76,7 @@ void line_costs_add_up(struct line_costs *costs, const struct causes *causes,
 		costs->placed_us += charge->time_us;
 		add_self(line_at(costs, place), charge);
 		if (place.macro)
-			add_to_macro(costs, place, charge, !(*id_map_at(&uses, payer))++);
+			add_to_macro(costs, place, charge, id_map_at(&uses, payer));
 		for (uint32_t at = payer; at; at = includer_of(causes, at, excluded)) {
 			struct line_cost *cost = line_at(costs, causes_place_of(causes, at));
 			cost->total_us += cost->last_charge == i ? 0 : charge->time_us;

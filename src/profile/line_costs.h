@@ -7,8 +7,8 @@ struct line_cost {
 	uint32_t file, line;
 	uint32_t macro; /* only among macros, whose `file` and `line` are those of one use */
 	int64_t self_us, total_us, backend_us;
-	int64_t count;
-	size_t last_charge; /* so that one charge counts once */
+	int64_t count, max_us; /* of a macro's uses */
+	size_t last_charge;    /* so that one charge counts once */
 };
 
 typedef MAP(struct line_cost) line_cost_map;

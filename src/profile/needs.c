@@ -47,7 +47,8 @@ static int compare_starts(const void *left, const void *right)
 }
 
 /* Empties `starts`. */
-static void pass_on(struct needs *needs, const struct causes *causes, start_list *starts)
+static void pass_on(struct needs *needs, const struct causes *causes, start_list *starts,
+                    bool takes_only_free)
 {
 	VEC(uint32_t) stack = {0};
 	VEC_SORT(starts, compare_starts);
@@ -55,7 +56,8 @@ static void pass_on(struct needs *needs, const struct causes *causes, start_list
 		VEC_ADD(&stack, start->thing);
 		while (stack.count) {
 			struct need *thing = &needs->things.items[stack.items[--stack.count]];
-			if (!add_line(thing, causes, start->place) || thing->is_own)
+			if ((takes_only_free && thing->lines[0]) ||
+			    !add_line(thing, causes, start->place) || thing->is_own)
 				continue;
 			for (uint32_t at = thing->last_use; at;
 			     at = needs->uses.items[at - 1].previous)
@@ -87,19 +89,22 @@ void needs_solve(struct needs *needs, struct causes *causes)
 	VEC_EACH(use, &needs->uses)
 		if (things[use->user].is_own)
 			add_start(&starts, causes,
-			          causes_is_own(causes, use->place) ? use->place
-			                                            : things[use->user].place,
+			          causes_is_own(causes, use->place) || !things[use->user].place
+			                  ? use->place
+			                  : things[use->user].place,
 			          use->used);
 	/* What nothing uses is there for its own sake, as an explicit instantiation is. */
 	for (size_t i = 0; i < needs->things.count; i++)
-		if (!things[i].is_own && !things[i].is_used)
+		if (!things[i].is_own && !things[i].is_used &&
+		    causes_is_own(causes, things[i].place))
 			add_start(&starts, causes, things[i].place, i);
-	pass_on(needs, causes, &starts);
-	/* Left are circles, such as a class's table of virtual functions and its destructor. */
+	pass_on(needs, causes, &starts, false);
+	/* Left are circles, and what the compiler keeps in case a virtual call turns out to mean
+	 * it. */
 	for (size_t i = 0; i < needs->things.count; i++)
 		if (!things[i].is_own && !things[i].lines[0])
 			add_start(&starts, causes, things[i].place, i);
-	pass_on(needs, causes, &starts);
+	pass_on(needs, causes, &starts, true);
 
 	VEC_EACH(thing, &needs->things) {
 		if (thing->is_own)

@@ -1,6 +1,11 @@
 #include "profile/usual_name.h"
 
 #include "base/text.h"
+#include "profile/cxx_name.h"
+
+enum {
+	WIDTH_IN_A_SENTENCE = 60
+};
 
 #define ALIASED                                                                                    \
 	"string string_view regex ostream istream iostream ostringstream istringstream "           \
@@ -54,5 +59,18 @@ const char *usual_name(struct arena *arena, const char *name)
 	name = arena_format(arena, "%s%s", buf_text(&out), at);
 	buf_release(&plain);
 	buf_release(&out);
+	return name;
+}
+
+const char *usual_name_quoted(struct arena *arena, const char *name)
+{
+	struct buf text = {0};
+	const char *anonymous = strstr(name = usual_name(arena, name), ANONYMOUS_SCOPE "::");
+	if (anonymous && strlen(name) > WIDTH_IN_A_SENTENCE)
+		name = arena_format(arena, "%.*s" ELLIPSIS "%s", (int)(anonymous - name), name,
+		                    anonymous + strlen(ANONYMOUS_SCOPE));
+	cxx_name_shorten(&text, name, WIDTH_IN_A_SENTENCE);
+	name = arena_format(arena, "`%s`", buf_text(&text));
+	buf_release(&text);
 	return name;
 }

@@ -5,3 +5,5 @@
 
 /* `name` itself, if that is usual already. */
 const char *usual_name(struct arena *arena, const char *name);
+/* The same in backquotes, and short enough for a sentence. */
+const char *usual_name_quoted(struct arena *arena, const char *name);

@@ -76,12 +76,16 @@ bool annotation_make(struct annotation *annotation, const struct chosen_build *c
 	    !ranking_make(&annotation->ranking, chosen, &query, err))
 		return false;
 	annotation->path = store_name(chosen->store, chosen->arena, query.file_id);
+	if (scope_excludes(&chosen->excludes, chosen->build, annotation->path))
+		return err_set(err, "'%s' is left out by --exclude, so its lines have no costs",
+		               name);
 	annotation->short_path = scope_relative(chosen->build, annotation->path);
 	annotation->source = source_file_read(&(chosen_build_list){&only, 1, 0}, query.file_id);
 	VEC_SORT(&annotation->ranking.rows, compare_lines);
 	VEC_EACH(row, &annotation->ranking.rows)
 		annotation->self_us += row->figures.self_us;
 	caveats_about_lines(chosen, &annotation->ranking.rows, &annotation->notes);
+	caveats_about_excludes(chosen, &annotation->notes);
 	return true;
 }
 

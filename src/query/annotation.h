@@ -12,8 +12,8 @@ struct annotation {
 };
 
 /*
- * `name` is a path from the current folder, or the end of one. `query` may have `in` and
- * `excludes`. Release it even after a failure.
+ * `name` is a path from the current folder, or the end of one. `query` may have `in`.
+ * Release it even after a failure.
  */
 bool annotation_make(struct annotation *annotation, const struct chosen_build *chosen,
                      const char *name, struct rank_query query, struct err *err);

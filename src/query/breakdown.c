@@ -7,11 +7,11 @@
 #include "query/scope.h"
 
 enum {
-	NAME_IN_WORDS = 50,
 	FUNCTIONS_WORTH_NAMING = 5
 };
 
 #define MOST_OF_IT 0.8
+#define NEARLY_ALL 0.95
 
 static void add_time(struct largest *largest, const char *name, int64_t time_us)
 {
@@ -78,12 +78,14 @@ static struct part *part_of(struct breakdown *breakdown, struct charged_unit *un
 {
 	const char *subject = charged_unit_name(unit, charge->subject);
 	uint32_t excluded = charge->work == WORK_COMPILE ? 0 : excluded_header(unit, charge, payer);
+	enum part_kind header =
+	        charge->work == WORK_INSTANTIATE_LATE ? PART_HEADER_TEMPLATES : PART_HEADER;
 	if (excluded)
-		return part_at(breakdown, PART_HEADER, charged_unit_name(unit, excluded));
+		return part_at(breakdown, header, charged_unit_name(unit, excluded));
 	if (charge->work == WORK_EVALUATE && !charge->asked)
 		return part_at(breakdown, PART_CONSTANT, subject);
 	if (charge->work != WORK_COMPILE && charge->work != WORK_EVALUATE && subject)
-		return part_at(breakdown, PART_HEADER, subject);
+		return part_at(breakdown, header, subject);
 	if (charge->asked)
 		return part_of_instances(breakdown, charged_unit_name(unit, charge->asked),
 		                         charge->time_us);
@@ -116,6 +118,7 @@ void breakdown_add(struct breakdown *breakdown, struct charged_unit *unit,
 		buf_release(&general);
 	}
 	breakdown->time_us += charge->time_us;
+	add_line(&breakdown->lines, unit, payer, charge->time_us);
 	if (causes->precision > breakdown->precision)
 		breakdown->precision = causes->precision;
 	if (payer.macro)
@@ -163,44 +166,45 @@ const char *breakdown_chief_instance(const struct part *part)
 	return (double)part->instances.time_us >= least_us ? part->instances.name : NULL;
 }
 
-static const char *quoted(struct arena *arena, const char *name)
+bool breakdown_is_compiling(const struct part *part)
 {
-	struct buf text = {0};
-	cxx_name_shorten(&text, usual_name(arena, name), NAME_IN_WORDS);
-	name = arena_format(arena, "`%s`", buf_text(&text));
-	buf_release(&text);
-	return name;
+	return (double)part->backend_us > NEARLY_ALL * (double)part->time_us;
 }
 
 static const char *part_in_words(const struct part *part, const struct chosen_build *chosen)
 {
 	struct arena *arena = chosen->arena;
-	int64_t instances = (int64_t)part->instances.times.count;
+	const char *name = usual_name_quoted(arena, part->name);
+	const char *header = *part->name == '/' || *part->name == '~'
+	                             ? scope_spelling(arena, chosen->build->root, part->name)
+	                             : name;
+	const char *verb = breakdown_is_compiling(part) ? "compiles" : "instantiates";
 	switch (part->kind) {
 	case PART_MACRO:
-		return arena_format(arena, "expands %s", quoted(arena, part->name));
+		return arena_format(arena,
+		                    breakdown_is_compiling(part) ? "compiles the code from %s"
+		                                                 : "expands %s",
+		                    name);
 	case PART_HEADER:
-		return arena_format(arena, "parses %s",
-		                    *part->name == '/' || *part->name == '~'
-		                            ? scope_spelling(arena, chosen->build->root, part->name)
-		                            : quoted(arena, part->name));
+		return arena_format(arena, "parses %s", header);
+	case PART_HEADER_TEMPLATES:
+		return arena_format(arena, "instantiates the templates that %s uses", header);
 	case PART_INSTANCES:
-		return breakdown_chief_instance(part)
-		               ? arena_format(arena, "instantiates %s",
-		                              quoted(arena, breakdown_chief_instance(part)))
-		               : arena_format(arena, "instantiates %s in %s",
-		                              quoted(arena, part->name),
-		                              format_count(arena, instances, "way"));
+		if (breakdown_chief_instance(part))
+			return arena_format(
+			        arena, "%s %s", verb,
+			        usual_name_quoted(arena, breakdown_chief_instance(part)));
+		return arena_format(
+		        arena, "%s %s in %s", verb, name,
+		        format_count(arena, (int64_t)part->instances.times.count, "way"));
 	case PART_FUNCTION:
-		return arena_format(arena, "compiles %s",
-		                    *part->name ? quoted(arena, part->name) : "a function");
+		return arena_format(arena, "compiles %s", *part->name ? name : "a function");
 	case PART_CONSTANT:
-		return arena_format(arena, "evaluates %s",
-		                    *part->name ? quoted(arena, part->name) : "a constant");
+		return arena_format(arena, "evaluates %s", *part->name ? name : "a constant");
 	case PART_TRYING:
 		return "tries templates, as overload resolution does";
 	default:
-		return "is parsed, and its constants evaluated";
+		return "is parsed or evaluated";
 	}
 }
 
@@ -214,7 +218,7 @@ const char *breakdown_in_words(const struct breakdown *breakdown, const struct c
 	const char *words = part_in_words(part, chosen);
 	if (part->kind != PART_MACRO && 2 * breakdown->macros.time_us > breakdown->time_us)
 		words = arena_format(arena, "expands %s, which %s",
-		                     quoted(arena, breakdown->macros.name), words);
+		                     usual_name_quoted(arena, breakdown->macros.name), words);
 	if (functions >= FUNCTIONS_WORTH_NAMING)
 		words = arena_format(arena, "%s, and needs %s", words,
 		                     format_count(arena, functions, "function"));
@@ -231,5 +235,6 @@ void breakdown_release(struct breakdown *breakdown)
 	}
 	MAP_RELEASE(&breakdown->parts);
 	MAP_RELEASE(&breakdown->macros.times);
+	MAP_RELEASE(&breakdown->lines.times);
 	MAP_RELEASE(&breakdown->sharers.times);
 }

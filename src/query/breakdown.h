@@ -7,7 +7,8 @@ enum part_kind {
 	PART_PARSING, /* of the project's own lines; it has no name, and nor has the next */
 	PART_TRYING,  /* templates that were then not instantiated */
 	PART_MACRO,
-	PART_HEADER,    /* of a library */
+	PART_HEADER,           /* of a library */
+	PART_HEADER_TEMPLATES, /* those that its code asks for, and that are put off to the end */
 	PART_INSTANCES, /* of one template, with their members and all that they instantiate */
 	PART_FUNCTION,
 	PART_CONSTANT,
@@ -35,6 +36,7 @@ struct breakdown {
 	MAP(struct part) parts;
 	int64_t time_us;
 	struct largest macros;
+	struct largest lines;   /* as PATH:LINE */
 	struct largest sharers; /* as PATH:LINE */
 	int64_t shared_us;
 	enum precision precision;
@@ -44,6 +46,8 @@ void breakdown_add(struct breakdown *breakdown, struct charged_unit *unit,
                    const struct charge *charge);
 /* Puts the costliest part first. Afterwards nothing may be added. */
 void breakdown_sort(struct breakdown *breakdown);
+/* Is it nearly all in the back end? */
+bool breakdown_is_compiling(const struct part *part);
 /* The one instance or member that is most of such a part; NULL if none is. */
 const char *breakdown_chief_instance(const struct part *part);
 /* As "instantiates `std::regex` and 1,100 functions". It must be sorted. */

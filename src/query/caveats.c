@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "query/scope.h"
+#include "store/causes.h"
 
 #include <inttypes.h>
 
@@ -133,6 +134,27 @@ void caveats_about_lines(const struct chosen_build *chosen, const rank_row_list 
 		                            format_count(chosen->arena, sums->units, "TU")));
 	note_files(chosen, rows, SOURCE_CHANGED, "Changed since it was compiled", notes);
 	note_files(chosen, rows, SOURCE_MISSING, "Not on this machine", notes);
+}
+
+void caveats_about_excludes(const struct chosen_build *chosen, text_list *notes)
+{
+	id_list files = {0};
+	if (chosen->excludes.count)
+		store_list_charged_files(chosen->store, chosen->build->id, &files);
+	VEC_EACH(pattern, &chosen->excludes) {
+		bool matches = !files.count;
+		for (size_t i = 0; !matches && i < files.count; i++)
+			matches = scope_excludes(
+			        &(text_list){pattern, 1, 0}, chosen->build,
+			        store_name(chosen->store, chosen->arena, files.items[i]));
+		if (!matches)
+			VEC_ADD(notes,
+			        arena_format(
+			                chosen->arena,
+			                "--exclude '%s' matches no file that has a costly line.",
+			                *pattern));
+	}
+	VEC_RELEASE(&files);
 }
 
 const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind kind)

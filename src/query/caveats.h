@@ -17,3 +17,5 @@ const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind k
 /* Says which of these lines are placed roughly, and which of their files have changed. */
 void caveats_about_lines(const struct chosen_build *chosen, const rank_row_list *rows,
                          text_list *notes);
+/* Names each pattern of --exclude that does nothing to the lines. */
+void caveats_about_excludes(const struct chosen_build *chosen, text_list *notes);

@@ -7,13 +7,13 @@ void charged_unit_load(struct charged_unit *unit, int64_t unit_id)
 	unit_causes_release(&unit->stored);
 	MAP_RELEASE(&unit->excluded);
 	store_load_causes(unit->chosen->store, unit_id, &unit->stored);
-	if (!unit->excludes || !unit->excludes->count)
+	if (!unit->chosen->excludes.count)
 		return;
 	VEC_EACH(place, &unit->stored.causes.places) {
 		bool *is_excluded =
 		        MAP_AT_ID(&unit->is_excluded, charged_unit_name_id(unit, place->file));
 		if (unit->is_excluded.is_new)
-			*is_excluded = scope_excludes(unit->excludes, unit->chosen->build,
+			*is_excluded = scope_excludes(&unit->chosen->excludes, unit->chosen->build,
 			                              charged_unit_name(unit, place->file));
 		if (*is_excluded)
 			*MAP_AT_ID(&unit->excluded, place->file) = true;

@@ -6,10 +6,9 @@
 #include "query/chosen_build.h"
 #include "store/causes.h"
 
-/* Zeroed but for its first two members, it has no unit. Strings live in the build's arena. */
+/* Zeroed but for its first member, it has no unit. Strings live in the build's arena. */
 struct charged_unit {
 	const struct chosen_build *chosen;
-	const text_list *excludes; /* patterns; may be NULL */
 
 	struct unit_causes stored;
 	excluded_files excluded;

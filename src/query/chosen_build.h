@@ -16,6 +16,7 @@ struct chosen_build {
 	struct arena *arena; /* for the strings of every answer about it */
 	const struct build *build;
 	struct build_sums sums;
+	text_list excludes; /* borrowed patterns for files that are not to count as the project's */
 };
 
 typedef VEC(struct chosen_build) chosen_build_list;

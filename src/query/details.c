@@ -64,7 +64,7 @@ bool details_make(struct details *details, const struct chosen_build *chosen, en
 	if (details->entry.kind == KIND_LINE)
 		caveats_about_lines(chosen, &(rank_row_list){&details->entry.row, 1, 0},
 		                    &details->notes);
-	else if (!drill->tree.count)
+	else if (!drill->tree.count && details->entry.kind != KIND_MACRO)
 		caveats_about_detail(chosen, &details->notes);
 	return details->entry.kind != KIND_TU || !drill->units.items ||
 	       describe_unit(details, chosen, err);

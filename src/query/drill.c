@@ -1,6 +1,7 @@
 #include "query/drill.h"
 
 #include "base/text.h"
+#include "query/charged_entry.h"
 #include "query/includers.h"
 #include "query/scope.h"
 #include "query/short_paths.h"
@@ -235,29 +236,6 @@ static void read_unit(struct driller *driller, struct opened_unit *opened,
 	intern_release(&driller->counted);
 }
 
-static bool is_charge_of(struct charged_unit *unit, const struct charge *charge,
-                         const struct entry *entry)
-{
-	struct place payer = charged_unit_payer(unit, charge);
-	return entry->kind != KIND_LINE ||
-	       (charged_unit_name_id(unit, payer.file) == entry->row.figures.declared_in_id &&
-	        payer.line == entry->row.line->number);
-}
-
-static void break_down(struct drill *drill, const struct chosen_build *chosen,
-                       const struct entry *entry)
-{
-	struct charged_unit unit = {.chosen = chosen};
-	for (size_t i = 0; i < drill->units_read; i++) {
-		charged_unit_load(&unit, drill->units.items[i].id);
-		VEC_EACH(charge, &unit.stored.causes.charges)
-			if (is_charge_of(&unit, charge, entry))
-				breakdown_add(&drill->breakdown, &unit, charge);
-	}
-	breakdown_sort(&drill->breakdown);
-	charged_unit_release(&unit);
-}
-
 static int compare_calls(const void *left, const void *right)
 {
 	const struct call *a = left;
@@ -315,17 +293,19 @@ bool drill_make(struct drill *drill, const struct chosen_build *chosen, const st
 	size_t most_units = reads_all ? SIZE_MAX : MOST_UNITS;
 	if (entry->kind == KIND_LINK)
 		store_units_of_link(store, arena, build->id, entry->row.name, &drill->units);
+	else if (lookup_is_charged(entry))
+		charged_entry_find_units(&drill->units, chosen, entry);
 	else
 		store_units_with_entry(store, arena, build->id, entry->kind,
 		                       entry->row.figures.name_id, &drill->units);
+	/* A line or macro has charges, and no frames. */
+	while (lookup_is_charged(entry) && drill->units_read < drill->units.count &&
+	       drill->units_read < most_units)
+		count_as_read(drill, &drill->units.items[drill->units_read]);
 	while (ok && drill->units_read < drill->units.count && drill->units_read < most_units &&
 	       (reads_all || frames < MOST_FRAMES)) {
 		struct opened_unit opened;
 		const struct unit_facts *unit = &drill->units.items[drill->units_read];
-		if (entry->kind == KIND_LINE) { /* which has charges, and no frames */
-			count_as_read(drill, unit);
-			continue;
-		}
 		ok = opened_unit_load(&opened, store, unit, err);
 		read_unit(&driller, &opened, unit);
 		frames += opened.nesting.frames.count;
@@ -333,18 +313,11 @@ bool drill_make(struct drill *drill, const struct chosen_build *chosen, const st
 	}
 	if (entry->kind == KIND_HEADER)
 		includers_add_all(&drill->callers, chosen, entry->row.figures.name_id, most_units);
-	if (lookup_is_unit(entry) || entry->kind == KIND_LINE)
-		break_down(drill, chosen, entry);
+	if (lookup_is_unit(entry) || lookup_is_charged(entry))
+		charged_entry_break_down(&drill->breakdown, chosen, entry, drill->units.items,
+		                         drill->units_read);
 	driller_finish(&driller);
 	return ok;
-}
-
-static int compare_entry_times(const void *left, const void *right)
-{
-	const struct unit_facts *a = left;
-	const struct unit_facts *b = right;
-	return a->entry_us != b->entry_us ? compare_i64(b->entry_us, a->entry_us)
-	                                  : compare_i64(a->id, b->id);
 }
 
 void drill_make_from(struct drill *drill, struct opened_unit *units, size_t count,
@@ -360,7 +333,7 @@ void drill_make_from(struct drill *drill, struct opened_unit *units, size_t coun
 		if (unit.entry_us)
 			VEC_ADD(&drill->units, unit);
 	}
-	VEC_SORT(&drill->units, compare_entry_times);
+	VEC_SORT(&drill->units, unit_facts_compare_entry_times);
 	for (size_t i = 0; i < drill->units.count && i < MOST_UNITS; i++)
 		read_unit(&driller, &units[id_map_get(&places, drill->units.items[i].id)],
 		          &drill->units.items[i]);

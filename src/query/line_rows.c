@@ -26,7 +26,8 @@ static void add_cost(row_map *rows, struct charged_unit *unit, const struct tota
 	part.declared_in_id = charged_unit_name_id(unit, cost->file);
 	part.count = cost->count;
 	part.total_us = cost->total_us;
-	part.self_us = part.max_us = cost->self_us;
+	part.self_us = cost->self_us;
+	part.max_us = cost->macro ? cost->max_us : cost->self_us;
 	part.later_us = cost->backend_us;
 	if (whole->cpu_us >= 0)
 		part.cpu_us = (int64_t)((double)whole->cpu_us * (double)cost->total_us /
@@ -59,7 +60,7 @@ static struct total whole_of(struct store *store, int64_t unit_id)
 void line_rows_recount(rank_row_list *rows, const struct chosen_build *chosen,
                        const id_list *unit_ids, const struct rank_query *query)
 {
-	struct charged_unit unit = {.chosen = chosen, .excludes = query->excludes};
+	struct charged_unit unit = {.chosen = chosen};
 	row_map found = {0};
 	VEC_EACH(id, unit_ids) {
 		struct line_costs costs;
@@ -153,11 +154,10 @@ static const char *text_of(struct arena *arena, const struct source_file *file, 
 	return arena_copy(arena, text, length);
 }
 
-void line_rows_explain(rank_row_list *rows, const chosen_build_list *builds,
-                       const text_list *excludes)
+void line_rows_explain(rank_row_list *rows, const chosen_build_list *builds)
 {
 	const struct chosen_build *chosen = builds->items;
-	struct charged_unit unit = {.chosen = chosen, .excludes = excludes};
+	struct charged_unit unit = {.chosen = chosen};
 	MAP(const struct source_file *) files = {0};
 	VEC(struct explained) lines = {0};
 	VEC_EACH(row, rows) {

@@ -7,5 +7,4 @@
 void line_rows_recount(rank_row_list *rows, const struct chosen_build *chosen,
                        const id_list *unit_ids, const struct rank_query *query);
 /* Sets each row's `line`. The cause is that in the unit where the line cost most. */
-void line_rows_explain(rank_row_list *rows, const chosen_build_list *builds,
-                       const text_list *excludes);
+void line_rows_explain(rank_row_list *rows, const chosen_build_list *builds);

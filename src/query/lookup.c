@@ -5,6 +5,7 @@
 #include "profile/cxx_name.h"
 #include "profile/entry_name.h"
 #include "profile/usual_name.h"
+#include "query/caveats.h"
 #include "store/entries.h"
 
 enum {
@@ -56,8 +57,8 @@ static bool names_line(const char *part)
 }
 
 /*
- * Links and lines are looked for last. `show main` meant a function or a TU before there was a
- * program of that name to show.
+ * Links, lines and macros are looked for last. `show main` meant a function or a TU before there
+ * was a program of that name to show.
  */
 static bool is_searched(enum kind next, enum kind wanted, const entry_list *found, const char *part)
 {
@@ -68,6 +69,8 @@ static bool is_searched(enum kind next, enum kind wanted, const entry_list *foun
 		has_close_match |= closeness_of(entry, part) != ANY_PART;
 	if (next == KIND_LINK)
 		return !has_close_match && found->count != 1;
+	if (next == KIND_MACRO)
+		return !has_close_match;
 	return next != KIND_LINE || (!has_close_match && names_line(part));
 }
 
@@ -163,21 +166,63 @@ static bool is_settled(const entry_list *found, enum kind next, const char *part
 	return false;
 }
 
+/* From a path that is typed from here, such as ../src/a.c, or a header's name in its brackets. */
+static const char *as_stored(struct arena *arena, const char *part)
+{
+	size_t length = strlen(part);
+	if (length > 2 && strchr("<\"", *part) && strcspn(part + 1, ">\"(") == length - 2)
+		return arena_copy(arena, part + 1, length - 2);
+	const char *line = names_line(part) ? strrchr(part, ':') : part + length;
+	const char *real =
+	        *part == '.' ? path_real(arena, arena_copy(arena, part, (size_t)(line - part)))
+	                     : NULL;
+	return real ? arena_format(arena, "%s%s", real, line) : part;
+}
+
+static bool is_candidate(enum kind kind, const struct rank_row *row, enum kind wanted,
+                         const char *part)
+{
+	if (kind == KIND_MACRO && wanted != KIND_MACRO)
+		return !strcmp(row->name, part);
+	return kind != KIND_LINE ||
+	       (row->line->file && (!names_line(part) || text_ends(row->name, part)));
+}
+
+/* `f()` is how a function is written when its parameters are left out. */
+static bool fail_or_retry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
+                          const char *part, struct err *err)
+{
+	struct arena *arena = chosen->arena;
+	if (text_ends(part, "()") && part[2])
+		return lookup_entry(entry, chosen, kind, arena_copy(arena, part, strlen(part) - 2),
+		                    err);
+	if (names_line(part) && !chosen->sums.units_by_line && !chosen->sums.units_by_declaration)
+		return err_set(err, "%s `btprof summary` says what it lacks.",
+		               caveat_for_empty_kind(chosen, KIND_LINE));
+	if (names_line(part))
+		return err_set(
+		        err,
+		        "no cost is charged to %s. A function's back end is at its first line; "
+		        "`btprof annotate %s` shows those that have one",
+		        part,
+		        text_shell_word(arena, arena_copy(arena, part,
+		                                          (size_t)(strrchr(part, ':') - part))));
+	return err_set(err,
+	               "nothing in this build matches '%s'; `btprof top --by KIND -n 0` lists what "
+	               "there is",
+	               part);
+}
+
 bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
                   const char *part, struct err *err)
 {
 	static const enum kind kinds[] = {
-	        KIND_TU,       KIND_HEADER,    KIND_TEMPLATE, KIND_INSTANTIATION,
-	        KIND_FUNCTION, KIND_CONSTEVAL, KIND_LINE,     KIND_LINK};
+	        KIND_TU,        KIND_HEADER, KIND_TEMPLATE, KIND_INSTANTIATION, KIND_FUNCTION,
+	        KIND_CONSTEVAL, KIND_LINE,   KIND_MACRO,    KIND_LINK};
 	struct arena *arena = chosen->arena;
 	entry_list found = {0};
 	bool ok = true;
-	/* A path typed from here, such as ../src/a.c. */
-	const char *line = names_line(part) ? strrchr(part, ':') : part + strlen(part);
-	const char *real =
-	        *part == '.' ? path_real(arena, arena_copy(arena, part, (size_t)(line - part)))
-	                     : NULL;
-	part = real ? arena_format(arena, "%s%s", real, line) : part;
+	part = as_stored(arena, part);
 	for (size_t i = 0; ok && i < COUNT_OF(kinds); i++) {
 		struct ranking ranking = {0};
 		if (!is_searched(kinds[i], kind, &found, part) ||
@@ -192,8 +237,7 @@ bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum k
 		                                                        : MOST_MATCHES},
 		                  err);
 		VEC_EACH(row, &ranking.rows)
-			if (kinds[i] != KIND_LINE ||
-			    (row->line->file && (!names_line(part) || text_ends(row->name, part))))
+			if (is_candidate(kinds[i], row, kind, part))
 				VEC_ADD(&found, (struct entry){kinds[i], *row});
 		ranking_release(&ranking);
 		if (kinds[i] == KIND_HEADER)
@@ -204,12 +248,7 @@ bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum k
 		*entry = found.items[0];
 	else if (found.count)
 		list_candidates(arena, &found, part, err);
-	else if (ok)
-		err_write(err,
-		          "nothing in this build matches '%s'; `btprof top --by KIND -n 0` lists "
-		          "what there is",
-		          part);
-	ok = ok && found.count == 1;
+	ok = ok && (found.count ? found.count == 1 : fail_or_retry(entry, chosen, kind, part, err));
 	VEC_RELEASE(&found);
 	return ok;
 }

@@ -22,6 +22,7 @@ const char *const sort_key_names[SORT_KEY_COUNT] = {"total",  "self",   "count",
 struct ranker {
 	struct store *store;
 	struct arena *arena;
+	const struct chosen_build *chosen;
 	const struct build *build;
 	const struct rank_query *query;
 	struct ranking *ranking;
@@ -73,7 +74,7 @@ static bool is_filtered_by_unit(enum kind kind)
 static bool is_own_file(const struct ranker *ranker, const char *path)
 {
 	return own_files_has(ranker->query->root, path) &&
-	       !scope_excludes(ranker->query->excludes, ranker->build, path);
+	       !scope_excludes(&ranker->chosen->excludes, ranker->build, path);
 }
 
 /* Sets `unit_ids`, if the question is not about all of them. */
@@ -167,6 +168,15 @@ static bool is_project(struct ranker *ranker, struct rank_row *row)
 	return *is_project;
 }
 
+/* An ellipsis stands for anything. */
+static bool has_pieces(struct arena *scratch, const char *name, const char *part)
+{
+	for (const char *gap; name && (gap = strstr(part, ELLIPSIS)); part = gap + strlen(ELLIPSIS))
+		if ((name = strstr(name, arena_copy(scratch, part, (size_t)(gap - part)))))
+			name += gap - part;
+	return name && text_contains(name, part);
+}
+
 /* A name may be typed as it is shown. */
 static bool matches(struct ranker *ranker, const struct rank_row *row)
 {
@@ -174,9 +184,9 @@ static bool matches(struct ranker *ranker, const struct rank_row *row)
 	const char *name =
 	        row->name ? row->name
 	                  : store_name(ranker->store, &ranker->scratch, row->figures.name_id);
-	return text_contains(name, part) ||
+	return has_pieces(&ranker->scratch, name, part) ||
 	       (text_contains(part, "std::") &&
-	        text_contains(usual_name(&ranker->scratch, name), part));
+	        has_pieces(&ranker->scratch, usual_name(&ranker->scratch, name), part));
 }
 
 static void visit_row(struct ranker *ranker, struct rank_row *row)
@@ -186,7 +196,8 @@ static void visit_row(struct ranker *ranker, struct rank_row *row)
 	if (query->only_asked_for && !row->figures.site_id)
 		return;
 	ranker->ranking->entries++;
-	if ((query->file_id && row->figures.declared_in_id != query->file_id) ||
+	if ((query->only_placed && !row->figures.declared_in_id) ||
+	    (query->file_id && row->figures.declared_in_id != query->file_id) ||
 	    (query->root && !is_project(ranker, row)) || (query->match && !matches(ranker, row)))
 		return;
 	ranker->ranking->matches++;
@@ -258,10 +269,10 @@ static void visit_paths(struct ranker *ranker)
 	VEC_RELEASE(&paths);
 }
 
-static bool needs_own_sums(const struct rank_query *query)
+static bool needs_own_sums(const struct ranker *ranker)
 {
-	return query->by_template ||
-	       (is_of_charges(query->kind) && query->excludes && query->excludes->count);
+	const struct rank_query *query = ranker->query;
+	return query->by_template || (is_of_charges(query->kind) && ranker->chosen->excludes.count);
 }
 
 static void visit_own_sums(struct ranker *ranker)
@@ -285,7 +296,7 @@ static void find_rows(struct ranker *ranker)
 	struct ranking *ranking = ranker->ranking;
 	bool is_plain =
 	        !ranker->has_chosen_units && !query->match && !query->root && !query->file_id &&
-	        !needs_own_sums(query) && query->sort != SORT_WALL_SHARE &&
+	        !query->only_placed && !needs_own_sums(ranker) && query->sort != SORT_WALL_SHARE &&
 	        (query->limit ? query->limit <= RANKING_CACHE_ROWS : query->kind == KIND_PHASE);
 	if (is_plain &&
 	    ranking_cache_find(ranking, ranker->store, ranker->arena, ranker->build->id, query)) {
@@ -299,7 +310,7 @@ static void find_rows(struct ranker *ranker)
 		           is_plain ? (enum sort_key)i : query->sort);
 	if (ranking_is_of_paths(query->kind))
 		visit_paths(ranker);
-	else if (needs_own_sums(query))
+	else if (needs_own_sums(ranker))
 		visit_own_sums(ranker);
 	else
 		visit_totals(ranker, query->kind, visit_total);
@@ -355,7 +366,7 @@ static void rank(struct ranker *ranker, struct ranking *ranking)
 		                  (double)max_i64(ranker->build->wall_us, 1);
 	}
 	if (query->kind == KIND_LINE)
-		line_rows_explain(&ranking->rows, &ranker->builds, query->excludes);
+		line_rows_explain(&ranking->rows, &ranker->builds);
 	coverage_measure(ranking, ranker->store, ranker->build->id,
 	                 ranker->has_chosen_units ? &ranker->unit_ids : NULL, query);
 }
@@ -365,6 +376,7 @@ bool ranking_make(struct ranking *ranking, const struct chosen_build *chosen,
 {
 	struct ranker ranker = {.store = chosen->store,
 	                        .arena = chosen->arena,
+	                        .chosen = chosen,
 	                        .build = chosen->build,
 	                        .query = query,
 	                        .ranking = ranking,
@@ -378,7 +390,7 @@ bool ranking_make(struct ranking *ranking, const struct chosen_build *chosen,
 	}
 	if (query->sort == SORT_CAUSED && !ranking_has_caused_time(query->kind))
 		return err_set(err, "only headers, templates and instantiations have caused time");
-	if (query->sort == SORT_WALL_SHARE && is_of_charges(query->kind) && needs_own_sums(query))
+	if (query->sort == SORT_WALL_SHARE && is_of_charges(query->kind) && needs_own_sums(&ranker))
 		return err_set(err, "wall share cannot go with --exclude");
 	if (query->builds && query->sort == SORT_WALL_SHARE)
 		return err_set(err, "wall share is of one build, so it cannot go with --since");

@@ -20,15 +20,15 @@ extern const char *const sort_key_names[SORT_KEY_COUNT];
 struct rank_query {
 	enum kind kind;
 	enum sort_key sort;
-	size_t limit;              /* 0: all */
-	const char *match;         /* a part of the name, in any letter case; or NULL */
-	const char *in;            /* a part of a TU's name; or NULL */
-	const char *root;          /* keep only the project under this folder; or NULL */
-	const text_list *excludes; /* patterns for files that are not the project's; or NULL */
-	int64_t file_id;           /* keep only the lines of this file; or 0 */
-	bool only_asked_for;       /* keep only instantiations that are outermost somewhere */
-	bool by_template;          /* add functions up by their templates */
-	bool wants_coverage;       /* it is worth reading events to make `covered_us` exact */
+	size_t limit;                    /* 0: all */
+	const char *match;               /* a part of the name, in any letter case; or NULL */
+	const char *in;                  /* a part of a TU's name; or NULL */
+	const char *root;                /* keep only the project under this folder; or NULL */
+	bool only_placed;                /* leave out NO_LINE */
+	int64_t file_id;                 /* keep only the lines of this file; or 0 */
+	bool only_asked_for;             /* keep only instantiations that are outermost somewhere */
+	bool by_template;                /* add functions up by their templates */
+	bool wants_coverage;             /* it is worth reading events to make `covered_us` exact */
 	const chosen_build_list *builds; /* several to rank together; or NULL */
 };
 

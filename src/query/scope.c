@@ -107,7 +107,7 @@ static bool matches_an_end(const char *pattern, const char *path)
 
 bool scope_excludes(const text_list *patterns, const struct build *build, const char *path)
 {
-	for (size_t i = 0; patterns && i < patterns->count; i++)
+	for (size_t i = 0; i < patterns->count; i++)
 		if (matches_an_end(patterns->items[i],
 		                   *patterns->items[i] == '/' ? path : scope_relative(build, path)))
 			return true;

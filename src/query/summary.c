@@ -24,6 +24,7 @@ static const char *next_step(const struct ranking *phases)
 	return NULL;
 }
 
+/* NO_LINE is dropped here, so that the ranking can come from the cache. */
 static bool find_lines(struct summary *summary, const struct chosen_build *chosen, size_t limit,
                        struct err *err)
 {

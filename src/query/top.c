@@ -15,6 +15,8 @@ bool top_make(struct top *top, const struct chosen_build *chosen, struct rank_qu
 		                              .up_to_sequence = chosen->build->sequence};
 		chosen_builds_select(chosen->store, chosen->arena, filter, &top->builds);
 		top->query.builds = &top->builds;
+		VEC_EACH(each, &top->builds)
+			each->excludes = chosen->excludes;
 	}
 	if (since_us && !top->builds.count)
 		return err_set(err, "this project has no build since %s",
@@ -35,6 +37,7 @@ bool top_make(struct top *top, const struct chosen_build *chosen, struct rank_qu
 		caveats_about_detail(chosen, &top->notes);
 	if (kind == KIND_LINE)
 		caveats_about_lines(chosen, &top->ranking.rows, &top->notes);
+	caveats_about_excludes(chosen, &top->notes);
 	caveats_about_coverage(chosen, &top->notes);
 	return true;
 }

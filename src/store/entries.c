@@ -90,6 +90,14 @@ int unit_facts_compare_times(const void *left, const void *right)
 	                                : compare_i64(a->id, b->id);
 }
 
+int unit_facts_compare_entry_times(const void *left, const void *right)
+{
+	const struct unit_facts *a = left;
+	const struct unit_facts *b = right;
+	return a->entry_us != b->entry_us ? compare_i64(b->entry_us, a->entry_us)
+	                                  : compare_i64(a->id, b->id);
+}
+
 void store_units_including(struct store *store, struct arena *arena, int64_t build_id,
                            int64_t name_id, unit_facts_list *units)
 {

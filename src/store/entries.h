@@ -18,6 +18,7 @@ typedef VEC(struct unit_facts) unit_facts_list;
 
 /* The longest first. */
 int unit_facts_compare_times(const void *left, const void *right);
+int unit_facts_compare_entry_times(const void *left, const void *right);
 
 void store_units_of_build(struct store *store, struct arena *arena, int64_t build_id,
                           unit_facts_list *units);

@@ -10,7 +10,7 @@ enum {
 	UNITS_WORTH_PROGRESS = 1000
 };
 
-static const struct cache_topic topic = {"totals", 2};
+static const struct cache_topic topic = {"totals", 3};
 
 struct adder {
 	struct store *store;
@@ -20,6 +20,17 @@ struct adder {
 	struct id_map places; /* name id to index + 1 */
 };
 
+/* Boyer and Moore's vote, which finds a majority in one pass. */
+static void vote_for_site(struct total *sum, const struct total *part)
+{
+	sum->site_lead_us +=
+	        part->site_id == sum->site_id ? part->site_lead_us : -part->site_lead_us;
+	if (sum->site_lead_us < 0 || !sum->site_id) {
+		sum->site_id = part->site_id;
+		sum->site_lead_us = -sum->site_lead_us;
+	}
+}
+
 void total_add(struct total *sum, const struct total *part, enum kind kind)
 {
 	if (!sum->units) {
@@ -27,8 +38,8 @@ void total_add(struct total *sum, const struct total *part, enum kind kind)
 		return;
 	}
 	sum->declared_in_id = sum->declared_in_id ? sum->declared_in_id : part->declared_in_id;
-	if (part->site_id && (!sum->site_id || part->max_us > sum->max_us))
-		sum->site_id = part->site_id;
+	if (part->site_id)
+		vote_for_site(sum, part);
 	sum->later_us += part->later_us;
 	sum->count += part->count;
 	sum->units += part->units;
@@ -100,6 +111,7 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 		                     db_optional(q, 7),
 		                     db_int(q, 8),
 		                     db_int(q, 9),
+		                     db_int(q, 9) ? db_int(q, 3) + db_int(q, 8) : 0,
 		                     (int64_t)((double)db_int(q, 3) * share_per_wall + 0.5),
 		                     basis};
 		if (part.cpu_us < 0 && cpu_per_wall >= 0)
@@ -129,10 +141,11 @@ void store_totals_of_units(struct store *store, const id_list *unit_ids, enum ki
 
 void total_pack(struct buf *out, const struct total *t)
 {
-	const int64_t fields[] = {t->name_id,       t->declared_in_id,  t->count,    t->units,
-	                          t->total_us,      t->self_us,         t->max_us,   t->cpu_us + 1,
-	                          t->memory_kb + 1, t->longest_unit_id, t->later_us, t->site_id,
-	                          t->basis};
+	const int64_t fields[] = {t->name_id,         t->declared_in_id, t->count,
+	                          t->units,           t->total_us,       t->self_us,
+	                          t->max_us,          t->cpu_us + 1,     t->memory_kb + 1,
+	                          t->longest_unit_id, t->later_us,       t->site_id,
+	                          t->site_lead_us,    t->basis};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		pack_uint(out, (uint64_t)fields[i]);
 }
@@ -140,9 +153,10 @@ void total_pack(struct buf *out, const struct total *t)
 struct total total_unpack(struct unpacker *in)
 {
 	struct total t = {0};
-	int64_t *fields[] = {&t.name_id,   &t.declared_in_id,  &t.count,    &t.units,
-	                     &t.total_us,  &t.self_us,         &t.max_us,   &t.cpu_us,
-	                     &t.memory_kb, &t.longest_unit_id, &t.later_us, &t.site_id};
+	int64_t *fields[] = {&t.name_id,     &t.declared_in_id,  &t.count,    &t.units,
+	                     &t.total_us,    &t.self_us,         &t.max_us,   &t.cpu_us,
+	                     &t.memory_kb,   &t.longest_unit_id, &t.later_us, &t.site_id,
+	                     &t.site_lead_us};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		*fields[i] = unpack_amount(in);
 	t.cpu_us--;

@@ -11,9 +11,9 @@ struct total {
 	int64_t cpu_us;
 	/* For a timevar, what it allocated; else the peak of its largest unit. May be UNKNOWN. */
 	int64_t memory_kb;
-	int64_t later_us,
-	        site_id; /* as in a cost; the site is that of the costliest unit that has one */
-	int64_t wall_share_us; /* 0 unless the steps' shares were given */
+	int64_t later_us;
+	int64_t site_id, site_lead_us; /* the site that has most of the time, if one does */
+	int64_t wall_share_us;         /* 0 unless the steps' shares were given */
 	enum basis basis;
 };
 typedef VEC(struct total) total_list;

@@ -60,11 +60,14 @@ static void put_line(struct listing *listing, int64_t number)
 	                  ? value_integer(row->figures.total_us)
 	                  : blank(),
 	          value_integer(number), value_text(text));
-	if (row && row->figures.self_us >= listing->least_us && row->figures.self_us)
+	if (!row || !row->figures.self_us || row->figures.self_us < listing->least_us)
+		return;
+	/* A clause to a row, since a narrow terminal cuts rows. */
+	char *rest = arena_text(arena, lines_explanation(arena, listing->chosen->build, row));
+	for (const char *clause, *mark = "^ "; (clause = strsep(&rest, ";")); mark = " ")
 		TABLE_PUT(&listing->table, columns, blank(), blank(), blank(),
-		          value_text(arena_format(
-		                  arena, "%*s^ %s", (int)strspn(text, " "), "",
-		                  lines_explanation(arena, listing->chosen->build, row))));
+		          value_text(arena_format(arena, "%*s%s%s", (int)strspn(text, " "), "",
+		                                  mark, clause)));
 }
 
 /* Lines `first` to `end`, which is left out. */
@@ -106,6 +109,17 @@ static void list_source(struct listing *listing, bool folds)
 		table_set_heading(&listing->table, "total", NULL);
 }
 
+static struct table table_without_source(const struct listing *listing, int64_t least_us)
+{
+	struct ranking shown = {0};
+	VEC_EACH(row, &listing->annotation->ranking.rows)
+		if (row->figures.total_us >= least_us)
+			VEC_ADD(&shown.rows, *row);
+	struct table table = lines_table(&listing->page->arena, listing->chosen->build, &shown);
+	VEC_RELEASE(&shown.rows);
+	return table;
+}
+
 void annotation_view_add(struct page *page, const struct chosen_build *chosen,
                          const struct annotation *annotation, double least_share)
 {
@@ -125,13 +139,16 @@ void annotation_view_add(struct page *page, const struct chosen_build *chosen,
 	page_line(page, STYLE_PLAIN, "The lines of %s cause %s: %s of the build.",
 	          annotation->short_path, format_time(arena, annotation->self_us),
 	          format_share(arena, share));
+	page_notes(page, &annotation->notes);
 	page_gap(page);
-	listing.table =
-	        shows_source ? TABLE_OF(columns) : lines_table(arena, chosen->build, ranking);
-	if (shows_source)
+	if (shows_source) {
+		listing.table = TABLE_OF(columns);
 		list_source(&listing, least_share > 0);
+	} else {
+		listing.table = table_without_source(
+		        &listing, page_is_for_people(page) ? listing.least_us : 0);
+	}
 	page_table(page, "rows", &listing.table);
 	page_gap(page);
 	lines_add_findings(page, chosen->build, ranking, listing.least_us);
-	page_notes(page, &annotation->notes);
 }

@@ -91,19 +91,21 @@ static void describe_touching(struct page *page, struct touch_cost cost)
 	        format_time(arena, cost.wall_us), cost.jobs);
 }
 
-static void describe_line(const struct drill_view *view, const struct chosen_build *chosen,
-                          const struct details *details)
+static void describe_charges(const struct drill_view *view, const struct chosen_build *chosen,
+                             const struct details *details)
 {
 	struct page *page = view->page;
 	struct rank_row row = details->entry.row;
-	struct table table =
-	        lines_table(&page->arena, chosen->build, &(struct ranking){.rows = {&row, 1, 0}});
 	opening_add_sentence(view);
 	page_gap(page);
-	if (page->format != FORMAT_CSV) /* which takes the first table */
+	if (details->entry.kind == KIND_MACRO) {
+		opening_add_uses(view);
+	} else if (page->format != FORMAT_CSV) { /* which takes the first table */
+		struct table table = lines_table(&page->arena, chosen->build,
+		                                 &(struct ranking){.rows = {&row, 1, 0}});
 		(page->format == FORMAT_JSON ? page_object : page_table)(page, "line", &table);
-	table_release(&table);
-	page_gap(page);
+		page_gap(page);
+	}
 	opening_add_parts(view);
 	drill_view_units(view);
 	page_notes(page, &details->notes);
@@ -131,8 +133,8 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 	rows_introduce_build(page, chosen);
 	describe_entry(page, details,
 	               chosen->sums.units_by_line || chosen->sums.units_by_declaration);
-	if (kind == KIND_LINE) {
-		describe_line(view, chosen, details);
+	if (lookup_is_charged(&details->entry)) {
+		describe_charges(view, chosen, details);
 		return;
 	}
 	if (lists_occurrences && page->format == FORMAT_CSV) /* which takes the first table */
@@ -143,6 +145,7 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 	if (kind == KIND_LINK)
 		describe_command(page, details);
 	if (details->parts.count) {
+		page_line(page, STYLE_BOLD, "Its costliest parts, with their shares of the build");
 		rows_add_brief_rankings(page, chosen->build, &details->parts, SIZE_MAX);
 		describe_command(page, details);
 		describe_history(page, &details->history);

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "profile/cxx_name.h"
 #include "profile/entry_name.h"
 #include "profile/usual_name.h"
 #include "query/scope.h"
@@ -11,7 +10,6 @@
 #include <inttypes.h>
 
 enum {
-	NAME_IN_A_SENTENCE = 60,
 	STEPS_IN_A_SENTENCE = 2
 };
 
@@ -20,15 +18,6 @@ enum {
 static double fraction(int64_t part, int64_t whole)
 {
 	return (double)part / (double)max_i64(whole, 1);
-}
-
-static const char *quoted(struct arena *arena, const char *name)
-{
-	struct buf text = {0};
-	cxx_name_shorten(&text, usual_name(arena, name), NAME_IN_A_SENTENCE);
-	name = arena_format(arena, "`%s`", buf_text(&text));
-	buf_release(&text);
-	return name;
 }
 
 /* The instantiations of one template, among the children of one row, are one culprit. */
@@ -84,40 +73,52 @@ static void add_from_tree(const struct drill_view *view, struct buf *sentence)
 		           100 * fraction(culprit.total_us, whole_us));
 		if (culprit.count > 1) {
 			buf_format(sentence, "%" PRId64 " instantiations of %s", culprit.count,
-			           quoted(arena, culprit.name));
+			           usual_name_quoted(arena, culprit.name));
 			break;
 		}
 		buf_format(sentence, "%s %s", doings[row->kind] ? doings[row->kind] : "in",
-		           quoted(arena, ranking_is_of_paths(row->kind)
-		                                 ? short_path(&view->drill->paths, row->name)
-		                                 : row->name));
+		           usual_name_quoted(arena,
+		                             ranking_is_of_paths(row->kind)
+		                                     ? short_path(&view->drill->paths, row->name)
+		                                     : row->name));
 		whole_us = row->total_us;
 		parent = call_tree_place(&view->drill->tree, row);
 	}
 }
 
+static bool is_about_header(const struct part *part)
+{
+	return part->kind == PART_HEADER || part->kind == PART_HEADER_TEMPLATES;
+}
+
 static const char *part_phrase(const struct drill_view *view, const struct part *part)
 {
-	static const char *const doings[] = {
-	        [PART_PARSING] = "parsing",    [PART_TRYING] = "trying templates",
-	        [PART_MACRO] = "expanding",    [PART_HEADER] = "parsing",
-	        [PART_FUNCTION] = "compiling", [PART_CONSTANT] = "evaluating"};
+	static const char *const doings[] = {[PART_PARSING] = "parsing",
+	                                     [PART_TRYING] = "trying templates",
+	                                     [PART_MACRO] = "expanding",
+	                                     [PART_HEADER] = "parsing",
+	                                     [PART_HEADER_TEMPLATES] =
+	                                             "instantiating the templates used in",
+	                                     [PART_FUNCTION] = "compiling",
+	                                     [PART_CONSTANT] = "evaluating"};
 	struct arena *arena = &view->page->arena;
 	size_t count = part->instances.times.count;
 	if (part->kind == PART_INSTANCES && !breakdown_chief_instance(part))
 		return arena_format(arena, "%s%zu instantiations of %s",
 		                    view->drill->basis == BASIS_SAMPLED ? "at least " : "", count,
-		                    quoted(arena, part->name));
+		                    usual_name_quoted(arena, part->name));
 	if (part->kind == PART_INSTANCES)
 		return arena_format(arena, "instantiating %s",
-		                    quoted(arena, breakdown_chief_instance(part)));
+		                    usual_name_quoted(arena, breakdown_chief_instance(part)));
+	if (part->kind == PART_MACRO && breakdown_is_compiling(part))
+		return arena_format(arena, "compiling the code from `%s`", part->name);
 	if (!*part->name)
 		return part->kind == PART_CONSTANT   ? "evaluating constants"
 		       : part->kind == PART_FUNCTION ? "compiling"
 		                                     : doings[part->kind];
-	return arena_format(
-	        arena, "%s %s", doings[part->kind],
-	        quoted(arena, part->kind == PART_HEADER ? path_base(part->name) : part->name));
+	return arena_format(arena, "%s %s", doings[part->kind],
+	                    usual_name_quoted(arena, is_about_header(part) ? path_base(part->name)
+	                                                                   : part->name));
 }
 
 /* In the TU's own source, a line's number is enough. */
@@ -144,16 +145,17 @@ static void add_from_parts(const struct drill_view *view, struct buf *sentence)
 	if (view->entry->kind != KIND_LINE)
 		buf_format(sentence, "%s %s",
 		           part->kind == PART_INSTANCES ? ", asked for at"
-		           : part->kind == PART_HEADER  ? ", included at"
+		           : is_about_header(part)      ? ", included at"
 		                                        : " at",
 		           place_phrase(view, part));
 	if (part->kind == PART_FUNCTION ||
+	    (part->kind == PART_MACRO && breakdown_is_compiling(part)) ||
 	    fraction(part->backend_us, part->time_us) < WORTH_A_CLAUSE)
 		return;
 	if (fraction(part->functions.time_us, part->time_us) >= WORTH_A_CLAUSE)
 		buf_format(sentence, "; %.0f%% of that is optimising and emitting %s",
 		           100 * fraction(part->functions.time_us, part->time_us),
-		           quoted(arena, part->functions.name));
+		           usual_name_quoted(arena, part->functions.name));
 	else
 		buf_format(
 		        sentence,
@@ -166,8 +168,8 @@ void opening_add_sentence(const struct drill_view *view)
 	const struct rank_row *entry = &view->entry->row;
 	struct arena *arena = &view->page->arena;
 	struct buf sentence = {0};
-	buf_format(&sentence, "%s is %s of the build (%s)", quoted(arena, entry->short_name),
-	           format_share(arena, entry->share),
+	buf_format(&sentence, "%s is %s of the build (%s)",
+	           usual_name_quoted(arena, entry->short_name), format_share(arena, entry->share),
 	           format_time(arena, view->entry->kind == KIND_LINE ? entry->figures.self_us
 	                                                             : entry->figures.total_us));
 	if (view->drill->breakdown.parts.count)
@@ -180,11 +182,14 @@ void opening_add_sentence(const struct drill_view *view)
 
 void opening_add_parts(const struct drill_view *view)
 {
-	static const char *const kinds[] = {
-	        [PART_PARSING] = "parsing",    [PART_TRYING] = "substitution",
-	        [PART_MACRO] = "macro",        [PART_HEADER] = "header",
-	        [PART_INSTANCES] = "template", [PART_FUNCTION] = "function",
-	        [PART_CONSTANT] = "consteval"};
+	static const char *const kinds[] = {[PART_PARSING] = "parsing",
+	                                    [PART_TRYING] = "substitution",
+	                                    [PART_MACRO] = "macro",
+	                                    [PART_HEADER] = "header",
+	                                    [PART_HEADER_TEMPLATES] = "header",
+	                                    [PART_INSTANCES] = "template",
+	                                    [PART_FUNCTION] = "function",
+	                                    [PART_CONSTANT] = "consteval"};
 	static const struct column columns[] = {{"kind", NULL, COLUMN_PLAIN},
 	                                        {"name", NULL, COLUMN_PLAIN},
 	                                        {"total_us", "total", COLUMN_TIME},
@@ -210,4 +215,43 @@ void opening_add_parts(const struct drill_view *view)
 	}
 	page_table(view->page, "parts", &table);
 	page_gap(view->page);
+}
+
+struct costly_line {
+	const char *name;
+	int64_t time_us;
+};
+
+static int compare_lines(const void *left, const void *right)
+{
+	const struct costly_line *a = left;
+	const struct costly_line *b = right;
+	return a->time_us != b->time_us ? compare_i64(b->time_us, a->time_us)
+	                                : strcmp(a->name, b->name);
+}
+
+void opening_add_uses(const struct drill_view *view)
+{
+	static const struct column columns[] = {{"name", NULL, COLUMN_PLAIN},
+	                                        {"total_us", "total", COLUMN_TIME},
+	                                        {"parent_share", "of it", COLUMN_SHARE},
+	                                        BASIS_COLUMN,
+	                                        {NULL, "used at", COLUMN_PATH}};
+	const struct largest *lines = &view->drill->breakdown.lines;
+	struct table table = TABLE_OF(columns);
+	VEC(struct costly_line) sorted = {0};
+	for (uint32_t i = 0; i < lines->times.count; i++)
+		VEC_ADD(&sorted, (struct costly_line){intern_key(&lines->times.keys, i + 1),
+		                                      lines->times.items[i]});
+	VEC_SORT(&sorted, compare_lines);
+	for (size_t i = 0; i < sorted.count && (!view->limit || i < view->limit); i++) {
+		const struct costly_line *line = &sorted.items[i];
+		TABLE_PUT(&table, columns, value_text(line->name), value_integer(line->time_us),
+		          value_real(fraction(line->time_us, view->drill->read_us)),
+		          value_basis(view->drill->basis),
+		          value_text(scope_relative(view->build, line->name)));
+	}
+	page_table(view->page, "uses", &table);
+	page_gap(view->page);
+	VEC_RELEASE(&sorted);
 }

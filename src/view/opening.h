@@ -1,4 +1,4 @@
-/* The first sentence of `show`, and the table of what a TU or line went on. */
+/* The first sentence of `show`, and the tables of what a line or macro went on. */
 #pragma once
 
 #include "view/drill.h"
@@ -6,3 +6,5 @@
 /* "a.cpp is 40% of the build; 80% of that is …". */
 void opening_add_sentence(const struct drill_view *view);
 void opening_add_parts(const struct drill_view *view);
+/* The costliest lines of a macro. */
+void opening_add_uses(const struct drill_view *view);

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Callable
 
@@ -81,6 +82,27 @@ def planted(bench: Bench, compiler: str) -> dict[str, float]:
             trial.figures("phase", "total_us")["instantiate"]}
 
 
+REMOVABLE = {"regex": 'n += std::regex_match(s, std::regex("a+b"));',
+             "async": "n += std::async([] { return 1; }).get();"}
+
+
+def removed(bench: Bench, compiler: str) -> dict[str, float]:
+    """All versions are compiled at once on one core, so that they meet the same machine."""
+    lines = ["#include <future>", "#include <regex>", "int f(std::string s, int n) {", *REMOVABLE.values(),
+             "return n; }"]
+    trial = Trial(bench, {f"{name}.cpp": "\n".join(line for line in lines if line != REMOVABLE.get(name))
+                          for name in ("all", *REMOVABLE)})
+    trial.record(compiler, "-O1", "-c", "all.cpp")
+    shares = trial.figures("line", "share")
+    core = str(max(os.sched_getaffinity(0)))
+    with ThreadPoolExecutor(1 + len(REMOVABLE)) as pool:
+        whole, *others = pool.map(lambda name: run(["taskset", "-c", core, compiler, "-O1", "-c", f"{name}.cpp"],
+                                                   trial.folder).cpu, ("all", *REMOVABLE))
+    return {f"{compiler}: share on a line": 1 - shares["(no line)"],
+            **{f"{compiler}: the {name} line, charged over saved": shares[f"all.cpp:{lines.index(line) + 1}"] /
+               (1 - cpu / whole) for (name, line), cpu in zip(REMOVABLE.items(), others)}}
+
+
 def crowded(bench: Bench) -> dict[str, float]:
     trial = Trial(bench, {"a.cpp": TREE + "int x = tree<int, 12, 0>::value;\n",
                           "Makefile": "1 2 3:\n\tg++ -c a.cpp -o $@.o\n"})
@@ -122,6 +144,7 @@ def first_miss(bench: Bench) -> dict[str, float]:
 def measure_all(bench: Bench) -> None:
     for compiler in COMPILERS:
         repeat(bench, lambda: planted(bench, compiler))
+        repeat(bench, lambda: removed(bench, compiler))
         repeat(bench, lambda: advised(bench, compiler))
     for trial in (crowded, replayed, first_miss):
         repeat(bench, lambda: trial(bench))

@@ -89,6 +89,16 @@ def test_an_excluded_file_counts_as_a_library(planted):
     payer = "main.cpp:12" if planted.compiler in GCCS else "main.cpp:2"
     assert after[payer]["backend_us"] >= before["own.h:2"]["backend_us"]
     assert f"{planted.dir}/own.h" not in planted.rows("header", "--exclude", "./own.h")
+    shown = planted.json("show", payer, "--exclude", "*.h")
+    assert shown["self_us"] == shown["covered_us"] == after[payer]["self_us"]
+    assert "--exclude 'none' matches no file" in planted.btprof("top", "line", "--exclude", "none").stdout
+    assert "left out by --exclude" in planted.btprof("annotate", "own.h", "--exclude", "*.h", status=2).stderr
+
+
+def test_names_can_be_given_to_show_as_they_are_printed(planted):
+    for typed, name in (("<library.h>", f"{planted.top}/vendor/library.h"), ("lib::twice()", "lib::twice"),
+                        ("lib::deep<\u2026>", "lib::deep<int>")):
+        assert planted.json("show", typed)["name"] == name
 
 
 def test_caused_time_adds_the_back_end(planted):
@@ -113,7 +123,7 @@ def test_summary_and_show_lead_with_lines(planted):
     assert re.search(r"^`main.cpp` is .* at (line \d+|own.h:2)", planted.btprof("show", "main.cpp").stdout, re.M)
     shown = planted.json("show", "main.cpp:5")
     assert (shown["line"]["line"], shown["parts"][0]["name"]) == (5, "lib::deep")
-    assert "nothing in this build" in planted.btprof("show", "main.cpp:500", status=2).stderr
+    assert "btprof annotate main.cpp" in planted.btprof("show", "main.cpp:500", status=2).stderr
 
 
 def test_annotate_has_the_rows_of_top_in_order_of_line(planted):
@@ -152,7 +162,7 @@ def test_lines_survive_a_copy_and_no_source_text_is_stored(planted):
     planted.btprof("export", "db", "-o", "../copy.db")
     assert planted.rows("line", "--db", "../copy.db") == planted.rows("line")
     assert b"user compiles this" not in (planted.top / "copy.db").read_bytes()
-    assert b"lib::deep<int>()" not in (planted.top / "copy.db").read_bytes()
+    assert b"return lib::deep" not in (planted.top / "copy.db").read_bytes()
 
 
 NESTED = """\
@@ -197,6 +207,7 @@ def test_a_function_that_a_macro_declares_is_charged_to_its_use(ws, compiler):
               "a.cpp": f'#include "../t.h"\nCHECK(Small, One) {{ return x + *v; }}\nCHECK(Large, One) {{{body}'})
     ws.btprof(compiler, "-O1", "-c", "a.cpp")
     assert ws.rows("macro")["CHECK"]["backend_us"] >= lines(ws)["a.cpp:3"]["backend_us"] > 0
+    assert {row["name"]: row["total_us"] for row in ws.json("show", "CHECK")["uses"]}[f"{ws.dir}/a.cpp:3"]
 
 
 @pytest.mark.parametrize("compiler", GCCS)
@@ -209,12 +220,22 @@ def test_need_passes_through_virtual_functions_and_static_initialisers(ws, compi
     assert not lines(ws).get("base.h:2", {}).get("backend_us")
 
 
+@pytest.mark.parametrize("compiler", GCCS)
+def test_a_static_initialiser_of_an_excluded_header_goes_to_its_include(ws, compiler):
+    ws.write({"vendor.h": heavy_function_template("work") + "static unsigned n, made = work<int>(1, &n);\n",
+              "a.cpp": '#include "vendor.h"\nint f() {\n  return 1;\n}\n'})
+    ws.btprof(compiler, "-O1", "-c", "a.cpp")
+    rows = lines(ws, "--exclude", "vendor.h")
+    assert rows["a.cpp:1"]["backend_us"] and not rows.get("a.cpp:4", {}).get("backend_us")
+
+
 @pytest.mark.parametrize("compiler", [GCCS[-1], CLANGS[-1]])
 def test_a_header_that_another_line_includes_too_is_shared(ws, compiler):
     ws.write({"../big.h": "#pragma once\n" + heavy_declarations("s", 5000), "a.h": '#include "../big.h"\n',
               "b.h": '\n#include "../big.h"\n', "u.cpp": '#include "a.h"\n#include "b.h"\n'})
     ws.btprof(compiler, "-c", "u.cpp")
     assert "shared with b.h:2, so removing it would only move the cost" in lines(ws)["a.h:1"]["cause"]
+    assert "shared with u.cpp:2" in lines(ws, "--exclude", "?.h")["u.cpp:1"]["cause"]
     callers = ws.json("show", "big.h")["callers"]
     assert [(row["file"].split("/")[-1], row["line"], row["tus"]) for row in callers] == [("a.h", 1, 1), ("b.h", 2, 1)]
 
@@ -272,13 +293,14 @@ def findings(ws):
 
 
 def test_vim_opens_each_diagnostic_at_its_line(findings):
-    rows = findings.json("top", "line")["rows"]
+    rows = findings.json("top", "line", "-n0")["rows"]
     expected = [[row["file"].split("/")[-1], row["line"]] for row in rows if row["file"]]
-    findings.write({"notes": findings.btprof("top", "line", "--format", "diagnostics").stdout})
+    findings.write({"notes": findings.btprof("top", "line", "-n0", "--format", "diagnostics").stdout})
     findings.run("vim", "-u", "NONE", "-es", "-c", "cgetfile notes", "-c",
                  "call writefile([json_encode(map(getqflist(), '[bufname(v:val.bufnr), v:val.lnum]'))], 'list')",
                  "-c", "qa!")
     assert json.loads((findings.dir / "list").read_text()) == expected and ["a b{c}[d]%.c", 2] in expected
+    assert len(findings.btprof("top", "line", "-n4", "--format", "diagnostics").stdout.splitlines()) == 4
     advice = findings.btprof("advise", "-n0", "--format", "diagnostics").stdout
     assert re.search(r"^[uvw]\.c:1: note: Drop", advice, re.M)
     assert "is for --by line" in findings.btprof("top", "--format", "sarif", status=2).stderr

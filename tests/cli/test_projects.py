@@ -36,6 +36,7 @@ def answered(ws, folder, *argv):
     ("git init -q app; cd beside; make SOURCE=../app/src/a.c", "app"),
     ("git init -q app; git init -q .; cd beside; make SOURCE=../app/src/a.c", "."),
     ("git init -q app; git init -q beside; cd beside; make SOURCE=../app/src/a.c", "app"),
+    ("git init -q app; btprof run -- make -C beside SOURCE=../app/src/a.c", "app"),
     ("git init -q app/src; cd app; make SOURCE=src/a.c", "app"),
     ("git init -q app; cd app/out; btprof run -- true", "app"),
     ("here=$PWD; cd /; btprof gcc -c $here/app/src/a.c -o /dev/null", "app/src")])

@@ -12,6 +12,7 @@ enum {
 };
 
 #define INITIALISER_NAME "__static_initialization_and_destruction"
+#define INITIALISER_CALLER "_GLOBAL__sub_"
 
 struct symbols symbols;
 
@@ -51,6 +52,12 @@ static void add_use(struct symbol *user, const void *used, const void *statement
 	}
 }
 
+static bool is_named(const void *decl, const char *start)
+{
+	const void *name = gcc_pointer_at(decl, gcc.layout->decl_name);
+	return name && !strncmp(gcc_pointer_at(name, GCC_IDENTIFIER_TEXT), start, strlen(start));
+}
+
 static bool is_member_of_instance(const void *decl)
 {
 	void *context = gcc_pointer_at(decl, gcc.layout->decl_name + GCC_CONTEXT_AFTER_NAME);
@@ -63,7 +70,6 @@ static struct symbol describe(const void *decl)
 {
 	struct symbol symbol = {.id = gcc_symbol_id(decl),
 	                        .location = gcc_location_at(decl, GCC_DECL_LOCATION)};
-	const void *name = gcc_pointer_at(decl, gcc.layout->decl_name);
 	if (!gcc_is_function(decl)) {
 		symbol.form = SYMBOL_VARIABLE;
 	} else if (symbols_frame_of(symbol.id)) {
@@ -71,8 +77,7 @@ static struct symbol describe(const void *decl)
 		symbol.location = symbols_first_request(symbols_frame_of(symbol.id));
 	} else if (is_member_of_instance(decl)) {
 		symbol.form = SYMBOL_GENERATED;
-	} else if (name && !strncmp(gcc_pointer_at(name, GCC_IDENTIFIER_TEXT), INITIALISER_NAME,
-	                            strlen(INITIALISER_NAME))) {
+	} else if (is_named(decl, INITIALISER_NAME)) {
 		symbol.form = SYMBOL_INITIALISER;
 	}
 	return symbol;
@@ -106,5 +111,6 @@ void symbols_copy_graph(void)
 	for (const void *node = gcc_pointer_at(*gcc.symbols, gcc.layout->first_symbol);
 	     node && symbols.count < MOST_SYMBOLS;
 	     node = gcc_pointer_at(node, gcc.layout->symbol_next))
-		copy_symbol(node);
+		if (!is_named(gcc_pointer_at(node, gcc.layout->symbol_decl), INITIALISER_CALLER))
+			copy_symbol(node);
 }

@@ -1,0 +1,52 @@
+#include "query/charged_entry.h"
+
+#include "base/text.h"
+
+static bool is_charge_of(struct charged_unit *unit, const struct charge *charge,
+                         const struct entry *entry)
+{
+	struct place payer = charged_unit_payer(unit, charge);
+	if (entry->kind == KIND_MACRO)
+		return text_equal(charged_unit_name(unit, payer.macro), entry->row.name);
+	return entry->kind != KIND_LINE ||
+	       (charged_unit_name_id(unit, payer.file) == entry->row.figures.declared_in_id &&
+	        payer.line == entry->row.line->number);
+}
+
+void charged_entry_find_units(unit_facts_list *units, const struct chosen_build *chosen,
+                              const struct entry *entry)
+{
+	struct charged_unit unit = {.chosen = chosen};
+	size_t kept = 0;
+	if (!chosen->excludes.count) {
+		store_units_with_entry(chosen->store, chosen->arena, chosen->build->id, entry->kind,
+		                       entry->row.figures.name_id, units);
+		return;
+	}
+	store_units_of_build(chosen->store, chosen->arena, chosen->build->id, units);
+	VEC_EACH(each, units) {
+		charged_unit_load(&unit, each->id);
+		VEC_EACH(charge, &unit.stored.causes.charges)
+			each->entry_us += is_charge_of(&unit, charge, entry) ? charge->time_us : 0;
+		if (each->entry_us)
+			units->items[kept++] = *each;
+	}
+	units->count = kept;
+	VEC_SORT(units, unit_facts_compare_entry_times);
+	charged_unit_release(&unit);
+}
+
+void charged_entry_break_down(struct breakdown *breakdown, const struct chosen_build *chosen,
+                              const struct entry *entry, const struct unit_facts *units,
+                              size_t count)
+{
+	struct charged_unit unit = {.chosen = chosen};
+	for (size_t i = 0; i < count; i++) {
+		charged_unit_load(&unit, units[i].id);
+		VEC_EACH(charge, &unit.stored.causes.charges)
+			if (is_charge_of(&unit, charge, entry))
+				breakdown_add(breakdown, &unit, charge);
+	}
+	breakdown_sort(breakdown);
+	charged_unit_release(&unit);
+}

@@ -108,7 +108,8 @@ static void add_mention(struct scan *scan, const char *text, size_t length, bool
 	if (!mentions)
 		return;
 	struct mention mention = {scan->file, scan->line, current_line(scan)->order,
-	                          .is_definition = is_definition || starts_definition(word)};
+	                          .is_definition = is_definition ||
+	                                           (text == word->at && starts_definition(word))};
 	if (text_starts(gap, "::"))
 		mention.scope = hash_bytes(scan->previous.at, scan->previous.length);
 	else if (word->depth && word->depth <= DEEPEST_CLASS)
@@ -147,6 +148,8 @@ static void read_word(struct scan *scan)
 		has_ended |= *c == ';' || *c == '}';
 		if (*c == '\n')
 			start_line(scan);
+		else if (text_starts(c, OUTPUT_OPERATOR) && scan->template_depth == OUTSIDE)
+			add_mention(scan, c, strlen(OUTPUT_OPERATOR), false);
 	}
 	if (has_ended && word->depth <= scan->template_depth)
 		scan->template_depth = OUTSIDE;

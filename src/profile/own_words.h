@@ -7,6 +7,9 @@
 
 #include "profile/profile.h"
 
+/* The one operator that counts as a word. The others are too common to say anything. */
+#define OUTPUT_OPERATOR "<<"
+
 struct mention {
 	uint32_t file, line, order;
 	uint64_t scope; /* a hash of the name before `::`, or else of the class around it */

@@ -32,7 +32,10 @@ static struct last_words last_words_of(struct guesser *guesser, const char *name
 		if (length)
 			words = (struct last_words){{at, length}, words.own};
 		if (length == strlen("operator") && text_starts(at, "operator")) {
-			words.own.length = 0;
+			words.own =
+			        (struct word){at + length, text_starts(at + length, OUTPUT_OPERATOR)
+			                                           ? strlen(OUTPUT_OPERATOR)
+			                                           : 0};
 			break;
 		}
 		at += length                                 ? length
@@ -143,12 +146,11 @@ static uint32_t later_of(const struct guesser *guesser, uint32_t place, uint32_t
 	return !place || order_of(guesser, other) > order_of(guesser, place) ? other : place;
 }
 
-/* The first use at or after `place`, in `file` unless that is 0. */
-static uint32_t find_use(struct guesser *guesser, const char *name, uint32_t place, uint32_t file)
+/* The first use from `order` on, in `file` unless that is 0. */
+static uint32_t find_use(struct guesser *guesser, const char *name, uint64_t order, uint32_t file)
 {
 	struct word own = last_words_of(guesser, name).own;
 	const mention_list *mentions = own_words_find(&guesser->words, own.at, own.length);
-	uint64_t order = order_of(guesser, place);
 	size_t low = 0;
 	for (size_t high = mentions ? mentions->count : 0; low < high;) {
 		size_t middle = low + (high - low) / 2;
@@ -200,10 +202,18 @@ uint32_t guesser_deferred(struct guesser *guesser, const char *name, uint32_t de
 	uint32_t from = is_in_own_code ? later_of(guesser, guesser->earliest, guesser->previous)
 	                               : guesser->earliest;
 	if (!place && (is_in_own_code || !cxx_name_is_reserved(name)))
-		place = find_use(guesser, name, from, 0);
+		place = find_use(guesser, name, order_of(guesser, from), 0);
 	if (!place && is_in_own_code)
-		place = find_use(guesser, name, guesser->earliest, 0);
+		place = find_use(guesser, name, order_of(guesser, guesser->earliest), 0);
 	return guesser->previous = place ? place : from;
+}
+
+uint32_t guesser_next_use(struct guesser *guesser, const char *name, uint32_t place)
+{
+	uint64_t order = order_of(guesser, place);
+	return place && find_use(guesser, name, order, 0) == place
+	               ? find_use(guesser, name, order + 1, 0)
+	               : 0;
 }
 
 static uint32_t find_definition(struct guesser *guesser, const char *name)
@@ -266,7 +276,7 @@ static struct guess guess_function(struct guesser *guesser, const char *name)
 	struct guess guess = is_instance ? guess_by_template(guesser, name) : (struct guess){0};
 	uint32_t declared = find_declaring_macro(guesser, name);
 	if (declared && guess.origin != declared)
-		return (struct guess){declared, 0};
+		return (struct guess){.origin = declared};
 	if (!is_instance && !cxx_name_is_reserved(name))
 		guess.origin = find_definition(guesser, name);
 	if (!guess.origin && is_instance)

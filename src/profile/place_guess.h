@@ -11,6 +11,7 @@
 struct guess {
 	uint32_t origin; /* a place; 0 if there is no evidence */
 	uint32_t request;
+	uint32_t shared_with; /* a later line that names the same function; or 0 */
 };
 
 struct known_instance {
@@ -38,5 +39,7 @@ void guesser_note_instance(struct guesser *guesser, const char *name, struct gue
 uint32_t guesser_immediate(struct guesser *guesser, const char *name, uint32_t file);
 /* The same for one that was put off. `declared_in` may be 0. */
 uint32_t guesser_deferred(struct guesser *guesser, const char *name, uint32_t declared_in);
+/* The next line after `place` that names the function, if `place` does; or 0. */
+uint32_t guesser_next_use(struct guesser *guesser, const char *name, uint32_t place);
 struct guess guesser_function(struct guesser *guesser, uint32_t name);
 void guesser_release(struct guesser *guesser);

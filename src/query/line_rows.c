@@ -106,6 +106,8 @@ static void finish(struct explained *each, const struct chosen_build *chosen,
 	struct breakdown *breakdown = &each->breakdown;
 	breakdown_sort(breakdown);
 	line->precision = precision;
+	line->is_sharing_guessed = precision == PRECISION_DECLARATION && breakdown->parts.count &&
+	                           breakdown->parts.items[0].kind == PART_INSTANCES;
 	line->cause = breakdown_in_words(breakdown, chosen, each->functions);
 	if (!line->cause)
 		line->cause = "includes lines of the project";

@@ -41,6 +41,7 @@ struct line_facts {
 	const char *cause;
 	int64_t shared_us;       /* of its self time, what other lines would cause in its stead */
 	const char *shared_with; /* the chief of those, as PATH:LINE; or NULL */
+	bool is_sharing_guessed;
 	enum precision precision;
 };
 

@@ -63,6 +63,7 @@ static void charge_until(struct sweep *sweep, const struct level *level, int64_t
 		struct charge charge =
 		        causes_charge_at(causes, origin, level->work, level->guess.request);
 		charge.subject = level->subject ? level->subject : charge.subject;
+		charge.shared_with = level->guess.shared_with;
 		charge.time_us = until_us - sweep->now_us;
 		if (level->is_placed || level->phase == PHASE_PARSE)
 			causes_add(causes, charge);
@@ -93,6 +94,8 @@ static void enter_instantiation(struct sweep *sweep, struct level *level,
 	} else if (!level->is_placed) {
 		level->work = WORK_INSTANTIATE_LATE;
 		level->guess.origin = guesser_deferred(&sweep->guesser, name, subject->declared_in);
+		level->guess.shared_with =
+		        guesser_next_use(&sweep->guesser, name, level->guess.origin);
 	}
 	level->is_placed = true;
 	level->guess.request =

@@ -212,17 +212,16 @@ static void add_evaluation(struct reader *reader, const struct trace_event *even
 		buf_format(text, "%s:%u", file, line);
 		name = text->data;
 	}
-	if (*name)
-		add_span(reader, event,
-		         (struct subject){
-		                 .kind = KIND_CONSTEVAL,
-		                 .name = profile_name(reader->profile, name),
-		                 .declared_in =
-		                         file && *file
-		                                 ? profile_name(reader->profile,
-		                                                path_resolve(reader->paths, file))
-		                                 : 0,
-		                 .site_line = line});
+	if (!*name)
+		return;
+	struct subject subject = {.kind = KIND_CONSTEVAL,
+	                          .name = profile_name(reader->profile, name)};
+	if (file && *file)
+		subject.declared_in =
+		        profile_name(reader->profile, path_resolve(reader->paths, file));
+	subject.site_file = line ? subject.declared_in : 0;
+	subject.site_line = line;
+	add_span(reader, event, subject);
 }
 
 /* A declaration's detail is `file:line:column`, and in a macro ` <Spelling=...>` follows. */

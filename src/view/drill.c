@@ -187,10 +187,11 @@ void drill_view_list(const struct drill_view *view, const char *key, const char 
 		const struct call *row = &list->items[i];
 		const char *label = list == &view->drill->chains ? row->name : label_of(view, row);
 		const char *place =
-		        row->line ? arena_format(arena, "%s:%" PRId64,
-		                                 short_path(&view->drill->paths, row->file),
-		                                 row->line)
-		                  : NULL;
+		        row->file && row->line
+		                ? arena_format(arena, "%s:%" PRId64,
+		                               short_path(&view->drill->paths, row->file),
+		                               row->line)
+		                : NULL;
 		if (place)
 			label = ranking_is_of_paths(row->kind)
 			                ? place

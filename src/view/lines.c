@@ -13,6 +13,9 @@ const char *lines_explanation(struct arena *arena, const struct build *build,
 	if (!line->shared_with || shared < SHARE_WORTH_SAYING)
 		return line->cause;
 	const char *other = scope_relative(build, line->shared_with);
+	if (line->is_sharing_guessed)
+		return arena_format(arena, "%s; up to %.0f%% may be shared with %s and move there",
+		                    line->cause, 100 * shared, other);
 	return shared < NEARLY_ALL
 	               ? arena_format(arena, "%s; %.0f%% is shared with %s and would move there",
 	                              line->cause, 100 * shared, other)

@@ -77,9 +77,9 @@ def test_lines_add_up_to_the_compile(planted):
 def test_a_cost_that_another_line_needs_too_is_shared(planted):
     rows = lines(planted)
     assert rows["main.cpp:11"]["backend_us"] and not rows["main.cpp:5"]["shared_us"]
-    if planted.compiler in GCCS:
-        assert rows["main.cpp:11"]["shared_with"] == f"{planted.dir}/main.cpp:12"
-        assert "shared with main.cpp:12" in rows["main.cpp:11"]["cause"]
+    assert rows["main.cpp:11"]["shared_with"] == f"{planted.dir}/main.cpp:12"
+    assert "shared with main.cpp:12" in rows["main.cpp:11"]["cause"]
+    assert ("may be" in rows["main.cpp:11"]["cause"]) == (planted.compiler in CLANGS)
 
 
 def test_an_excluded_file_counts_as_a_library(planted):
@@ -238,6 +238,17 @@ def test_a_header_that_another_line_includes_too_is_shared(ws, compiler):
     assert "shared with u.cpp:2" in lines(ws, "--exclude", "?.h")["u.cpp:1"]["cause"]
     callers = ws.json("show", "big.h")["callers"]
     assert [(row["file"].split("/")[-1], row["line"], row["tus"]) for row in callers] == [("a.h", 1, 1), ("b.h", 2, 1)]
+
+
+@pytest.mark.parametrize("compiler", [GCCS[-1], CLANGS[-1]])
+def test_a_constant_is_charged_to_the_line_that_evaluates_it(ws, compiler):
+    ws.write({"a.cpp": "constexpr int spin(int n) { int s = 0; while (n--) s += n % 7; return s; }\n"
+                       "int before;\nstatic_assert(spin(100000));\n"})
+    ws.btprof(compiler, "-c", "a.cpp")
+    assert lines(ws)["a.cpp:3"]["frontend_us"]
+    for name in ws.rows("consteval"):
+        assert name in ws.btprof("show", "--by", "consteval", name, "--format", "json").stdout
+    ws.btprof("report")
 
 
 def test_sources_outside_git_are_own_up_to_their_top_build_file(ws):

@@ -87,6 +87,12 @@ static inline int64_t max_i64(int64_t a, int64_t b)
 	return a > b ? a : b;
 }
 
+/* A whole of 0 counts as 1. */
+static inline double share_of(int64_t part, int64_t whole)
+{
+	return (double)part / (double)max_i64(whole, 1);
+}
+
 static inline int compare_i64(int64_t a, int64_t b)
 {
 	return (a > b) - (a < b);

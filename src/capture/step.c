@@ -197,6 +197,8 @@ static bool execute(struct step *step, struct run *run, const text_list *variabl
 		launch_forget_result();
 	else
 		relay_flush(&run->relay);
+	if (run->family)
+		run->timing.ownership = own_code_of(step);
 	collect(step, run);
 	if (reason)
 		run->gap = reason;
@@ -248,7 +250,6 @@ bool step_run(struct step *step, const struct location *location, const text_lis
 	                             .arena = step->arena,
 	                             .paths = &step->paths},
 	                  .gap = step->probe_problem};
-	run.timing.ownership = own_code_of(step);
 	run.linking = run.timing;
 	step_note_inputs(step);
 	timing_init_units(&run.timing);

@@ -18,7 +18,7 @@ static void fold_chains(const struct context *context, struct rank_query *query)
 	                        !options->values[OPTION_FLAT] && !query->match && !query->root &&
 	                        (query->sort == SORT_TOTAL || query->sort == SORT_CAUSED);
 	if (query->only_asked_for && !options->values[OPTION_SORT] &&
-	    (context->chosen.sums.units_by_line || context->chosen.sums.units_by_declaration))
+	    context->chosen.sums.units_with_lines)
 		query->sort = SORT_CAUSED;
 }
 
@@ -55,7 +55,7 @@ static bool read_query(struct context *context, struct rank_query *query, struct
 		query->root = real ? real : path_tidy(arena_text(&context->arena, root));
 	} else if (context->chosen.build &&
 	           (options->values[OPTION_PROJECT] ||
-	            (options->excludes.count && kind != KIND_LINE && kind != KIND_MACRO))) {
+	            (options->excludes.count && !kind_is_charged((enum kind)kind)))) {
 		query->root = context->chosen.build->root;
 	}
 	fold_chains(context, query);

@@ -1,6 +1,8 @@
 /* The things that time is charged to. Databases hold these numbers: only ever add to the ends. */
 #pragma once
 
+#include <stdbool.h>
+
 enum kind {
 	KIND_TU,
 	KIND_HEADER,
@@ -67,6 +69,12 @@ extern const char *const phase_names[PHASE_COUNT];
 extern const char *const detail_names[DETAIL_COUNT];       /* NULL for DETAIL_NONE */
 extern const char *const precision_names[PRECISION_COUNT]; /* NULL for PRECISION_NONE */
 extern const char *const basis_names[BASIS_COUNT];
+
+/* Is it added up from charges, rather than from spans? */
+static inline bool kind_is_charged(enum kind kind)
+{
+	return kind == KIND_LINE || kind == KIND_MACRO;
+}
 
 static inline enum basis basis_weaker(enum basis a, enum basis b)
 {

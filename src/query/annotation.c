@@ -14,7 +14,7 @@ enum {
 
 static bool fail_to_find(const struct chosen_build *chosen, const char *name, struct err *err)
 {
-	if (!chosen->sums.units_by_line && !chosen->sums.units_by_declaration)
+	if (!chosen->sums.units_with_lines)
 		return err_set(err, "%s", caveat_for_empty_kind(chosen, KIND_LINE));
 	return err_set(err,
 	               file_exists(name)
@@ -80,7 +80,13 @@ bool annotation_make(struct annotation *annotation, const struct chosen_build *c
 		return err_set(err, "'%s' is left out by --exclude, so its lines have no costs",
 		               name);
 	annotation->short_path = scope_relative(chosen->build, annotation->path);
-	annotation->source = source_file_read(&(chosen_build_list){&only, 1, 0}, query.file_id);
+	/* A row has read it already. */
+	const struct rank_row *row_read =
+	        annotation->ranking.rows.count ? annotation->ranking.rows.items : NULL;
+	annotation->source =
+	        row_read && row_read->line->source
+	                ? *row_read->line->source
+	                : source_file_read(&(chosen_build_list){&only, 1, 0}, query.file_id);
 	VEC_SORT(&annotation->ranking.rows, compare_lines);
 	VEC_EACH(row, &annotation->ranking.rows)
 		annotation->self_us += row->figures.self_us;

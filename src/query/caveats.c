@@ -186,8 +186,7 @@ const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind k
 		        chosen->arena,
 		        "This build has no %s detail. `btprof top` still ranks its TUs.",
 		        kind_names[kind]);
-	if ((kind == KIND_LINE || kind == KIND_MACRO) && !sums->units_by_line &&
-	    !sums->units_by_declaration)
+	if (kind_is_charged(kind) && !sums->units_with_lines)
 		return chosen->build->origin == ORIGIN_IMPORTED
 		               ? "Imported traces have no costs of lines. Record the build through "
 		                 "btprof to get them."

@@ -293,13 +293,13 @@ bool drill_make(struct drill *drill, const struct chosen_build *chosen, const st
 	size_t most_units = reads_all ? SIZE_MAX : MOST_UNITS;
 	if (entry->kind == KIND_LINK)
 		store_units_of_link(store, arena, build->id, entry->row.name, &drill->units);
-	else if (lookup_is_charged(entry))
+	else if (kind_is_charged(entry->kind))
 		charged_entry_find_units(&drill->units, chosen, entry);
 	else
 		store_units_with_entry(store, arena, build->id, entry->kind,
 		                       entry->row.figures.name_id, &drill->units);
 	/* A line or macro has charges, and no frames. */
-	while (lookup_is_charged(entry) && drill->units_read < drill->units.count &&
+	while (kind_is_charged(entry->kind) && drill->units_read < drill->units.count &&
 	       drill->units_read < most_units)
 		count_as_read(drill, &drill->units.items[drill->units_read]);
 	while (ok && drill->units_read < drill->units.count && drill->units_read < most_units &&
@@ -313,7 +313,7 @@ bool drill_make(struct drill *drill, const struct chosen_build *chosen, const st
 	}
 	if (entry->kind == KIND_HEADER)
 		includers_add_all(&drill->callers, chosen, entry->row.figures.name_id, most_units);
-	if (lookup_is_unit(entry) || lookup_is_charged(entry))
+	if (lookup_is_unit(entry) || kind_is_charged(entry->kind))
 		charged_entry_break_down(&drill->breakdown, chosen, entry, drill->units.items,
 		                         drill->units_read);
 	driller_finish(&driller);

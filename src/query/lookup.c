@@ -196,7 +196,7 @@ static bool fail_or_retry(struct entry *entry, const struct chosen_build *chosen
 	if (text_ends(part, "()") && part[2])
 		return lookup_entry(entry, chosen, kind, arena_copy(arena, part, strlen(part) - 2),
 		                    err);
-	if (names_line(part) && !chosen->sums.units_by_line && !chosen->sums.units_by_declaration)
+	if (names_line(part) && !chosen->sums.units_with_lines)
 		return err_set(err, "%s `btprof summary` says what it lacks.",
 		               caveat_for_empty_kind(chosen, KIND_LINE));
 	if (names_line(part))

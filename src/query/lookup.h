@@ -15,11 +15,6 @@ static inline bool lookup_is_unit(const struct entry *entry)
 	return entry->kind == KIND_TU || entry->kind == KIND_LINK;
 }
 
-static inline bool lookup_is_charged(const struct entry *entry)
-{
-	return entry->kind == KIND_LINE || entry->kind == KIND_MACRO;
-}
-
 /* `kind` may be KIND_COUNT, for any. If several entries match, the error lists them. */
 bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
                   const char *part, struct err *err);

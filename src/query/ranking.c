@@ -37,14 +37,9 @@ struct ranker {
 	struct arena scratch;
 };
 
-static bool is_of_charges(enum kind kind)
-{
-	return kind == KIND_LINE || kind == KIND_MACRO;
-}
-
 enum sort_key ranking_usual_sort(enum kind kind)
 {
-	return is_of_charges(kind) ? SORT_SELF : SORT_TOTAL;
+	return kind_is_charged(kind) ? SORT_SELF : SORT_TOTAL;
 }
 
 bool ranking_has_caused_time(enum kind kind)
@@ -272,7 +267,8 @@ static void visit_paths(struct ranker *ranker)
 static bool needs_own_sums(const struct ranker *ranker)
 {
 	const struct rank_query *query = ranker->query;
-	return query->by_template || (is_of_charges(query->kind) && ranker->chosen->excludes.count);
+	return query->by_template ||
+	       (kind_is_charged(query->kind) && ranker->chosen->excludes.count);
 }
 
 static void visit_own_sums(struct ranker *ranker)
@@ -386,11 +382,12 @@ bool ranking_make(struct ranking *ranking, const struct chosen_build *chosen,
 	ranker.builds = query->builds ? *query->builds : (chosen_build_list){&only, 1, 0};
 	VEC_EACH(each, &ranker.builds) {
 		ranking->work_us += each->sums.work_us;
-		ranking->has_causes |= each->sums.units_by_line || each->sums.units_by_declaration;
+		ranking->has_causes |= each->sums.units_with_lines > 0;
 	}
 	if (query->sort == SORT_CAUSED && !ranking_has_caused_time(query->kind))
 		return err_set(err, "only headers, templates and instantiations have caused time");
-	if (query->sort == SORT_WALL_SHARE && is_of_charges(query->kind) && needs_own_sums(&ranker))
+	if (query->sort == SORT_WALL_SHARE && kind_is_charged(query->kind) &&
+	    needs_own_sums(&ranker))
 		return err_set(err, "wall share cannot go with --exclude");
 	if (query->builds && query->sort == SORT_WALL_SHARE)
 		return err_set(err, "wall share is of one build, so it cannot go with --since");

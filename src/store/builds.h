@@ -27,7 +27,7 @@ void store_list_labels(struct store *store, struct arena *arena, text_list *labe
 struct build_sums {
 	int64_t steps, links, failures;
 	int64_t units, cxx_units, sampled_units, traced_units;
-	int64_t units_by_line, units_by_declaration; /* by the precision of their lines' costs */
+	int64_t units_with_lines, units_by_declaration; /* the second are among the first */
 	int64_t cache_hits, cache_misses;
 	int64_t busy_us; /* the wall time of all steps */
 	int64_t work_us; /* that of compiles and links: what shares are fractions of */

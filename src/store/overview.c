@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <string.h>
 
-static const struct cache_topic sums_topic = {"sums", 2};
+static const struct cache_topic sums_topic = {"sums", 3};
 static const struct cache_topic gaps_topic = {"gaps", 1};
 static const struct cache_topic unseen_topic = {"unseen objects", 1};
 static const struct cache_topic opaque_topic = {"opaque steps", 1};
@@ -43,7 +43,7 @@ static void sum_build(struct store *store, struct arena *arena, int64_t build_id
 	q = db_query(
 	        store,
 	        "SELECT count(*), sum(language IS NULL OR language IN ('c++', 'd')), sum(detail = "
-	        "'sampled'), sum(detail = 'trace'), sum(precision = 'line'), sum(precision = "
+	        "'sampled'), sum(detail = 'trace'), count(precision), sum(precision = "
 	        "'declaration') FROM units WHERE build_id = ?",
 	        "i", build_id);
 	if (db_step(store, q)) {
@@ -51,7 +51,7 @@ static void sum_build(struct store *store, struct arena *arena, int64_t build_id
 		sums->cxx_units = db_int(q, 1);
 		sums->sampled_units = db_int(q, 2);
 		sums->traced_units = db_int(q, 3);
-		sums->units_by_line = db_int(q, 4);
+		sums->units_with_lines = db_int(q, 4);
 		sums->units_by_declaration = db_int(q, 5);
 	}
 }

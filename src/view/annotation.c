@@ -129,7 +129,7 @@ void annotation_view_add(struct page *page, const struct chosen_build *chosen,
 	                          (int64_t)(least_share * (double)annotation->self_us),
 	                          .next = ranking->rows.items};
 	listing.end = listing.next ? listing.next + ranking->rows.count : NULL;
-	double share = (double)annotation->self_us / (double)max_i64(ranking->work_us, 1);
+	double share = share_of(annotation->self_us, ranking->work_us);
 	bool shows_source = page_is_for_people(page) && annotation->source.state == SOURCE_SAME;
 	rows_introduce_build(page, chosen);
 	page_field(page, "file", value_text(annotation->path));

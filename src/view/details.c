@@ -119,7 +119,7 @@ static void describe_later_work(struct page *page, const struct rank_row *row, i
 	          "With the %s that its code takes later in the compile, it causes %s: %s of the "
 	          "build.",
 	          format_time(arena, row->figures.later_us), format_time(arena, caused_us),
-	          format_share(arena, (double)caused_us / (double)max_i64(work_us, 1)));
+	          format_share(arena, share_of(caused_us, work_us)));
 	page_gap(page);
 }
 
@@ -131,9 +131,8 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 	const struct drill *drill = &details->drill;
 	enum kind kind = details->entry.kind;
 	rows_introduce_build(page, chosen);
-	describe_entry(page, details,
-	               chosen->sums.units_by_line || chosen->sums.units_by_declaration);
-	if (lookup_is_charged(&details->entry)) {
+	describe_entry(page, details, chosen->sums.units_with_lines > 0);
+	if (kind_is_charged(kind)) {
 		describe_charges(view, chosen, details);
 		return;
 	}

@@ -13,11 +13,6 @@ enum {
 
 typedef VEC(const struct call *) call_refs;
 
-static double fraction(int64_t part, int64_t whole)
-{
-	return (double)part / (double)max_i64(whole, 1);
-}
-
 static bool is_for_people(const struct drill_view *view)
 {
 	return page_is_for_people(view->page);
@@ -49,8 +44,8 @@ static void put_call(const struct drill_view *view, struct table *table, const s
 	                ? arena_format(&view->page->arena, "%" PRId64 "+", row->count)
 	                : NULL;
 	TABLE_PUT(table, call_columns, value_text(row->name), value_integer(row->total_us),
-	          value_integer(row->self_us), value_real(fraction(row->total_us, view->work_us)),
-	          value_real(fraction(row->total_us, whole_us)),
+	          value_integer(row->self_us), value_real(share_of(row->total_us, view->work_us)),
+	          value_real(share_of(row->total_us, whole_us)),
 	          value_shown_as(value_integer(row->count), at_least), value_integer(row->units),
 	          value_text(kind_names[row->kind]), value_basis(view->drill->basis));
 }
@@ -89,7 +84,7 @@ static void add_subtree(const struct drill_view *view, struct table *table, cons
 	for (size_t i = first;
 	     i < sorted->count && sorted->items[i]->parent == parent && i - first < most; i++) {
 		const struct call *row = sorted->items[i];
-		if (fraction(row->total_us, view->drill->read_us) < view->least_share)
+		if (share_of(row->total_us, view->drill->read_us) < view->least_share)
 			break;
 		put_call(view, table, row, parent_us);
 		TABLE_PUT(table, tree_columns, value_count(row->depth),
@@ -113,7 +108,7 @@ static void add_remainder(const struct drill_view *view, struct table *table)
 		return;
 	struct value blank = value_shown_as(value_text(NULL), "");
 	TABLE_PUT(table, call_columns, blank, value_integer(rest_us), blank, blank,
-	          value_real(fraction(rest_us, view->drill->read_us)), blank, blank, blank, blank);
+	          value_real(share_of(rest_us, view->drill->read_us)), blank, blank, blank, blank);
 	TABLE_PUT(table, tree_columns, blank, value_text("(the rest)"));
 }
 
@@ -215,7 +210,7 @@ void drill_view_units(const struct drill_view *view)
 	for (size_t i = 0; i < rows_shown(view, units->count); i++) {
 		const struct unit_facts *unit = &units->items[i];
 		TABLE_PUT(&table, columns, value_text(unit->source), value_integer(unit->entry_us),
-		          value_real(fraction(unit->entry_us, unit->wall_us)),
+		          value_real(share_of(unit->entry_us, unit->wall_us)),
 		          value_basis(unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED
 		                                                     : BASIS_MEASURED),
 		          value_text(short_path(&view->drill->paths, unit->source)));
@@ -238,7 +233,7 @@ void drill_view_occurrences(const struct drill_view *view)
 	VEC_EACH(occurrence, &view->drill->occurrences)
 		TABLE_PUT(&table, columns, value_text(occurrence->source),
 		          value_integer(occurrence->offset_us), value_integer(occurrence->wall_us),
-		          value_real(fraction(occurrence->wall_us, longest_us)),
+		          value_real(share_of(occurrence->wall_us, longest_us)),
 		          value_basis(view->drill->basis),
 		          value_text(short_path(&view->drill->paths, occurrence->source)));
 	finish_section(view, "occurrences",

@@ -9,7 +9,7 @@ const char *lines_explanation(struct arena *arena, const struct build *build,
                               const struct rank_row *row)
 {
 	const struct line_facts *line = row->line;
-	double shared = (double)line->shared_us / (double)max_i64(row->figures.self_us, 1);
+	double shared = share_of(line->shared_us, row->figures.self_us);
 	if (!line->shared_with || shared < SHARE_WORTH_SAYING)
 		return line->cause;
 	const char *other = scope_relative(build, line->shared_with);
@@ -83,18 +83,15 @@ void lines_add_findings(struct page *page, const struct build *build, const stru
 		                             ? ""
 		                             : arena_format(arena, ", and %s with the lines inside",
 		                                            format_time(arena, f->total_us));
-		page_finding(
-		        page,
-		        (struct line_finding){
-		                "costly-line", "A line that takes long to compile",
-		                row->line->source->path, row->line->number,
-		                arena_format(
-		                        arena, "%s (%s of the build) in %s%s: %s",
-		                        format_time(arena, f->self_us),
-		                        format_share(arena,
-		                                     (double)f->self_us /
-		                                             (double)max_i64(ranking->work_us, 1)),
-		                        format_count(arena, f->units, "TU"), inside,
-		                        lines_explanation(arena, build, row))});
+		page_finding(page,
+		             (struct line_finding){
+		                     "costly-line", "A line that takes long to compile",
+		                     row->line->source->path, row->line->number,
+		                     arena_format(arena, "%s (%s of the build) in %s%s: %s",
+		                                  format_time(arena, f->self_us),
+		                                  format_share(arena, share_of(f->self_us,
+		                                                               ranking->work_us)),
+		                                  format_count(arena, f->units, "TU"), inside,
+		                                  lines_explanation(arena, build, row))});
 	}
 }

@@ -15,11 +15,6 @@ enum {
 
 #define WORTH_A_CLAUSE 0.1
 
-static double fraction(int64_t part, int64_t whole)
-{
-	return (double)part / (double)max_i64(whole, 1);
-}
-
 /* The instantiations of one template, among the children of one row, are one culprit. */
 struct culprit {
 	const char *name;
@@ -70,7 +65,7 @@ static void add_from_tree(const struct drill_view *view, struct buf *sentence)
 		if (!row)
 			break;
 		buf_format(sentence, "; %.0f%% of that is ",
-		           100 * fraction(culprit.total_us, whole_us));
+		           100 * share_of(culprit.total_us, whole_us));
 		if (culprit.count > 1) {
 			buf_format(sentence, "%" PRId64 " instantiations of %s", culprit.count,
 			           usual_name_quoted(arena, culprit.name));
@@ -130,7 +125,7 @@ static const char *place_phrase(const struct drill_view *view, const struct part
 	                            ? arena_format(arena, "line %s", number + 1)
 	                            : scope_relative(view->build, part->lines.name);
 	int64_t others = (int64_t)part->lines.times.count - 1;
-	return fraction(part->lines.time_us, part->time_us) < 1 - WORTH_A_CLAUSE
+	return share_of(part->lines.time_us, part->time_us) < 1 - WORTH_A_CLAUSE
 	               ? arena_format(arena, "%s and %s", place,
 	                              format_count(arena, others, "other"))
 	               : place;
@@ -141,7 +136,7 @@ static void add_from_parts(const struct drill_view *view, struct buf *sentence)
 	const struct part *part = view->drill->breakdown.parts.items;
 	struct arena *arena = &view->page->arena;
 	buf_format(sentence, "; %.0f%% of that is %s",
-	           100 * fraction(part->time_us, view->drill->read_us), part_phrase(view, part));
+	           100 * share_of(part->time_us, view->drill->read_us), part_phrase(view, part));
 	if (view->entry->kind != KIND_LINE)
 		buf_format(sentence, "%s %s",
 		           part->kind == PART_INSTANCES ? ", asked for at"
@@ -150,17 +145,17 @@ static void add_from_parts(const struct drill_view *view, struct buf *sentence)
 		           place_phrase(view, part));
 	if (part->kind == PART_FUNCTION ||
 	    (part->kind == PART_MACRO && breakdown_is_compiling(part)) ||
-	    fraction(part->backend_us, part->time_us) < WORTH_A_CLAUSE)
+	    share_of(part->backend_us, part->time_us) < WORTH_A_CLAUSE)
 		return;
-	if (fraction(part->functions.time_us, part->time_us) >= WORTH_A_CLAUSE)
+	if (share_of(part->functions.time_us, part->time_us) >= WORTH_A_CLAUSE)
 		buf_format(sentence, "; %.0f%% of that is optimising and emitting %s",
-		           100 * fraction(part->functions.time_us, part->time_us),
+		           100 * share_of(part->functions.time_us, part->time_us),
 		           usual_name_quoted(arena, part->functions.name));
 	else
 		buf_format(
 		        sentence,
 		        "; %.0f%% of that is optimising and emitting the functions that it needs",
-		        100 * fraction(part->backend_us, part->time_us));
+		        100 * share_of(part->backend_us, part->time_us));
 }
 
 void opening_add_sentence(const struct drill_view *view)
@@ -202,7 +197,7 @@ void opening_add_parts(const struct drill_view *view)
 	struct table table = TABLE_OF(columns);
 	for (size_t i = 0; i < breakdown->parts.count && (!view->limit || i < view->limit); i++) {
 		const struct part *part = &breakdown->parts.items[i];
-		double share = fraction(part->time_us, view->drill->read_us);
+		double share = share_of(part->time_us, view->drill->read_us);
 		if (share >= view->least_share)
 			TABLE_PUT(&table, columns, value_text(kinds[part->kind]),
 			          value_text(*part->name ? part->name : NULL),
@@ -247,7 +242,7 @@ void opening_add_uses(const struct drill_view *view)
 	for (size_t i = 0; i < sorted.count && (!view->limit || i < view->limit); i++) {
 		const struct costly_line *line = &sorted.items[i];
 		TABLE_PUT(&table, columns, value_text(line->name), value_integer(line->time_us),
-		          value_real(fraction(line->time_us, view->drill->read_us)),
+		          value_real(share_of(line->time_us, view->drill->read_us)),
 		          value_basis(view->drill->basis),
 		          value_text(scope_relative(view->build, line->name)));
 	}

@@ -245,8 +245,7 @@ def test_a_constant_is_charged_to_the_line_that_evaluates_it(ws, compiler):
     ws.write({"a.cpp": "constexpr int spin(int n) { int s = 0; while (n--) s += n % 7; return s; }\n"
                        "int before;\nstatic_assert(spin(100000));\n"})
     ws.btprof(compiler, "-c", "a.cpp")
-    moves_into_function = compiler in GCCS and int(ws.run(compiler, "-dumpversion").stdout.split(".")[0]) >= 14
-    assert lines(ws)["a.cpp:1" if moves_into_function else "a.cpp:3"]["frontend_us"]
+    assert lines(ws)["a.cpp:3"]["frontend_us"]
     for name in ws.rows("consteval"):
         assert name in ws.btprof("show", "--by", "consteval", name, "--format", "json").stdout
     ws.btprof("report")

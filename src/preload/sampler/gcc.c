@@ -72,6 +72,20 @@ static void bind_timers(void)
 		look_up(&gcc.timer, "g_timer");
 }
 
+/* The parser is a static variable, but the garbage collector's table of roots points to it. */
+static void bind_parser(void)
+{
+	const struct {
+		void **address;
+		size_t count, stride;
+		void *mark, *save;
+	} *root = dlsym(RTLD_DEFAULT, "gt_ggc_r_gt_cp_parser_h");
+	void *mark_parser = dlsym(RTLD_DEFAULT, "_Z19gt_ggc_mx_cp_parserPv");
+	for (; root && root->address; root++)
+		if (mark_parser && root->mark == mark_parser)
+			gcc.parser = root->address;
+}
+
 static void bind_causes(unsigned major)
 {
 	/* From the plugin headers of each version. */
@@ -85,6 +99,8 @@ static void bind_causes(unsigned major)
 	for (size_t i = 0; i < sizeof(layouts) / sizeof(*layouts) && !gcc.layout; i++)
 		if (major >= layouts[i].since_major)
 			gcc.layout = &layouts[i];
+	if (major >= 14)
+		bind_parser();
 }
 
 bool gcc_bind(unsigned major)
@@ -131,6 +147,20 @@ gcc_location gcc_source_location(gcc_location location)
 	for (int i = 0; i < 2; i++)
 		location = gcc_narrow(gcc.resolve(*gcc.line_table, location, 0, NULL));
 	return location;
+}
+
+gcc_location gcc_last_token(void)
+{
+	const void *parser = gcc.parser ? *gcc.parser : NULL;
+	const void *lexer = parser ? gcc_pointer_at(parser, GCC_PARSER_LEXER) : NULL;
+	if (!lexer)
+		return 0;
+	/* A token is flags, a location and a pointer. A lexer without a buffer reads another's. */
+	size_t offset = gcc.wide_locations ? 8 : 4;
+	size_t size = 2 * offset + sizeof(void *);
+	uintptr_t buffer = (uintptr_t)gcc_pointer_at(lexer, GCC_LEXER_BUFFER);
+	const char *next = gcc_pointer_at(lexer, GCC_LEXER_NEXT_TOKEN);
+	return (uintptr_t)next > buffer + size ? gcc_location_at(next - size, offset) : 0;
 }
 
 int gcc_map_reason(const void *map)

@@ -41,6 +41,9 @@ enum {
 	GCC_VECTOR_ITEMS = 8,
 	GCC_REFERENCE_TARGET = 8,
 	GCC_REFERENCE_STATEMENT = 16,
+	GCC_PARSER_LEXER = 0,
+	GCC_LEXER_BUFFER = 0,
+	GCC_LEXER_NEXT_TOKEN = 16,
 };
 
 enum {
@@ -109,6 +112,7 @@ struct gcc {
 	void *(*template_info)(void *tree);
 	void *(*general_template)(void *tree);
 	gcc_location (*location_of)(void *tree);
+	void **parser; /* only from GCC 14, where the position may be far from the parser's */
 
 	/* The -ftime-report timers; `timer` is NULL if any part is missing. */
 	void **timer;
@@ -129,6 +133,8 @@ gcc_location gcc_location_at(const void *object, size_t offset);
 gcc_location gcc_narrow(gcc_location location);
 /* Where the outermost macro around `location` was used, or else the location without its range. */
 gcc_location gcc_source_location(gcc_location location);
+/* Of the last token that the C++ parser took; 0 if that is not known. */
+gcc_location gcc_last_token(void);
 /* Why a line map starts: GCC_MAP_ENTER, GCC_MAP_LEAVE or another. */
 int gcc_map_reason(const void *map);
 bool gcc_is_function(const void *tree);

@@ -58,7 +58,9 @@ static void observe(struct sample *sample)
 		return;
 	/* Later on, input_location is left wherever it last was. */
 	if (sample->stage == STAGE_LEX || sample->stage == STAGE_PARSE) {
-		sample->location = macros_position();
+		/* GCC moves its position into a constexpr function while it evaluates a call. */
+		gcc_location token = gcc_last_token();
+		sample->location = token ? token : macros_position();
 		sample->last_macro = macros_last_use();
 	}
 	if (sample->stage >= STAGE_LOWER)

@@ -2,15 +2,12 @@
 
 #include "advice/trial.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "os/procfs.h"
 #include "prove/scratch_compiler.h"
+#include "prove/trust.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <sys/stat.h>
 
 /* A short compile is tried again, up to this often. */
 enum {
@@ -26,68 +23,13 @@ struct verifier {
 	double done, all; /* in trials */
 };
 
-static bool check_origin(const struct build *build, struct arena *arena, struct err *err)
-{
-	const char *why = build->origin == ORIGIN_IMPORTED ? "was imported"
-	                  : !text_equal(build->host, machine_name(arena))
-	                          ? arena_format(arena, "was recorded on %s", build->host)
-	                          : "was merged, or is in a database that was copied or that "
-	                            "another user can write to";
-	return build->is_own || err_set(err,
-	                                "--verify runs only commands that you recorded on this "
-	                                "machine, and build %" PRId64 " %s. Record it again here.",
-	                                build->id, why);
-}
-
-static bool check_file(const struct file_record *file, int64_t start_us, struct err *err)
-{
-	struct stat status;
-	if (stat(file->path, &status))
-		return err_errno(
-		        err, "--verify needs the sources as they were built, and cannot read '%s'",
-		        file->path);
-	bool is_same = file->size < 0 ? file_mtime_us(&status) <= start_us
-	                              : file->size == status.st_size &&
-	                                        file->mtime_us == file_mtime_us(&status);
-	return is_same || err_set(err,
-	                          "'%s' has changed since the build, so a measurement would not "
-	                          "match it. Build again, then verify.",
-	                          file->path);
-}
-
-static bool check_unit(const struct compile_groups *compiles, const struct unit_facts *unit,
-                       struct id_map *checked, struct err *err)
-{
-	struct arena scratch = {0};
-	file_record_list files = {0};
-	stored_include_list includes = {0};
-	bool ok = true;
-	store_list_inputs(compiles->store, &scratch, unit->step_id, &files);
-	store_list_includes(compiles->store, unit->id, &includes);
-	VEC_EACH(include, &includes) {
-		int64_t *since_us = id_map_at(checked, include->included_id);
-		if (*since_us && *since_us <= unit->start_us)
-			continue;
-		*since_us = unit->start_us;
-		struct file_record file = {
-		        store_name(compiles->store, &scratch, include->included_id), false, UNKNOWN,
-		        UNKNOWN};
-		VEC_ADD(&files, file);
-	}
-	VEC_EACH(file, &files)
-		ok = ok && check_file(file, unit->start_us, err);
-	VEC_RELEASE(&files);
-	VEC_RELEASE(&includes);
-	arena_release(&scratch);
-	return ok;
-}
-
 static bool check_sources(const struct compile_groups *compiles, struct err *err)
 {
 	struct id_map checked = {0};
 	bool ok = true;
 	VEC_EACH(unit, &compiles->units)
-		ok = ok && check_unit(compiles, &unit->facts, &checked, err);
+		ok = ok &&
+		     trust_check_unit(compiles->store, &unit->facts, &checked, "--verify", err);
 	id_map_release(&checked);
 	return ok;
 }
@@ -196,7 +138,8 @@ bool verify_advice(struct adviser *adviser, const advice_refs *rows, size_t samp
 	                            .sample = sample,
 	                            .progress = progress,
 	                            .all = (double)rows->count};
-	if (!check_origin(compiles->build, compiles->arena, err) || !check_sources(compiles, err))
+	if (!trust_check_origin(compiles->build, compiles->arena, "--verify", err) ||
+	    !check_sources(compiles, err))
 		return false;
 	bool ok = scratch_open(&verifier.compiler, compiles->arena, err);
 	VEC_EACH(row, rows)

@@ -179,9 +179,11 @@ static bool annotate(btprof_db *db, const struct request *request)
 {
 	struct chosen_build chosen;
 	struct annotation annotation = {0};
+	struct rank_query query = {0};
 	bool ok = choose_build(db, request, &chosen) &&
-	          annotation_make(&annotation, &chosen, request->file ? request->file : "",
-	                          (struct rank_query){0}, &db->err);
+	          annotation_find_file(&chosen, request->file ? request->file : "", &query.file_id,
+	                               &db->err) &&
+	          annotation_make(&annotation, &chosen, query, &db->err);
 	if (ok)
 		request->rows->table = lines_table(chosen.arena, chosen.build, &annotation.ranking);
 	annotation_release(&annotation);

@@ -37,6 +37,9 @@ static const struct {
         [OPTION_MIN_LINE_SHARE] =
                 {"--min", 0, "PCT",
                  "fold lines below PCT percent of the file's cost: 1 by default, 0 for none"},
+        [OPTION_EXACT] =
+                {"--exact", 0, NULL,
+                 "run Clang's front end again, to learn the line that asks for each instantiation"},
         [OPTION_ALL_UNITS] = {"--all", 0, NULL, "read every TU, and not only the costliest 100"},
         [OPTION_FORMAT_OF_FINDINGS] = {"--format", 0, "FORMAT",
                                        "text (default), json, csv or markdown; for lines and "

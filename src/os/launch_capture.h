@@ -8,6 +8,7 @@ struct captured {
 	struct buf out, errors;
 };
 
-/* Fails only if the program did not start. Release `captured` either way. */
+/* A launch that has its own `out` keeps it. Fails only if the program did not start. Release
+ * `captured` either way. */
 bool launch_capture(struct launch *launch, struct captured *captured, struct err *err);
 void captured_release(struct captured *captured);

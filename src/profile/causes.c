@@ -41,25 +41,38 @@ bool causes_same_line(const struct causes *causes, uint32_t place, uint32_t othe
 	return a.file == b.file && a.line == b.line;
 }
 
-uint32_t causes_request(struct causes *causes, uint32_t outer, uint32_t name)
+static struct requested request_of(const struct causes *causes, uint32_t id)
 {
-	struct requested request = {
-	        outer, name, outer ? causes->requests.items[outer - 1].outermost_name : name};
+	return id ? causes->requests.items[id - 1] : (struct requested){0};
+}
+
+uint32_t causes_request(struct causes *causes, uint32_t outer, uint32_t name, uint32_t through)
+{
+	struct requested request = request_of(causes, outer);
+	bool asks = through && through != request.through;
+	request.outer = outer;
+	request.name = name;
+	request.through = asks ? through : request.through;
+	request.through_name = asks ? name : request.through_name;
+	request.outermost_name = outer ? request.outermost_name : name;
 	struct requested *known = MAP_AT(&causes->requests, &request, sizeof(request));
 	*known = request;
+	if (asks && causes->requests.is_new)
+		causes->places.items[through - 1].asks++;
 	return (uint32_t)(known - causes->requests.items) + 1;
 }
 
 struct charge causes_charge_at(const struct causes *causes, uint32_t origin, enum work work,
                                uint32_t request)
 {
-	struct charge charge = {
-	        .place = causes_place_of(causes, origin).owner,
-	        .work = work,
-	        .asked = request ? causes->requests.items[request - 1].outermost_name : 0,
-	        /* Spans already say what is inside an instantiation. */
-	        .request = work == WORK_COMPILE ? request : 0,
-	        .origin = origin};
+	struct charge charge = {.place = causes_place_of(causes, origin).owner,
+	                        .work = work,
+	                        .asked = request_of(causes, request).outermost_name,
+	                        .through = request_of(causes, request).through,
+	                        .through_name = request_of(causes, request).through_name,
+	                        /* Spans already say what is inside an instantiation. */
+	                        .request = work == WORK_COMPILE ? request : 0,
+	                        .origin = origin};
 	for (uint32_t at = origin; at != charge.place && work != WORK_COMPILE;
 	     at = causes_place_of(causes, at).includer)
 		charge.subject = causes_place_of(causes, at).file;

@@ -24,6 +24,7 @@ struct place {
 	uint32_t owner;     /* itself, or the nearest own place among its includers; or 0 */
 	uint32_t needer;    /* an own place that needs the function around this one; or 0 */
 	uint32_t instances; /* how many instantiated functions it is the first to need */
+	uint32_t asks;      /* inside a template: how many instantiations it was seen to ask for */
 	uint64_t order;     /* rises through the TU */
 };
 
@@ -40,6 +41,8 @@ enum work {
 /* An instantiation, in the chain of those that led to it. */
 struct requested {
 	uint32_t outer, name;
+	uint32_t through; /* the innermost own place of the chain that is inside a template; or 0 */
+	uint32_t through_name; /* what that place asked for */
 	uint32_t outermost_name;
 };
 
@@ -49,6 +52,7 @@ struct charge {
 	uint32_t work;
 	uint32_t subject; /* the function compiled, library header entered or constant evaluated */
 	uint32_t asked;   /* the outermost instantiation behind it; or 0 */
+	uint32_t through, through_name; /* as those of its request */
 	/* These two are not stored. */
 	uint32_t request; /* the innermost; or 0 */
 	uint32_t origin;  /* where the code was written or first asked for, in any file */
@@ -75,7 +79,8 @@ struct place causes_place_of(const struct causes *causes, uint32_t id);
 bool causes_is_own(const struct causes *causes, uint32_t place);
 bool causes_same_line(const struct causes *causes, uint32_t place, uint32_t other);
 bool causes_file_is_own(struct causes *causes, const struct interner *names, uint32_t file);
-uint32_t causes_request(struct causes *causes, uint32_t outer, uint32_t name);
+/* `through` is an own place inside a template that asked for it; or 0. */
+uint32_t causes_request(struct causes *causes, uint32_t outer, uint32_t name, uint32_t through);
 
 /* A charge for work at `origin`, to its owner. It may be changed before it is added. */
 struct charge causes_charge_at(const struct causes *causes, uint32_t origin, enum work work,

@@ -163,7 +163,7 @@ static void add_line(struct adder *adder, enum kind kind, uint32_t name,
 	cost.count = line->count;
 	cost.self_us = line->self_us;
 	/* The longest occurrence picks the unit that explains a line. */
-	cost.max_us = kind == KIND_MACRO ? line->max_us : line->self_us;
+	cost.max_us = kind == KIND_MACRO ? line->max_us : line->total_us;
 	cost.later_us = line->backend_us;
 	VEC_ADD(&adder->digest->costs, cost);
 }

@@ -178,6 +178,11 @@ static void read_frame(struct gcc_records *records, struct unpacker *in)
 	frame.symbol = symbol ? symbol : outer.symbol;
 	frame.outermost_symbol = outer.symbol ? outer.outermost_symbol : symbol;
 	frame.request = outer.request;
+	frame.through = frame.outer && causes_is_own(&records->profile->causes, site.place) &&
+	                                !causes_same_line(&records->profile->causes, site.place,
+	                                                  frame.place)
+	                        ? site.place
+	                        : outer.through;
 	if (name) {
 		struct buf general = {0};
 		if (is_substitution)
@@ -192,7 +197,7 @@ static void read_frame(struct gcc_records *records, struct unpacker *in)
 		subject.site_line = subject.site_file ? site.line : 0;
 		if (!is_substitution)
 			frame.request = causes_request(&records->profile->causes, outer.request,
-			                               subject.name);
+			                               subject.name, frame.through);
 		frame.subject = profile_subject(records->profile, subject);
 		buf_release(&general);
 	} else {

@@ -20,7 +20,7 @@ struct gcc_link_record {
 	uint32_t depth;
 	/* In the profile's causes. Of a file, its #include; of a frame, that of the outermost. */
 	uint32_t place;
-	uint32_t request, symbol; /* of a frame: the innermost at or above it */
+	uint32_t request, symbol, through; /* of a frame: the innermost at or above it */
 	uint32_t outermost_symbol;
 };
 

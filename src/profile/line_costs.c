@@ -48,6 +48,15 @@ static void add_self(struct line_cost *cost, const struct charge *charge)
 	cost->backend_us += charge->work == WORK_COMPILE ? charge->time_us : 0;
 }
 
+static void add_total(struct line_costs *costs, const struct causes *causes, uint32_t place,
+                      size_t charge)
+{
+	struct line_cost *cost = line_at(costs, causes_place_of(causes, place));
+	cost->total_us +=
+	        cost->last_charge == charge ? 0 : causes->charges.items[charge - 1].time_us;
+	cost->last_charge = charge;
+}
+
 static void add_to_macro(struct line_costs *costs, struct place place, const struct charge *charge,
                          int64_t *use_us)
 {
@@ -77,11 +86,10 @@ void line_costs_add_up(struct line_costs *costs, const struct causes *causes,
 		add_self(line_at(costs, place), charge);
 		if (place.macro)
 			add_to_macro(costs, place, charge, id_map_at(&uses, payer));
-		for (uint32_t at = payer; at; at = includer_of(causes, at, excluded)) {
-			struct line_cost *cost = line_at(costs, causes_place_of(causes, at));
-			cost->total_us += cost->last_charge == i ? 0 : charge->time_us;
-			cost->last_charge = i;
-		}
+		for (uint32_t at = payer; at; at = includer_of(causes, at, excluded))
+			add_total(costs, causes, at, i);
+		if (charge->through && !is_excluded(causes, charge->through, excluded))
+			add_total(costs, causes, charge->through, i);
 	}
 	id_map_release(&uses);
 }

@@ -15,6 +15,7 @@ static uint32_t *number_places(const struct causes *causes, uint32_t *count)
 	VEC_EACH(charge, &causes->charges) {
 		VEC_ADD(&stack, charge->place);
 		VEC_ADD(&stack, charge->shared_with);
+		VEC_ADD(&stack, charge->through);
 		while (stack.count) {
 			uint32_t id = stack.items[--stack.count];
 			if (!id || numbers[id])
@@ -50,7 +51,8 @@ void stored_causes_pack(const struct causes *causes, struct buf *out)
 		                           place.macro,
 		                           numbers[own_includer(causes, place)],
 		                           numbers[place.needer],
-		                           place.instances};
+		                           place.instances,
+		                           place.asks};
 		pack_numbers(out, fields, numbers[id] ? COUNT_OF(fields) : 0);
 	}
 	VEC_EACH(each, &causes->charges) {
@@ -62,7 +64,9 @@ void stored_causes_pack(const struct causes *causes, struct buf *out)
 	pack_uint(out, merged.charges.count);
 	VEC_EACH(charge, &merged.charges) {
 		const uint32_t fields[] = {numbers[charge->place], numbers[charge->shared_with],
-		                           charge->work, charge->subject, charge->asked};
+		                           charge->work,           charge->subject,
+		                           charge->asked,          numbers[charge->through],
+		                           charge->through_name};
 		pack_numbers(out, fields, COUNT_OF(fields));
 		pack_uint(out, (uint64_t)charge->time_us);
 	}
@@ -82,6 +86,7 @@ bool stored_causes_unpack(struct causes *causes, uint32_t name_count, const void
 		place.includer = unpack_at_most(&in, id - 1);
 		place.needer = unpack_at_most(&in, count);
 		place.instances = unpack_at_most(&in, UINT32_MAX);
+		place.asks = unpack_at_most(&in, UINT32_MAX);
 		if (!place.file)
 			unpack_fail(&in);
 		VEC_ADD(&causes->places, place);
@@ -92,6 +97,8 @@ bool stored_causes_unpack(struct causes *causes, uint32_t name_count, const void
 		charge.work = unpack_at_most(&in, WORK_COUNT - 1);
 		charge.subject = unpack_at_most(&in, name_count);
 		charge.asked = unpack_at_most(&in, name_count);
+		charge.through = unpack_at_most(&in, count);
+		charge.through_name = unpack_at_most(&in, name_count);
 		charge.time_us = unpack_amount(&in);
 		VEC_ADD(&causes->charges, charge);
 	}

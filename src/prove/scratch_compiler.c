@@ -4,21 +4,15 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/confine.h"
+#include "os/helper.h"
 #include "os/launch_capture.h"
 
-#include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-enum {
-	LONGEST_COMPLAINT = 300
-};
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t stop_signal;
@@ -40,6 +34,12 @@ static void swap_handlers(void (*from)(int), void (*to)(int))
 bool scratch_is_interrupted(void)
 {
 	return stop_signal;
+}
+
+void scratch_forget_interrupt(void)
+{
+	if (stop_signal == SIGINT)
+		stop_signal = 0;
 }
 
 bool scratch_open(struct scratch_compiler *compiler, struct arena *arena, struct err *err)
@@ -104,6 +104,7 @@ static void prepare(struct scratch_compiler *compiler, const struct compile *com
 	                          .directory = move_into_tree(compile->tree, compile->folder),
 	                          .is_side_job = true,
 	                          .may_take_long = true,
+	                          .out = compile->out,
 	                          .writable_folder =
 	                                  confine_is_available() ? compiler->folder : NULL};
 	compile_flags_add_words(compile->flags, &launch->arguments, move_into_tree, compile->tree);
@@ -111,6 +112,12 @@ static void prepare(struct scratch_compiler *compiler, const struct compile *com
 		if (compile->first_flags[i] && *compile->first_flags[i])
 			VEC_ADD(&first, compile->first_flags[i]);
 	launch_insert_arguments(launch, compile->flags->flags_at, &first);
+	for (const char *const *flag = compile->last_flags; flag && *flag; flag++)
+		VEC_ADD(&launch->arguments, *flag);
+	/* __FILE__ is then the same in every tree. */
+	if (compile->tree)
+		VEC_ADD(&launch->arguments,
+		        arena_format(arena, "-ffile-prefix-map=%s=", compile->tree->top));
 	for (size_t i = 0; i < COUNT_OF(last); i++)
 		VEC_ADD(&launch->arguments, last[i]);
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
@@ -146,6 +153,8 @@ int64_t scratch_run(struct scratch_compiler *compiler, const struct compile *com
 	if (!ok)
 		*complaint = ran ? first_error(compiler, compile, buf_text(&run.errors))
 		                 : arena_text(compiler->arena, err.text);
+	if (compile->messages)
+		file_write(compile->messages, run.errors.data, run.errors.length);
 	launch_release(&launch);
 	captured_release(&run);
 	return ok ? run.outcome.user_us + run.outcome.system_us : UNKNOWN;
@@ -162,24 +171,25 @@ static struct cpu_result run_in_turn(struct scratch_compiler *compiler,
 	return cpu_result;
 }
 
-/* What the helper leaves in memory that it shares with us. */
-struct shared_result {
+struct side {
+	struct scratch_compiler *compiler;
+	const struct compile *compile;
+};
+
+struct side_result {
+	bool has_succeeded;
 	int64_t cpu_us;
 	char complaint[LONGEST_COMPLAINT + 1];
 };
 
-static pid_t start_helper(struct scratch_compiler *compiler, const struct compile *compile,
-                          struct shared_result *shared)
+static void run_side(void *context, void *result)
 {
-	*shared = (struct shared_result){UNKNOWN, "it was interrupted"};
-	pid_t helper = fork();
-	if (helper)
-		return helper;
-	struct cpu_result cpu_result = run_in_turn(compiler, compile, 1);
-	snprintf(shared->complaint, sizeof(shared->complaint), "%s",
-	         cpu_result.complaint ? cpu_result.complaint : "");
-	shared->cpu_us = cpu_result.cpu_us;
-	_exit(0);
+	const struct side *side = context;
+	struct side_result *shared = result;
+	const char *complaint = "";
+	shared->cpu_us = scratch_run(side->compiler, side->compile, &complaint);
+	shared->has_succeeded = shared->cpu_us >= 0;
+	snprintf(shared->complaint, sizeof(shared->complaint), "%s", complaint);
 }
 
 void scratch_run_pair(struct scratch_compiler *compiler, const struct compile *one,
@@ -192,20 +202,19 @@ void scratch_run_pair(struct scratch_compiler *compiler, const struct compile *o
 	CPU_SET((size_t)max_i64(core, 0), &single);
 	bool is_pinned = !sched_getaffinity(0, sizeof(given), &given) &&
 	                 !sched_setaffinity(0, sizeof(single), &single);
-	struct shared_result *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
-	                                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (shared == MAP_FAILED)
-		mem_exhausted();
-	pid_t helper = start_helper(compiler, one, shared);
+	struct helper helper;
+	helper_start(&helper, sizeof(struct side_result), false, run_side,
+	             &(struct side){compiler, one});
 	results[1] = run_in_turn(compiler, others, count);
-	while (helper > 0 && (!stop_signal || !kill(helper, stop_signal)) &&
-	       waitpid(helper, NULL, 0) < 0 && errno == EINTR)
-		;
-	results[0] = helper < 0
-	                     ? run_in_turn(compiler, one, 1)
-	                     : (struct cpu_result){shared->cpu_us,
-	                                           arena_text(compiler->arena, shared->complaint)};
-	munmap(shared, sizeof(*shared));
+	if (stop_signal && helper.pid)
+		kill(helper.pid, stop_signal);
+	helper_wait(&helper);
+	const struct side_result *shared = helper.result;
+	results[0] = (struct cpu_result){shared->has_succeeded ? shared->cpu_us : UNKNOWN,
+	                                 *shared->complaint
+	                                         ? arena_text(compiler->arena, shared->complaint)
+	                                         : "it was interrupted"};
+	helper_release(&helper);
 	if (is_pinned)
 		sched_setaffinity(0, sizeof(given), &given);
 }

@@ -5,8 +5,13 @@
  */
 #pragma once
 
+#include "os/channel.h"
 #include "prove/symlink_tree.h"
 #include "toolchain/compile_flags.h"
+
+enum {
+	LONGEST_COMPLAINT = 300
+};
 
 struct scratch_compiler {
 	struct arena *arena;
@@ -18,16 +23,21 @@ struct compile {
 	const struct compile_flags *flags;
 	const char *folder; /* where it runs */
 	const char *source;
-	const char *language;       /* for -x */
-	const char *output;         /* NULL: one that is thrown away */
-	const char *first_flags[2]; /* each may be NULL */
-	struct symlink_tree *tree;  /* through which it sees the sources, or NULL */
+	const char *language;          /* for -x */
+	const char *output;            /* NULL: one that is thrown away */
+	const char *first_flags[2];    /* each may be NULL */
+	const char *const *last_flags; /* they end in NULL; or NULL */
+	struct symlink_tree *tree;     /* through which it sees the sources, or NULL */
+	struct channel *out;           /* for its stdout, or NULL */
+	const char *messages;          /* a file for its stderr, or NULL */
 };
 
 bool scratch_open(struct scratch_compiler *compiler, struct arena *arena, struct err *err);
 void scratch_close(struct scratch_compiler *compiler);
 /* Has the user asked to stop? Then nothing more runs, and scratch_close() ends the process. */
 bool scratch_is_interrupted(void);
+/* For a caller that has an answer all the same: Ctrl-C is then no reason to end the process. */
+void scratch_forget_interrupt(void);
 /* A new path in the folder. */
 const char *scratch_path(struct scratch_compiler *compiler, const char *name);
 /* NULL on failure. */

@@ -25,8 +25,8 @@ static bool fail_to_find(const struct chosen_build *chosen, const char *name, st
 	               name);
 }
 
-static bool find_file(const struct chosen_build *chosen, const char *name, int64_t *file_id,
-                      struct err *err)
+bool annotation_find_file(const struct chosen_build *chosen, const char *name, int64_t *file_id,
+                          struct err *err)
 {
 	struct arena *arena = chosen->arena;
 	struct path_resolver paths = {.directory = path_current(arena)};
@@ -66,19 +66,18 @@ static int compare_lines(const void *a, const void *b)
 }
 
 bool annotation_make(struct annotation *annotation, const struct chosen_build *chosen,
-                     const char *name, struct rank_query query, struct err *err)
+                     struct rank_query query, struct err *err)
 {
 	struct chosen_build only = *chosen;
 	*annotation = (struct annotation){0};
 	query.kind = KIND_LINE;
 	query.sort = SORT_SELF;
-	if (!find_file(chosen, name, &query.file_id, err) ||
-	    !ranking_make(&annotation->ranking, chosen, &query, err))
+	if (!ranking_make(&annotation->ranking, chosen, &query, err))
 		return false;
 	annotation->path = store_name(chosen->store, chosen->arena, query.file_id);
 	if (scope_excludes(&chosen->excludes, chosen->build, annotation->path))
 		return err_set(err, "'%s' is left out by --exclude, so its lines have no costs",
-		               name);
+		               scope_relative(chosen->build, annotation->path));
 	annotation->short_path = scope_relative(chosen->build, annotation->path);
 	/* A row has read it already. */
 	const struct rank_row *row_read =

@@ -11,10 +11,10 @@ struct annotation {
 	text_list notes;
 };
 
-/*
- * `name` is a path from the current folder, or the end of one. `query` may have `in`.
- * Release it even after a failure.
- */
+/* `name` is a path from the current folder, or the end of one. */
+bool annotation_find_file(const struct chosen_build *chosen, const char *name, int64_t *file_id,
+                          struct err *err);
+/* `query` has `file_id`, and may have `in`. Release it even after a failure. */
 bool annotation_make(struct annotation *annotation, const struct chosen_build *chosen,
-                     const char *name, struct rank_query query, struct err *err);
+                     struct rank_query query, struct err *err);
 void annotation_release(struct annotation *annotation);

@@ -24,6 +24,14 @@ static void add_time(struct largest *largest, const char *name, int64_t time_us)
 	}
 }
 
+void largest_add_template(struct largest *largest, const char *name, int64_t time_us)
+{
+	struct buf general = {0};
+	cxx_name_template(&general, name);
+	add_time(largest, buf_text(&general), time_us);
+	buf_release(&general);
+}
+
 static void add_line(struct largest *largest, struct charged_unit *unit, struct place place,
                      int64_t time_us)
 {
@@ -108,15 +116,10 @@ void breakdown_add(struct breakdown *breakdown, struct charged_unit *unit,
 	struct part *part = part_of(breakdown, unit, charge, payer);
 	part->time_us += charge->time_us;
 	add_line(&part->lines, unit, payer, charge->time_us);
-	if (charge->work == WORK_COMPILE) {
-		struct buf general = {0};
-		cxx_name_template(&general,
-		                  charge->subject ? charged_unit_name(unit, charge->subject) : "");
-		part->backend_us += charge->time_us;
-		if (general.length)
-			add_time(&part->functions, general.data, charge->time_us);
-		buf_release(&general);
-	}
+	part->backend_us += charge->work == WORK_COMPILE ? charge->time_us : 0;
+	if (charge->work == WORK_COMPILE && charge->subject)
+		largest_add_template(&part->functions, charged_unit_name(unit, charge->subject),
+		                     charge->time_us);
 	breakdown->time_us += charge->time_us;
 	add_line(&breakdown->lines, unit, payer, charge->time_us);
 	if (causes->precision > breakdown->precision)

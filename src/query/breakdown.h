@@ -21,6 +21,9 @@ struct largest {
 	int64_t time_us;
 };
 
+/* Adds the time under the name without its arguments. */
+void largest_add_template(struct largest *largest, const char *name, int64_t time_us);
+
 struct part {
 	enum part_kind kind;
 	const char *name;

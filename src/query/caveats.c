@@ -125,7 +125,7 @@ void caveats_about_lines(const struct chosen_build *chosen, const rank_row_list 
                          text_list *notes)
 {
 	const struct build_sums *sums = &chosen->sums;
-	if (sums->units_by_declaration)
+	if (sums->units_by_declaration && !chosen->replayed)
 		VEC_ADD(notes, arena_format(chosen->arena,
 		                            "In %" PRId64
 		                            " of %s, lines are inferred from the compiler's trace: "

@@ -2,15 +2,23 @@
 
 #include "base/text.h"
 
+static bool is_line_of(const struct charged_unit *unit, struct place place,
+                       const struct entry *entry)
+{
+	return place.file &&
+	       charged_unit_name_id(unit, place.file) == entry->row.figures.declared_in_id &&
+	       place.line == entry->row.line->number;
+}
+
 static bool is_charge_of(struct charged_unit *unit, const struct charge *charge,
                          const struct entry *entry)
 {
 	struct place payer = charged_unit_payer(unit, charge);
 	if (entry->kind == KIND_MACRO)
 		return text_equal(charged_unit_name(unit, payer.macro), entry->row.name);
-	return entry->kind != KIND_LINE ||
-	       (charged_unit_name_id(unit, payer.file) == entry->row.figures.declared_in_id &&
-	        payer.line == entry->row.line->number);
+	return entry->kind != KIND_LINE || is_line_of(unit, payer, entry) ||
+	       (lookup_asks_for_others(entry) &&
+	        is_line_of(unit, causes_place_of(&unit->stored.causes, charge->through), entry));
 }
 
 void charged_entry_find_units(unit_facts_list *units, const struct chosen_build *chosen,
@@ -18,13 +26,15 @@ void charged_entry_find_units(unit_facts_list *units, const struct chosen_build 
 {
 	struct charged_unit unit = {.chosen = chosen};
 	size_t kept = 0;
-	if (!chosen->excludes.count) {
+	if (chosen->excludes.count)
+		store_units_of_build(chosen->store, chosen->arena, chosen->build->id, units);
+	else
 		store_units_with_entry(chosen->store, chosen->arena, chosen->build->id, entry->kind,
 		                       entry->row.figures.name_id, units);
+	if (!chosen->excludes.count && !lookup_asks_for_others(entry))
 		return;
-	}
-	store_units_of_build(chosen->store, chosen->arena, chosen->build->id, units);
 	VEC_EACH(each, units) {
+		each->entry_us = 0;
 		charged_unit_load(&unit, each->id);
 		VEC_EACH(charge, &unit.stored.causes.charges)
 			each->entry_us += is_charge_of(&unit, charge, entry) ? charge->time_us : 0;

@@ -1,12 +1,26 @@
 #include "query/charged_unit.h"
 
+#include "query/exact_lines.h"
 #include "query/scope.h"
+
+static void move_to_exact_lines(struct charged_unit *unit, const request_list *requests)
+{
+	text_list names = {0};
+	for (uint32_t name = 0; name <= unit->stored.name_ids.count; name++)
+		VEC_ADD(&names, charged_unit_name(unit, name));
+	exact_lines_apply(&unit->stored.causes, names.items, requests);
+	VEC_RELEASE(&names);
+}
 
 void charged_unit_load(struct charged_unit *unit, int64_t unit_id)
 {
 	unit_causes_release(&unit->stored);
 	MAP_RELEASE(&unit->excluded);
 	store_load_causes(unit->chosen->store, unit_id, &unit->stored);
+	const request_list *requests =
+	        unit->chosen->replayed ? MAP_FIND_ID(unit->chosen->replayed, unit_id) : NULL;
+	if (requests)
+		move_to_exact_lines(unit, requests);
 	if (!unit->chosen->excludes.count)
 		return;
 	VEC_EACH(place, &unit->stored.causes.places) {

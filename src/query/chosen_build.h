@@ -10,6 +10,9 @@
 #pragma once
 
 #include "store/builds.h"
+#include "toolchain/request_dump.h"
+
+typedef MAP(request_list) requests_by_unit;
 
 struct chosen_build {
 	struct store *store;
@@ -17,6 +20,7 @@ struct chosen_build {
 	const struct build *build;
 	struct build_sums sums;
 	text_list excludes; /* borrowed patterns for files that are not to count as the project's */
+	const requests_by_unit *replayed; /* exact lines for some units, by their ids; or NULL */
 };
 
 typedef VEC(struct chosen_build) chosen_build_list;

@@ -1,6 +1,8 @@
 #include "query/line_rows.h"
 
+#include "base/format.h"
 #include "base/text.h"
+#include "profile/usual_name.h"
 #include "query/breakdown.h"
 #include "query/scope.h"
 #include "store/totals.h"
@@ -27,7 +29,7 @@ static void add_cost(row_map *rows, struct charged_unit *unit, const struct tota
 	part.count = cost->count;
 	part.total_us = cost->total_us;
 	part.self_us = cost->self_us;
-	part.max_us = cost->macro ? cost->max_us : cost->self_us;
+	part.max_us = cost->macro ? cost->max_us : cost->total_us;
 	part.later_us = cost->backend_us;
 	if (whole->cpu_us >= 0)
 		part.cpu_us = (int64_t)((double)whole->cpu_us * (double)cost->total_us /
@@ -86,6 +88,8 @@ struct explained {
 	struct rank_row *row;
 	struct breakdown breakdown;
 	int64_t functions;
+	struct largest asked; /* by it inside a template, for other lines */
+	int64_t asked_us, asks;
 };
 
 static int compare_units(const void *a, const void *b)
@@ -109,13 +113,31 @@ static void finish(struct explained *each, const struct chosen_build *chosen,
 	line->is_sharing_guessed = precision == PRECISION_DECLARATION && breakdown->parts.count &&
 	                           breakdown->parts.items[0].kind == PART_INSTANCES;
 	line->cause = breakdown_in_words(breakdown, chosen, each->functions);
-	if (!line->cause)
+	line->asks_for_others = each->asked_us > breakdown->time_us;
+	if (line->asks_for_others)
+		line->cause = arena_format(
+		        chosen->arena, "instantiates %s%s, for the lines that use its template",
+		        usual_name_quoted(chosen->arena, each->asked.name),
+		        each->asks > 1
+		                ? arena_format(chosen->arena, " in %s",
+		                               format_count(chosen->arena, each->asks, "way"))
+		                : "");
+	else if (!line->cause)
 		line->cause = "includes lines of the project";
 	line->shared_with = arena_text(chosen->arena, breakdown->sharers.name);
 	line->shared_us =
 	        (int64_t)((double)each->row->figures.self_us * (double)breakdown->shared_us /
 	                  (double)max_i64(breakdown->time_us, 1));
 	breakdown_release(breakdown);
+	MAP_RELEASE(&each->asked.times);
+}
+
+static struct explained *row_at(struct explained *rows, const struct id_map *indexes,
+                                const struct charged_unit *unit, struct place place)
+{
+	int64_t index =
+	        id_map_get(indexes, key_of(charged_unit_name_id(unit, place.file), place.line));
+	return index ? &rows[index - 1] : NULL;
 }
 
 /* All of them cost most in the same unit. */
@@ -127,17 +149,26 @@ static void explain_in_unit(struct explained *rows, size_t count, struct charged
 		*id_map_at(&indexes, key_of(rows[i].row->figures.declared_in_id,
 		                            rows[i].row->line->number)) = (int64_t)i + 1;
 	VEC_EACH(charge, &unit->stored.causes.charges) {
-		struct place payer = charged_unit_payer(unit, charge);
-		int64_t index = id_map_get(
-		        &indexes, key_of(charged_unit_name_id(unit, payer.file), payer.line));
-		if (index)
-			breakdown_add(&rows[index - 1].breakdown, unit, charge);
+		struct explained *payer =
+		        row_at(rows, &indexes, unit, charged_unit_payer(unit, charge));
+		struct explained *asker =
+		        row_at(rows, &indexes, unit,
+		               causes_place_of(&unit->stored.causes, charge->through));
+		if (payer)
+			breakdown_add(&payer->breakdown, unit, charge);
+		if (asker && asker != payer && charge->through_name) {
+			asker->asked_us += charge->time_us;
+			largest_add_template(&asker->asked,
+			                     charged_unit_name(unit, charge->through_name),
+			                     charge->time_us);
+		}
 	}
 	VEC_EACH(place, &unit->stored.causes.places) {
-		int64_t index = id_map_get(
-		        &indexes, key_of(charged_unit_name_id(unit, place->file), place->line));
-		if (index)
-			rows[index - 1].functions += place->instances;
+		struct explained *row = row_at(rows, &indexes, unit, *place);
+		if (row) {
+			row->functions += place->instances;
+			row->asks += place->asks;
+		}
 	}
 	for (size_t i = 0; i < count; i++)
 		finish(&rows[i], unit->chosen, unit->stored.causes.precision);

@@ -252,3 +252,8 @@ bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum k
 	VEC_RELEASE(&found);
 	return ok;
 }
+
+bool lookup_asks_for_others(const struct entry *entry)
+{
+	return entry->kind == KIND_LINE && entry->row.line->asks_for_others;
+}

@@ -18,3 +18,5 @@ static inline bool lookup_is_unit(const struct entry *entry)
 /* `kind` may be KIND_COUNT, for any. If several entries match, the error lists them. */
 bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
                   const char *part, struct err *err);
+/* Is it a line in a template, for whose work other lines pay? */
+bool lookup_asks_for_others(const struct entry *entry);

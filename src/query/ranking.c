@@ -267,8 +267,8 @@ static void visit_paths(struct ranker *ranker)
 static bool needs_own_sums(const struct ranker *ranker)
 {
 	const struct rank_query *query = ranker->query;
-	return query->by_template ||
-	       (kind_is_charged(query->kind) && ranker->chosen->excludes.count);
+	return query->by_template || (kind_is_charged(query->kind) &&
+	                              (ranker->chosen->excludes.count || ranker->chosen->replayed));
 }
 
 static void visit_own_sums(struct ranker *ranker)

@@ -39,6 +39,7 @@ struct line_facts {
 	const struct source_file *source;
 	const char *text; /* NULL unless the source is the same */
 	const char *cause;
+	bool asks_for_others;    /* it is in a template, and that is most of its total */
 	int64_t shared_us;       /* of its self time, what other lines would cause in its stead */
 	const char *shared_with; /* the chief of those, as PATH:LINE; or NULL */
 	bool is_sharing_guessed;

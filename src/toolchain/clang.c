@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "toolchain/clang_collect.h"
 #include "toolchain/clang_config.h"
+#include "toolchain/clang_requests.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -265,6 +266,7 @@ static const struct pch_model pch_model = {.pch_building = 1.4,
                                            .instantiates_extern_inline = true};
 
 const struct family clang_family = {
+        .request_dump = &clang_request_dump,
         .pch_model = &pch_model,
         .name = "clang",
         .marks = {"CCC_OVERRIDE_OPTIONS", "-cc1as"},

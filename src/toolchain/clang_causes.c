@@ -2,6 +2,8 @@
 
 #include "profile/place_guess.h"
 
+#define LAMBDA_AT "(lambda at "
+
 /* A span, as those inside it inherit it. */
 struct level {
 	int64_t end_us;
@@ -20,6 +22,8 @@ struct declaration {
 
 struct sweep {
 	struct profile *profile;
+	struct path_resolver *paths;
+	struct buf path;
 	struct guesser guesser;
 	struct id_map generated; /* the name of the function, by the start of its span + 1 */
 	VEC(struct declaration) declarations; /* of own files, in order of start */
@@ -83,6 +87,24 @@ static void advance(struct sweep *sweep, int64_t time_us)
 	charge_until(sweep, &sweep->stack.items[sweep->stack.count - 1], time_us);
 }
 
+/* Clang names a lambda by where it is written, which is the one line in a chain that it gives. */
+static uint32_t place_of_lambda(struct sweep *sweep, const char *name)
+{
+	const char *start = strstr(name, LAMBDA_AT);
+	const char *end = start ? strchr(start += strlen(LAMBDA_AT), ')') : NULL;
+	const char *column = end ? memrchr(start, ':', (size_t)(end - start)) : NULL;
+	const char *line = column ? memrchr(start, ':', (size_t)(column - start)) : NULL;
+	if (!line)
+		return 0;
+	buf_truncate(&sweep->path, 0);
+	buf_add(&sweep->path, start, (size_t)(line - start));
+	uint32_t file = intern_find_text(&sweep->profile->names,
+	                                 path_resolve(sweep->paths, buf_text(&sweep->path)));
+	uint32_t place =
+	        own_words_place(&sweep->guesser.words, file, (uint32_t)strtoul(line + 1, NULL, 10));
+	return causes_is_own(&sweep->profile->causes, place) ? place : 0;
+}
+
 static void enter_instantiation(struct sweep *sweep, struct level *level,
                                 const struct subject *subject)
 {
@@ -99,7 +121,8 @@ static void enter_instantiation(struct sweep *sweep, struct level *level,
 	}
 	level->is_placed = true;
 	level->guess.request =
-	        causes_request(&sweep->profile->causes, level->guess.request, subject->name);
+	        causes_request(&sweep->profile->causes, level->guess.request, subject->name,
+	                       level->guess.request ? place_of_lambda(sweep, name) : 0);
 	guesser_note_instance(&sweep->guesser, name, level->guess);
 }
 
@@ -172,9 +195,9 @@ static void read_marks(struct sweep *sweep, const struct clang_marks *marks)
 }
 
 void clang_causes_add(struct profile *profile, struct clang_marks *marks, const char *source,
-                      struct ownership ownership)
+                      struct path_resolver *paths, struct ownership ownership)
 {
-	struct sweep sweep = {.profile = profile, .guesser.words.profile = profile};
+	struct sweep sweep = {.profile = profile, .paths = paths, .guesser.words.profile = profile};
 	struct level whole = {.end_us = SPAN_LATEST_US,
 	                      .phase = PHASE_OTHER,
 	                      .file = profile_name(profile, source)};
@@ -198,6 +221,7 @@ void clang_causes_add(struct profile *profile, struct clang_marks *marks, const 
 	id_map_release(&sweep.generated);
 	VEC_RELEASE(&sweep.declarations);
 	VEC_RELEASE(&sweep.open);
+	buf_release(&sweep.path);
 	VEC_RELEASE(&sweep.stack);
 	clang_marks_release(marks);
 }

@@ -1,6 +1,7 @@
 /* Charges the spans of Clang's trace to lines. */
 #pragma once
 
+#include "base/path.h"
 #include "profile/profile.h"
 
 /* An event that says where time went, but is no span of the profile. */
@@ -17,5 +18,5 @@ struct clang_marks {
 
 /* The profile has its include graph. Releases `marks`. */
 void clang_causes_add(struct profile *profile, struct clang_marks *marks, const char *source,
-                      struct ownership ownership);
+                      struct path_resolver *paths, struct ownership ownership);
 void clang_marks_release(struct clang_marks *marks);

@@ -233,7 +233,7 @@ bool clang_collect(struct timing *timing, const struct outcome *outcome, struct 
 	assign_graphs(timing);
 	for (size_t i = 0; i < timing->line->sources.count; i++)
 		clang_causes_add(&timing->units[i].profile, &collected.marks[i],
-		                 timing->units[i].path, timing->ownership);
+		                 timing->units[i].path, timing->paths, timing->ownership);
 	if (ok && !collected.traces.count && command_line_find(timing->line, CLANG_OWN_TRACE))
 		ok = err_set(err,
 		             "the command has its own -ftime-trace, and that trace was not found");

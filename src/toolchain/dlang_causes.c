@@ -45,7 +45,8 @@ static void enter_instance(struct charger *charger, struct level *level,
 		level->request = first->request;
 	}
 	if (subject->kind == KIND_INSTANTIATION) {
-		level->request = causes_request(&profile->causes, level->request, subject->name);
+		level->request = causes_request(&profile->causes, level->request, subject->name,
+		                                level->request ? site : 0);
 		level->work = WORK_INSTANTIATE;
 		level->subject = 0;
 	}

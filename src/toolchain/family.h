@@ -15,6 +15,7 @@
 #include "os/launch.h"
 #include "profile/profile.h"
 #include "toolchain/command_line.h"
+#include "toolchain/request_dump.h"
 
 enum level {
 	LEVEL_OFF,
@@ -99,8 +100,9 @@ struct family {
 	const char *name;
 	const char *marks[2]; /* text that its driver's file holds, and other programs do not */
 	enum detail detail;
-	bool spells_out_names;             /* while it is timed, however long they are */
-	const struct pch_model *pch_model; /* NULL: it gets no advice on its sources */
+	bool spells_out_names;                   /* while it is timed, however long they are */
+	const struct pch_model *pch_model;       /* NULL: it gets no advice on its sources */
+	const struct request_dump *request_dump; /* may be NULL */
 	bool reports_at_link;    /* an LTO link prints -ftime-report tables too, after one for each
 	                            source */
 	int routes_with_lines;   /* how many of its first routes must name the exact line */

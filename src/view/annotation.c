@@ -60,7 +60,10 @@ static void put_line(struct listing *listing, int64_t number)
 	                  ? value_integer(row->figures.total_us)
 	                  : blank(),
 	          value_integer(number), value_text(text));
-	if (!row || !row->figures.self_us || row->figures.self_us < listing->least_us)
+	int64_t own_us = !row                         ? 0
+	                 : row->line->asks_for_others ? row->figures.total_us
+	                                              : row->figures.self_us;
+	if (!own_us || own_us < listing->least_us)
 		return;
 	/* A clause to a row, since a narrow terminal cuts rows. */
 	char *rest = arena_text(arena, lines_explanation(arena, listing->chosen->build, row));

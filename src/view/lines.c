@@ -79,10 +79,12 @@ void lines_add_findings(struct page *page, const struct build *build, const stru
 		if (!row->line->file || row->line->source->state == SOURCE_CHANGED ||
 		    f->total_us < least_us)
 			continue;
-		const char *inside = f->total_us == f->self_us
-		                             ? ""
-		                             : arena_format(arena, ", and %s with the lines inside",
-		                                            format_time(arena, f->total_us));
+		const char *inside =
+		        f->total_us == f->self_us
+		                ? ""
+		                : arena_format(arena,
+		                               ", and %s with what it brings in for other lines",
+		                               format_time(arena, f->total_us));
 		page_finding(page,
 		             (struct line_finding){
 		                     "costly-line", "A line that takes long to compile",

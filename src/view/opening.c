@@ -131,13 +131,18 @@ static const char *place_phrase(const struct drill_view *view, const struct part
 	               : place;
 }
 
+static bool is_paying_line(const struct entry *entry)
+{
+	return entry->kind == KIND_LINE && !lookup_asks_for_others(entry);
+}
+
 static void add_from_parts(const struct drill_view *view, struct buf *sentence)
 {
 	const struct part *part = view->drill->breakdown.parts.items;
 	struct arena *arena = &view->page->arena;
 	buf_format(sentence, "; %.0f%% of that is %s",
 	           100 * share_of(part->time_us, view->drill->read_us), part_phrase(view, part));
-	if (view->entry->kind != KIND_LINE)
+	if (!is_paying_line(view->entry))
 		buf_format(sentence, "%s %s",
 		           part->kind == PART_INSTANCES ? ", asked for at"
 		           : is_about_header(part)      ? ", included at"
@@ -163,10 +168,13 @@ void opening_add_sentence(const struct drill_view *view)
 	const struct rank_row *entry = &view->entry->row;
 	struct arena *arena = &view->page->arena;
 	struct buf sentence = {0};
-	buf_format(&sentence, "%s is %s of the build (%s)",
-	           usual_name_quoted(arena, entry->short_name), format_share(arena, entry->share),
-	           format_time(arena, view->entry->kind == KIND_LINE ? entry->figures.self_us
-	                                                             : entry->figures.total_us));
+	bool asks = lookup_asks_for_others(view->entry);
+	int64_t time_us =
+	        is_paying_line(view->entry) ? entry->figures.self_us : entry->figures.total_us;
+	buf_format(&sentence, "%s %s %s of the build (%s)",
+	           usual_name_quoted(arena, entry->short_name), asks ? "leads to" : "is",
+	           format_share(arena, asks ? share_of(time_us, view->work_us) : entry->share),
+	           format_time(arena, time_us));
 	if (view->drill->breakdown.parts.count)
 		add_from_parts(view, &sentence);
 	else

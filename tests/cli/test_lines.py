@@ -331,3 +331,60 @@ def test_sarif_is_valid(findings):
         assert complaints(text) == {"SARIF2005"}  # that btprof names no home page
     assert '"uri": "a%20b%7Bc%7D%5Bd%5D%25.c"' in text
     assert "SARIF1002" in complaints(text.replace("%20", " "))
+
+
+CLEANUP = "#pragma once\nnamespace lib {" + heavy_template("erase", 9) + """
+template <class F> int keep(F f) { return erase<F>() + f(); }
+}
+"""
+CALLER = """\
+#include <cleanup.h>
+template <int N> int call() {
+  int x = N;
+  return lib::keep([&] { return x; });
+}
+int all() { return call<1>() + call<2>() + call<3>() + call<4>(); }
+"""
+
+
+@pytest.mark.parametrize("compiler", [GCCS[-1], CLANGS[-1]])
+def test_a_line_in_a_template_has_what_it_asks_for_as_its_total(ws, compiler):
+    ws.write({"a.cpp": CALLER, "../vendor/cleanup.h": CLEANUP})
+    ws.btprof(compiler, "-I../vendor", "-c", "a.cpp")
+    rows = lines(ws)
+    assert rows["a.cpp:4"]["cause"] == "instantiates `lib::keep` in 4 ways, for the lines that use its template"
+    assert rows["a.cpp:4"]["self_us"] < rows["a.cpp:4"]["total_us"] and "`call`" in rows["a.cpp:6"]["cause"]
+    assert sum(row["self_us"] for row in rows.values()) == ws.column("SELECT wall_us FROM units")[0]
+    assert "in 4 ways" in ws.btprof("annotate", "a.cpp").stdout
+    assert re.search(r"`a.cpp:4` leads to [\d.]+% of the build \S+; \d{1,3}% of that .*, asked for at a.cpp:6",
+                     " ".join(ws.btprof("show", "a.cpp:4").stdout.split()))
+
+
+OPERATOR = "#pragma once\nnamespace lib {" + heavy_template("deep", 11) + """
+template <class T, class Unused = void> struct box { int operator*() { return deep<T>(); } };
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", CLANGS)
+def test_a_replay_finds_the_line_of_an_operator(ws, compiler):
+    ws.write({"a.cpp": "#include <box.h>\nint f() {\n  lib::box<int> b;\n  int x = 1;\n  return x + *b;\n}\n",
+              "../vendor/box.h": OPERATOR})
+    ws.btprof(compiler, "-I../vendor", "-c", "a.cpp")
+    before = ws.tree()
+
+    def instantiating(*argv):
+        return [(row["line"], row["precision"]) for row in ws.json("annotate", "a.cpp", *argv)["rows"]
+                if "operator*" in row["cause"]]
+    assert instantiating("--exact") == [(5, "line")] != instantiating()
+    assert ws.tree() == before and not list((ws.top / "tmp").iterdir())
+    shutil.copy(ws.db, ws.top / "copy.db")
+    assert "only commands that you" in ws.btprof("annotate", "a.cpp", "--exact", "--db", "../copy.db", status=2).stderr
+    ws.write({"../vendor/box.h": OPERATOR + "\n"})
+    assert "box.h' has changed" in ws.btprof("annotate", "a.cpp", "--exact", status=2).stderr
+
+
+def test_gcc_needs_no_replay(ws):
+    ws.write({"a.c": SLOW})
+    ws.btprof("gcc", "-O1", "-c", "a.c")
+    assert "Nothing was replayed" in ws.btprof("annotate", "a.c", "--exact").stdout

@@ -26,7 +26,7 @@ static void guess_places(const struct buf *text, struct arena *arena)
 	}
 	profile_add_include(&profile, "source.cpp", "box.h", 2);
 	clang_causes_add(&profile, &(struct clang_marks){0}, "source.cpp",
-	                 (struct ownership){.test = is_own});
+	                 &(struct path_resolver){0}, (struct ownership){.test = is_own});
 	fuzz_check_profile(&profile);
 }
 

@@ -1,0 +1,160 @@
+#include "prove/line_replay.h"
+
+#include "base/format.h"
+#include "base/text.h"
+#include "os/helper.h"
+#include "prove/scratch_compiler.h"
+#include "prove/trust.h"
+#include "query/scope.h"
+#include "store/steps.h"
+#include "toolchain/family.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Each takes about three times its compile's front end. */
+enum {
+	MOST_UNITS = 8
+};
+
+#define OPTION "--exact"
+
+struct dumper {
+	struct scratch_compiler *compiler;
+	struct compile compile;
+};
+
+struct dump_result {
+	bool has_succeeded;
+	char complaint[LONGEST_COMPLAINT + 1];
+};
+
+static void run_dumper(void *context, void *result)
+{
+	struct dumper *dumper = context;
+	struct dump_result *shared = result;
+	const char *complaint = "";
+	shared->has_succeeded = scratch_run(dumper->compiler, &dumper->compile, &complaint) >= 0;
+	snprintf(shared->complaint, sizeof(shared->complaint), "%s", complaint);
+}
+
+/* The dump can be gigabytes, so it is read from a pipe as it comes. */
+static bool read_dump(struct dumper *dumper, const struct request_dump *dump,
+                      request_list *requests, struct err *err)
+{
+	struct path_resolver paths = {.directory = dumper->compile.folder};
+	struct helper helper;
+	int ends[2];
+	FILE *in = pipe2(ends, O_CLOEXEC) ? NULL : fdopen(ends[0], "r");
+	if (!in)
+		return err_errno(err, "cannot open a channel to the compiler");
+	struct channel out = {.content = ends[1]};
+	dumper->compile.out = &out;
+	helper_start(&helper, sizeof(struct dump_result), true, run_dumper, dumper);
+	dumper->compile.out = NULL;
+	close(ends[1]);
+	dump->read(in, dumper->compiler->arena, &paths, requests);
+	if (!scratch_is_interrupted())
+		helper_wait(&helper);
+	const struct dump_result *result = helper.result;
+	bool ok = result->has_succeeded || err_set(err, "cannot compile '%s' again: %s",
+	                                           dumper->compile.source, result->complaint);
+	helper_release(&helper);
+	fclose(in);
+	path_resolver_release(&paths);
+	return ok;
+}
+
+static bool replay_unit(struct scratch_compiler *compiler, struct store *store,
+                        const struct unit_facts *unit, request_list *requests, struct err *err)
+{
+	const struct request_dump *dump = family_titled(unit->compiler)->request_dump;
+	text_list command = {0};
+	struct compile_flags flags;
+	const char *folder = store_load_command(store, compiler->arena, unit->step_id, &command);
+	compile_flags_read(&flags, compiler->arena, &command, folder, unit->tool);
+	struct dumper dumper = {compiler,
+	                        {.flags = &flags,
+	                         .folder = folder,
+	                         .source = unit->source,
+	                         .language = flags.language ? flags.language : unit->language,
+	                         .last_flags = dump->flags}};
+	bool ok = flags.obstacle ? err_set(err, "a command with %s cannot be run elsewhere",
+	                                   flags.obstacle)
+	                         : read_dump(&dumper, dump, requests, err);
+	compile_flags_release(&flags);
+	VEC_RELEASE(&command);
+	return ok;
+}
+
+static bool choose_units(unit_facts_list *units, const struct chosen_build *chosen, int64_t file_id,
+                         const char *in, struct err *err)
+{
+	unit_facts_list all = {0};
+	struct id_map readers = {0};
+	struct id_map steps = {0};
+	bool ok = !in || scope_find_steps(chosen, in, &steps, err);
+	store_units_including(chosen->store, chosen->arena, chosen->build->id, file_id, &all);
+	VEC_EACH(unit, &all)
+		*id_map_at(&readers, unit->id) = 1;
+	all.count = 0;
+	store_units_of_build(chosen->store, chosen->arena, chosen->build->id, &all);
+	VEC_SORT(&all, unit_facts_compare_times);
+	VEC_EACH(unit, &all) {
+		const struct family *family = family_titled(unit->compiler);
+		if (family && family->request_dump && unit->detail == DETAIL_TRACE &&
+		    !unit->has_failed &&
+		    text_equal(unit->language, language_names[LANGUAGE_CXX].stored) &&
+		    (unit->source_id == file_id || id_map_get(&readers, unit->id)) &&
+		    (!in || id_map_get(&steps, unit->step_id)))
+			VEC_ADD(units, *unit);
+	}
+	VEC_RELEASE(&all);
+	id_map_release(&readers);
+	id_map_release(&steps);
+	return ok;
+}
+
+bool line_replay_run(struct line_replay *replay, const struct chosen_build *chosen, int64_t file_id,
+                     const char *in, struct progress *progress, struct err *err)
+{
+	struct scratch_compiler compiler = {0};
+	unit_facts_list units = {0};
+	struct id_map checked = {0};
+	bool ok = trust_check_origin(chosen->build, chosen->arena, OPTION, err) &&
+	          choose_units(&units, chosen, file_id, in, err) &&
+	          scratch_open(&compiler, chosen->arena, err);
+	*replay = (struct line_replay){.candidates = units.count};
+	units.count = (size_t)min_i64((int64_t)units.count, MOST_UNITS);
+	VEC_EACH(unit, &units) {
+		progress_report_on(progress, "Replaying",
+		                   share_of(unit - units.items, (int64_t)units.count),
+		                   path_base(unit->source));
+		ok = ok && trust_check_unit(chosen->store, unit, &checked, OPTION, err) &&
+		     replay_unit(&compiler, chosen->store, unit,
+		                 MAP_AT_ID(&replay->requests, unit->id), err);
+	}
+	progress_end(progress);
+	scratch_close(&compiler);
+	VEC_RELEASE(&units);
+	id_map_release(&checked);
+	return ok;
+}
+
+const char *line_replay_note(const struct line_replay *replay, struct arena *arena)
+{
+	if (!replay->candidates)
+		return "Nothing was replayed: " OPTION " is for C++ that Clang compiled.";
+	return arena_format(arena,
+	                    "Instantiations are on their exact lines in %zu of the %s that Clang "
+	                    "compiled with this file. Parsing is still charged by declaration.",
+	                    replay->requests.count,
+	                    format_count(arena, (int64_t)replay->candidates, "TU"));
+}
+
+void line_replay_release(struct line_replay *replay)
+{
+	VEC_EACH(requests, &replay->requests)
+		VEC_RELEASE(requests);
+	MAP_RELEASE(&replay->requests);
+}

@@ -1,0 +1,18 @@
+/* Runs Clang's front end again on the units that read a file, to learn the lines that traces lack.
+ */
+#pragma once
+
+#include "base/progress.h"
+#include "query/chosen_build.h"
+
+struct line_replay {
+	requests_by_unit requests;
+	size_t candidates; /* units that could have been replayed; only the costliest are */
+};
+
+/* `in` names one TU, or is NULL. Release it even after a failure. */
+bool line_replay_run(struct line_replay *replay, const struct chosen_build *chosen, int64_t file_id,
+                     const char *in, struct progress *progress, struct err *err);
+/* What was replayed, for the reader of the figures. */
+const char *line_replay_note(const struct line_replay *replay, struct arena *arena);
+void line_replay_release(struct line_replay *replay);

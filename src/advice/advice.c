@@ -1,7 +1,9 @@
 #include "advice/advisers.h"
 
 #include "advice/churn.h"
+#include "base/format.h"
 #include "query/caveats.h"
+#include "query/scope.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +11,20 @@
 #define HIGH_SHARE 0.05
 #define MEDIUM_SHARE 0.02
 
+enum {
+	FILES_NAMED = 3
+};
+
 const char *advice_priority(const struct advice *advice)
 {
-	return advice->share >= HIGH_SHARE     ? "high"
-	       : advice->share >= MEDIUM_SHARE ? "medium"
-	                                       : "low";
+	return advice->ranked_share >= HIGH_SHARE && !advice->drawback ? "high"
+	       : advice->ranked_share >= MEDIUM_SHARE                  ? "medium"
+	                                                               : "low";
+}
+
+const char *advice_measure(const struct advice *advice)
+{
+	return advice->saves_only_wall ? "wall" : advice->saves_only_rebuilds ? "rebuild" : "cpu";
 }
 
 static bool share_units(const struct advice *a, const struct advice *b)
@@ -44,39 +55,57 @@ static int compare_advice(const void *left, const void *right)
 {
 	const struct advice *a = left;
 	const struct advice *b = right;
-	return a->share != b->share ? (a->share < b->share) - (a->share > b->share)
-	                            : strcmp(a->name, b->name);
+	return a->ranked_share != b->ranked_share
+	               ? (a->ranked_share < b->ranked_share) - (a->ranked_share > b->ranked_share)
+	               : strcmp(a->name, b->name);
 }
 
-static bool run_kinds(struct adviser *adviser, struct err *err)
+/* `kinds` ends in NULL. */
+static bool run_kinds(struct adviser *adviser, const struct advice_kind *const *kinds,
+                      struct err *err)
 {
 	VEC(void *) states = {0};
+	struct charged_unit charged = {.chosen = adviser->chosen};
 	bool ok = true;
-	for (size_t k = 0; advice_kinds[k]; k++)
-		VEC_ADD(&states, mem_alloc(1, advice_kinds[k]->state_size));
+	for (size_t k = 0; kinds[k]; k++)
+		VEC_ADD(&states, mem_alloc(1, kinds[k]->state_size));
 	for (size_t i = 0; ok && i < adviser->compiles.units.count; i++) {
 		struct unit_work work;
 		const struct grouped_unit *unit = &adviser->compiles.units.items[i];
 		if (unit->representative != i || unit->facts.detail <= DETAIL_REPORT)
 			continue;
-		ok = unit_work_load(&work, &adviser->compiles, i, err);
+		ok = unit_work_load(&work, &adviser->compiles, i, &charged, err);
+		build_includes_add(&adviser->includes, &adviser->compiles, &work);
 		for (size_t k = 0; k < states.count; k++)
-			if (advice_kinds[k]->observe)
-				advice_kinds[k]->observe(states.items[k], adviser, &work);
+			if (kinds[k]->observe)
+				kinds[k]->observe(states.items[k], adviser, &work);
 		unit_work_release(&work);
 	}
+	build_includes_finish(&adviser->includes, &adviser->compiles, adviser->chosen);
 	for (size_t k = 0; k < states.count; k++) {
-		adviser->kind_at_work = advice_kinds[k];
-		advice_kinds[k]->conclude(states.items[k], adviser);
+		adviser->kind_at_work = kinds[k];
+		kinds[k]->conclude(states.items[k], adviser);
 		free(states.items[k]);
 	}
+	charged_unit_release(&charged);
 	VEC_RELEASE(&states);
 	return ok;
+}
+
+const char *advice_list_paths(const struct adviser *adviser, const text_list *paths)
+{
+	text_list shown = {0};
+	VEC_EACH(path, paths)
+		VEC_ADD(&shown, advice_path(adviser, *path));
+	const char *list = format_list(adviser->compiles.arena, &shown, FILES_NAMED);
+	VEC_RELEASE(&shown);
+	return list;
 }
 
 static void add_notes(struct adviser *adviser)
 {
 	const struct compile_groups *compiles = &adviser->compiles;
+	const struct build_includes *includes = &adviser->includes;
 	if (compiles->examined < compiles->units.count)
 		adviser_say(adviser, &adviser->notes,
 		            "The events of %zu evenly spaced TUs stand for all %zu.",
@@ -86,37 +115,69 @@ static void add_notes(struct adviser *adviser)
 		        "An import has no flags, sources or full include graph. So its TUs are "
 		        "taken to share their flags, "
 		        "wall time stands in for CPU time, and no #include can be advised on.");
+	else if (!compiles->build->has_local_sources)
+		VEC_ADD(&adviser->notes, "The sources are on another machine, so there is no "
+		                         "advice on their #include lines or functions.");
+	if (includes->changed.count)
+		adviser_say(adviser, &adviser->notes,
+		            "Changed since the build, and so left alone: %s. Build again for "
+		            "advice on today's sources.",
+		            advice_list_paths(adviser, &includes->changed));
+	if (includes->why_no_headers)
+		adviser_say(adviser, &adviser->notes,
+		            "The #include lines of headers are left alone, since %s. Record a "
+		            "clean build, without a cache.",
+		            includes->why_no_headers);
 }
 
-bool advice_make(struct adviser *adviser, const struct chosen_build *chosen, struct err *err)
+void advice_rank(struct adviser *adviser)
 {
-	struct err ignored;
-	*adviser = (struct adviser){.cpu_us = chosen->sums.cpu_us >= 0 ? chosen->sums.cpu_us
-	                                                               : chosen->sums.work_us};
-	bool has_timeline = timeline_make(&adviser->timeline, chosen->store, chosen->arena,
-	                                  chosen->build, &ignored);
-	compile_groups_make(&adviser->compiles, chosen, has_timeline ? &adviser->timeline : NULL);
-	churn_find(&adviser->volatile_files, chosen->store, chosen->build);
-	if (!run_kinds(adviser, err))
-		return false;
 	VEC_SORT(&adviser->rows, compare_advice);
-	VEC_EACH(row, &adviser->rows)
+	VEC_EACH(row, &adviser->rows) {
+		row->alternative_to = 0;
 		for (const struct advice *better = adviser->rows.items;
 		     better < row && !row->alternative_to; better++)
 			if (overlap(row, better))
 				row->alternative_to = (size_t)(better - adviser->rows.items) + 1;
+	}
+}
+
+bool advice_make_exactly(struct adviser *adviser, const struct chosen_build *chosen,
+                         const struct advice_kind *kind, struct err *err)
+{
+	struct err ignored;
+	*adviser = (struct adviser){.chosen = chosen,
+	                            .cpu_us = chosen->sums.cpu_us >= 0 ? chosen->sums.cpu_us
+	                                                               : chosen->sums.work_us};
+	bool has_timeline = timeline_make(&adviser->timeline, chosen->store, chosen->arena,
+	                                  chosen->build, &ignored);
+	compile_groups_make(&adviser->compiles, chosen, has_timeline ? &adviser->timeline : NULL,
+	                    kind);
+	churn_find(&adviser->volatile_files, chosen->store, chosen->build);
+	if (!run_kinds(adviser,
+	               kind ? (const struct advice_kind *const[]){kind, NULL} : advice_kinds, err))
+		return false;
+	VEC_EACH(row, &adviser->rows)
+		advice_find_drawback(adviser, row);
+	advice_rank(adviser);
 	add_notes(adviser);
 	return store_ok(chosen->store, err);
 }
 
-size_t advice_select(struct adviser *adviser, const struct advice_kind *kind, size_t limit,
-                     advice_refs *rows)
+bool advice_make(struct adviser *adviser, const struct chosen_build *chosen, struct err *err)
 {
-	size_t matches = 0;
+	return advice_make_exactly(adviser, chosen, NULL, err);
+}
+
+size_t advice_select(struct adviser *adviser, const struct advice_kind *kind, size_t limit,
+                     bool apart, advice_refs *rows)
+{
+	size_t matches[2] = {0};
 	VEC_EACH(advice, &adviser->rows)
-		if ((!kind || kind == advice->kind) && (matches++ < limit || !limit))
+		if ((!kind || kind == advice->kind) &&
+		    (matches[apart && advice->kind->changes_source]++ < limit || !limit))
 			VEC_ADD(rows, advice);
-	return matches;
+	return matches[0] + matches[1];
 }
 
 void advice_add_caveats(const struct adviser *adviser, const struct chosen_build *chosen,
@@ -140,6 +201,7 @@ void adviser_release(struct adviser *adviser)
 	VEC_RELEASE(&adviser->rows);
 	VEC_RELEASE(&adviser->notes);
 	intern_release(&adviser->volatile_files);
+	build_includes_release(&adviser->includes);
 	compile_groups_release(&adviser->compiles);
 	timeline_release(&adviser->timeline);
 }

@@ -2,19 +2,22 @@
  * What to change, and what that will save. docs/advice.md explains each model.
  *
  * compile_groups.h sorts the units by their flags, and unit_work.h says what one unit's time went
- * on. Each kind of advice (kind.h) looks at those, and adds what it finds. advice.c then turns the
- * savings into wall time, ranks them, and marks those that overlap. verify.h measures a piece of
- * advice in a scratch folder, and files.h writes what carries it out.
+ * on. build_includes.h joins their include graphs. Each kind of advice (kind.h) looks at those, and
+ * adds what it finds. advice.c then turns the savings into wall time, ranks them, and marks those
+ * that overlap. verify.h measures a piece of advice in a scratch folder, and files.h writes what
+ * carries it out.
  */
 #pragma once
 
-#include "advice/unit_work.h"
+#include "advice/build_includes.h"
+#include "prove/file_edits.h"
 #include "query/chosen_build.h"
 
 struct saving {
 	size_t unit; /* among the grouped units */
 	double us;   /* of CPU time */
 };
+typedef VEC(struct saving) saving_list;
 
 enum verification {
 	NOT_VERIFIED,
@@ -29,7 +32,7 @@ struct measurement {
 	size_t tried, measured; /* units */
 	int64_t sample_predicted_us, sample_measured_us; /* for those that still compile */
 	int64_t measured_us;                             /* scaled to all that the advice is for */
-	text_list broken, errors; /* sources that no longer compile, and what each said */
+	text_list broken, errors; /* sources that no longer compile to the same, and why */
 };
 
 struct advice_part {
@@ -41,12 +44,13 @@ struct advice {
 	const struct advice_kind *kind;
 	const char *name; /* what it is about: a file and line, a template */
 	const char *action;
-	text_list evidence, edits;  /* sentences; lines to type */
-	VEC(struct saving) savings; /* by unit */
-	double one_off_us;          /* what it adds to each clean build */
+	text_list evidence, edits; /* sentences; lines to type */
+	saving_list savings;       /* by unit */
+	double one_off_us;         /* what it adds to each clean build */
 	double lead_us;       /* the part of that which must be done before its units can start */
 	bool saves_only_wall; /* and then is ranked by that */
-	bool is_warning;      /* shown whatever it saves */
+	bool saves_only_rebuilds; /* a clean build still does the work, and `one_off_us` more */
+	bool is_warning;          /* shown whatever it saves */
 	/* The work that it removes, to tell which advice overlaps. */
 	struct interner files; /* by name id */
 	bool removes_repeats;
@@ -57,12 +61,15 @@ struct advice {
 	int64_t rebuild_us[2]; /* after an edit to the typical unit, without it and with it; 0 if
 	                          the same */
 	VEC(struct advice_part) parts;
-	void *change; /* whatever else its kind needs, to carry it out */
+	edit_list line_edits; /* sorted; empty if it takes a person to make the change */
+	void *change;         /* whatever else its kind needs, to carry it out */
 
 	/* Filled by advice_make(). */
 	int64_t predicted_us, cpu_us, wall_us;
 	bool has_wall;
 	double share;
+	double ranked_share;   /* the same, until it is measured */
+	const char *drawback;  /* what it makes slower, or NULL */
 	size_t alternative_to; /* the rank of better advice that removes the same work, or 0 */
 	struct measurement measurement;
 };
@@ -70,6 +77,8 @@ struct advice {
 typedef VEC(struct advice *) advice_refs;
 
 struct adviser {
+	const struct chosen_build *chosen;
+	struct build_includes includes;
 	struct compile_groups compiles;
 	struct timeline timeline;
 	struct interner volatile_files;
@@ -81,18 +90,29 @@ struct adviser {
 
 /* Strings live in `arena`. Release it even after a failure. */
 bool advice_make(struct adviser *adviser, const struct chosen_build *chosen, struct err *err);
-/* Adds the best `limit` of a kind, and returns how many there are. NULL is any kind, and 0 no
- * limit. */
+/* The same for one kind, and with every unit examined however many there are. */
+bool advice_make_exactly(struct adviser *adviser, const struct chosen_build *chosen,
+                         const struct advice_kind *kind, struct err *err);
+/* Sorts the rows, and marks those that overlap. */
+void advice_rank(struct adviser *adviser);
+/*
+ * Adds the best `limit` of a kind, and returns how many there are. NULL is any kind, and 0 no
+ * limit. With `apart`, changes to the source and to the set-up each have that limit.
+ */
 size_t advice_select(struct adviser *adviser, const struct advice_kind *kind, size_t limit,
-                     advice_refs *rows);
+                     bool apart, advice_refs *rows);
 /* Adds why there is no advice of `kind`, if `matches` is 0, and what the advice rests on. */
 void advice_add_caveats(const struct adviser *adviser, const struct chosen_build *chosen,
                         const struct advice_kind *kind, size_t matches, text_list *notes);
 void adviser_release(struct adviser *adviser);
 /* "high", "medium" or "low". */
 const char *advice_priority(const struct advice *advice);
+/* "cpu", "wall" or "rebuild": what its saving is of. */
+const char *advice_measure(const struct advice *advice);
 /* One past the last saving of the batch whose first is `first`. */
 size_t advice_batch_end(const struct compile_groups *compiles, const struct advice *advice,
                         size_t first);
 /* From the build's root, if it is under that. */
 const char *advice_path(const struct adviser *adviser, const char *path);
+/* The first few, for a sentence. */
+const char *advice_list_paths(const struct adviser *adviser, const text_list *paths);

@@ -1,10 +1,9 @@
 #include "advice/advisers.h"
 
 #include "base/clock.h"
+#include "base/format.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "profile/source_text.h"
-#include "query/scope.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -45,18 +44,48 @@ void adviser_say(struct adviser *adviser, text_list *lines, const char *format, 
 	va_end(args);
 }
 
-const char *adviser_spelling(struct adviser *adviser, const char *includer, int64_t line,
-                             const char *included)
+void savings_add(saving_list *savings, size_t unit, double us)
+{
+	if (!savings->count || savings->items[savings->count - 1].unit != unit)
+		VEC_ADD(savings, (struct saving){unit, 0});
+	savings->items[savings->count - 1].us += us;
+}
+
+void advice_spell_edits(struct adviser *adviser, struct advice *advice)
+{
+	VEC_EACH(edit, &advice->line_edits) {
+		const char *path = advice_path(adviser, edit->file->path);
+		if (edit->added)
+			adviser_say(adviser, &advice->edits, "%s:%u: insert  %s", path,
+			            edit->line + 1, edit->added);
+		else
+			adviser_say(
+			        adviser, &advice->edits, "%s:%u: delete  #include %s", path,
+			        edit->line,
+			        source_layout_include(&edit->file->layout, edit->line)->spelling);
+	}
+}
+
+void advice_find_drawback(const struct adviser *adviser, struct advice *advice)
 {
 	struct arena *arena = adviser->compiles.arena;
-	struct arena scratch = {0};
-	const char *text =
-	        line ? compile_groups_read(&adviser->compiles, &scratch, includer) : NULL;
-	const char *written = source_included_name(arena, source_line(text, line));
-	arena_release(&scratch);
-	return written && strstr(written, path_base(included))
-	               ? written
-	               : scope_spelling(arena, adviser->compiles.build->root, included);
+	text_list worse = {0};
+	if (advice->saves_only_rebuilds)
+		VEC_ADD(&worse, "only rebuilds gain, and a clean build takes longer");
+	else if (advice->has_wall && advice->wall_us < 0)
+		VEC_ADD(&worse, arena_format(arena, "the build takes %s longer",
+		                             format_time(arena, -advice->wall_us)));
+	if (advice->rebuild_us[1] > advice->rebuild_us[0])
+		VEC_ADD(&worse,
+		        arena_format(arena, "a one-file rebuild is slower, %s in place of %s",
+		                     format_time(arena, advice->rebuild_us[1]),
+		                     format_time(arena, advice->rebuild_us[0])));
+	if (worse.count) {
+		advice->drawback = format_list(arena, &worse, worse.count);
+		advice->action =
+		        arena_format(arena, "%s; but %s", advice->action, advice->drawback);
+	}
+	VEC_RELEASE(&worse);
 }
 
 double adviser_least_saving(const struct adviser *adviser)
@@ -128,7 +157,9 @@ static int64_t predict_wall_saving(const struct adviser *adviser, const struct a
 	        (int64_t)fmax(advice->lead_us, advice->one_off_us / (double)compiles->slots);
 	replay_release(&changed);
 	id_map_release(&nodes);
-	return saved_us;
+	/* Shorter jobs can replay in a worse order, but only by chance. */
+	return advice->one_off_us > 0 || advice->kind->merges_batches ? saved_us
+	                                                              : max_i64(saved_us, 0);
 }
 
 void adviser_add(struct adviser *adviser, struct advice *advice)
@@ -138,18 +169,23 @@ void adviser_add(struct adviser *adviser, struct advice *advice)
 	spread_savings(&adviser->compiles, advice);
 	VEC_EACH(saving, &advice->savings)
 		cpu_us += saving->us;
-	advice->cpu_us = (int64_t)cpu_us;
-	advice->predicted_us = advice->saves_only_wall ? advice->wall_us : advice->cpu_us;
-	advice->share = (double)advice->predicted_us /
-	                (double)max_i64(advice->saves_only_wall ? adviser->compiles.build->wall_us
-	                                                        : adviser->cpu_us,
-	                                1);
+	advice->cpu_us = (int64_t)(advice->saves_only_rebuilds ? -advice->one_off_us : cpu_us);
+	advice->predicted_us =
+	        advice->saves_only_wall
+	                ? advice->wall_us
+	                : (int64_t)(cpu_us +
+	                            (advice->saves_only_rebuilds ? advice->one_off_us : 0));
+	advice->ranked_share = advice->share =
+	        (double)advice->predicted_us /
+	        (double)max_i64(advice->saves_only_wall ? adviser->compiles.build->wall_us
+	                                                : adviser->cpu_us,
+	                        1);
 	if (!advice->is_warning &&
 	    (advice->share < LEAST_SHARE || (double)advice->predicted_us < LEAST_US)) {
 		advice_release(advice);
 		return;
 	}
-	advice->has_wall = adviser->compiles.timeline;
+	advice->has_wall = adviser->compiles.timeline && !advice->saves_only_rebuilds;
 	if (!advice->saves_only_wall && advice->has_wall)
 		advice->wall_us = predict_wall_saving(adviser, advice);
 	VEC_ADD(&adviser->rows, *advice);
@@ -160,6 +196,7 @@ void advice_release(struct advice *advice)
 	if (advice->change && advice->kind->release_change)
 		advice->kind->release_change(advice->change);
 	VEC_RELEASE(&advice->parts);
+	VEC_RELEASE(&advice->line_edits);
 	VEC_RELEASE(&advice->evidence);
 	VEC_RELEASE(&advice->edits);
 	VEC_RELEASE(&advice->savings);

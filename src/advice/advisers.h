@@ -12,6 +12,9 @@ void advice_release(struct advice *advice);
 double adviser_least_saving(const struct adviser *adviser);
 const char *adviser_name(struct adviser *adviser, int64_t name_id);
 void adviser_say(struct adviser *adviser, text_list *lines, const char *format, ...) PRINTF_LIKE(3);
-/* How line `line` of `includer` names `included`: <vector>, or "util.h". */
-const char *adviser_spelling(struct adviser *adviser, const char *includer, int64_t line,
-                             const char *included);
+/* Adds to the unit's saving. The units must come in order. */
+void savings_add(saving_list *savings, size_t unit, double us);
+/* Puts what the advice makes slower into its first line. */
+void advice_find_drawback(const struct adviser *adviser, struct advice *advice);
+/* Says in the advice's `edits` what its `line_edits` are. */
+void advice_spell_edits(struct adviser *adviser, struct advice *advice);

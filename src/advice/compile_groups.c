@@ -1,10 +1,11 @@
 #include "advice/compile_groups.h"
 
+#include "advice/early_macros.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "profile/source_text.h"
+#include "profile/source_code.h"
 
 #include <string.h>
 
@@ -22,6 +23,17 @@ const char *compile_groups_read(const struct compile_groups *compiles, struct ar
                                 const char *path)
 {
 	return compiles->build->has_local_sources ? file_text(arena, path) : NULL;
+}
+
+struct compile compile_groups_command(const struct compile_groups *compiles,
+                                      const struct grouped_unit *unit)
+{
+	const struct group *group = &compiles->groups.items[unit->group];
+	const char *usual = language_names[group->is_cxx ? LANGUAGE_CXX : LANGUAGE_C].stored;
+	return (struct compile){.flags = &group->flags,
+	                        .folder = unit->folder,
+	                        .source = unit->facts.source,
+	                        .language = group->flags.language ? group->flags.language : usual};
 }
 
 static const char *cmake_target(struct arena *arena, const char *output)
@@ -54,27 +66,72 @@ static struct group group_of(const struct compile_groups *compiles, struct arena
 	return group;
 }
 
-static void add_unit(struct compile_groups *compiles, struct interner *keys, struct arena *scratch,
+struct grouping {
+	struct interner keys;
+	MAP(int) target_sizes;
+	struct tested_macros tested;
+	struct arena scratch;
+};
+
+static bool add_unit(struct compile_groups *compiles, struct grouping *grouping,
                      const struct unit_facts *facts)
 {
-	struct group group = group_of(compiles, scratch, facts);
+	struct group group = group_of(compiles, &grouping->scratch, facts);
 	compile_flags_release(&group.flags);
 	if (!group.family || !group.family->pch_model)
-		return;
-	const char *text = compile_groups_read(compiles, scratch, facts->source);
-	uint64_t early_macros = text ? source_early_macros(text) : 0;
-	const uint64_t key[] = {group.flags_hash, hash_text(group.target ? group.target : ""),
-	                        early_macros};
+		return false;
+	uint64_t early_macros = compiles->build->has_local_sources
+	                                ? early_macros_of(&grouping->tested, compiles->store,
+	                                                  &grouping->scratch, facts)
+	                                : 0;
+	/* Rules are written for a target, or else for the Makefile of a folder. */
+	const char *owner = !group.target                                             ? group.folder
+	                    : *MAP_AT_TEXT(&grouping->target_sizes, group.target) > 1 ? group.target
+	                                                                              : NULL;
+	const uint64_t key[] = {group.flags_hash, hash_text(owner ? owner : ""), early_macros};
 	struct grouped_unit unit = {.facts = *facts,
 	                            .folder = arena_text(compiles->arena, group.folder),
+	                            .target = arena_text(compiles->arena, group.target),
 	                            .cpu_us = facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us,
-	                            .group = intern_bytes(keys, key, sizeof(key)) - 1};
+	                            .group = intern_bytes(&grouping->keys, key, sizeof(key)) - 1};
 	if (!compiles->groups.items || unit.group == compiles->groups.count)
 		VEC_ADD(&compiles->groups, group_of(compiles, compiles->arena, facts));
 	compiles->groups.items[unit.group].early_macros = early_macros;
 	compiles->groups.items[unit.group].count++;
 	compiles->groups.items[unit.group].cpu_us += unit.cpu_us;
+	compiles->uses_libtool |= facts->output && strstr(facts->output, "/.libs/");
 	VEC_ADD(&compiles->units, unit);
+	return true;
+}
+
+static bool is_plain_compile(const struct unit_facts *facts)
+{
+	return !facts->is_cached && !facts->has_failed &&
+	       (facts->language ? text_among(facts->language, "c c++")
+	                        : facts->detail == DETAIL_TRACE) &&
+	       !(facts->output && text_among(path_extension(facts->output), ".gch .pch .pcm"));
+}
+
+static void add_units(struct compile_groups *compiles)
+{
+	unit_facts_list all = {0};
+	struct grouping grouping = {0};
+	store_units_of_build(compiles->store, compiles->arena, compiles->build->id, &all);
+	VEC_EACH(facts, &all) {
+		const char *target = cmake_target(&grouping.scratch, facts->output);
+		if (target)
+			++*MAP_AT_TEXT(&grouping.target_sizes, target);
+	}
+	VEC_EACH(facts, &all) {
+		if (!is_plain_compile(facts) || !add_unit(compiles, &grouping, facts))
+			VEC_ADD(&compiles->others, *facts);
+		arena_reset(&grouping.scratch);
+	}
+	VEC_RELEASE(&all);
+	intern_release(&grouping.keys);
+	MAP_RELEASE(&grouping.target_sizes);
+	tested_macros_release(&grouping.tested);
+	arena_release(&grouping.scratch);
 }
 
 /* The first step that takes the object, and below it a hash of all that do. */
@@ -123,7 +180,7 @@ static int compare_units(const void *left, const void *right)
 
 struct open_batch {
 	size_t number, count;
-	uint64_t destination;
+	const struct grouped_unit *first;
 	struct interner names;
 };
 
@@ -133,7 +190,21 @@ static bool can_join(const struct open_batch *batch, const struct grouped_unit *
 	VEC_EACH(name, &names->keys)
 		if (intern_find(&batch->names, name->bytes, name->length))
 			return false;
-	return batch->count && batch->count < size && batch->destination == unit->destination;
+	return batch->count && batch->count < size &&
+	       batch->first->destination == unit->destination &&
+	       text_equal(batch->first->target, unit->target);
+}
+
+/* A macro with no value is a guard or a switch, and may be defined twice. */
+static void add_defined_names(const char *text, struct interner *names)
+{
+	struct source_code code;
+	source_code_read(&code, text);
+	VEC_EACH(name, &code.names)
+		if (name->role >= NAME_DECLARED && name->scope == SCOPE_PLAIN && *name->at != '_' &&
+		    (name->role != NAME_MACRO || name->has_value))
+			intern_bytes(names, name->at, name->length);
+	source_code_release(&code);
 }
 
 /* Sources that define the same name, such as `main` or a static helper, cannot share a batch. */
@@ -149,7 +220,7 @@ static void form_batches(struct compile_groups *compiles, const struct group *gr
 		struct grouped_unit *unit = &compiles->units.items[i];
 		struct interner names = {0};
 		const char *text = compile_groups_read(compiles, &scratch, unit->facts.source);
-		source_declared_names(text ? text : "", &names);
+		add_defined_names(text ? text : "", &names);
 		intern_text(&names, unit->facts.source);
 		struct open_batch *batch = open;
 		while (batch < open + OPEN_BATCHES && !can_join(batch, unit, &names, size))
@@ -157,8 +228,7 @@ static void form_batches(struct compile_groups *compiles, const struct group *gr
 		if (batch == open + OPEN_BATCHES) {
 			intern_release(&open[0].names);
 			memmove(open, open + 1, sizeof(open) - sizeof(*open));
-			*--batch = (struct open_batch){.number = ++*batches,
-			                               .destination = unit->destination};
+			*--batch = (struct open_batch){.number = ++*batches, .first = unit};
 		}
 		VEC_EACH(name, &names.keys)
 			intern_bytes(&batch->names, name->bytes, name->length);
@@ -181,9 +251,9 @@ size_t compile_groups_batch_end(const struct compile_groups *compiles, size_t fi
 	return end;
 }
 
-static void choose_representatives(struct compile_groups *compiles, const struct group *group)
+static void choose_representatives(struct compile_groups *compiles, const struct group *group,
+                                   size_t stride)
 {
-	size_t stride = (compiles->units.count + MOST_EXAMINED - 1) / MOST_EXAMINED;
 	size_t chosen = 0;
 	size_t chosen_count = 0;
 	for (size_t first = group->first, end, batch = 0; first < group->first + group->count;
@@ -201,29 +271,18 @@ static void choose_representatives(struct compile_groups *compiles, const struct
 }
 
 void compile_groups_make(struct compile_groups *compiles, const struct chosen_build *chosen,
-                         const struct timeline *timeline)
+                         const struct timeline *timeline, bool examines_all)
 {
 	*compiles = (struct compile_groups){.store = chosen->store,
 	                                    .arena = chosen->arena,
 	                                    .build = chosen->build,
 	                                    .timeline = timeline};
-	unit_facts_list all = {0};
-	struct interner keys = {0};
-	struct arena scratch = {0};
 	size_t first = 0;
 	size_t batches = 0;
 	compiles->slots = compiles->timeline ? compiles->timeline->usual_jobs : 1;
 	if (compiles->build->cores > 0)
 		compiles->slots = min_i64(compiles->slots, compiles->build->cores);
-	store_units_of_build(compiles->store, compiles->arena, compiles->build->id, &all);
-	VEC_EACH(facts, &all) {
-		if (!facts->is_cached && !facts->has_failed &&
-		    (facts->language ? text_among(facts->language, "c c++")
-		                     : facts->detail == DETAIL_TRACE) &&
-		    !(facts->output && text_among(path_extension(facts->output), ".gch .pch .pcm")))
-			add_unit(compiles, &keys, &scratch, facts);
-		arena_reset(&scratch);
-	}
+	add_units(compiles);
 	if (compiles->timeline)
 		find_destinations(compiles);
 	VEC_SORT(&compiles->units, compare_units);
@@ -234,10 +293,10 @@ void compile_groups_make(struct compile_groups *compiles, const struct chosen_bu
 	}
 	VEC_SORT(&compiles->units, compare_units);
 	VEC_EACH(group, &compiles->groups)
-		choose_representatives(compiles, group);
-	VEC_RELEASE(&all);
-	intern_release(&keys);
-	arena_release(&scratch);
+		choose_representatives(compiles, group,
+		                       examines_all ? 1
+		                                    : (compiles->units.count + MOST_EXAMINED - 1) /
+		                                              MOST_EXAMINED);
 }
 
 void compile_groups_release(struct compile_groups *compiles)
@@ -246,4 +305,5 @@ void compile_groups_release(struct compile_groups *compiles)
 		compile_flags_release(&group->flags);
 	VEC_RELEASE(&compiles->groups);
 	VEC_RELEASE(&compiles->units);
+	VEC_RELEASE(&compiles->others);
 }

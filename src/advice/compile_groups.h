@@ -2,6 +2,7 @@
  * merge. */
 #pragma once
 
+#include "prove/scratch_compiler.h"
 #include "query/chosen_build.h"
 #include "schedule/timeline.h"
 #include "store/entries.h"
@@ -12,6 +13,7 @@ struct grouped_unit {
 	struct unit_facts facts;
 	int64_t cpu_us;     /* its wall time in an import */
 	const char *folder; /* where it was compiled */
+	const char *target; /* of CMake, or NULL */
 	size_t group;
 	uint64_t destination; /* equal for objects that go into the same programs and libraries */
 	size_t batch;
@@ -24,9 +26,9 @@ struct group {
 	struct compile_flags flags;
 	const struct family *family;
 	const char *folder;    /* where the first of them was compiled */
-	const char *target;    /* of CMake, or NULL */
-	uint64_t flags_hash;   /* a hash; equal for groups that differ only in their target */
-	uint64_t early_macros; /* see source_early_macros() */
+	const char *target;    /* of the first; targets of one source share a group */
+	uint64_t flags_hash;   /* equal for groups that differ only in their target */
+	uint64_t early_macros; /* see early_macros.h */
 	bool is_cxx;
 	size_t first, count;
 	int64_t cpu_us;
@@ -41,13 +43,18 @@ struct compile_groups {
 	VEC(struct grouped_unit) units;
 	VEC(struct group) groups;
 	size_t examined; /* units that stand for themselves */
+	bool uses_libtool;
+	unit_facts_list others; /* the rest of the build's units */
 };
 
 void compile_groups_make(struct compile_groups *compiles, const struct chosen_build *chosen,
-                         const struct timeline *timeline);
+                         const struct timeline *timeline, bool examines_all);
 void compile_groups_release(struct compile_groups *compiles);
 /* One past the last unit of the batch that starts at `first`. */
 size_t compile_groups_batch_end(const struct compile_groups *compiles, size_t first);
+/* The unit as it was recorded. */
+struct compile compile_groups_command(const struct compile_groups *compiles,
+                                      const struct grouped_unit *unit);
 /* The content of a file that the build read; NULL if it is gone, or was on another machine. */
 const char *compile_groups_read(const struct compile_groups *compiles, struct arena *arena,
                                 const char *path);

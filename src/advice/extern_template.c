@@ -1,111 +1,117 @@
 /* Function bodies that many units instantiate and compile, and that one could do for all. */
-#include "advice/advisers.h"
+#include "advice/extern_template.h"
 
+#include "advice/advisers.h"
 #include "advice/trial.h"
 #include "base/format.h"
 #include "base/text.h"
 #include "profile/cxx_name.h"
-#include "profile/source_text.h"
-#include "query/scope.h"
-
-#include <string.h>
+#include "profile/usual_name.h"
+#include "store/totals.h"
 
 enum {
-	FEWEST_UNITS = 3,
 	MOST_ADVISED = 10,
-	NAME_IN_A_SENTENCE = 70
+	MOST_MEMBERS = 2000,
+	/* A class may have this many members that are each too cheap to be worth advice. */
+	SMALL_MEMBERS = 20
 };
-/* Most names occur in one unit only, so looking each of them up would be wasted. */
-#define SHORTEST_TASK_US 900.0
+
+/* A stretch of a unit's time, in its front end. */
+struct stretch {
+	size_t unit;
+	double start_us, end_us;
+	double saved_us; /* with its part of the back end's work */
+};
+typedef VEC(struct stretch) stretch_list;
 
 /* A class with its members, or a function. */
 struct owner {
 	const char *name;
-	const char *declared_in;
-	bool is_class;
-	VEC(struct saving) savings;
+	int64_t declared_in_id;
+	bool is_class, is_member;
+	stretch_list stretches;
 	double us;
 };
 
 struct member {
-	uint32_t owner; /* 0 if it cannot be declared extern */
+	size_t owner;
+	double back_end_us; /* in each unit */
 	bool is_inline;
 };
 
-struct change {
-	const char *instantiation; /* as it follows `template` */
-	size_t keeper;             /* the unit that is to hold its definition */
-};
-
 struct template_state {
+	bool has_members;
 	MAP(struct owner) owners;
 	MAP(struct member) members; /* by name id */
-	MAP(const char *) file_texts;
-	MAP(bool) is_inline; /* by file and function */
+	MAP(struct source_code) files;
+	MAP(stretch_list) advised; /* by unit + 1 */
 	struct arena arena;
 };
 
-/* Each is searched for in its file once, whatever its arguments. */
-static bool is_inline(struct template_state *state, struct adviser *adviser,
-                      const char *declared_in, const char *function, bool is_member)
+/* Of the templates with that name, one that is not inline if there is one. */
+static struct function_body find_body(struct template_state *state, struct adviser *adviser,
+                                      int64_t file_id, const struct instantiated *parts)
 {
-	struct buf key = {0};
-	buf_format(&key, "%s\n%s", declared_in, function);
-	bool *is_inline = MAP_AT_TEXT(&state->is_inline, key.data);
-	buf_release(&key);
-	if (state->is_inline.is_new) {
-		const char **text = MAP_AT_TEXT(&state->file_texts, declared_in);
-		if (state->file_texts.is_new)
-			*text = compile_groups_read(&adviser->compiles, &state->arena, declared_in);
-		*is_inline = !*text || !source_defines_out_of_line(*text, function, is_member);
+	struct function_body found = {.is_inline = true, .is_member = true};
+	if (!file_id)
+		return found;
+	struct source_code *code = MAP_AT_ID(&state->files, file_id);
+	if (state->files.is_new) {
+		const char *text = compile_groups_read(&adviser->compiles, &state->arena,
+		                                       adviser_name(adviser, file_id));
+		source_code_read(code, text ? text : "");
 	}
-	return *is_inline;
+	VEC_EACH(body, &code->bodies)
+		if (found.is_inline && body->is_template &&
+		    body->name_length == parts->function_length &&
+		    !memcmp(body->name, parts->function, body->name_length)) {
+			found = *body;
+			found.is_inline |= body->must_be_seen;
+		}
+	return found;
 }
 
-/* The compilers and the demangler differ in their spaces, and in showing the library's own
- * namespace. */
-static uint32_t owner_id(struct template_state *state, const struct instantiated *parts,
-                         const char *declared_in)
+static void add_member(struct template_state *state, struct adviser *adviser,
+                       const struct total *total)
 {
-	char *name = arena_copy(&state->arena, parts->owner, parts->owner_length);
-	struct buf key = {0};
-	for (char *inner; (inner = strstr(name, "__cxx11::"));)
-		memmove(inner, inner + strlen("__cxx11::"),
-		        strlen(inner + strlen("__cxx11::")) + 1);
-	for (const char *c = name; *c; c++)
-		buf_add(&key, c, *c != ' ');
-	struct owner *owner = MAP_AT_TEXT(&state->owners, buf_text(&key));
-	buf_release(&key);
+	struct instantiated parts;
+	const char *name = store_name(adviser->compiles.store, &state->arena, total->name_id);
+	if (!cxx_name_split(name, &parts))
+		return;
+	name = usual_name(&state->arena,
+	                  arena_copy(&state->arena, parts.owner, parts.owner_length));
+	struct function_body body = find_body(state, adviser, total->declared_in_id, &parts);
+	struct owner *owner = MAP_AT_TEXT(&state->owners, name);
 	if (state->owners.is_new)
 		*owner = (struct owner){.name = name,
-		                        .is_class = parts->is_member,
-		                        .declared_in = arena_text(&state->arena, declared_in)};
-	return (uint32_t)(owner - state->owners.items) + 1;
+		                        .declared_in_id = total->declared_in_id,
+		                        .is_class = parts.is_member,
+		                        .is_member = body.is_member};
+	*MAP_AT_ID(&state->members, total->name_id) =
+	        (struct member){(size_t)(owner - state->owners.items),
+	                        (double)total->later_us / (double)total->units, body.is_inline};
 }
 
-static struct member member_of(struct template_state *state, struct adviser *adviser,
-                               const struct task *task)
+static int compare_totals(const void *left, const void *right)
 {
-	struct member *member = MAP_AT_ID(&state->members, task->name_id);
-	if (state->members.is_new) {
-		struct arena scratch = {0};
-		struct instantiated parts;
-		const char *name = store_name(adviser->compiles.store, &scratch, task->name_id);
-		const char *declared_in =
-		        store_name(adviser->compiles.store, &scratch, task->declared_in_id);
-		if (cxx_name_split(name, &parts)) {
-			member->is_inline = is_inline(
-			        state, adviser, declared_in,
-			        arena_copy(&scratch, parts.function, parts.function_length),
-			        parts.is_member);
-			/* Only the text shows that a function is no member of a plain class. */
-			member->owner = parts.is_member || !member->is_inline
-			                        ? owner_id(state, &parts, declared_in)
-			                        : 0;
-		}
-		arena_release(&scratch);
-	}
-	return *member;
+	const struct total *a = left;
+	const struct total *b = right;
+	return compare_i64(b->total_us + b->later_us, a->total_us + a->later_us);
+}
+
+static void find_members(struct template_state *state, struct adviser *adviser)
+{
+	total_list totals = {0};
+	store_totals(adviser->compiles.store, adviser->compiles.build->id, KIND_INSTANTIATION,
+	             &totals);
+	VEC_SORT(&totals, compare_totals);
+	VEC_EACH(total, &totals)
+		if (total->units > 1 && state->members.count < MOST_MEMBERS &&
+		    (double)(total->total_us + total->later_us) * SMALL_MEMBERS >=
+		            adviser_least_saving(adviser))
+			add_member(state, adviser, total);
+	VEC_RELEASE(&totals);
+	state->has_members = true;
 }
 
 static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
@@ -113,58 +119,120 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	struct template_state *state = context;
 	const struct group *group =
 	        &adviser->compiles.groups.items[adviser->compiles.units.items[work->unit].group];
+	struct id_map lengths_us = {0};
+	if (!state->has_members)
+		find_members(state, adviser);
+	VEC_EACH(task, &work->tasks)
+		if (MAP_FIND_ID(&state->members, task->name_id))
+			*id_map_at(&lengths_us, task->name_id) +=
+			        (int64_t)(task->end_us - task->start_us) + 1;
 	VEC_EACH(task, &work->tasks) {
+		const struct member *member = MAP_FIND_ID(&state->members, task->name_id);
+		/* A class, or a body that is needed at once, is instantiated whatever is declared.
+		 * So is an inline body that the optimiser could use. */
+		if (!member || task->kind != KIND_INSTANTIATION || !task->is_deferred ||
+		    (member->is_inline && group->flags.optimises))
+			continue;
+		struct owner *owner = &state->owners.items[member->owner];
+		const struct stretch *last =
+		        owner->stretches.count ? &owner->stretches.items[owner->stretches.count - 1]
+		                               : NULL;
 		double us = task->end_us - task->start_us;
-		if (!task->is_outermost ||
-		    (task->kind == KIND_INSTANTIATION && !task->is_deferred) ||
-		    (us < SHORTEST_TASK_US && !MAP_FIND_ID(&state->members, task->name_id)))
+		double saved_us =
+		        member->back_end_us * work->cpu_per_wall * us /
+		                (double)id_map_get(&lengths_us, task->name_id) +
+		        (member->is_inline && group->family->pch_model->instantiates_extern_inline
+		                 ? 0
+		                 : us);
+		if (last && last->unit == work->unit && task->start_us < last->end_us)
 			continue;
-		struct member member = member_of(state, adviser, task);
-		/* The optimiser still wants the body of an inline function, and Clang always does.
-		 */
-		bool is_still_needed = member.is_inline &&
-		                       (group->flags.optimises ||
-		                        (task->kind == KIND_INSTANTIATION &&
-		                         group->family->pch_model->instantiates_extern_inline));
-		if (!member.owner || is_still_needed)
-			continue;
-		struct owner *owner = &state->owners.items[member.owner - 1];
-		if (!owner->savings.count ||
-		    owner->savings.items[owner->savings.count - 1].unit != work->unit)
-			VEC_ADD(&owner->savings, (struct saving){work->unit, 0});
-		owner->savings.items[owner->savings.count - 1].us += us;
-		owner->us += us;
+		VEC_ADD(&owner->stretches,
+		        (struct stretch){work->unit, task->start_us, task->end_us, saved_us});
+		owner->us += saved_us;
+	}
+	id_map_release(&lengths_us);
+}
+
+/* Leaves out what better advice has removed already. */
+static void find_savings(struct template_state *state, const struct owner *owner,
+                         saving_list *savings)
+{
+	VEC_EACH(stretch, &owner->stretches) {
+		bool is_gone = false;
+		const stretch_list *advised =
+		        MAP_AT_ID(&state->advised, (int64_t)stretch->unit + 1);
+		VEC_EACH(other, advised)
+			is_gone |= other->start_us < stretch->end_us &&
+			           stretch->start_us < other->end_us;
+		if (!is_gone)
+			savings_add(savings, stretch->unit, stretch->saved_us);
 	}
 }
 
-static void advise(struct adviser *adviser, const struct owner *owner)
+/* Only the users that read the header are spared the work, and some unit still does it. */
+static void place(struct adviser *adviser, struct advice *advice, struct extern_change *change,
+                  const saving_list *users)
+{
+	const struct include_map *map = &adviser->includes.plan.map;
+	const struct map_unit *keeper =
+	        change->header ? extern_keeper_for(adviser, change->header, users) : NULL;
+	change->keeper = keeper ? keeper->number : users->items[0].unit;
+	advice->one_off_us = users->items[0].us;
+	VEC_EACH(user, users) {
+		const struct map_unit *unit = include_map_unit(map, user->unit);
+		if (user->unit == change->keeper)
+			advice->one_off_us = 0;
+		else if (!change->header ||
+		         (unit && map_unit_has(unit, unit->has,
+		                               (uint32_t)(change->header - map->files.items))))
+			VEC_ADD(&advice->savings, *user);
+	}
+	if (change->header) {
+		advice->file = change->header->path;
+		advice->line = change->header->layout.last_line;
+	}
+	if (keeper) {
+		edits_of_extern(&advice->line_edits, change->header,
+		                &map->files.items[keeper->source], change->instantiation,
+		                adviser->compiles.arena);
+		advice_spell_edits(adviser, advice);
+		edits_sort(&advice->line_edits);
+		return;
+	}
+	adviser_say(adviser, &advice->edits, "%s: add  extern template %s;",
+	            change->header ? advice_path(adviser, advice->file)
+	                           : "a header that they all include, after the types",
+	            change->instantiation);
+	adviser_say(adviser, &advice->edits,
+	            "a source that is linked with them all: add  template %s;",
+	            change->instantiation);
+}
+
+static void advise(struct adviser *adviser, const struct owner *owner, const saving_list *users)
 {
 	struct arena *arena = adviser->compiles.arena;
-	struct change *change = arena_take(arena, sizeof(*change));
+	struct extern_change *change = arena_array(arena, 1, sizeof(*change));
 	struct advice advice = {.name = arena_text(arena, owner->name), .change = change};
-	struct buf brief = {0};
-	/* The first of the units keeps the work. */
-	const char *keeper =
-	        adviser->compiles.units.items[owner->savings.items[0].unit].facts.source;
-	for (size_t i = 1; i < owner->savings.count; i++)
-		VEC_ADD(&advice.savings, owner->savings.items[i]);
-	change->keeper = owner->savings.items[0].unit;
-	change->instantiation =
-	        owner->is_class ? arena_format(arena, "class %s", owner->name)
-	                        : arena_format(arena, "decltype(%s) %s", owner->name, owner->name);
-	cxx_name_shorten(&brief, owner->name, NAME_IN_A_SENTENCE);
-	advice.action = arena_format(arena, "Instantiate `%s` once, with extern template",
-	                             buf_text(&brief));
-	adviser_say(adviser, &advice.evidence, "%s each instantiate and compile %s, for %s in all.",
-	            format_count(arena, (int64_t)owner->savings.count, "TU"),
-	            owner->is_class ? "its members" : "it", format_time(arena, (int64_t)owner->us));
-	bool is_own = own_files_has(adviser->compiles.build->root, owner->declared_in);
-	adviser_say(adviser, &advice.edits, "%s: add  extern template %s;",
-	            is_own ? advice_path(adviser, owner->declared_in) : "a common header",
-	            change->instantiation);
-	adviser_say(adviser, &advice.edits, "%s: add  template %s;", advice_path(adviser, keeper),
-	            change->instantiation);
-	buf_release(&brief);
+	double all_us = 0;
+	VEC_EACH(user, users)
+		all_us += user->us;
+	change->instantiation = owner->is_class
+	                                ? arena_format(arena, "class %s", owner->name)
+	                                : extern_declaration_of(&adviser->compiles, owner->name,
+	                                                        owner->is_member, users);
+	if (!change->instantiation)
+		return;
+	change->header = extern_header_for(&adviser->includes, change->instantiation,
+	                                   owner->declared_in_id, users);
+	advice.action = arena_format(arena, "Instantiate %s once, with extern template",
+	                             usual_name_quoted(arena, owner->name));
+	adviser_say(adviser, &advice.evidence,
+	            "%s each instantiate and compile %s, and what that needs, for %s in all.",
+	            format_count(arena, (int64_t)users->count, "TU"),
+	            owner->is_class ? "its members" : "it", format_time(arena, (int64_t)all_us));
+	VEC_ADD(&advice.evidence, "This is a candidate, which no compiler has checked: `btprof "
+	                          "fix` proves it or refuses it.");
+	place(adviser, &advice, change, users);
 	adviser_add(adviser, &advice);
 }
 
@@ -181,56 +249,43 @@ static void conclude(void *context, struct adviser *adviser)
 	size_t last_row = adviser->rows.count + MOST_ADVISED;
 	VEC_SORT(&state->owners, compare_owners);
 	VEC_EACH(owner, &state->owners) {
-		if (owner->savings.count >= FEWEST_UNITS &&
-		    owner->us >= adviser_least_saving(adviser) && adviser->rows.count < last_row)
-			advise(adviser, owner);
-		VEC_RELEASE(&owner->savings);
+		saving_list users = {0};
+		size_t row = adviser->rows.count;
+		if (owner->us >= adviser_least_saving(adviser) && row < last_row)
+			find_savings(state, owner, &users);
+		if (users.count > 1)
+			advise(adviser, owner, &users);
+		for (size_t i = 0; adviser->rows.count > row && i < owner->stretches.count; i++) {
+			stretch_list *advised = MAP_AT_ID(
+			        &state->advised, (int64_t)owner->stretches.items[i].unit + 1);
+			VEC_ADD(advised, owner->stretches.items[i]);
+		}
+		VEC_RELEASE(&owner->stretches);
+		VEC_RELEASE(&users);
 	}
+	VEC_EACH(code, &state->files)
+		source_code_release(code);
+	VEC_EACH(stretches, &state->advised)
+		VEC_RELEASE(stretches);
 	MAP_RELEASE(&state->owners);
 	MAP_RELEASE(&state->members);
-	MAP_RELEASE(&state->file_texts);
-	MAP_RELEASE(&state->is_inline);
+	MAP_RELEASE(&state->files);
+	MAP_RELEASE(&state->advised);
 	arena_release(&state->arena);
 }
 
-/* Function bodies wait for the end of the unit, so a declaration there comes in time. */
+/* The keeper comes first, since what it defines is what the others may lose. */
 static bool apply(struct trials *trials, struct err *err)
 {
-	const struct compile_groups *compiles = trials->compiles;
-	const struct change *change = trials->advice->change;
-	const struct grouped_unit *keeper = &compiles->units.items[change->keeper];
-	struct cpu_result results[2];
-	VEC_EACH(trial, &trials->list)
-		if (!(trial->with.source =
-		              scratch_write(trials->compiler, "extern.cpp",
-		                            arena_format(compiles->arena, "%sextern template %s;\n",
-		                                         trial->as_includes, change->instantiation),
-		                            err)))
-			return false;
-	const char *definition =
-	        scratch_write(trials->compiler, "definition.cpp",
-	                      arena_format(compiles->arena, "#include \"%s\"\ntemplate %s;\n",
-	                                   keeper->facts.source, change->instantiation),
-	                      err);
-	if (!definition || !trials->list.count)
-		return definition;
-	struct compile without = trials_compile_of(trials, keeper);
-	struct compile with = without;
-	with.source = definition;
-	scratch_run_pair(trials->compiler, &with, &without, 1, results);
-	trials->advice->measurement.others_tried = 1;
-	if (results[1].cpu_us >= 0 && results[0].cpu_us < 0) {
-		VEC_ADD(&trials->advice->measurement.broken, keeper->facts.source);
-		VEC_ADD(&trials->advice->measurement.errors, results[0].complaint);
-	}
-	trials->one_off_us = results[1].cpu_us < 0
-	                             ? 0
-	                             : (double)max_i64(results[0].cpu_us - results[1].cpu_us, 0);
-	return true;
+	const struct extern_change *change = trials->advice->change;
+	if (trials->advice->line_edits.count)
+		trials_add_provider(trials, &trials->compiles->units.items[change->keeper]);
+	return trials_edit_lines(trials, err);
 }
 
 const struct advice_kind extern_template_advice = {.name = "extern-template",
                                                    .remedy = "one extern template",
+                                                   .changes_source = true,
                                                    .state_size = sizeof(struct template_state),
                                                    .observe = observe,
                                                    .conclude = conclude,

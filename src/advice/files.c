@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "store/steps.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +13,40 @@
 #define MARK "Written by btprof advise."
 #define USUAL_FOLDER "DIR"
 
-void advice_add_batch(struct buf *out, const struct compile_groups *compiles,
-                      const struct advice *advice, size_t first, size_t end)
+const char *advice_way_to(const struct advice_writer *writer, const char *from, const char *path)
 {
-	for (size_t i = first; i < end; i++)
+	return from && *writer->root == '/' && writer->root[1] && path_within(from, writer->root) &&
+	                       path_within(path, writer->root)
+	               ? path_relative(writer->compiles->arena, from, path)
+	               : path;
+}
+
+void advice_add_batch(struct buf *out, const struct compile_groups *compiles,
+                      const struct advice *advice, size_t first, size_t end,
+                      const struct advice_writer *writer)
+{
+	for (size_t i = first; i < end; i++) {
+		const char *source =
+		        compiles->units.items[advice->savings.items[i].unit].facts.source;
 		buf_format(out, "#include \"%s\"\n",
-		           compiles->units.items[advice->savings.items[i].unit].facts.source);
+		           writer ? advice_way_to(writer, writer->folder, source) : source);
+	}
+}
+
+/* CMake takes two spellings of a path for two files unless it is given the tidy one. */
+void advice_add_cmake_path(struct advice_writer *writer, const char *before, const char *path,
+                           const char *after)
+{
+	const char *way = advice_way_to(writer, writer->folder, path);
+	buf_format(&writer->text, "\"%s%s", before, way == path ? "" : "${BTPROF_ROOT}/");
+	quoting_add_cmake_text(&writer->text,
+	                       advice_way_to(writer, way == path ? NULL : writer->root, path));
+	buf_format(&writer->text, "%s\"", after);
+}
+
+bool advice_is_for_makefile(const struct advice_writer *writer, const struct group *group)
+{
+	return group->target || text_equal(group->folder, writer->make_folder);
 }
 
 void advice_add_cmake_word(struct buf *out, const char *before, const char *text)
@@ -29,6 +58,14 @@ void advice_add_cmake_word(struct buf *out, const char *before, const char *text
 const char *advice_object_name(const struct compile_groups *compiles,
                                const struct grouped_unit *unit)
 {
+	text_list words = {0};
+	const char *spelled = NULL;
+	store_load_command(compiles->store, compiles->arena, unit->facts.step_id, &words);
+	for (size_t i = 1; i < words.count; i++)
+		spelled = text_equal(words.items[i - 1], "-o") ? words.items[i] : spelled;
+	VEC_RELEASE(&words);
+	if (spelled)
+		return spelled;
 	const char *output =
 	        unit->facts.output
 	                ? unit->facts.output
@@ -38,9 +75,27 @@ const char *advice_object_name(const struct compile_groups *compiles,
 	return inside && *inside == '/' ? inside + 1 : output;
 }
 
-void advice_add_make_rule(struct buf *out, struct arena *arena, const struct group *group,
+static const char *from_make_folder(void *writer, const char *path)
+{
+	return advice_way_to(writer, ((struct advice_writer *)writer)->make_folder, path);
+}
+
+void advice_add_make_compiler(struct advice_writer *writer, const struct group *group)
+{
+	text_list words = {0};
+	compile_flags_add_words(&group->flags, &words, from_make_folder, writer);
+	buf_add_text(&writer->text, words.count     ? "\n\t"
+	                            : group->is_cxx ? "\n\t$(CXX)"
+	                                            : "\n\t$(CC)");
+	quoting_add_make_command(&writer->text, words.items, words.count, true);
+	VEC_RELEASE(&words);
+}
+
+void advice_add_make_rule(struct advice_writer *writer, const struct group *group,
                           const char *flags, const char *input, const char *output)
 {
+	struct buf *out = &writer->text;
+	struct arena *arena = writer->compiles->arena;
 	const char *depfile = arena_format(arena, "%s.d", output);
 	const char *const files[] = {"-MF", depfile, input, "-o", output};
 	struct buf quoted = {0};
@@ -48,10 +103,7 @@ void advice_add_make_rule(struct buf *out, struct arena *arena, const struct gro
 	quoting_add_make_name(out, output);
 	buf_add_text(out, ": ");
 	quoting_add_make_name(out, input);
-	buf_add_text(out, group->flags.words.count ? "\n\t"
-	                  : group->is_cxx          ? "\n\t$(CXX)"
-	                                           : "\n\t$(CC)");
-	quoting_add_make_command(out, group->flags.words.items, group->flags.words.count, true);
+	advice_add_make_compiler(writer, group);
 	buf_format(out, " %s -MD -MP ", flags);
 	quoting_add_make_command(out, files, COUNT_OF(files), true);
 	/* Compilers do not escape these in a depfile, where make would run what follows them. */
@@ -66,32 +118,89 @@ void advice_add_make_rule(struct buf *out, struct arena *arena, const struct gro
 	buf_release(&quoted);
 }
 
+/* The folders in which its units were compiled by a Makefile. NULL stands for an import's, and for
+ * CMake's. */
+static void list_make_folders(const struct compile_groups *compiles, const struct advice *advice,
+                              text_list *folders)
+{
+	struct interner seen = {0};
+	VEC_EACH(saving, &advice->savings) {
+		const struct group *group =
+		        &compiles->groups.items[compiles->units.items[saving->unit].group];
+		if (!group->target && group->folder &&
+		    intern_add(&seen, group->folder, strlen(group->folder)))
+			VEC_ADD(folders, group->folder);
+	}
+	if (!folders->count)
+		VEC_ADD(folders, NULL);
+	intern_release(&seen);
+}
+
+static const char *makefile_name(struct arena *arena, const struct advice *advice, size_t index)
+{
+	return index ? arena_format(arena, "%s%zu.mk", advice->kind->name, index + 1)
+	             : arena_format(arena, "%s.mk", advice->kind->name);
+}
+
+/* The folder of the top CMakeLists.txt, as the cache above `folder` has it; or NULL. */
+static const char *find_cmake_home(struct arena *arena, const char *folder)
+{
+	static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
+	for (; folder && *folder == '/' && folder[1]; folder = path_parent(arena, folder)) {
+		const char *cache = file_text(arena, path_join(arena, folder, "CMakeCache.txt"));
+		const char *home = cache ? strstr(cache, key) : NULL;
+		if (home)
+			return arena_copy(arena, home + strlen(key),
+			                  strcspn(home + strlen(key), "\r\n"));
+	}
+	return NULL;
+}
+
+static void add_instructions(struct advice_writer *writer, const struct advice *advice)
+{
+	const struct compile_groups *compiles = writer->compiles;
+	const struct grouped_unit *first = &compiles->units.items[advice->savings.items[0].unit];
+	struct arena *arena = compiles->arena;
+	struct buf *text = &writer->text;
+	text_list folders = {0};
+	if (first->target) {
+		buf_add_text(text, "CMakeLists.txt, at the end: add  include(\"");
+		quoting_add_cmake_text(text,
+		                       advice_way_to(writer, find_cmake_home(arena, first->folder),
+		                                     writer->folder));
+		buf_format(text, "/%s.cmake\")", advice->kind->name);
+		return;
+	}
+	list_make_folders(compiles, advice, &folders);
+	for (size_t i = 0; i < folders.count; i++) {
+		const char *way = folders.items[i]
+		                          ? advice_way_to(writer, writer->root, folders.items[i])
+		                          : ".";
+		buf_format(text, "%s%s, at the end: add  include ", i ? "\n" : "",
+		           folders.count > 1 ? path_tidy(path_join(arena, way, "Makefile"))
+		                             : "Makefile");
+		quoting_add_make_name(
+		        text,
+		        path_join(arena, advice_way_to(writer, folders.items[i], writer->folder),
+		                  makefile_name(arena, advice, i)));
+	}
+	VEC_RELEASE(&folders);
+}
+
 const char *advice_edit(const struct adviser *adviser, const struct advice *advice,
                         const char *folder, struct arena *arena)
 {
-	const struct compile_groups *compiles = &adviser->compiles;
-	const struct advice_files *files = advice->kind->files;
-	struct buf text = {0};
+	struct advice_writer writer = {&adviser->compiles, adviser->includes.root,
+	                               .folder = folder ? folder : USUAL_FOLDER};
 	VEC_EACH(edit, &advice->edits)
-		buf_format(&text, "%s%s", text.length ? "\n" : "", *edit);
-	if (files) {
-		bool has_cmake =
-		        compiles->groups
-		                .items[compiles->units.items[advice->savings.items[0].unit].group]
-		                .target;
-		buf_add_text(&text, folder ? "" : "btprof advise --write " USUAL_FOLDER "\n");
-		if (has_cmake)
-			buf_add_text(&text, "CMakeLists.txt, at the end: add  include(\"");
-		else
-			buf_format(&text, "Makefile, %s: add  include ", files->place_in_makefile);
-		(has_cmake ? quoting_add_cmake_text
-		           : quoting_add_make_name)(&text, folder ? folder : USUAL_FOLDER);
-		buf_format(&text, "/%s%s", advice->kind->name, has_cmake ? ".cmake\")" : ".mk");
-		if (!has_cmake && files->other_makefile_edit)
-			buf_format(&text, "\nMakefile: %s", files->other_makefile_edit);
+		buf_format(&writer.text, "%s%s", writer.text.length ? "\n" : "", *edit);
+	if (advice->kind->files) {
+		buf_add_text(&writer.text,
+		             folder ? "" : "btprof advise --write " USUAL_FOLDER "\n");
+		add_instructions(&writer, advice);
 	}
-	const char *edit = arena_text(arena, buf_text(&text));
-	buf_release(&text);
+	const char *edit = arena_text(arena, buf_text(&writer.text));
+	buf_release(&writer.text);
 	return edit;
 }
 
@@ -116,16 +225,26 @@ static bool plan_files(struct advice_writer *writer, const struct advice *advice
 	                        "a build file; choose another folder", err) ||
 	    !files->plan(writer, advice, err))
 		return false;
+	const char *way = advice_way_to(writer, writer->folder, writer->root);
+	if (way != writer->root)
+		buf_format(&writer->text,
+		           "get_filename_component(BTPROF_ROOT \"${CMAKE_CURRENT_LIST_DIR}/%s\" "
+		           "ABSOLUTE)\n",
+		           way);
 	files->add_rules(writer, advice, true);
 	add_file(writer, arena_format(arena, "%s.cmake", advice->kind->name),
 	         "# " MARK " include() it at the end of the top CMakeLists.txt.");
-	buf_add_text(&writer->text, "BTPROF_GOAL := $(.DEFAULT_GOAL)\n");
-	files->add_rules(writer, advice, false);
-	buf_add_text(&writer->text, ".DEFAULT_GOAL := $(BTPROF_GOAL)\n");
-	add_file(writer, arena_format(arena, "%s.mk", advice->kind->name),
-	         arena_format(arena, "# " MARK " Include it in the Makefile, %s%s%s.",
-	                      files->place_in_makefile, files->other_makefile_edit ? ", and " : "",
-	                      files->other_makefile_edit ? files->other_makefile_edit : ""));
+	text_list folders = {0};
+	list_make_folders(writer->compiles, advice, &folders);
+	for (size_t i = 0; i < folders.count; i++) {
+		writer->make_folder = folders.items[i];
+		buf_add_text(&writer->text, "BTPROF_GOAL := $(.DEFAULT_GOAL)\n");
+		files->add_rules(writer, advice, false);
+		buf_add_text(&writer->text, ".DEFAULT_GOAL := $(BTPROF_GOAL)\n");
+		add_file(writer, makefile_name(arena, advice, i),
+		         "# " MARK " Include it at the end of the Makefile.");
+	}
+	VEC_RELEASE(&folders);
 	return true;
 }
 
@@ -147,7 +266,8 @@ bool advice_command_is_fit(const struct group *group, struct err *err)
 bool advice_write_files(const struct adviser *adviser, const struct advice_kind *only,
                         const char *folder, text_list *written, struct err *err)
 {
-	struct advice_writer writer = {.compiles = &adviser->compiles, .folder = folder};
+	struct advice_writer writer = {&adviser->compiles, adviser->includes.root,
+	                               .folder = folder};
 	struct arena *arena = adviser->compiles.arena;
 	bool ok = true;
 	if (adviser->compiles.build->is_redacted)

@@ -14,21 +14,33 @@ bool advice_write_files(const struct adviser *adviser, const struct advice_kind 
 /* The rest is for the kinds. Nothing is written until all of it has been planned. */
 struct advice_writer {
 	const struct compile_groups *compiles;
+	const char *root; /* of the project */
 	const char *folder;
-	struct buf text; /* of the file at hand */
+	const char *make_folder; /* of the Makefile at hand */
+	struct buf text;         /* of the file at hand */
 	text_list paths, contents;
 };
 
 /* Takes `writer->text` for a C or C++ file of this name. */
 void advice_add_source(struct advice_writer *writer, const char *name);
-/* A source that includes those of the savings from `first` to `end`. */
+/* A source that includes those of the savings from `first` to `end`. `writer` may be NULL. */
 void advice_add_batch(struct buf *out, const struct compile_groups *compiles,
-                      const struct advice *advice, size_t first, size_t end);
+                      const struct advice *advice, size_t first, size_t end,
+                      const struct advice_writer *writer);
+/* Relative, if both are inside the project, so that it holds in another checkout. `from` may be
+ * NULL. */
+const char *advice_way_to(const struct advice_writer *writer, const char *from, const char *path);
+bool advice_is_for_makefile(const struct advice_writer *writer, const struct group *group);
+/* In quotes, with `before` and `after` inside them. */
+void advice_add_cmake_path(struct advice_writer *writer, const char *before, const char *path,
+                           const char *after);
+/* Starts a line of a recipe with the group's compiler and flags. */
+void advice_add_make_compiler(struct advice_writer *writer, const struct group *group);
 void advice_add_cmake_word(struct buf *out, const char *before, const char *text);
 /* `flags` go before the input, and are split at spaces. */
-void advice_add_make_rule(struct buf *out, struct arena *arena, const struct group *group,
+void advice_add_make_rule(struct advice_writer *writer, const struct group *group,
                           const char *flags, const char *input, const char *output);
-/* As the Makefile is likely to name it. */
+/* As the Makefile names it. */
 const char *advice_object_name(const struct compile_groups *compiles,
                                const struct grouped_unit *unit);
 /* `unfit` is from quoting.h. These say why nothing was written. */

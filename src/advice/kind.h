@@ -13,13 +13,12 @@ struct advice_files {
 	bool (*plan)(struct advice_writer *writer, const struct advice *advice, struct err *err);
 	void (*add_rules)(struct advice_writer *writer, const struct advice *advice,
 	                  bool for_cmake);
-	const char *place_in_makefile;
-	const char *other_makefile_edit; /* or NULL */
 };
 
 struct advice_kind {
 	const char *name;
-	const char *remedy; /* as in "REMEDY would save 30%" */
+	const char *remedy;  /* as in "REMEDY would save 30%" */
+	bool changes_source; /* rather than the set-up of the build */
 
 	/* It sees each examined unit in order, if it has `observe`, and adds its advice at the end.
 	 */
@@ -29,7 +28,7 @@ struct advice_kind {
 	void (*release_change)(void *change); /* may be NULL */
 	bool merges_batches;                  /* each of which then runs as one job */
 
-	/* Makes the change in the scratch folder. NULL if it takes a whole build to measure. */
+	/* Makes the change in the scratch folder. NULL if there is no way to. */
 	bool (*apply)(struct trials *trials, struct err *err);
 	const char *one_off_work;         /* as in "Net of WORK", or NULL */
 	const struct advice_files *files; /* may be NULL */
@@ -37,6 +36,9 @@ struct advice_kind {
 	/* The JSON keys of the list of its advice's parts, and of their two fields; or NULL. */
 	const char *parts_key, *part_number_key, *part_text_key;
 };
+
+extern const struct advice_kind pch_advice, include_advice, extern_template_advice, outline_advice,
+        hoist_advice, macro_advice, constexpr_advice, unity_advice, split_advice, schedule_advice;
 
 /* Ends in NULL. */
 extern const struct advice_kind *const advice_kinds[];

@@ -2,13 +2,17 @@
 
 #include "base/choice.h"
 
-extern const struct advice_kind pch_advice, include_advice, extern_template_advice, unity_advice,
-        split_advice, schedule_advice;
-
-const struct advice_kind *const advice_kinds[] = {
-        &pch_advice,   &include_advice, &extern_template_advice,
-        &unity_advice, &split_advice,   &schedule_advice,
-        NULL};
+const struct advice_kind *const advice_kinds[] = {&pch_advice,
+                                                  &include_advice,
+                                                  &extern_template_advice,
+                                                  &outline_advice,
+                                                  &hoist_advice,
+                                                  &macro_advice,
+                                                  &constexpr_advice,
+                                                  &unity_advice,
+                                                  &split_advice,
+                                                  &schedule_advice,
+                                                  NULL};
 
 bool advice_kind_read(const char *word, const struct advice_kind **kind, struct err *err)
 {

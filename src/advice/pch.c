@@ -2,13 +2,11 @@
  */
 #include "advice/advisers.h"
 
-#include "advice/files.h"
-#include "advice/quoting.h"
-#include "advice/trial.h"
+#include "advice/pch.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "profile/source_text.h"
+#include "profile/source_layout.h"
 #include "query/scope.h"
 #include "query/short_paths.h"
 
@@ -40,7 +38,7 @@ struct header {
 	uint32_t includer; /* index + 1 of a file of the project's that includes it */
 	int64_t line;
 	uint32_t visit;
-	bool is_project, is_volatile, is_in_source, is_covered, is_chosen;
+	bool is_project, is_volatile, is_in_source, sets_features, is_covered, is_chosen;
 };
 
 struct timed {
@@ -55,18 +53,11 @@ struct user {
 	struct id_map includes; /* of the candidates, by index + 1 */
 };
 
-struct precompiled {
-	size_t group;
-	text_list headers; /* as an #include names them */
-	double building_us;
-};
-
-typedef VEC(struct precompiled) precompiled_list;
-
 struct pch_state {
 	struct advice advice;
 	precompiled_list precompiled;
-	MAP(bool) may_refuse; /* by name id */
+	MAP(struct source_layout) layouts; /* by name id */
+	MAP(size_t) costliest;             /* group, by target and language */
 	size_t group;
 	bool has_pch;
 	MAP(struct header) headers; /* by name id */
@@ -113,20 +104,18 @@ static double parse_once_us(const struct header *header)
 	return header->self_us / (double)max_i64(header->units, 1);
 }
 
-/* A header of the project's that has an #error may refuse to compile unless others come first. */
-static bool may_refuse(struct pch_state *state, struct adviser *adviser,
-                       const struct header *header)
+/* All zeroes unless it is the project's. */
+static const struct source_layout *layout_of(struct pch_state *state, struct adviser *adviser,
+                                             const struct header *header)
 {
-	bool *known = MAP_AT_ID(&state->may_refuse, header->name_id);
-	if (state->may_refuse.is_new) {
+	struct source_layout *layout = MAP_AT_ID(&state->layouts, header->name_id);
+	if (state->layouts.is_new && header->is_project) {
 		struct arena scratch = {0};
-		const char *text = header->is_project ? compile_groups_read(&adviser->compiles,
-		                                                            &scratch, header->path)
-		                                      : NULL;
-		*known = text && source_has_error(text);
+		const char *text = compile_groups_read(&adviser->compiles, &scratch, header->path);
+		*layout = source_layout_of(adviser->compiles.arena, text ? text : "");
 		arena_release(&scratch);
 	}
-	return *known;
+	return layout;
 }
 
 static bool is_candidate(struct pch_state *state, struct adviser *adviser,
@@ -140,17 +129,14 @@ static bool is_candidate(struct pch_state *state, struct adviser *adviser,
 	if (!header->is_project)
 		return !text_among(path_base(header->path), "assert.h cassert");
 	/* What no source includes by itself may not compile by itself. */
-	struct arena scratch = {0};
-	const char *text = header->is_in_source
-	                           ? compile_groups_read(&adviser->compiles, &scratch, header->path)
-	                           : NULL;
-	bool stands_alone = text && source_has_guard(text);
-	arena_release(&scratch);
+	bool stands_alone = header->is_in_source && layout_of(state, adviser, header)->has_guard;
 	if (stands_alone)
 		find_closure(state, (uint32_t)(header - state->headers.items));
+	/* One with an #error may refuse to compile unless others come first. */
 	for (size_t i = 0; stands_alone && i < state->closure.count; i++)
 		stands_alone =
-		        !may_refuse(state, adviser, &state->headers.items[state->closure.items[i]]);
+		        !layout_of(state, adviser, &state->headers.items[state->closure.items[i]])
+		                 ->has_error;
 	return stands_alone;
 }
 
@@ -218,6 +204,9 @@ static void choose_headers(struct pch_state *state, struct adviser *adviser,
 		if (has_chosen && is_prologue(state, &state->headers.items[*candidate]) &&
 		    gain_of(state, *candidate, 0) >= 0)
 			choose(state, *candidate);
+	for (uint32_t i = 0; has_chosen && i < state->headers.count; i++)
+		if (state->headers.items[i].sets_features)
+			choose(state, i);
 	VEC_RELEASE(&candidates);
 }
 
@@ -242,9 +231,14 @@ static void find_carried(const struct pch_state *state, struct id_map *carried)
 static const char *name_for_including(struct pch_state *state, struct adviser *adviser,
                                       const struct header *header)
 {
+	const struct source_include *include = source_layout_include(
+	        layout_of(state, adviser, &state->headers.items[header->includer - 1]),
+	        header->line);
 	const char *spelling =
-	        adviser_spelling(adviser, state->headers.items[header->includer - 1].path,
-	                         header->line, header->path);
+	        include && include->spelling && strstr(include->spelling, path_base(header->path))
+	                ? include->spelling
+	                : scope_spelling(adviser->compiles.arena, adviser->compiles.build->root,
+	                                 header->path);
 	/* Quotes search beside the includer, and pch.h will be somewhere else. */
 	return *spelling == '<' ? spelling
 	                        : arena_format(adviser->compiles.arena, "\"%s\"", header->path);
@@ -294,11 +288,48 @@ static void predict(struct pch_state *state, struct adviser *adviser, const stru
 	id_map_release(&carried);
 }
 
+/* A header that sets feature macros must be the first that each source reads, and bear a second
+ * reading. */
+static bool can_keep_features(struct pch_state *state, struct adviser *adviser)
+{
+	VEC_EACH(header, &state->headers) {
+		const struct source_layout *layout =
+		        header->sets_features ? layout_of(state, adviser, header) : NULL;
+		if (layout &&
+		    (!is_prologue(state, header) || (!layout->has_guard && layout->code_tokens)))
+			return false;
+	}
+	return true;
+}
+
+/* CMake has one precompiled header for each target and language. */
+static bool is_costliest_of_target(struct pch_state *state, const struct compile_groups *compiles)
+{
+	const struct group *group = &compiles->groups.items[state->group];
+	if (!group->target)
+		return true;
+	for (size_t i = state->costliest.count ? compiles->groups.count : 0;
+	     i < compiles->groups.count; i++) {
+		const struct group *each = &compiles->groups.items[i];
+		size_t *best = MAP_AT_TEXT(&state->costliest,
+		                           arena_format(compiles->arena, "%d%s", each->is_cxx,
+		                                        each->target ? each->target : ""));
+		*best = state->costliest.is_new ||
+		                        each->cpu_us > compiles->groups.items[*best].cpu_us
+		                ? i
+		                : *best;
+	}
+	return *MAP_AT_TEXT(&state->costliest, arena_format(compiles->arena, "%d%s", group->is_cxx,
+	                                                    group->target)) == state->group;
+}
+
 static void end_group(struct pch_state *state, struct adviser *adviser)
 {
 	const struct group *group =
 	        state->users.count ? &adviser->compiles.groups.items[state->group] : NULL;
-	if (group && !state->has_pch && !group->flags.has_pch && !group->early_macros) {
+	if (group && !state->has_pch && !group->flags.has_pch && !group->early_macros &&
+	    !adviser->compiles.uses_libtool && can_keep_features(state, adviser) &&
+	    is_costliest_of_target(state, &adviser->compiles)) {
 		choose_headers(state, adviser, group);
 		predict(state, adviser, group);
 	}
@@ -325,10 +356,42 @@ static void add_deferred(struct user *user, const struct unit_work *work)
 	}
 }
 
+/* Follows the unit up to its first library header, and marks each #include of the source that sets
+ * feature macros by then. */
+static void find_features(struct pch_state *state, struct adviser *adviser,
+                          const struct unit_work *work, const uint32_t *places)
+{
+	size_t *next = mem_alloc(work->files.count, sizeof(*next)); /* edge + 1 */
+	index_list stack = {0};
+	for (size_t i = work->edges.count; i; i--)
+		next[work->edges.items[i - 1].from] = i;
+	VEC_ADD(&stack, 0);
+	while (stack.count) {
+		uint32_t file = stack.items[stack.count - 1];
+		if (!next[file] || next[file] > work->edges.count ||
+		    work->edges.items[next[file] - 1].from != file) {
+			stack.count--;
+			continue;
+		}
+		const struct file_edge *edge = &work->edges.items[next[file]++ - 1];
+		const struct header *header = &state->headers.items[places[edge->to]];
+		if (!edge->line)
+			continue;
+		if (!header->is_project)
+			break;
+		VEC_ADD(&stack, edge->to);
+		state->headers.items[places[stack.items[1]]].sets_features |=
+		        layout_of(state, adviser, header)->sets_features;
+	}
+	VEC_RELEASE(&stack);
+	free(next);
+}
+
 static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
 {
 	struct pch_state *state = context;
 	struct user user = {.unit = work->unit};
+	bool has_lead = false;
 	uint32_t *places = mem_alloc(work->files.count, sizeof(*places));
 	if (state->group != adviser->compiles.units.items[work->unit].group)
 		end_group(state, adviser);
@@ -349,7 +412,9 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		                 ((int64_t)places[edge->from] << 32) + places[edge->to] + 1))++)
 			VEC_ADD(&from->includes, places[edge->to]);
 		to->is_in_source |= !edge->from;
-		to->leads += !edge->from && edge == work->edges.items;
+		to->leads += !edge->from && (edge->line || !adviser->compiles.build->has_graphs) &&
+		             !has_lead;
+		has_lead |= !edge->from && (edge->line || !adviser->compiles.build->has_graphs);
 		if (!to->includer && (from->is_project || !edge->from) &&
 		    (edge->line || !adviser->compiles.build->has_graphs)) {
 			to->includer = places[edge->from] + 1;
@@ -358,6 +423,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		if (to->includer)
 			*id_map_at(&user.includes, places[edge->to] + 1) = 1;
 	}
+	find_features(state, adviser, work, places);
 	add_deferred(&user, work);
 	VEC_ADD(&state->users, user);
 	free(places);
@@ -412,7 +478,8 @@ static void conclude(void *context, struct adviser *adviser)
 	VEC_RELEASE(&state->users);
 	VEC_RELEASE(&state->closure);
 	VEC_RELEASE(&state->left_out);
-	MAP_RELEASE(&state->may_refuse);
+	MAP_RELEASE(&state->layouts);
+	MAP_RELEASE(&state->costliest);
 }
 
 static void release_change(void *change)
@@ -422,157 +489,15 @@ static void release_change(void *change)
 	VEC_RELEASE((precompiled_list *)change);
 }
 
-/* From the folder that holds them all. */
-static const char *pch_name(struct arena *arena, const precompiled_list *all, size_t index)
-{
-	return all->count == 1 ? "pch.h" : arena_format(arena, "group%zu/pch.h", index + 1);
-}
-
-static void add_pch(struct buf *out, const struct precompiled *precompiled)
-{
-	buf_add_text(out, "#ifndef BTPROF_PCH_H\n#define BTPROF_PCH_H\n");
-	VEC_EACH(header, &precompiled->headers)
-		buf_format(out, "#include %s\n", *header);
-	buf_add_text(out, "#endif\n");
-}
-
-/* An object that make cannot name does without the header. */
-static void add_pch_for_make(struct buf *out, const struct compile_groups *compiles,
-                             const struct group *group, const char *header, size_t number)
-{
-	const struct pch_model *pch_model = group->family->pch_model;
-	const char *output =
-	        arena_format(compiles->arena, "%s%s", header, pch_model->pch_extension);
-	buf_format(out, "PCH_USERS_%zu :=", number);
-	for (size_t i = group->first; i < group->first + group->count; i++) {
-		const char *object = advice_object_name(compiles, &compiles->units.items[i]);
-		if (quoting_unfit_for_make(object))
-			continue;
-		buf_add_char(out, ' ');
-		quoting_add_make_name(out, object);
-	}
-	buf_format(out, "\n$(PCH_USERS_%zu): private override %s += -include ", number,
-	           group->is_cxx ? "CXXFLAGS" : "CFLAGS");
-	quoting_add_make_command(out, &header, 1, false);
-	buf_format(out, "\n$(PCH_USERS_%zu): | ", number);
-	quoting_add_make_name(out, output);
-	buf_add_char(out, '\n');
-	advice_add_make_rule(out, compiles->arena, group,
-	                     arena_format(compiles->arena, "%s -x %s-header", pch_model->pch_flag,
-	                                  group->is_cxx ? language_names[LANGUAGE_CXX].stored
-	                                                : language_names[LANGUAGE_C].stored),
-	                     header, output);
-}
-
-/* CMake gives a target's precompiled header to all of its sources. */
-static void add_exemptions(struct buf *out, const struct compile_groups *compiles,
-                           const char *target)
-{
-	VEC_EACH(unit, &compiles->units) {
-		const struct group *group = &compiles->groups.items[unit->group];
-		if (!group->early_macros || !text_equal(group->target, target))
-			continue;
-		advice_add_cmake_word(out, "set_source_files_properties( ", unit->facts.source);
-		advice_add_cmake_word(out, " TARGET_DIRECTORY ", target);
-		buf_add_text(out, " PROPERTIES SKIP_PRECOMPILE_HEADERS ON)\n");
-	}
-}
-
-static void add_rules(struct advice_writer *writer, const struct advice *advice, bool for_cmake)
-{
-	const struct compile_groups *compiles = writer->compiles;
-	const char *folder = writer->folder;
-	struct buf *out = &writer->text;
-	const precompiled_list *all = advice->change;
-	for (size_t i = 0; i < all->count; i++) {
-		const struct group *group = &compiles->groups.items[all->items[i].group];
-		const char *header =
-		        path_join(compiles->arena, folder, pch_name(compiles->arena, all, i));
-		if (!for_cmake) {
-			add_pch_for_make(out, compiles, group, header, i + 1);
-			continue;
-		}
-		advice_add_cmake_word(out, "target_precompile_headers(",
-		                      group->target ? group->target : "YOUR_TARGET");
-		buf_format(out,
-		           " PRIVATE \"$<$<COMPILE_LANGUAGE:%s>:", group->is_cxx ? "CXX" : "C");
-		quoting_add_cmake_text(out, header);
-		buf_add_text(out, ">\")\n");
-		if (group->target)
-			add_exemptions(out, compiles, group->target);
-	}
-}
-
-static bool plan(struct advice_writer *writer, const struct advice *advice, struct err *err)
-{
-	const precompiled_list *all = advice->change;
-	struct arena *arena = writer->compiles->arena;
-	bool ok = true;
-	VEC_EACH(precompiled, all) {
-		ok = ok && advice_command_is_fit(
-		                   &writer->compiles->groups.items[precompiled->group], err);
-		VEC_EACH(header, &precompiled->headers) {
-			const char *path = arena_copy(arena, *header + 1, strlen(*header) - 2);
-			ok = ok && advice_name_is_fit(quoting_unfit_for_include(path), path,
-			                              "an #include", err);
-		}
-		add_pch(&writer->text, precompiled);
-		advice_add_source(writer, pch_name(arena, all, (size_t)(precompiled - all->items)));
-	}
-	return ok;
-}
-
-/* Returns the header that -include is to name. If it cannot be built, each trial will say why. */
-static const char *build_pch(struct trials *trials, const struct grouped_unit *unit,
-                             struct err *err)
-{
-	const struct compile_groups *compiles = trials->compiles;
-	const struct group *group = &compiles->groups.items[unit->group];
-	const struct precompiled *precompiled = ((precompiled_list *)trials->advice->change)->items;
-	struct buf text = {0};
-	const char *complaint;
-	while (precompiled->group != unit->group)
-		precompiled++;
-	add_pch(&text, precompiled);
-	const char *header = scratch_write(trials->compiler, "pch.h", text.data, err);
-	buf_release(&text);
-	if (!header)
-		return NULL;
-	struct compile compile = trials_compile_of(trials, unit);
-	compile.source = header;
-	compile.language = group->is_cxx ? "c++-header" : "c-header";
-	compile.output = arena_format(compiles->arena, "%s%s", header,
-	                              group->family->pch_model->pch_extension);
-	compile.first_flags[0] = group->family->pch_model->pch_flag;
-	trials->one_off_us +=
-	        (double)max_i64(scratch_run(trials->compiler, &compile, &complaint), 0);
-	trials->predicted_one_off_us += precompiled->building_us;
-	return header;
-}
-
-static bool apply(struct trials *trials, struct err *err)
-{
-	const char *header = NULL;
-	VEC_EACH(trial, &trials->list) {
-		if ((!header || trial[-1].unit->group != trial->unit->group) &&
-		    !(header = build_pch(trials, trial->unit, err)))
-			return false;
-		trial->with.first_flags[0] = "-include";
-		trial->with.first_flags[1] = header;
-	}
-	return true;
-}
-
-const struct advice_kind pch_advice = {
-        .name = "pch",
-        .remedy = "precompiled headers",
-        .state_size = sizeof(struct pch_state),
-        .observe = observe,
-        .conclude = conclude,
-        .release_change = release_change,
-        .apply = apply,
-        .one_off_work = "building the header",
-        .files = &(const struct advice_files){plan, add_rules, "at the end", NULL},
-        .parts_key = "pch_headers",
-        .part_number_key = "group",
-        .part_text_key = "header"};
+const struct advice_kind pch_advice = {.name = "pch",
+                                       .remedy = "precompiled headers",
+                                       .state_size = sizeof(struct pch_state),
+                                       .observe = observe,
+                                       .conclude = conclude,
+                                       .release_change = release_change,
+                                       .apply = pch_apply,
+                                       .one_off_work = "building the header",
+                                       .files = &pch_files,
+                                       .parts_key = "pch_headers",
+                                       .part_number_key = "group",
+                                       .part_text_key = "header"};

@@ -15,6 +15,9 @@ enum {
 /* What is left of GNU ld's time with lld, and of a serial LTO link for each further job. */
 #define FAST_LINKER_TIME 0.5
 #define PARALLEL_PART_OF_LTO 0.8
+/* Of the wall time; and what is left of such a link with less to do. */
+#define DOMINANT_SHARE 0.3
+#define LIGHTER_LINK_TIME 0.7
 
 static void advise_on_duplicates(struct adviser *adviser)
 {
@@ -43,6 +46,36 @@ static void advise_on_duplicates(struct adviser *adviser)
 	adviser_add(adviser, &advice);
 	VEC_RELEASE(&sources);
 	intern_release(&seen);
+}
+
+static bool is_for_shared_library(const struct grouped_unit *unit)
+{
+	return unit->facts.output && strstr(unit->facts.output, "/.libs/");
+}
+
+/* libtool compiles each source of a library into .libs/ with -fPIC, and again for a static one. */
+static void advise_on_libtool(struct adviser *adviser)
+{
+	const struct compile_groups *compiles = &adviser->compiles;
+	struct advice advice = {.name = "--disable-static", .removes_repeats = true};
+	struct interner twins = {0};
+	VEC_EACH(unit, &compiles->units)
+		if (is_for_shared_library(unit))
+			intern_text(&twins, path_tidy(arena_format(compiles->arena, "%s/../../%s",
+			                                           unit->facts.output,
+			                                           path_base(unit->facts.output))));
+	VEC_EACH(unit, &compiles->units)
+		if (unit->facts.output && intern_find_text(&twins, unit->facts.output))
+			savings_add(&advice.savings, (size_t)(unit - compiles->units.items),
+			            (double)unit->cpu_us);
+	advice.action = "Have libtool compile each source only once, with --disable-static";
+	adviser_say(adviser, &advice.evidence,
+	            "It compiles %s twice: with -fPIC for the shared library, and without for the "
+	            "static one, which you then no longer get.",
+	            format_count(compiles->arena, (int64_t)advice.savings.count, "source"));
+	VEC_ADD(&advice.edits, "Give configure --disable-static");
+	adviser_add(adviser, &advice);
+	intern_release(&twins);
 }
 
 static void advise_more_jobs(struct adviser *adviser)
@@ -93,6 +126,23 @@ static void advise_fewer_jobs(struct adviser *adviser)
 	adviser_add(adviser, &advice);
 }
 
+/* The longest step of the longest chain that starts with `node`. */
+static const struct node *longest_after(const struct graph *graph, const struct node *node)
+{
+	const struct node *longest = node;
+	while (node->after.count) {
+		const struct node *next = NULL;
+		VEC_EACH(edge, &node->after)
+			if (!next || graph->nodes.items[edge->node].tail_us > next->tail_us)
+				next = &graph->nodes.items[edge->node];
+		if (!next)
+			break;
+		node = next;
+		longest = node->step && node->wall_us > longest->wall_us ? node : longest;
+	}
+	return longest;
+}
+
 static void advise_on_order(struct adviser *adviser)
 {
 	const struct timeline *timeline = &adviser->timeline;
@@ -107,18 +157,47 @@ static void advise_on_order(struct adviser *adviser)
 			late = node;
 	if (!late)
 		return;
+	const struct node *job = longest_after(&timeline->graph, late);
 	struct advice advice = wall_advice(
-	        late->step->name, replay_wall(&timeline->replay, slots, REPLAY_AS_RECORDED) -
-	                                  replay_wall(&timeline->replay, slots, REPLAY_LONG_FIRST));
-	advice.step_id = late->step->id;
-	advice.action = arena_format(arena, "Start %s and the other long jobs first",
-	                             advice_path(adviser, advice.name));
-	adviser_say(adviser, &advice.evidence, "It takes %s, and started %s into a build of %s.",
-	            format_time(arena, late->wall_us), format_time(arena, late->start_us),
+	        job->step->name, replay_wall(&timeline->replay, slots, REPLAY_AS_RECORDED) -
+	                                 replay_wall(&timeline->replay, slots, REPLAY_LONG_FIRST));
+	const char *shown = advice_path(adviser, advice.name);
+	advice.step_id = job->step->id;
+	advice.action = arena_format(arena,
+	                             job == late ? "Start %s and the other long jobs first"
+	                                         : "Start what %s waits for first",
+	                             shown);
+	adviser_say(adviser, &advice.evidence, "%s takes %s, and started %s into a build of %s.",
+	            path_base(shown), format_time(arena, job->wall_us),
+	            format_time(arena, job->start_us),
 	            format_time(arena, timeline->occupancy.wall_us));
 	adviser_say(adviser, &advice.edits,
 	            "Move %s to the front of its list of sources or prerequisites",
-	            path_base(advice.name));
+	            path_base(shown));
+	wall_add_if_sizeable(adviser, &advice);
+}
+
+/* With a quick linker, or LTO that is parallel already, what is left is to give it less to do. */
+static void advise_on_dominant_link(struct adviser *adviser, size_t node,
+                                    const struct stored_step *step, bool has_lto)
+{
+	struct arena *arena = adviser->compiles.arena;
+	double share = share_of(step->wall_us, adviser->timeline.occupancy.wall_us);
+	if (share < DOMINANT_SHARE)
+		return;
+	int64_t new_us =
+	        (int64_t)(LIGHTER_LINK_TIME * (double)adviser->timeline.replay.durations_us[node]);
+	struct advice advice =
+	        wall_advice(step->name, wall_saving_if_shorter(adviser, node, new_us, 0));
+	advice.action = arena_format(arena, "Give the link of %s less to do",
+	                             advice_path(adviser, step->name));
+	adviser_say(adviser, &advice.evidence,
+	            "It takes %s, which is %s of the build's wall time, and each rebuild repeats "
+	            "it. The saving is a rule of thumb.",
+	            format_time(arena, step->wall_us), format_share(arena, share));
+	VEC_ADD(&advice.edits,
+	        has_lto ? "Leave out -flto while you develop"
+	                : "Compile with -gsplit-dwarf, or link shared libraries while you develop");
 	wall_add_if_sizeable(adviser, &advice);
 }
 
@@ -144,12 +223,16 @@ static void advise_on_link(struct adviser *adviser, size_t node, const struct st
 		advice.action = arena_format(arena, "Link %s %s", advice_path(adviser, step->name),
 		                             lto ? "with parallel LTO" : "with lld or mold");
 		adviser_say(adviser, &advice.evidence,
-		            "The link takes %s, and is on the critical path. The saving is a rule "
-		            "of thumb.",
-		            format_time(arena, step->wall_us));
+		            "The link takes %s, which is %s of the build's wall time. The saving "
+		            "is a rule of thumb.",
+		            format_time(arena, step->wall_us),
+		            format_share(arena, share_of(step->wall_us,
+		                                         adviser->timeline.occupancy.wall_us)));
 		VEC_ADD(&advice.edits, lto ? "Use -flto=auto with GCC, or -flto=thin with Clang"
 		                           : "Add -fuse-ld=lld or -fuse-ld=mold to the link flags");
 		wall_add_if_sizeable(adviser, &advice);
+	} else {
+		advise_on_dominant_link(adviser, node, step, lto);
 	}
 	command_line_release(&line);
 	VEC_RELEASE(&words);
@@ -160,6 +243,7 @@ static void conclude(void *state, struct adviser *adviser)
 	id_list nodes = {0};
 	(void)state;
 	advise_on_duplicates(adviser);
+	advise_on_libtool(adviser);
 	if (!adviser->compiles.timeline)
 		return;
 	advise_more_jobs(adviser);

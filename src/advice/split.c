@@ -11,7 +11,8 @@
 #define LEAST_EMPTY_SLOTS 0.3
 
 enum {
-	MOST_PARTS = 4
+	MOST_PARTS = 4,
+	LINES_NAMED = 3
 };
 
 /* Its self time, and the name of the costliest. */
@@ -29,6 +30,33 @@ static int64_t time_of_kind(struct adviser *adviser, int64_t unit_id, enum kind 
 	}
 	VEC_RELEASE(&totals);
 	return sum_us;
+}
+
+static int compare_self_times(const void *a, const void *b)
+{
+	return compare_i64(((const struct total *)b)->self_us, ((const struct total *)a)->self_us);
+}
+
+static void name_lines(struct adviser *adviser, struct advice *advice, int64_t unit_id)
+{
+	struct arena *arena = adviser->compiles.arena;
+	total_list lines = {0};
+	text_list named = {0};
+	store_totals_of_units(adviser->compiles.store, &(id_list){&unit_id, 1, 0}, KIND_LINE,
+	                      &(struct id_map){0}, &lines);
+	VEC_SORT(&lines, compare_self_times);
+	VEC_EACH(line, &lines)
+		if (line->declared_in_id && named.count < LINES_NAMED)
+			VEC_ADD(&named,
+			        arena_format(
+			                arena, "%s (%s)",
+			                advice_path(adviser, adviser_name(adviser, line->name_id)),
+			                format_time(arena, line->self_us)));
+	if (named.count)
+		adviser_say(adviser, &advice->evidence, "Its costliest lines are %s.",
+		            format_list(arena, &named, LINES_NAMED));
+	VEC_RELEASE(&lines);
+	VEC_RELEASE(&named);
 }
 
 static void advise_splitting(struct adviser *adviser, size_t node, const struct unit_facts *unit)
@@ -63,6 +91,8 @@ static void advise_splitting(struct adviser *adviser, size_t node, const struct 
 		adviser_say(adviser, &advice.evidence, "%s of that goes on `%s`.",
 		            format_time(arena, function.total_us), name);
 	}
+	name_lines(adviser, &advice, unit->id);
+	advice.file = unit->source;
 	adviser_say(adviser, &advice.edits,
 	            "%s: divide it evenly; `btprof show %s` lists what is inside", shown,
 	            text_shell_word(arena, path_base(shown)));
@@ -73,6 +103,7 @@ static void conclude(void *state, struct adviser *adviser)
 {
 	const struct occupancy *occupancy = &adviser->timeline.occupancy;
 	id_list nodes = {0};
+	struct id_map advised = {0};
 	(void)state;
 	if (adviser->compiles.timeline)
 		wall_long_steps(adviser, &nodes);
@@ -82,11 +113,14 @@ static void conclude(void *state, struct adviser *adviser)
 		                          (double)adviser->compiles.slots - LEAST_EMPTY_SLOTS;
 		VEC_EACH(unit, &adviser->compiles.units)
 			if (unit->facts.step_id == step->id && !unit->facts.is_share &&
-			    leaves_slots_empty)
+			    leaves_slots_empty && !(*id_map_at(&advised, unit->facts.source_id))++)
 				advise_splitting(adviser, (size_t)*node, &unit->facts);
 	}
 	VEC_RELEASE(&nodes);
+	id_map_release(&advised);
 }
 
-const struct advice_kind split_advice = {
-        .name = "split", .remedy = "splitting one file", .conclude = conclude};
+const struct advice_kind split_advice = {.name = "split",
+                                         .remedy = "splitting one file",
+                                         .changes_source = true,
+                                         .conclude = conclude};

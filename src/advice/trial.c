@@ -7,16 +7,6 @@ enum {
 	FEWEST_TRIALS = 2
 };
 
-struct compile trials_compile_of(const struct trials *trials, const struct grouped_unit *unit)
-{
-	const struct group *group = &trials->compiles->groups.items[unit->group];
-	const char *usual = language_names[group->is_cxx ? LANGUAGE_CXX : LANGUAGE_C].stored;
-	return (struct compile){.flags = &group->flags,
-	                        .folder = unit->folder,
-	                        .source = unit->facts.source,
-	                        .language = group->flags.language ? group->flags.language : usual};
-}
-
 static void add_trial(struct trials *trials, size_t first, size_t end)
 {
 	const struct compile_groups *compiles = trials->compiles;
@@ -36,12 +26,12 @@ static void add_trial(struct trials *trials, size_t first, size_t end)
 		const struct grouped_unit *unit =
 		        &compiles->units.items[advice->savings.items[i].unit];
 		trial.unit = unit;
-		trial.with = trials_compile_of(trials, unit);
+		trial.with = compile_groups_command(compiles, unit);
 		VEC_ADD(&trial.without, trial.with);
 		trial.recorded_us += (double)unit->cpu_us;
 		trial.predicted_us += advice->savings.items[i].us;
 	}
-	advice_add_batch(&batch, compiles, advice, first, end);
+	advice_add_batch(&batch, compiles, advice, first, end, NULL);
 	trial.as_includes = arena_text(compiles->arena, batch.data);
 	VEC_ADD(&trials->list, trial);
 	buf_release(&batch);
@@ -71,13 +61,10 @@ static void choose_sample(struct trials *trials)
 			add_trial(trials, first, trial_end(trials, first));
 }
 
-bool trials_prepare(struct trials *trials, struct scratch_compiler *compiler,
-                    const struct compile_groups *compiles, struct advice *advice, size_t sample,
-                    struct err *err)
+bool trials_prepare(struct trials *trials, struct err *err)
 {
-	*trials = (struct trials){
-	        .compiler = compiler, .compiles = compiles, .advice = advice, .sample = sample};
-	if (!advice->kind->apply) {
+	struct advice *advice = trials->advice;
+	if (!advice->kind->apply || (advice->kind->changes_source && !advice->line_edits.count)) {
 		advice->measurement.why_not =
 		        "it takes a whole build; make the change, and compare with `btprof diff`";
 		return true;
@@ -86,11 +73,43 @@ bool trials_prepare(struct trials *trials, struct scratch_compiler *compiler,
 	return advice->kind->apply(trials, err);
 }
 
+void trials_add_provider(struct trials *trials, const struct grouped_unit *unit)
+{
+	struct trial trial = {.with = compile_groups_command(trials->compiles, unit),
+	                      .rules = {.may_grow = true, .may_refer = true},
+	                      .unit = unit,
+	                      .is_provider = true};
+	VEC_ADD(&trial.without, trial.with);
+	VEC_ADD(&trials->list, trial);
+	memmove(trials->list.items + 1, trials->list.items,
+	        (trials->list.count - 1) * sizeof(trial));
+	trials->list.items[0] = trial;
+}
+
+/* Both sides go through a tree of links, so that they differ in the edits alone. */
+bool trials_edit_lines(struct trials *trials, struct err *err)
+{
+	text_list folders = {0};
+	VEC_EACH(trial, &trials->list) {
+		VEC_ADD(&folders, trial->unit->folder);
+		VEC_ADD(&folders, path_parent(trials->compiles->arena, trial->unit->facts.source));
+		trial->without.items->tree = &trials->trees[0].links;
+		trial->with.tree = &trials->trees[1].links;
+	}
+	bool ok = edited_tree_create(&trials->trees[0], trials->compiler, trials->map, &folders,
+	                             err) &&
+	          edited_tree_create(&trials->trees[1], trials->compiler, trials->map, &folders,
+	                             err) &&
+	          edited_tree_write(&trials->trees[1], &trials->advice->line_edits, err);
+	VEC_RELEASE(&folders);
+	return ok;
+}
+
 void trials_release(struct trials *trials)
 {
 	VEC_EACH(trial, &trials->list)
 		VEC_RELEASE(&trial->without);
 	VEC_RELEASE(&trials->list);
-	symlink_tree_release(&trials->trees[0]);
-	symlink_tree_release(&trials->trees[1]);
+	edited_tree_release(&trials->trees[0]);
+	edited_tree_release(&trials->trees[1]);
 }

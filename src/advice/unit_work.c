@@ -15,7 +15,6 @@ struct loader {
 	struct store *store;
 	struct profile profile;
 	id_list name_ids;
-	double cpu_per_wall;
 	bool has_graph;
 	VEC(struct open_span) stack; /* by depth */
 	struct arena scratch;
@@ -44,8 +43,8 @@ static void read_span(struct loader *loader, struct span_walk *walk)
 	struct open_span open = outer;
 	int64_t name_id = loader->name_ids.items[subject->name - 1];
 	open.phase = subject->phase ? subject->phase : outer.phase;
-	double start_us = (double)walk->start_us * loader->cpu_per_wall;
-	double end_us = (double)walk->end_us * loader->cpu_per_wall;
+	double start_us = (double)walk->start_us * work->cpu_per_wall;
+	double end_us = (double)walk->end_us * work->cpu_per_wall;
 	if (subject->kind == KIND_HEADER) {
 		open.file = file_place(work, name_id);
 		if (!loader->has_graph)
@@ -57,12 +56,8 @@ static void read_span(struct loader *loader, struct span_walk *walk)
 		                              LOADING_PCH);
 	} else if (subject->kind == KIND_INSTANTIATION || subject->kind == KIND_FUNCTION) {
 		VEC_ADD(&work->tasks,
-		        (struct task){name_id,
-		                      subject->declared_in
-		                              ? loader->name_ids.items[subject->declared_in - 1]
-		                              : 0,
-		                      (enum kind)subject->kind, start_us, end_us, open.file != 0,
-		                      outer.is_deferred, !outer.in_task});
+		        (struct task){name_id, (enum kind)subject->kind, start_us, end_us,
+		                      open.file != 0, outer.is_deferred, !outer.in_task});
 		open.in_task = true;
 	}
 	charge(work, &outer, start_us - end_us);
@@ -82,17 +77,18 @@ static int compare_edges(const void *left, const void *right)
 }
 
 bool unit_work_load(struct unit_work *work, const struct compile_groups *compiles, size_t unit,
-                    struct err *err)
+                    struct charged_unit *charged, struct err *err)
 {
 	const struct grouped_unit *grouped = &compiles->units.items[unit];
 	const struct unit_facts *facts = &grouped->facts;
-	struct loader loader = {.work = work,
-	                        .store = compiles->store,
-	                        .cpu_per_wall = (double)grouped->cpu_us /
-	                                        (double)max_i64(facts->wall_us, 1)};
+	struct loader loader = {.work = work, .store = compiles->store};
 	stored_include_list includes = {0};
 	struct span_walk walk;
-	*work = (struct unit_work){.unit = unit};
+	*work = (struct unit_work){.unit = unit,
+	                           .charged = charged,
+	                           .cpu_per_wall = (double)grouped->cpu_us /
+	                                           (double)max_i64(facts->wall_us, 1)};
+	charged_unit_load(charged, facts->id);
 	file_place(work, facts->source_id);
 	store_list_includes(compiles->store, facts->id, &includes);
 	VEC_EACH(include, &includes) {
@@ -111,7 +107,7 @@ bool unit_work_load(struct unit_work *work, const struct compile_groups *compile
 		/* Until the compiler proper is at work, all is start-up. */
 		if (work->start_up_us == 0 && walk.subject->phase == PHASE_PARSE &&
 		    !facts->is_share)
-			work->start_up_us = (double)walk.start_us * loader.cpu_per_wall;
+			work->start_up_us = (double)walk.start_us * work->cpu_per_wall;
 		read_span(&loader, &walk);
 	}
 	span_walk_release(&walk);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advice/compile_groups.h"
+#include "query/charged_unit.h"
 
 struct read_file {
 	int64_t name_id;
@@ -15,7 +16,7 @@ struct file_edge {
 
 /* A stretch of instantiating or compiling one thing. */
 struct task {
-	int64_t name_id, declared_in_id;
+	int64_t name_id;
 	enum kind kind;
 	double start_us, end_us;
 	bool in_header;   /* so its time is that header's */
@@ -30,10 +31,12 @@ struct unit_work {
 	VEC(struct task) tasks;       /* by start, outer before inner */
 	double phase_us[PHASE_COUNT]; /* outside the headers */
 	double start_up_us;
+	double cpu_per_wall;
+	struct charged_unit *charged; /* its lines, in wall time; borrowed */
 	bool loads_pch;
 };
 
 /* Without an include graph, as in an import, the nesting of the headers stands in for it. */
 bool unit_work_load(struct unit_work *work, const struct compile_groups *compiles, size_t unit,
-                    struct err *err);
+                    struct charged_unit *charged, struct err *err);
 void unit_work_release(struct unit_work *work);

@@ -6,6 +6,7 @@
 #include "advice/trial.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -74,7 +75,7 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		id_map_release(&state->files);
 		id_map_release(&state->tasks);
 		if (compile_groups_batch_end(compiles, work->unit) == work->unit + 1 ||
-		    strcasestr(path_base(unit->facts.source), "unity"))
+		    compiles->uses_libtool || strcasestr(path_base(unit->facts.source), "unity"))
 			return;
 	} else {
 		VEC_EACH(file, &work->files)
@@ -153,11 +154,6 @@ static void describe(const struct unity_state *state, struct adviser *adviser,
 	            format_time(arena, (int64_t)state->repeated_us[REPEATED_START]));
 	advice->rebuild_us[0] = median(&alone_us);
 	advice->rebuild_us[1] = median(&batched_us);
-	adviser_say(adviser, &advice->evidence,
-	            "The price: after an edit to one file, the typical compile takes %s in place "
-	            "of %s.",
-	            format_time(arena, advice->rebuild_us[1]),
-	            format_time(arena, advice->rebuild_us[0]));
 	VEC_RELEASE(&alone_us);
 	VEC_RELEASE(&batched_us);
 }
@@ -182,61 +178,101 @@ static const char *batch_name(const struct compile_groups *compiles, const struc
 	                    compiles->groups.items[unit->group].is_cxx ? "cpp" : "c");
 }
 
-static void add_rules(struct advice_writer *writer, const struct advice *advice, bool for_cmake)
+/* CMake leaves a source out of a unity build if it scans it for modules, as it does from C++20 on.
+ */
+static void add_batch_for_cmake(struct advice_writer *writer, const struct advice *advice,
+                                size_t first, size_t end)
+{
+	const struct grouped_unit *units = writer->compiles->units.items;
+	const struct grouped_unit *leader = &units[advice->savings.items[first].unit];
+	const char *target = leader->target ? leader->target : "YOUR_TARGET";
+	struct buf *out = &writer->text;
+	if (!first ||
+	    !text_equal(units[advice->savings.items[first - 1].unit].target, leader->target)) {
+		advice_add_cmake_word(out, "set_target_properties(", target);
+		buf_add_text(out, " PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)\n");
+	}
+	buf_add_text(out, "set_source_files_properties(");
+	for (size_t i = first; i < end; i++) {
+		buf_add_text(out, "\n  ");
+		advice_add_cmake_path(writer, "", units[advice->savings.items[i].unit].facts.source,
+		                      "");
+	}
+	advice_add_cmake_word(out, "\n  TARGET_DIRECTORY ", target);
+	buf_format(out, " PROPERTIES UNITY_GROUP batch%zu CXX_SCAN_FOR_MODULES OFF)\n",
+	           leader->batch);
+}
+
+static void add_copy_rule(struct advice_writer *writer, const char *target, const char *original)
+{
+	struct buf *out = &writer->text;
+	const char *folder = path_parent(writer->compiles->arena, target);
+	const char *const words[] = {"cp", "--", original, target};
+	quoting_add_make_name(out, target);
+	buf_add_text(out, ": ");
+	quoting_add_make_name(out, original);
+	buf_add_text(out, "\n\t@mkdir -p -- ");
+	quoting_add_make_command(out, &folder, 1, true);
+	buf_add_text(out, "\n\t@");
+	quoting_add_make_command(out, words, COUNT_OF(words), true);
+	buf_add_char(out, '\n');
+}
+
+/* The first object of the batch becomes all of it, and the others empty, so no link needs to
+ * change. */
+static void add_batch_for_make(struct advice_writer *writer, const struct advice *advice,
+                               size_t first, size_t end)
 {
 	const struct compile_groups *compiles = writer->compiles;
-	const char *folder = writer->folder;
+	const struct group *group =
+	        &compiles->groups
+	                 .items[compiles->units.items[advice->savings.items[first].unit].group];
+	const char *source = advice_way_to(
+	        writer, writer->make_folder,
+	        path_join(compiles->arena, writer->folder, batch_name(compiles, advice, first)));
+	const char *object = arena_format(compiles->arena, "%s.o", source);
+	const char *empty = arena_format(compiles->arena, "%s.empty.o", source);
 	struct buf *out = &writer->text;
-	const struct group *previous = NULL;
-	for (size_t first = 0, end; first < advice->savings.count; first = end) {
-		const struct grouped_unit *leader =
-		        &compiles->units.items[advice->savings.items[first].unit];
-		const struct group *group = &compiles->groups.items[leader->group];
-		const char *target = group->target ? group->target : "YOUR_TARGET";
-		end = advice_batch_end(compiles, advice, first);
-		if (for_cmake && group != previous) {
-			advice_add_cmake_word(out, "set_target_properties(", target);
-			buf_add_text(out, " PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)\n");
-		}
-		previous = group;
-		buf_add_text(out, for_cmake ? "set_source_files_properties(" : "UNITY_REPLACED +=");
-		for (size_t i = first; i < end; i++) {
-			const struct grouped_unit *unit =
-			        &compiles->units.items[advice->savings.items[i].unit];
-			buf_add_text(out, for_cmake ? "\n  " : " ");
-			if (for_cmake)
-				quoting_add_cmake_word(out, unit->facts.source);
-			else
-				quoting_add_make_name(out, advice_object_name(compiles, unit));
-		}
-		if (for_cmake) {
-			advice_add_cmake_word(out, "\n  TARGET_DIRECTORY ", target);
-			buf_format(out, " PROPERTIES UNITY_GROUP batch%zu)\n", leader->batch);
-			continue;
-		}
-		const char *source =
-		        path_join(compiles->arena, folder, batch_name(compiles, advice, first));
-		const char *object = arena_format(compiles->arena, "%s.o", source);
-		buf_add_text(out, "\nUNITY_OBJECTS += ");
-		quoting_add_make_name(out, object);
+	if (!advice_is_for_makefile(writer, group))
+		return;
+	buf_add_text(out, "UNITY_OBJECTS += ");
+	quoting_add_make_name(out, object);
+	buf_add_char(out, '\n');
+	advice_add_make_rule(writer, group, "-c", source, object);
+	quoting_add_make_name(out, empty);
+	buf_add_char(out, ':');
+	advice_add_make_compiler(writer, group);
+	buf_add_text(out,
+	             group->is_cxx ? " -w -c -x c++ /dev/null -o " : " -w -c -x c /dev/null -o ");
+	quoting_add_make_command(out, &empty, 1, true);
+	buf_add_char(out, '\n');
+	for (size_t i = first; i < end; i++) {
+		const char *name = advice_object_name(
+		        compiles, &compiles->units.items[advice->savings.items[i].unit]);
+		buf_add_text(out, "UNITY_REPLACED += ");
+		quoting_add_make_name(out, name);
 		buf_add_char(out, '\n');
-		advice_add_make_rule(out, compiles->arena, group, "-c", source, object);
+		add_copy_rule(writer, name, i == first ? object : empty);
 	}
 }
 
-/* The objects go on to the link, in a recipe that is not ours to quote. */
+static void add_rules(struct advice_writer *writer, const struct advice *advice, bool for_cmake)
+{
+	for (size_t first = 0, end; first < advice->savings.count; first = end) {
+		end = advice_batch_end(writer->compiles, advice, first);
+		(for_cmake ? add_batch_for_cmake : add_batch_for_make)(writer, advice, first, end);
+	}
+}
+
 static bool has_fit_names(const struct advice_writer *writer, const struct grouped_unit *unit,
                           struct err *err)
 {
 	const struct group *group = &writer->compiles->groups.items[unit->group];
 	const char *source = unit->facts.source;
 	const char *object = advice_object_name(writer->compiles, unit);
-	const char *unquoted = group->target ? NULL : strpbrk(writer->folder, " &'()!{}");
 	return advice_command_is_fit(group, err) &&
 	       advice_name_is_fit(quoting_unfit_for_include(source), source, "an #include", err) &&
-	       advice_name_is_fit(quoting_unfit_for_make(object), object, "a Makefile", err) &&
-	       advice_name_is_fit(*(unquoted ? unquoted : ""), writer->folder,
-	                          "the command that links; choose another folder", err);
+	       advice_name_is_fit(quoting_unfit_for_make(object), object, "a Makefile", err);
 }
 
 static bool plan(struct advice_writer *writer, const struct advice *advice, struct err *err)
@@ -246,7 +282,7 @@ static bool plan(struct advice_writer *writer, const struct advice *advice, stru
 			return false;
 	for (size_t first = 0, end; first < advice->savings.count; first = end) {
 		end = advice_batch_end(writer->compiles, advice, first);
-		advice_add_batch(&writer->text, writer->compiles, advice, first, end);
+		advice_add_batch(&writer->text, writer->compiles, advice, first, end, writer);
 		advice_add_source(writer, batch_name(writer->compiles, advice, first));
 	}
 	return true;
@@ -254,16 +290,17 @@ static bool plan(struct advice_writer *writer, const struct advice *advice, stru
 
 static bool apply(struct trials *trials, struct err *err)
 {
-	VEC_EACH(trial, &trials->list)
+	VEC_EACH(trial, &trials->list) {
+		trial->rules = (struct object_rules){
+		        .may_grow = true, .may_refer = true, .is_unity = true};
 		if (!(trial->with.source =
 		              scratch_write(trials->compiler, "unity", trial->as_includes, err)))
 			return false;
+	}
 	return true;
 }
 
-/* make expands a rule's prerequisites as it reads the rule. */
-static const struct advice_files files = {plan, add_rules, "before the rule that links",
-                                          "link $(UNITY_OBJECTS) in place of $(UNITY_REPLACED)"};
+static const struct advice_files files = {plan, add_rules};
 
 const struct advice_kind unity_advice = {.name = "unity",
                                          .remedy = "a unity build",

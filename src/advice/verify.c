@@ -1,11 +1,10 @@
 #include "advice/verify.h"
 
+#include "advice/replaying.h"
 #include "advice/trial.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "prove/scratch_compiler.h"
-#include "prove/trust.h"
 
 #include <math.h>
 
@@ -17,24 +16,15 @@ enum {
 
 struct verifier {
 	struct scratch_compiler compiler;
-	const struct compile_groups *compiles;
+	const struct adviser *adviser;
+	struct build_symbols symbols;
+	struct interner provided; /* by the provider of the advice at hand */
 	size_t sample;
 	struct progress *progress;
 	double done, all; /* in trials */
 };
 
-static bool check_sources(const struct compile_groups *compiles, struct err *err)
-{
-	struct id_map checked = {0};
-	bool ok = true;
-	VEC_EACH(unit, &compiles->units)
-		ok = ok &&
-		     trust_check_unit(compiles->store, &unit->facts, &checked, "--verify", err);
-	id_map_release(&checked);
-	return ok;
-}
-
-/* Sums over the trials that still compile, in µs. */
+/* Sums over the trials that still compile to the same, in µs. */
 struct sums {
 	double without, with, recorded, predicted;
 	double predicted_of_broken;
@@ -51,36 +41,59 @@ static void note_broken(struct measurement *result, const struct trial *trial,
 	VEC_ADD(&result->errors, complaint);
 }
 
-static void run_trial(struct scratch_compiler *compiler, const struct trial *trial,
-                      struct sums *sums, struct measurement *result)
+/* Adds up the times with and without the change. Objects that cannot be read leave those valid. */
+static struct fault race(struct equivalence *check, double spent_us[2])
 {
-	double spent_us[2] = {0}; /* with, and without */
+	struct fault fault = equivalence_check_text(check);
 	int rounds = 0;
-	for (; rounds < MOST_ROUNDS && spent_us[1] < ENOUGH_US; rounds++) {
-		struct cpu_result results[2];
-		scratch_run_pair(compiler, &trial->with, trial->without.items, trial->without.count,
-		                 results);
-		if (results[1].cpu_us < 0) {
-			result->why_not = arena_format(
-			        compiler->arena, "a TU does not compile here even unchanged: %s",
-			        results[1].complaint);
-			return;
-		}
-		if (results[0].cpu_us < 0) {
-			note_broken(result, trial, results[0].complaint);
-			result->tried += trial->without.count;
-			sums->predicted_of_broken += trial->predicted_us;
-			return;
-		}
-		spent_us[0] += (double)results[0].cpu_us;
-		spent_us[1] += (double)results[1].cpu_us;
+	for (; !fault.kind && rounds < MOST_ROUNDS && spent_us[1] < ENOUGH_US; rounds++) {
+		fault = equivalence_check_code(check);
+		spent_us[0] += (double)check->changed_us;
+		spent_us[1] += (double)check->original_us;
 	}
-	sums->with += spent_us[0] / rounds;
-	sums->without += spent_us[1] / rounds;
-	sums->recorded += trial->recorded_us;
-	sums->predicted += trial->predicted_us;
-	result->tried += trial->without.count;
-	result->measured += trial->without.count;
+	spent_us[0] /= fmax(rounds, 1);
+	spent_us[1] /= fmax(rounds, 1);
+	return fault;
+}
+
+static void run_trial(struct verifier *verifier, struct trials *trials, const struct trial *trial,
+                      struct sums *sums)
+{
+	struct measurement *result = &trials->advice->measurement;
+	double spent_us[2] = {0}; /* with, and without */
+	struct equivalence check = {
+	        .compiler = &verifier->compiler,
+	        .family = trials->compiles->groups.items[trial->unit->group].family,
+	        .root = verifier->adviser->includes.root,
+	        .changed = trial->with,
+	        .unoptimised = trial->unoptimised.flags ? &trial->unoptimised : NULL,
+	        .originals = trial->without.items,
+	        .original_count = trial->without.count,
+	        .rules = trial->rules,
+	        .compares_text = trial->with.tree};
+	check.rules.undefined = build_symbols_undefined(&verifier->symbols);
+	check.rules.provided = &verifier->provided;
+	edited_tree_announce(&trials->advice->line_edits, &check);
+	struct fault fault = race(&check, spent_us);
+	if (trial->is_provider)
+		object_add_definitions(&check.object, &verifier->provided);
+	equivalence_release(&check);
+	result->why_not = fault.kind == FAULT_SETUP ? fault.why : result->why_not;
+	if (fault.kind == FAULT_SETUP && spent_us[1] == 0)
+		return;
+	*(trial->is_provider ? &result->others_tried : &result->tried) += trial->without.count;
+	if (fault.kind > FAULT_SETUP) {
+		note_broken(result, trial, fault.why);
+		sums->predicted_of_broken += trial->predicted_us;
+	} else if (trial->is_provider) {
+		trials->one_off_us += fmax(spent_us[0] - spent_us[1], 0);
+	} else {
+		sums->with += spent_us[0];
+		sums->without += spent_us[1];
+		sums->recorded += trial->recorded_us;
+		sums->predicted += trial->predicted_us;
+		result->measured += trial->without.count;
+	}
 }
 
 /* Times are put on the scale of the recorded build, since the machine's speed differs from run to
@@ -89,7 +102,7 @@ static void conclude(struct advice *advice, const struct trials *trials, const s
 {
 	struct measurement *result = &advice->measurement;
 	double predicted_us = 0;
-	result->state = result->tried ? VERIFIED : UNVERIFIABLE;
+	result->state = result->tried || result->broken.count ? VERIFIED : UNVERIFIABLE;
 	if (!result->measured)
 		return;
 	VEC_EACH(saving, &advice->savings)
@@ -112,39 +125,51 @@ static void conclude(struct advice *advice, const struct trials *trials, const s
 
 static bool verify_one(struct verifier *verifier, struct advice *advice, struct err *err)
 {
-	struct trials trials;
+	struct trials trials = {&verifier->compiler, &verifier->adviser->compiles,
+	                        &verifier->adviser->includes.plan.map, advice,
+	                        .sample = verifier->sample};
+	const struct measurement *result = &advice->measurement;
 	struct sums sums = {0};
 	double start = verifier->done;
-	bool ok = trials_prepare(&trials, &verifier->compiler, verifier->compiles, advice,
-	                         verifier->sample, err);
+	bool ok = trials_prepare(&trials, err);
 	VEC_EACH(trial, &trials.list) {
 		progress_report_on(verifier->progress, "Verifying", verifier->done / verifier->all,
 		                   path_base(trial->unit->facts.source));
 		if (ok && !scratch_is_interrupted())
-			run_trial(&verifier->compiler, trial, &sums, &advice->measurement);
+			run_trial(verifier, &trials, trial, &sums);
 		verifier->done += 1 / (double)trials.list.count;
 	}
 	verifier->done = start + 1;
 	conclude(advice, &trials, &sums);
+	if (result->broken.count || result->measured)
+		advice->ranked_share = result->broken.count ? 0
+		                                            : share_of(result->measured_us,
+		                                                       verifier->adviser->cpu_us);
+	intern_release(&verifier->provided);
 	trials_release(&trials);
 	return ok;
 }
 
-bool verify_advice(struct adviser *adviser, const advice_refs *rows, size_t sample,
+bool verify_advice(struct adviser *adviser, advice_refs *rows, size_t sample,
                    struct progress *progress, struct err *err)
 {
-	const struct compile_groups *compiles = &adviser->compiles;
-	struct verifier verifier = {.compiles = compiles,
+	struct verifier verifier = {.adviser = adviser,
 	                            .sample = sample,
 	                            .progress = progress,
 	                            .all = (double)rows->count};
-	if (!trust_check_origin(compiles->build, compiles->arena, "--verify", err) ||
-	    !check_sources(compiles, err))
+	if (!replaying_is_allowed(&adviser->compiles, "--verify", err))
 		return false;
-	bool ok = scratch_open(&verifier.compiler, compiles->arena, err);
+	replaying_read_symbols(adviser, &verifier.symbols);
+	bool ok = scratch_open(&verifier.compiler, adviser->compiles.arena, err);
 	VEC_EACH(row, rows)
 		ok = ok && verify_one(&verifier, *row, err);
 	progress_end(progress);
 	scratch_close(&verifier.compiler);
+	build_symbols_release(&verifier.symbols);
+	advice_rank(adviser);
+	rows->count = 0;
+	VEC_EACH(advice, &adviser->rows)
+		if (advice->measurement.state != NOT_VERIFIED)
+			VEC_ADD(rows, advice);
 	return ok;
 }

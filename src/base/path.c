@@ -90,6 +90,16 @@ char *path_common_ancestor(struct arena *arena, const char *a, const char *b)
 	return arena_copy(arena, a, !shared && a[0] == '/' && b[0] == '/' ? 1 : shared);
 }
 
+char *path_relative(struct arena *arena, const char *directory, const char *path)
+{
+	const char *up = "";
+	for (; !path_within(path, directory); directory = path_parent(arena, directory))
+		up = arena_format(arena, "../%s", up);
+	const char *rest = path + strlen(directory);
+	rest += *rest == '/';
+	return arena_format(arena, "%s%s", up, *rest ? rest : ".");
+}
+
 bool path_ends(const char *path, const char *suffix)
 {
 	if (!text_ends(path, suffix))

@@ -18,6 +18,8 @@ char *path_tidy(char *path);
 bool path_within(const char *path, const char *directory);
 /* "" if relative paths share nothing. */
 char *path_common_ancestor(struct arena *arena, const char *a, const char *b);
+/* The way from `directory` to `path`, with ".." where need be. Both must be absolute and tidy. */
+char *path_relative(struct arena *arena, const char *directory, const char *path);
 /* Is `suffix` the whole path, or its last few components? */
 bool path_ends(const char *path, const char *suffix);
 

@@ -51,7 +51,8 @@ static bool run(struct context *context, struct err *err)
 	text_list written = {0};
 	text_list notes = {0};
 	bool ok = read_request(context, &request, err) && advice_make(&adviser, chosen, err);
-	size_t matches = advice_select(&adviser, request.kind, (size_t)request.limit, &rows);
+	size_t matches = advice_select(&adviser, request.kind, (size_t)request.limit,
+	                               page_is_for_people(&context->page), &rows);
 	context->bar.logs = request.verifies;
 	ok = ok &&
 	     (!request.verifies || verify_advice(&adviser, &rows, (size_t)request.sample,
@@ -80,14 +81,17 @@ const struct command advise_command = {
         .name = "advise",
         .usage = "[--verify] [--write DIR] [OPTIONS]",
         .summary = "what to change, what it will save, and the proof",
-        .help = "Ranks changes by the time that they are predicted to save: precompiled headers,\n"
-                "includes to drop, extern templates, unity builds, files to split, and the\n"
-                "schedule. It shows the best 5 unless -n says otherwise.\n\n"
+        .help = "Ranks changes by the time that they are predicted to save. To the source: "
+                "includes\n"
+                "to drop, functions to move out of headers, extern templates, lambdas in "
+                "templates,\n"
+                "costly macros and constants, and files to split. To the set-up: precompiled\n"
+                "headers, unity builds, links and the schedule. It shows the best 5 of each.\n\n"
                 "Examples:\n"
                 "  btprof advise --verify\n"
                 "  btprof advise --kind pch --write cmake/pch\n",
         .options = FINDINGS_OPTIONS | TAKES(LIMIT) | TAKES(ADVICE_KIND) | TAKES(VERIFY) |
-                   TAKES(SAMPLE) | TAKES(WRITE),
+                   TAKES(SAMPLE) | TAKES(WRITE) | TAKES(EXCLUDE),
         .needs = NEEDS_BUILD,
         .check = check,
         .run = run,

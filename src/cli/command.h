@@ -64,7 +64,7 @@ struct command {
 extern const struct command summary_command, top_command, builds_command, sql_command,
         doctor_command, import_command, prune_command, run_command, timeline_command,
         export_command, show_command, diff_command, advise_command, report_command, merge_command,
-        upload_command, annotate_command;
+        upload_command, annotate_command, fix_command;
 
 enum {
 	EXPORT_TARGET_COUNT = 5

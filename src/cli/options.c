@@ -58,7 +58,8 @@ static const struct {
                 {"--fail-above", 0, "PCT",
                  "exit with 1 if it is significantly slower, by more than PCT percent"},
         [OPTION_ADVICE_KIND] = {"--kind", 0, "KIND",
-                                "only pch, include, extern-template, unity, split or schedule"},
+                                "only include, outline, extern-template, hoist, macro, constexpr, "
+                                "split, pch, unity or schedule"},
         [OPTION_VERIFY] =
                 {"--verify", 0, NULL,
                  "measure each change, by compiling with and without it in a scratch folder"},
@@ -66,6 +67,10 @@ static const struct {
         [OPTION_WRITE] =
                 {"--write", 0, "DIR",
                  "write pch.h, unity sources, and their lines for CMake and make, into DIR"},
+        [OPTION_APPLY] = {"--apply", 0, NULL, "change the files too: all of them, or none"},
+        [OPTION_BUDGET] =
+                {"--budget", 0, "TIME",
+                 "stop after TIME, such as 90s or 10m, with the best patch proven so far"},
         [OPTION_DIFF] = {"--diff", 0, "OLD", "add the comparison with OLD, a REF or a database"},
         [OPTION_JOBS] = {"--jobs", 'j', "N", "predict the wall time with N jobs; 0 is no limit"},
         [OPTION_OUTPUT] = {"--output", 'o', "FILE", "the file to write; - is stdout"},

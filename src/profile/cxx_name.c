@@ -31,14 +31,14 @@ static void add_demangled(const char *text, size_t length, void *argument)
 	buf_add(demangling->out, text, length);
 }
 
-static bool try_demangle(struct buf *out, const char *symbol)
+static bool try_demangle(struct buf *out, const char *symbol, int options)
 {
 	struct demangling demangling = {.out = out, .limit = out->length + LONGEST_DEMANGLED};
 	if (setjmp(demangling.too_long))
 		return false;
-	return cplus_demangle_v3_callback(
-	        symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP | DMGL_NO_RECURSE_LIMIT,
-	        add_demangled, &demangling);
+	return cplus_demangle_v3_callback(symbol,
+	                                  DMGL_PARAMS | DMGL_ANSI | options | DMGL_NO_RECURSE_LIMIT,
+	                                  add_demangled, &demangling);
 }
 
 void cxx_name_demangle(struct buf *out, const char *symbol)
@@ -58,11 +58,16 @@ void cxx_name_demangle(struct buf *out, const char *symbol)
 	else if (text_starts(bare.data, "_D"))
 		d_name_demangle(out, bare.data);
 	else if (!text_starts(mangled, "_Z") || bare.length > LONGEST_SYMBOL ||
-	         !try_demangle(out, mangled)) {
+	         !try_demangle(out, mangled, DMGL_RET_DROP)) {
 		buf_truncate(out, start);
 		buf_add_text(out, bare.data);
 	}
 	buf_release(&bare);
+}
+
+bool cxx_name_declaration(struct buf *out, const char *symbol)
+{
+	return strlen(symbol) <= LONGEST_SYMBOL && try_demangle(out, symbol, 0);
 }
 
 /* The length of the symbol in `operator<<` and the like, whose brackets are not brackets. */
@@ -400,7 +405,7 @@ void cxx_name_cap(struct buf *out, const char *name)
 	buf_format(out, " #%08x", (unsigned)hash_text(name));
 }
 
-static bool can_be_written(const char *name, size_t length)
+bool cxx_name_can_be_written(const char *name, size_t length)
 {
 	static const char *const marks[] = {"lambda", "anonymous", "unnamed", ELLIPSIS, ")::",
 	                                    "::_",    "__gnu_cxx", "[abi:",   "$_"};
@@ -430,16 +435,14 @@ bool cxx_name_split(const char *name, struct instantiated *parts)
 		end += plain ? plain : 1;
 	}
 	free(depths);
-	*parts = (struct instantiated){.owner = name,
-	                               .function = name + last,
-	                               .is_member = last > 2 && name[last - 3] == '>'};
+	*parts = (struct instantiated){.owner = name, .function = name + last};
 	parts->function_length =
 	        plain_length(parts->function + (name[last] == '~')) + (name[last] == '~');
-	parts->owner_length = parts->is_member ? last - 2 : end;
 	bool has_arguments =
 	        end && name[end - 1] == '>' && parts->function[parts->function_length] == '<';
-	/* A member template is no part of its class's instantiation. */
+	parts->is_member = !has_arguments && last > 2 && name[last - 3] == '>';
+	parts->owner_length = parts->is_member ? last - 2 : end;
 	return parts->is_member != has_arguments &&
 	       (parts->is_member || !cxx_name_is_reserved(name)) &&
-	       can_be_written(name, parts->owner_length);
+	       cxx_name_can_be_written(name, parts->owner_length);
 }

@@ -16,6 +16,8 @@ enum {
 
 /* Without the return type or a suffix such as ".isra.0". An unmangled symbol stays as it is. */
 void cxx_name_demangle(struct buf *out, const char *symbol);
+/* With the return type, which only the symbol of a function template has. False if it is none. */
+bool cxx_name_declaration(struct buf *out, const char *symbol);
 /* Without arguments: `std::vector<int>::push_back` gives `std::vector::push_back`. */
 void cxx_name_template(struct buf *out, const char *name);
 /* Up to its first arguments: `std::vector<int>::push_back` gives `std::vector<int>`. */
@@ -38,7 +40,8 @@ struct instantiated {
 	size_t owner_length;
 	const char *function; /* the bare identifier */
 	size_t function_length;
-	bool is_member;
+	bool is_member; /* that its class's instantiation provides: no template itself */
 };
+bool cxx_name_can_be_written(const char *name, size_t length);
 /* False if it is no such function, or if its name cannot be written in a program. */
 bool cxx_name_split(const char *name, struct instantiated *parts);

@@ -15,7 +15,7 @@ struct search {
 
 static void scan(struct search *search, const char *path, const char *text)
 {
-	for (struct source_word word = source_start(text, false);
+	for (struct source_word word = source_start(text);
 	     search->missing && source_next_word(&word);) {
 		uint32_t id = word.depth ? 0 : intern_find(&search->wanted, word.at, word.length);
 		if (id && !search->found[id] && source_word_opens_entity(&word)) {

@@ -197,7 +197,7 @@ static void read_file(struct own_words *words, uint32_t file, uint32_t includer,
 		     at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL)
 			read->line_count++;
 		read->lines = mem_alloc(read->line_count + 1, sizeof(*read->lines));
-		scan.word = source_start(buf_text(&content), false);
+		scan.word = source_start(buf_text(&content));
 		start_line(&scan);
 		do {
 			scan.previous = scan.word;

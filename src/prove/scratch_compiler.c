@@ -1,5 +1,6 @@
 #include "prove/scratch_compiler.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -13,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define POLL_US (5 * MILLISECOND_US)
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t stop_signal;
@@ -64,8 +67,8 @@ void scratch_close(struct scratch_compiler *compiler)
 
 const char *scratch_path(struct scratch_compiler *compiler, const char *name)
 {
-	return arena_format(compiler->arena, "%s/%zu-%s", compiler->folder, ++compiler->names,
-	                    name);
+	return arena_format(compiler->arena, "%s/%d-%zu-%s", compiler->folder, getpid(),
+	                    ++compiler->names, name);
 }
 
 const char *scratch_write(struct scratch_compiler *compiler, const char *name, const char *content,
@@ -160,20 +163,10 @@ int64_t scratch_run(struct scratch_compiler *compiler, const struct compile *com
 	return ok ? run.outcome.user_us + run.outcome.system_us : UNKNOWN;
 }
 
-static struct cpu_result run_in_turn(struct scratch_compiler *compiler,
-                                     const struct compile *compiles, size_t count)
-{
-	struct cpu_result cpu_result = {0};
-	for (size_t i = 0; i < count && cpu_result.cpu_us >= 0; i++) {
-		int64_t cpu_us = scratch_run(compiler, &compiles[i], &cpu_result.complaint);
-		cpu_result.cpu_us = cpu_us < 0 ? UNKNOWN : cpu_result.cpu_us + cpu_us;
-	}
-	return cpu_result;
-}
-
 struct side {
 	struct scratch_compiler *compiler;
-	const struct compile *compile;
+	const struct compile *compiles;
+	size_t count;
 };
 
 struct side_result {
@@ -182,35 +175,50 @@ struct side_result {
 	char complaint[LONGEST_COMPLAINT + 1];
 };
 
-static void run_side(void *context, void *result)
+static void run_in_turn(void *context, void *result)
 {
 	const struct side *side = context;
 	struct side_result *shared = result;
-	const char *complaint = "";
-	shared->cpu_us = scratch_run(side->compiler, side->compile, &complaint);
-	shared->has_succeeded = shared->cpu_us >= 0;
-	snprintf(shared->complaint, sizeof(shared->complaint), "%s", complaint);
+	const char *complaint = NULL;
+	for (size_t i = 0; i < side->count && !complaint; i++)
+		shared->cpu_us += scratch_run(side->compiler, &side->compiles[i], &complaint);
+	shared->has_succeeded = !complaint;
+	snprintf(shared->complaint, sizeof(shared->complaint), "%s", complaint ? complaint : "");
+}
+
+static bool pin_to(int core)
+{
+	cpu_set_t single;
+	CPU_ZERO(&single);
+	CPU_SET((size_t)max_i64(core, 0), &single);
+	return !sched_setaffinity(0, sizeof(single), &single);
+}
+
+void scratch_take_core(size_t index)
+{
+	cpu_set_t given;
+	if (sched_getaffinity(0, sizeof(given), &given))
+		return;
+	index %= (size_t)CPU_COUNT(&given);
+	for (size_t core = 0; core < CPU_SETSIZE; core++)
+		if (CPU_ISSET(core, &given) && !index--)
+			pin_to((int)core);
 }
 
 void scratch_run_pair(struct scratch_compiler *compiler, const struct compile *one,
                       const struct compile *others, size_t count, struct cpu_result results[2])
 {
 	cpu_set_t given;
-	cpu_set_t single;
-	int core = sched_getcpu();
-	CPU_ZERO(&single);
-	CPU_SET((size_t)max_i64(core, 0), &single);
-	bool is_pinned = !sched_getaffinity(0, sizeof(given), &given) &&
-	                 !sched_setaffinity(0, sizeof(single), &single);
 	struct helper helper;
-	helper_start(&helper, sizeof(struct side_result), false, run_side,
-	             &(struct side){compiler, one});
-	results[1] = run_in_turn(compiler, others, count);
-	if (stop_signal && helper.pid)
-		kill(helper.pid, stop_signal);
-	helper_wait(&helper);
+	bool is_pinned = !sched_getaffinity(0, sizeof(given), &given) && pin_to(sched_getcpu());
+	helper_start(&helper, sizeof(struct side_result), true, run_in_turn,
+	             &(struct side){compiler, others, count});
+	results[0] = (struct cpu_result){0};
+	results[0].cpu_us = scratch_run(compiler, one, &results[0].complaint);
+	while (results[0].cpu_us >= 0 && !stop_signal && !helper_has_ended(&helper))
+		clock_sleep_us(POLL_US);
 	const struct side_result *shared = helper.result;
-	results[0] = (struct cpu_result){shared->has_succeeded ? shared->cpu_us : UNKNOWN,
+	results[1] = (struct cpu_result){shared->has_succeeded ? shared->cpu_us : UNKNOWN,
 	                                 *shared->complaint
 	                                         ? arena_text(compiler->arena, shared->complaint)
 	                                         : "it was interrupted"};

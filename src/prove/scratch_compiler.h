@@ -38,7 +38,9 @@ void scratch_close(struct scratch_compiler *compiler);
 bool scratch_is_interrupted(void);
 /* For a caller that has an answer all the same: Ctrl-C is then no reason to end the process. */
 void scratch_forget_interrupt(void);
-/* A new path in the folder. */
+/* Keeps this process and its compiles to one of the cores that it may use. */
+void scratch_take_core(size_t index);
+/* A new path in the folder, which no forked copy of this process gives out. */
 const char *scratch_path(struct scratch_compiler *compiler, const char *name);
 /* NULL on failure. */
 const char *scratch_write(struct scratch_compiler *compiler, const char *name, const char *content,
@@ -53,9 +55,9 @@ struct cpu_result {
 };
 
 /*
- * Runs `one` while `others` run in turn, all on one core. The kernel then switches between the two
- * sides every few milliseconds, so both meet the same machine: equal work agrees to 1%, where runs
- * in turn can differ by a third.
+ * Runs `one` while `others` run in turn, all on one core, and ends those if it fails. The kernel
+ * then switches between the two sides every few milliseconds, so both meet the same machine: equal
+ * work agrees to 1%, where runs in turn can differ by a third.
  */
 void scratch_run_pair(struct scratch_compiler *compiler, const struct compile *one,
                       const struct compile *others, size_t count, struct cpu_result results[2]);

@@ -74,7 +74,8 @@ bool symlink_tree_replace(struct symlink_tree *tree, const char *path, const cha
 	const char *copy = real ? symlink_tree_path(tree, real) : path;
 	if (!path_within(copy, tree->top))
 		return err_set(err, "cannot link to '%s'", path);
-	return (!unlink(copy) && file_write(copy, content, strlen(content))) ||
+	return (!unlink(copy) &&
+	        (content ? file_write(copy, content, strlen(content)) : !symlink(real, copy))) ||
 	       err_errno(err, "cannot write '%s'", copy);
 }
 

@@ -124,7 +124,7 @@ static void add_advice_and_diff(struct report *report, struct adviser *adviser,
 {
 	struct page page = report_start_page(report);
 	advice_refs rows = {0};
-	advice_select(adviser, NULL, 0, &rows);
+	advice_select(adviser, NULL, 0, false, &rows);
 	advice_view_add(&(struct advice_view){.page = &page, .adviser = adviser, .rows = &rows});
 	page_notes(&page, &adviser->notes);
 	buf_add_text(&report->data, "\"advice\":");

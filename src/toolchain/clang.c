@@ -268,6 +268,7 @@ static const struct pch_model pch_model = {.pch_building = 1.4,
 const struct family clang_family = {
         .request_dump = &clang_request_dump,
         .pch_model = &pch_model,
+        .comparing_flags = {"-ferror-limit=1", "-Qunused-arguments"},
         .name = "clang",
         .marks = {"CCC_OVERRIDE_OPTIONS", "-cc1as"},
         .spells_out_names = true,

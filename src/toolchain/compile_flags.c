@@ -30,6 +30,7 @@ static size_t add_option(struct compile_flags *flags, struct arena *arena, const
 		flags->obstacle = use.word;
 	if (use.option.role == ROLE_OPTIMISATION)
 		flags->optimises = strcmp(use.word, "-O0") != 0;
+	flags->has_lto |= use.option.role == ROLE_LTO;
 	flags->has_pch |= !!(use.option.traits & USES_PCH);
 	if (use.option.role == ROLE_LANGUAGE)
 		flags->language = use.value;

@@ -9,7 +9,7 @@ struct compile_flags {
 	size_t flags_at;
 	const char *language; /* of -x, or NULL */
 	bool optimises;
-	bool has_pch;
+	bool has_pch, has_lto;
 	const char *obstacle; /* a flag that rules out compiling it elsewhere, or NULL */
 };
 

@@ -260,6 +260,7 @@ static const struct pch_model pch_model = {
 
 const struct family gcc_family = {
         .pch_model = &pch_model,
+        .comparing_flags = {"-fmax-errors=1", "-fmerge-constants", "-fno-section-anchors"},
         .name = "gcc",
         .marks = {"dumpspecs", "cc1_options"},
         .detail = DETAIL_SAMPLED,

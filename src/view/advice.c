@@ -26,6 +26,7 @@ static const char *joined(struct arena *arena, const text_list *lines, const cha
 static const struct column first_columns[] = {{"rank", "#", COLUMN_COUNT},
                                               {"priority", "priority", COLUMN_PLAIN},
                                               {"kind", "kind", COLUMN_PLAIN},
+                                              {"changes", NULL, COLUMN_PLAIN},
                                               {"name", NULL, COLUMN_PLAIN},
                                               {"predicted_us", NULL, COLUMN_TIME},
                                               {"measure", NULL, COLUMN_PLAIN},
@@ -60,8 +61,9 @@ static void put_row(const struct advice_view *view, struct table *table,
 	bool changes_rebuilds = advice->rebuild_us[0] || advice->rebuild_us[1];
 	TABLE_PUT(table, first_columns, value_count(rank_of(view, advice)),
 	          value_text(advice_priority(advice)), value_text(advice->kind->name),
+	          value_text(advice->kind->changes_source ? "source" : "setup"),
 	          value_text(advice->name), value_integer(advice->predicted_us),
-	          value_text(advice->saves_only_wall ? "wall" : "cpu"), value_real(advice->share),
+	          value_text(advice_measure(advice)), value_real(advice->share),
 	          value_if(advice->has_wall, advice->wall_us), value_integer(advice->cpu_us));
 	if (view->is_verified)
 		TABLE_PUT(table, measured_columns, value_if(result->measured, result->measured_us),
@@ -132,7 +134,9 @@ static void describe_measurement(const struct advice_view *view, const struct ad
 	if (result->broken.count)
 		page_line(
 		        view->page, STYLE_ALERT,
-		        "%zu of the %s tried no longer compile%s:", result->broken.count,
+		        "Do not make this change as it stands: %zu of the %s tried no longer "
+		        "compile%s to the same program.",
+		        result->broken.count,
 		        format_count(arena, (int64_t)(result->tried + result->others_tried), "TU"),
 		        result->broken.count == 1 ? "s" : "");
 	for (size_t i = 0; i < result->broken.count && i < BROKEN_SHOWN; i++)
@@ -171,14 +175,38 @@ static void describe(const struct advice_view *view, const struct advice *advice
 	buf_release(&figure);
 }
 
-void advice_view_add(const struct advice_view *view)
+static void add_table(const struct advice_view *view, const advice_refs *rows)
 {
 	struct table table = TABLE_OF(first_columns);
 	if (view->is_verified)
 		TABLE_EXTEND(&table, measured_columns);
 	TABLE_EXTEND(&table, last_columns);
-	VEC_EACH(row, view->rows)
+	VEC_EACH(row, rows)
 		put_row(view, &table, *row);
+	page_table(view->page, "rows", &table);
+	page_gap(view->page);
+}
+
+static void add_list(const struct advice_view *view, bool changes_source)
+{
+	advice_refs rows = {0};
+	VEC_EACH(row, view->rows)
+		if ((*row)->kind->changes_source == changes_source)
+			VEC_ADD(&rows, *row);
+	if (rows.count) {
+		page_line(view->page, STYLE_BOLD,
+		          changes_source ? "Changes to the source"
+		                         : "Changes to the build's set-up");
+		page_gap(view->page);
+		add_table(view, &rows);
+	}
+	VEC_EACH(row, &rows)
+		describe(view, *row);
+	VEC_RELEASE(&rows);
+}
+
+void advice_view_add(const struct advice_view *view)
+{
 	if (view->rows->count)
 		page_line(
 		        view->page, STYLE_PLAIN, "Predicted savings, of %s of CPU%s:",
@@ -189,8 +217,12 @@ void advice_view_add(const struct advice_view *view)
 		                                           view->adviser->compiles.build->wall_us))
 		                : "");
 	page_gap(view->page);
-	page_table(view->page, "rows", &table);
-	page_gap(view->page);
+	if (page_is_for_people(view->page) && !view->page->strings) {
+		add_list(view, true);
+		add_list(view, false);
+		return;
+	}
+	add_table(view, view->rows);
 	if (view->page->strings) /* the report has a layout of its own for the rest */
 		return;
 	for (const struct advice_kind *const *kind = advice_kinds; *kind; kind++)
@@ -229,8 +261,19 @@ void advice_view_conclude(const struct advice_view *view, const struct chosen_bu
 		page_line(page, STYLE_FAINT, "%zu of %zu; -n 0 shows all.", view->rows->count,
 		          matches);
 	page_notes(page, notes);
-	if (matches && !view->is_verified && chosen->build->is_own)
+	bool has_edits = false;
+	bool can_measure = false;
+	VEC_EACH(row, view->rows) {
+		has_edits |= (*row)->line_edits.count && (*row)->line;
+		can_measure |=
+		        !view->is_verified && ((*row)->line_edits.count || (*row)->kind->files);
+	}
+	if (has_edits && chosen->build->is_own)
 		page_line(page, STYLE_BOLD,
-		          "Next: %s measures these, and changes none of your files.",
+		          "Next: %s turns includes and extern templates into a proven patch.",
+		          page_suggest(page, &page->arena, "fix"));
+	if (can_measure && chosen->build->is_own)
+		page_line(page, STYLE_BOLD, "%s %s measures these, and changes none of your files.",
+		          has_edits ? "Or:" : "Next:",
 		          page_suggest(page, &page->arena, "advise --verify"));
 }

@@ -1,7 +1,8 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "profile/source_text.h"
+#include "profile/source_code.h"
+#include "profile/source_layout.h"
 #include "toolchain/clang_causes.h"
 
 static bool is_own(const void *context, const char *path)
@@ -33,14 +34,12 @@ static void guess_places(const struct buf *text, struct arena *arena)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct buf text = fuzz_text(data, size);
-	struct interner names = {0};
+	struct source_code code;
 	struct arena arena = {0};
-	source_declared_names(buf_text(&text), &names);
-	source_has_guard(buf_text(&text));
-	source_defines_out_of_line(buf_text(&text), "get", size % 2);
-	source_included_name(&arena, source_line(buf_text(&text), (int64_t)size % 4));
+	source_code_read(&code, buf_text(&text));
+	source_layout_of(&arena, buf_text(&text));
 	guess_places(&text, &arena);
-	intern_release(&names);
+	source_code_release(&code);
 	arena_release(&arena);
 	buf_release(&text);
 	return 0;

@@ -16,7 +16,6 @@ int test_profile(void);
 int test_command_lines(void);
 int test_schedule(void);
 int test_statistics(void);
-int test_dominators(void);
 int test_needs(void);
 int test_store(void);
 

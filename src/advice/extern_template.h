@@ -1,0 +1,23 @@
+/* What `extern-template` advice keeps as its change. */
+#pragma once
+
+#include "advice/advice.h"
+
+struct extern_change {
+	const char *instantiation;     /* as it follows `template` */
+	const struct map_file *header; /* for the declaration; NULL if none is fit */
+	size_t keeper;                 /* the grouped unit that is to hold the definition */
+};
+
+/* How the function `name` is declared, going by the symbols in its users' objects. NULL if that is
+ * not known. */
+const char *extern_declaration_of(const struct compile_groups *compiles, const char *name,
+                                  bool is_member, const saving_list *users);
+/* A unit that reads the header, and is in every program that a user is in; a user if there is one.
+ */
+const struct map_unit *extern_keeper_for(const struct adviser *adviser,
+                                         const struct map_file *header, const saving_list *users);
+/* Of the headers that may be edited and have all that it names, the one that most of `users` read.
+ */
+const struct map_file *extern_header_for(struct build_includes *includes, const char *instantiation,
+                                         int64_t declared_in_id, const saving_list *users);

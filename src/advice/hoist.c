@@ -1,0 +1,114 @@
+/* A lambda or class inside a template is a new type in each instantiation, and so is all that takes
+ * it. */
+#include "advice/line_tally.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "profile/usual_name.h"
+
+enum {
+	FEWEST_INSTANCES = 4
+};
+
+struct hoist_state {
+	line_tally lines;
+};
+
+static void observe(void *context, struct adviser *adviser, const struct unit_work *work)
+{
+	struct hoist_state *state = context;
+	const struct causes *causes = &work->charged->stored.causes;
+	struct id_map seen = {0};
+	(void)adviser;
+	VEC_EACH(charge, &causes->charges) {
+		const char *name = charge->through
+		                           ? charged_unit_name(work->charged, charge->through_name)
+		                           : NULL;
+		const char *arguments = name ? strchr(name, '<') : NULL;
+		if (!arguments || !(strstr(arguments, "lambda") || strstr(arguments, ")::") ||
+		                    strstr(arguments, " const::")))
+			continue;
+		struct tallied_line *line =
+		        line_tally_add(&state->lines, work,
+		                       causes_place_of(causes, charge->through), charge->time_us);
+		line->subject = line->subject ? line->subject : name;
+		line->count += !(
+		        *id_map_at(&seen, (int64_t)charge->through << 32 | charge->through_name))++;
+	}
+	id_map_release(&seen);
+}
+
+/* Not if the template only passes on a lambda of its caller's. */
+static const struct function_body *find_definer(struct arena *arena, const struct source_code *code,
+                                                const struct map_file *file,
+                                                const struct tallied_line *line)
+{
+	const struct function_body *body = source_code_body_at(code, line->line);
+	if (!body || !body->is_template)
+		return NULL;
+	/* A type is named for the function around it, or for its place. */
+	const char *arguments = strchr(line->subject, '<');
+	const char *place = strstr(arguments, arena_format(arena, "%s:", path_base(file->path)));
+	unsigned long number = place ? strtoul(strchr(place, ':') + 1, NULL, 10) : 0;
+	return (number >= body->first_line && number <= body->last_line) ||
+	                       strstr(arguments,
+	                              arena_format(arena, "%.*s(", (int)body->name_length,
+	                                           body->name)) ||
+	                       strstr(arguments, arena_format(arena, "%.*s<",
+	                                                      (int)body->name_length, body->name))
+	               ? body
+	               : NULL;
+}
+
+static void advise(struct adviser *adviser, const struct tallied_line *line,
+                   const struct function_body *body)
+{
+	struct arena *arena = adviser->compiles.arena;
+	struct advice advice = {0};
+	const char *place = line_tally_name(adviser, line, &advice);
+	const char *what = strstr(line->subject, "lambda") ? "lambda" : "local class";
+	VEC_EACH(unit, &line->units)
+		savings_add(&advice.savings, unit->unit,
+		            unit->us * (1 - (double)line->units.count / (double)line->count));
+	advice.action = arena_format(arena, "Hoist the %s at %s out of its template", what, place);
+	adviser_say(adviser, &advice.evidence,
+	            "It is a new type in each instantiation of `%.*s`, so this line makes at least "
+	            "%s, such as %s, for %s in all.",
+	            (int)body->name_length, body->name,
+	            format_count(arena, line->count, "instantiation"),
+	            usual_name_quoted(arena, line->subject), format_time(arena, (int64_t)line->us));
+	VEC_ADD(&advice.evidence,
+	        "The saving is an upper bound, reached if one type can serve them all.");
+	adviser_say(adviser, &advice.edits,
+	            "%s: use a function, or a struct with operator(), that is defined outside the "
+	            "template",
+	            place);
+	adviser_add(adviser, &advice);
+}
+
+static void conclude(void *context, struct adviser *adviser)
+{
+	struct hoist_state *state = context;
+	VEC_EACH(line, &state->lines) {
+		const struct map_file *file =
+		        build_includes_text_of(&adviser->includes, line->file_id);
+		struct source_code code;
+		if (!file || line->count < FEWEST_INSTANCES ||
+		    line->us < adviser_least_saving(adviser))
+			continue;
+		source_code_read(&code, file->text);
+		const struct function_body *body =
+		        find_definer(adviser->compiles.arena, &code, file, line);
+		if (body)
+			advise(adviser, line, body);
+		source_code_release(&code);
+	}
+	line_tally_release(&state->lines);
+}
+
+const struct advice_kind hoist_advice = {.name = "hoist",
+                                         .remedy = "moving a lambda out of a template",
+                                         .changes_source = true,
+                                         .state_size = sizeof(struct hoist_state),
+                                         .observe = observe,
+                                         .conclude = conclude};

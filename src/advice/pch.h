@@ -1,0 +1,15 @@
+/* What `pch` advice keeps as its change: pch.c chooses the headers, and pch_files.c carries it out.
+ */
+#pragma once
+
+#include "advice/kind.h"
+
+struct precompiled {
+	size_t group;
+	text_list headers; /* as an #include names them; in quotes, a path is absolute */
+	double building_us;
+};
+typedef VEC(struct precompiled) precompiled_list;
+
+extern const struct advice_files pch_files;
+bool pch_apply(struct trials *trials, struct err *err);

@@ -1,0 +1,196 @@
+#include "advice/pch.h"
+
+#include "advice/files.h"
+#include "advice/quoting.h"
+#include "advice/trial.h"
+#include "base/path.h"
+#include "base/text.h"
+
+/* From the folder that holds them all. */
+static const char *pch_name(struct arena *arena, const precompiled_list *all, size_t index)
+{
+	return all->count == 1 ? "pch.h" : arena_format(arena, "group%zu/pch.h", index + 1);
+}
+
+/* `folder` is where it goes; NULL is the scratch folder. */
+static void add_pch(struct buf *out, const struct advice_writer *writer,
+                    const struct precompiled *precompiled, const char *folder)
+{
+	buf_add_text(out, "#ifndef BTPROF_PCH_H\n#define BTPROF_PCH_H\n");
+	VEC_EACH(header, &precompiled->headers)
+		if (folder && **header == '"')
+			buf_format(out, "#include \"%s\n",
+			           advice_way_to(writer, folder, *header + 1));
+		else
+			buf_format(out, "#include %s\n", *header);
+	buf_add_text(out, "#endif\n");
+}
+
+/* An object that make cannot name does without the header. */
+static void add_pch_for_make(struct advice_writer *writer, const struct group *group,
+                             const char *header, size_t number)
+{
+	const struct compile_groups *compiles = writer->compiles;
+	struct buf *out = &writer->text;
+	const struct pch_model *pch_model = group->family->pch_model;
+	const char *output =
+	        arena_format(compiles->arena, "%s%s", header, pch_model->pch_extension);
+	buf_format(out, "PCH_USERS_%zu :=", number);
+	for (size_t i = group->first; i < group->first + group->count; i++) {
+		const char *object = advice_object_name(compiles, &compiles->units.items[i]);
+		if (quoting_unfit_for_make(object))
+			continue;
+		buf_add_char(out, ' ');
+		quoting_add_make_name(out, object);
+	}
+	buf_format(out, "\n$(PCH_USERS_%zu): private override %s += -include ", number,
+	           group->is_cxx ? "CXXFLAGS" : "CFLAGS");
+	quoting_add_make_command(out, &header, 1, false);
+	buf_format(out, "\n$(PCH_USERS_%zu): | ", number);
+	quoting_add_make_name(out, output);
+	buf_add_char(out, '\n');
+	advice_add_make_rule(writer, group,
+	                     arena_format(compiles->arena, "%s -x %s-header", pch_model->pch_flag,
+	                                  group->is_cxx ? language_names[LANGUAGE_CXX].stored
+	                                                : language_names[LANGUAGE_C].stored),
+	                     header, output);
+}
+
+/* CMake gives a target's precompiled header to all of its sources of that language. */
+static void add_exemptions(struct advice_writer *writer, const struct group *served)
+{
+	VEC_EACH(unit, &writer->compiles->units) {
+		const struct group *group = &writer->compiles->groups.items[unit->group];
+		if (group == served || group->is_cxx != served->is_cxx ||
+		    !text_equal(unit->target, served->target))
+			continue;
+		buf_add_text(&writer->text, "set_source_files_properties(");
+		advice_add_cmake_path(writer, "", unit->facts.source, "");
+		advice_add_cmake_word(&writer->text, " TARGET_DIRECTORY ", served->target);
+		buf_add_text(&writer->text, " PROPERTIES SKIP_PRECOMPILE_HEADERS ON)\n");
+	}
+}
+
+static void add_to_target(struct advice_writer *writer, const struct group *group,
+                          const char *target, const char *header)
+{
+	advice_add_cmake_word(&writer->text, "target_precompile_headers(",
+	                      target ? target : "YOUR_TARGET");
+	buf_add_text(&writer->text, " PRIVATE ");
+	advice_add_cmake_path(
+	        writer,
+	        group->is_cxx ? "$<$<COMPILE_LANGUAGE:CXX>:" : "$<$<COMPILE_LANGUAGE:C>:", header,
+	        ">");
+	buf_add_text(&writer->text, ")\n");
+}
+
+/* Reusing makes a target wait for the first, which a library must not: the first may link it. */
+static void add_pch_for_cmake(struct advice_writer *writer, const struct group *group,
+                              const char *header)
+{
+	struct buf *out = &writer->text;
+	add_to_target(writer, group, group->target, header);
+	if (group->target)
+		add_exemptions(writer, group);
+	for (size_t i = group->first; i < group->first + group->count; i++) {
+		const char *target = writer->compiles->units.items[i].target;
+		if (text_equal(target, group->target))
+			continue;
+		advice_add_cmake_word(out, "get_target_property(BTPROF_TYPE ", target);
+		advice_add_cmake_word(
+		        out,
+		        " TYPE)\nif(BTPROF_TYPE STREQUAL EXECUTABLE)\n  target_precompile_headers(",
+		        target);
+		advice_add_cmake_word(out, " REUSE_FROM ", group->target);
+		buf_add_text(out, ")\nendif()\n");
+	}
+}
+
+static void add_rules(struct advice_writer *writer, const struct advice *advice, bool for_cmake)
+{
+	const struct compile_groups *compiles = writer->compiles;
+	const precompiled_list *all = advice->change;
+	for (size_t i = 0; i < all->count; i++) {
+		const struct group *group = &compiles->groups.items[all->items[i].group];
+		const char *header = path_join(compiles->arena, writer->folder,
+		                               pch_name(compiles->arena, all, i));
+		if (for_cmake)
+			add_pch_for_cmake(writer, group, header);
+		else if (advice_is_for_makefile(writer, group))
+			add_pch_for_make(writer, group,
+			                 advice_way_to(writer, group->folder, header), i + 1);
+	}
+}
+
+static bool plan(struct advice_writer *writer, const struct advice *advice, struct err *err)
+{
+	const precompiled_list *all = advice->change;
+	struct arena *arena = writer->compiles->arena;
+	bool ok = true;
+	VEC_EACH(precompiled, all) {
+		ok = ok && advice_command_is_fit(
+		                   &writer->compiles->groups.items[precompiled->group], err);
+		VEC_EACH(header, &precompiled->headers) {
+			const char *path = arena_copy(arena, *header + 1, strlen(*header) - 2);
+			ok = ok && advice_name_is_fit(quoting_unfit_for_include(path), path,
+			                              "an #include", err);
+		}
+		const char *name = pch_name(arena, all, (size_t)(precompiled - all->items));
+		add_pch(&writer->text, writer, precompiled,
+		        path_parent(arena, path_join(arena, writer->folder, name)));
+		advice_add_source(writer, name);
+	}
+	return ok;
+}
+
+const struct advice_files pch_files = {plan, add_rules};
+
+/* Writes two copies of the header, and precompiles the first. If that fails, each trial will say
+ * why. */
+static bool build_pch(struct trials *trials, const struct grouped_unit *unit,
+                      const char *headers[2], struct err *err)
+{
+	const struct compile_groups *compiles = trials->compiles;
+	const struct group *group = &compiles->groups.items[unit->group];
+	const struct precompiled *precompiled = ((precompiled_list *)trials->advice->change)->items;
+	struct buf text = {0};
+	text_list flags = {0};
+	const char *complaint;
+	while (precompiled->group != unit->group)
+		precompiled++;
+	add_pch(&text, NULL, precompiled, NULL);
+	bool ok = (headers[0] = scratch_write(trials->compiler, "pch.h", text.data, err)) &&
+	          (headers[1] = scratch_write(trials->compiler, "plain.h", text.data, err));
+	buf_release(&text);
+	if (!ok)
+		return false;
+	struct compile compile = compile_groups_command(compiles, unit);
+	equivalence_flags(group->family, false, &flags);
+	compile.source = headers[0];
+	compile.language = group->is_cxx ? "c++-header" : "c-header";
+	compile.output = arena_format(compiles->arena, "%s%s", headers[0],
+	                              group->family->pch_model->pch_extension);
+	compile.first_flags[0] = group->family->pch_model->pch_flag;
+	compile.last_flags = flags.items;
+	trials->one_off_us +=
+	        (double)max_i64(scratch_run(trials->compiler, &compile, &complaint), 0);
+	trials->predicted_one_off_us += precompiled->building_us;
+	VEC_RELEASE(&flags);
+	return true;
+}
+
+bool pch_apply(struct trials *trials, struct err *err)
+{
+	const char *headers[2] = {0};
+	VEC_EACH(trial, &trials->list) {
+		if ((!headers[0] || trial[-1].unit->group != trial->unit->group) &&
+		    !build_pch(trials, trial->unit, headers, err))
+			return false;
+		trial->rules = (struct object_rules){.may_grow = true, .may_refer = true};
+		trial->with.first_flags[0] = "-include";
+		trial->with.first_flags[1] = headers[0];
+		trial->unoptimised = trial->with;
+		trial->unoptimised.first_flags[1] = headers[1];
+	}
+	return true;
+}

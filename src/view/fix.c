@@ -1,0 +1,164 @@
+#include "view/fix.h"
+
+#include "base/text.h"
+
+enum {
+	REFUSALS_FOR_PEOPLE = 8
+};
+
+static const char *const row_kinds[ROW_KIND_COUNT] = {[ROW_DROP_INCLUDE] = "drop-include",
+                                                      [ROW_ADD_INCLUDE] = "add-include",
+                                                      [ROW_EXTERN_TEMPLATE] = "extern-template",
+                                                      [ROW_INSTANTIATION] = "instantiation"};
+
+static const char *place_of(struct page *page, const struct fix *fix, const struct patch_row *row)
+{
+	return arena_format(&page->arena, "%s:%lld", row->file + strlen(fix->plan.root) + 1,
+	                    (long long)row->line);
+}
+
+static void add_rows(struct page *page, const struct fix *fix)
+{
+	static const struct column columns[] = {{"kind", NULL, COLUMN_PLAIN},
+	                                        {"file", NULL, COLUMN_PATH},
+	                                        {"line", NULL, COLUMN_COUNT},
+	                                        {"predicted_us", "predicted", COLUMN_TIME},
+	                                        {"measured_us", "measured", COLUMN_TIME},
+	                                        {"text", NULL, COLUMN_PLAIN},
+	                                        {NULL, "where", COLUMN_PATH},
+	                                        {NULL, "change", COLUMN_NAME}};
+	struct table table = TABLE_OF(columns);
+	VEC_EACH(row, &fix->outcome.patch.rows) {
+		bool saves = row->kind == ROW_DROP_INCLUDE || row->kind == ROW_EXTERN_TEMPLATE ||
+		             !page_is_for_people(page);
+		TABLE_PUT(&table, columns, value_text(row_kinds[row->kind]), value_text(row->file),
+		          value_integer(row->line), value_if(saves, row->predicted_us),
+		          value_if(saves, row->measured_us), value_text(row->text),
+		          value_text(place_of(page, fix, row)),
+		          value_text(arena_format(&page->arena, "%s %s",
+		                                  row->kind == ROW_DROP_INCLUDE ? "drop" : "add ",
+		                                  row->text)));
+	}
+	page_table(page, "rows", &table);
+	page_gap(page);
+}
+
+/* The compiler names files by their whole paths. */
+static const char *without_root(struct page *page, const struct fix *fix, const char *text)
+{
+	const char *prefix = arena_format(&page->arena, "%s/", fix->plan.root);
+	for (const char *found; (found = strstr(text, prefix));)
+		text = arena_format(&page->arena, "%.*s%s", (int)(found - text), text,
+		                    found + strlen(prefix));
+	return text;
+}
+
+static void add_refused(struct page *page, const struct fix *fix)
+{
+	static const struct column columns[] = {
+	        {"kind", NULL, COLUMN_PLAIN},        {"file", NULL, COLUMN_PATH},
+	        {"line", NULL, COLUMN_COUNT},        {"text", NULL, COLUMN_PLAIN},
+	        {"predicted_us", NULL, COLUMN_TIME}, {"reason", NULL, COLUMN_PLAIN}};
+	const patch_row_list *refused = &fix->outcome.refused;
+	struct table table = TABLE_OF(columns);
+	if (refused->count)
+		page_line(page, STYLE_BOLD, "Refused:");
+	VEC_EACH(row, refused) {
+		TABLE_PUT(&table, columns, value_text(row_kinds[row->kind]), value_text(row->file),
+		          value_integer(row->line), value_text(row->text),
+		          value_integer(row->predicted_us), value_text(row->why));
+		if (row - refused->items < REFUSALS_FOR_PEOPLE)
+			page_line(page, STYLE_PLAIN, "  %s %s at %s: %s",
+			          row->kind == ROW_DROP_INCLUDE ? "Dropping" : "Adding", row->text,
+			          place_of(page, fix, row), without_root(page, fix, row->why));
+	}
+	if (refused->count > REFUSALS_FOR_PEOPLE)
+		page_line(page, STYLE_FAINT, "  `--format json` lists the other %zu.",
+		          refused->count - REFUSALS_FOR_PEOPLE);
+	page_data_table(page, "refused", &table);
+	page_gap(page);
+}
+
+static void add_headline(struct page *page, const struct fix *fix)
+{
+	const struct proven_patch *patch = &fix->outcome.patch;
+	struct arena *arena = &page->arena;
+	size_t files = 0;
+	for (size_t first = 0; first < patch->edits.count;
+	     first = edits_file_end(&patch->edits, first))
+		files++;
+	if (files)
+		page_line(page, STYLE_BOLD,
+		          "A patch of %s in %s saves %s, or %s of the build's %s of CPU time.",
+		          format_count(arena, (int64_t)patch->edits.count, "line"),
+		          format_count(arena, (int64_t)files, "file"),
+		          format_time(arena, patch->measured_us),
+		          format_share(arena, share_of(patch->measured_us, fix->adviser.cpu_us)),
+		          format_time(arena, fix->adviser.cpu_us));
+	else
+		page_line(page, STYLE_BOLD,
+		          fix->outcome.was_stopped ? "No patch was proven yet."
+		                                   : "No patch: no #include or extern template is "
+		                                     "both safe and worth a line.");
+	if (files)
+		page_line(page, STYLE_PLAIN,
+		          "That was measured on every TU that reads an edited file: %zu. Each "
+		          "compiles to equivalent code, with no new warning, and links as before.",
+		          patch->units);
+	page_line(page, STYLE_PLAIN, "The search %s %s of CPU time, as much as %.1f builds.%s",
+	          fix->outcome.was_stopped ? "was stopped after" : "took",
+	          format_time(arena, fix->outcome.spent_us),
+	          share_of(fix->outcome.spent_us, fix->adviser.cpu_us),
+	          fix->outcome.was_stopped ? " A longer one may find more." : "");
+	page_gap(page);
+}
+
+/* `git apply` passes over the text before a patch, and needs its bytes as they are. A terminal must
+ * not get those. */
+static void add_patch(struct page *page, const struct buf *patch)
+{
+	struct buf shown = {0};
+	char *rest = arena_text(&page->arena, buf_text(patch));
+	for (char *line; page->terminal.width && (line = strsep(&rest, "\n")) && rest;) {
+		for (char *c = line; (c = strpbrk(c, "\t\r"));)
+			*c = ' ';
+		buf_format(&shown, "%s\n", text_printable(&page->arena, line));
+	}
+	page_gap(page);
+	page_figure(page, buf_text(page->terminal.width ? &shown : patch));
+	buf_release(&shown);
+}
+
+void fix_view_add(struct page *page, const struct fix *fix, const char *file, bool is_applied)
+{
+	const struct proven_patch *patch = &fix->outcome.patch;
+	const char *root = fix->plan.root;
+	page_field(page, "cpu_us", value_integer(fix->adviser.cpu_us));
+	page_field(page, "predicted_us", value_integer(patch->predicted_us));
+	page_field(page, "measured_us", value_integer(patch->measured_us));
+	page_field(page, "proven_tus", value_count(patch->units));
+	page_field(page, "search_cpu_us", value_integer(fix->outcome.spent_us));
+	page_field(page, "stopped", value_boolean(fix->outcome.was_stopped));
+	page_field(page, "applied", value_boolean(is_applied && patch->edits.count));
+	page_field(page, "root", value_text(root));
+	page_field(page, "patch", value_text(buf_text(&fix->patch)));
+	add_headline(page, fix);
+	add_rows(page, fix);
+	add_refused(page, fix);
+	page_notes(page, &fix->notes);
+	if (!patch->edits.count)
+		return;
+	if (is_applied)
+		page_line(page, STYLE_BOLD,
+		          "It is applied. Next: build again, and run your tests.");
+	else if (file)
+		page_line(page, STYLE_BOLD, "Next: `git -C %s apply %s`",
+		          text_shell_word(&page->arena, root), text_shell_word(&page->arena, file));
+	else
+		page_line(page, STYLE_BOLD,
+		          "Nothing was changed. Give what follows to `git apply` in %s; `-o FILE` "
+		          "writes it, and `--apply` applies it.",
+		          root);
+	if (!is_applied && !file)
+		add_patch(page, &fix->patch);
+}

@@ -1,0 +1,9 @@
+/* The answer of `btprof fix`. */
+#pragma once
+
+#include "advice/fix.h"
+#include "view/page.h"
+
+/* `file` is where the patch was written, or NULL. If it is neither there nor applied, the page has
+ * it. */
+void fix_view_add(struct page *page, const struct fix *fix, const char *file, bool is_applied);

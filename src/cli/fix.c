@@ -12,6 +12,8 @@ static bool check(struct context *context, struct err *err)
 {
 	const char *file = context->options.values[OPTION_OUTPUT];
 	int64_t budget_us = 1;
+	if (text_equal(file, "-") && context->options.values[OPTION_FORMAT])
+		return err_set(err, "the patch and another format cannot both go to stdout");
 	/* The search is too long to be lost to a slip in a name. */
 	return options_duration(&context->options, OPTION_BUDGET, &budget_us, err) &&
 	       (budget_us > 0 || err_set(err, "--budget must be more than 0")) &&
@@ -42,7 +44,6 @@ static bool run(struct context *context, struct err *err)
 	if (ok && text_equal(file, "-")) {
 		VEC_EACH(note, &fix.notes)
 			cli_warn("%s", *note);
-		context->page.format = FORMAT_TEXT;
 	} else if (ok) {
 		rows_introduce_build(&context->page, &context->chosen);
 		fix_view_add(&context->page, &fix,

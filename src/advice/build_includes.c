@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "query/scope.h"
 
 /* A header with less code than this for each of the project's that it includes only gathers them.
@@ -85,6 +86,15 @@ static bool is_umbrella(const struct include_map *map, const struct map_file *fi
 	return !file->is_source && file->layout.code_tokens < UMBRELLA_TOKENS * gathered;
 }
 
+/* As include/gtest/gtest.h, or include/uv.h beside include/uv/. */
+static bool is_main_header(struct arena *arena, const char *root, const struct map_file *file)
+{
+	const char *stem = path_with_extension(arena, file->path, "");
+	return strstr(file->path + strlen(root), "/include/") &&
+	       (file_exists(stem) ||
+	        text_equal(path_base(stem), path_base(path_parent(arena, stem))));
+}
+
 void build_includes_finish(struct build_includes *includes, const struct compile_groups *compiles,
                            const struct chosen_build *chosen)
 {
@@ -99,8 +109,11 @@ void build_includes_finish(struct build_includes *includes, const struct compile
 		if (file->is_own)
 			read_own_file(includes, chosen, file);
 	}
-	VEC_EACH(file, &map->files)
+	VEC_EACH(file, &map->files) {
 		file->is_umbrella = file->text && is_umbrella(map, file);
+		file->is_main_header =
+		        file->text && is_main_header(chosen->arena, includes->root, file);
+	}
 	if (!map->files.count || !build->has_local_sources)
 		return;
 	includes->why_no_headers =

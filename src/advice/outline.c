@@ -125,8 +125,9 @@ static void describe(struct adviser *adviser, struct advice *advice,
 	for (size_t i = 0; i < count && i < BODIES_LISTED; i++) {
 		const struct function_body *body = moved->list.items[i].body;
 		adviser_say(adviser, &advice->edits,
-		            "%s:%u: leave only the declaration of %.*s, without `inline`  (%s)",
+		            "%s:%u: leave only the declaration of %.*s, without `inline`%s  (%s)",
 		            shown, body->first_line, (int)body->name_length, body->name,
+		            body->is_member ? "" : " or `static`",
 		            format_time(arena, (int64_t)moved->list.items[i].us));
 	}
 	if (count > BODIES_LISTED)

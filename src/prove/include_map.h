@@ -19,9 +19,11 @@ struct map_file {
 	size_t readers;
 	index_list out, in; /* lines */
 	bool is_own, is_source;
-	bool is_frozen;   /* it may not be edited */
-	bool is_umbrella; /* it only gathers other headers of the project */
-	const char *text; /* of an own file, if that is as it was built; else NULL */
+	bool is_frozen;      /* it may not be edited */
+	bool is_umbrella;    /* it only gathers other headers of the project */
+	bool is_main_header; /* of a library, whose users count on the own headers that it includes
+	                      */
+	const char *text;    /* of an own file, if that is as it was built; else NULL */
 	struct source_layout layout;
 	double weight_us; /* with all that it includes; 0 until it is needed */
 };

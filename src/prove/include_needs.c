@@ -58,6 +58,21 @@ static void add_needs(struct indexer *indexer, const struct map_file *file,
 	MAP_RELEASE(&places);
 }
 
+/* A definition is checked against its prototype only while the source includes that. */
+static void add_prototypes(struct indexer *indexer, const struct source_code *code,
+                           name_need_list *list)
+{
+	VEC_EACH(body, &code->bodies) {
+		const struct code_name name = {.at = body->name, .length = body->name_length};
+		if (!body->is_member)
+			VEC_ADD(list, (struct name_need){
+			                      .name = add_name(indexer, SCOPE_PLAIN, "", &name),
+			                      .line = body->first_line,
+			                      .mentions = 1,
+			                      .is_local = true});
+	}
+}
+
 static void add_providers(struct indexer *indexer, uint32_t file, bool is_own,
                           const struct source_code *code)
 {
@@ -105,6 +120,8 @@ void include_needs_read(struct include_needs *needs, const struct include_map *m
 		source_code_read(&code, file->text ? file->text : "");
 		add_needs(&indexer, file, &code, uses_std || code.uses_std,
 		          &needs->by_file[file - map->files.items]);
+		if (file->is_source)
+			add_prototypes(&indexer, &code, &needs->by_file[file - map->files.items]);
 		source_code_release(&code);
 	}
 	VEC_EACH(file, &map->files) {

@@ -263,7 +263,7 @@ static bool have_same_stem(const char *a, const char *b)
 	return !strncmp(path_base(a), path_base(b), strcspn(path_base(a), ".") + 1);
 }
 
-/* What is included for its effect, or to check a header against its source, names nothing. */
+/* What is included for its effect, or to check that a header compiles, names nothing. */
 static bool may_be_cut(const struct include_plan *plan, const struct map_line *line)
 {
 	const struct map_file *from = file_at(plan, line->from);
@@ -272,9 +272,10 @@ static bool may_be_cut(const struct include_plan *plan, const struct map_line *l
 	VEC_EACH(index, &from->out)
 		if (line_at(plan, *index) != line && line_at(plan, *index)->number == line->number)
 			return false;
-	return !from->is_frozen && include && include->is_whole_line && !include->is_conditional &&
-	       !include->follows_code && !include->is_kept && !language_is_c_source(to->path) &&
-	       (!to->is_own || (to->layout.has_guard &&
+	return !from->is_frozen && (!from->is_source || from->layout.code_tokens) && include &&
+	       include->is_whole_line && !include->is_conditional && !include->follows_code &&
+	       !include->is_kept && !language_is_c_source(to->path) &&
+	       (!to->is_own || (to->layout.has_guard && !from->is_main_header &&
 	                        !(from->is_source && have_same_stem(from->path, to->path))));
 }
 

@@ -105,11 +105,13 @@ static void add_headline(struct page *page, const struct fix *fix)
 		          "That was measured on every TU that reads an edited file: %zu. Each "
 		          "compiles to equivalent code, with no new warning, and links as before.",
 		          patch->units);
-	page_line(page, STYLE_PLAIN, "The search %s %s of CPU time, as much as %.1f builds.%s",
-	          fix->outcome.was_stopped ? "was stopped after" : "took",
-	          format_time(arena, fix->outcome.spent_us),
-	          share_of(fix->outcome.spent_us, fix->adviser.cpu_us),
-	          fix->outcome.was_stopped ? " A longer one may find more." : "");
+	if (fix->outcome.spent_us || fix->outcome.was_stopped)
+		page_line(page, STYLE_PLAIN,
+		          "The search %s %s of CPU time, as much as %.1f builds.%s",
+		          fix->outcome.was_stopped ? "was stopped after" : "took",
+		          format_time(arena, fix->outcome.spent_us),
+		          share_of(fix->outcome.spent_us, fix->adviser.cpu_us),
+		          fix->outcome.was_stopped ? " A longer one may find more." : "");
 	page_gap(page);
 }
 

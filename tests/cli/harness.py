@@ -60,6 +60,20 @@ def same_under_run(ws, *argv):
     return traced.stderr[len(bare.stderr):]
 
 
+def build_all(ws, compiler, *flags, names="abcd", extension="cpp"):
+    ws.sh("".join(f"btprof {compiler} {' '.join(flags)} -c {name}.{extension}\n" for name in names) + "true")
+
+
+def advice(ws, *options, **more):
+    return ws.json("advise", *options, **more)["rows"]
+
+
+def only_advice(ws, kind, *options):
+    rows = advice(ws, "--kind", kind, *options)
+    assert len(rows) == 1, rows
+    return rows[0]
+
+
 def c_driver(cxx):
     return re.sub(r"g\+\+(?=[^/]*$)", "gcc", cxx.replace("clang++", "clang"))
 
@@ -80,6 +94,11 @@ def heavy_declarations(prefix, count):
     return "".join(
         f"struct {prefix}{i} {{ int a, b; }}; int {prefix}_f{i}(struct {prefix}{i} *, int);\n"
         for i in range(count))
+
+
+def heavy_header(prefix, count):
+    return "#pragma once\n" + "".join(
+        f"struct {prefix}{i} {{ int a, b; int sum() const {{ return a * {i} + b; }} }};\n" for i in range(count))
 
 
 def heavy_function(name, statements):

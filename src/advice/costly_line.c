@@ -2,6 +2,7 @@
 #include "advice/line_tally.h"
 
 #include "base/format.h"
+#include "profile/source_text.h"
 #include "profile/usual_name.h"
 
 #include <math.h>
@@ -22,13 +23,18 @@ static void observe_work(line_tally *lines, struct adviser *adviser, const struc
 	VEC_EACH(charge, &causes->charges) {
 		struct place place = charged_unit_payer(work->charged, charge);
 		uint32_t subject = wanted == WORK_PARSE ? place.macro : charge->subject;
-		if (charge->work != wanted || !place.line || (wanted == WORK_PARSE && !subject) ||
+		/* GCC's samples do not tell evaluating from parsing. The line's text will. */
+		bool may_evaluate =
+		        wanted == WORK_EVALUATE && charge->work == WORK_PARSE && !place.macro;
+		if ((charge->work != wanted && !may_evaluate) || !place.line ||
+		    (wanted == WORK_PARSE && !subject) ||
 		    place.file != causes_place_of(causes, charge->place).file)
 			continue;
 		struct tallied_line *line = line_tally_add(&here, work, place, charge->time_us);
 		if (charge->time_us > line->count) {
 			line->count = charge->time_us;
-			line->subject = charged_unit_name(work->charged, subject);
+			line->subject =
+			        may_evaluate ? NULL : charged_unit_name(work->charged, subject);
 		}
 	}
 	VEC_EACH(line, &here)
@@ -77,12 +83,25 @@ static void advise(struct adviser *adviser, const struct tallied_line *line, boo
 	adviser_add(adviser, &advice);
 }
 
+static bool asks_for_constant(const struct map_file *file, uint32_t line)
+{
+	struct source_word word = source_start(file->text);
+	while (source_next_word(&word) && word.token.line <= line)
+		if (word.token.line == line &&
+		    source_token_among(&word.token, "constexpr consteval constinit static_assert"))
+			return true;
+	return false;
+}
+
 static void conclude(void *context, struct adviser *adviser)
 {
 	struct costly_state *state = context;
-	VEC_EACH(line, &state->lines)
-		if (build_includes_text_of(&adviser->includes, line->file_id))
+	VEC_EACH(line, &state->lines) {
+		const struct map_file *file =
+		        build_includes_text_of(&adviser->includes, line->file_id);
+		if (file && (line->subject || asks_for_constant(file, line->line)))
 			advise(adviser, line, adviser->kind_at_work == &macro_advice);
+	}
 	line_tally_release(&state->lines);
 }
 

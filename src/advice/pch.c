@@ -18,6 +18,8 @@ enum {
 };
 /* An instantiation that this many of a header's users have is taken to come from that header. */
 #define LEAST_CO_OCCURRENCE 0.75
+/* Of a precompiled header's parsing, for a unit to count as having it all. */
+#define NEARLY_ALL 0.9
 
 struct pch_state {
 	struct advice advice;
@@ -26,7 +28,6 @@ struct pch_state {
 	size_t group;
 	struct pch_choice choice; /* for that group */
 	/* Of the groups that get one. */
-	size_t units;
 	double parsing_us, loading_us;
 };
 
@@ -65,13 +66,62 @@ static const char *name_for_including(struct pch_state *state, struct adviser *a
 	                        : arena_format(adviser->compiles.arena, "\"%s\"", header->path);
 }
 
+/* The part of the precompiled header's parsing that this unit already does. */
+static double part_read(const struct pch_choice *choice, const struct pch_user *user,
+                        double parse_us)
+{
+	double us = 0;
+	VEC_EACH(each, &user->headers)
+		if (choice->headers.items[each->key].is_covered)
+			us += pch_header_parse_us(&choice->headers.items[each->key]);
+	return us / fmax(parse_us, 1);
+}
+
+/* What the headers leave for the end of each unit: at most what their cheapest user does there. */
+static double late_work_us(const struct pch_choice *choice, double parse_us)
+{
+	double least_us = parse_us;
+	VEC_EACH(user, &choice->users)
+		if (part_read(choice, user, parse_us) >= NEARLY_ALL)
+			least_us = fmin(least_us, fmax(user->unnamed_us, 0));
+	return least_us;
+}
+
+/* A unit that reads little of the header would be slower with it, and does without. False if all
+ * do. */
+static bool add_savings(struct pch_state *state, const struct group *group, double parse_us)
+{
+	const struct pch_model *pch_model = group->family->pch_model;
+	const struct pch_choice *choice = &state->choice;
+	struct id_map carried = {0};
+	double scale = (double)group->count / (double)choice->users.count;
+	double late_us = pch_model->pch_instantiates ? 0 : late_work_us(choice, parse_us);
+	size_t before = state->advice.savings.count;
+	if (pch_model->pch_instantiates)
+		find_carried(state, &carried);
+	VEC_EACH(user, &choice->users) {
+		double saved_us = 0;
+		double loading_us = pch_model->pch_loading * parse_us +
+		                    fmax(late_us - fmax(user->unnamed_us, 0), 0);
+		VEC_EACH(header, &user->headers)
+			saved_us += choice->headers.items[header->key].is_covered ? header->us : 0;
+		VEC_EACH(task, &user->deferred)
+			saved_us += id_map_get(&carried, task->key) ? task->us : 0;
+		if (saved_us <= loading_us)
+			continue;
+		state->parsing_us += saved_us * scale;
+		state->loading_us += loading_us * scale;
+		VEC_ADD(&state->advice.savings, (struct saving){user->unit, saved_us - loading_us});
+	}
+	id_map_release(&carried);
+	return state->advice.savings.count > before;
+}
+
 static void predict(struct pch_state *state, struct adviser *adviser, const struct group *group)
 {
 	const struct pch_model *pch_model = group->family->pch_model;
 	struct precompiled precompiled = {.group = state->group};
-	struct id_map carried = {0};
 	double parse_us = 0;
-	double scale = (double)group->count / (double)state->choice.users.count;
 	for (int rank = 0; rank < 3; rank++)
 		VEC_EACH(header, &state->choice.headers)
 			if (header->is_chosen && (pch_choice_is_prologue(&state->choice, header)
@@ -86,18 +136,9 @@ static void predict(struct pch_state *state, struct adviser *adviser, const stru
 		if (header->is_covered)
 			intern_bytes(&state->advice.files, &header->name_id, sizeof(int64_t));
 	}
-	if (pch_model->pch_instantiates)
-		find_carried(state, &carried);
-	VEC_EACH(user, &state->choice.users) {
-		double saved_us = 0;
-		VEC_EACH(header, &user->headers)
-			saved_us += state->choice.headers.items[header->key].is_covered ? header->us
-			                                                                : 0;
-		VEC_EACH(task, &user->deferred)
-			saved_us += id_map_get(&carried, task->key) ? task->us : 0;
-		state->parsing_us += saved_us * scale;
-		VEC_ADD(&state->advice.savings,
-		        (struct saving){user->unit, saved_us - pch_model->pch_loading * parse_us});
+	if (!add_savings(state, group, parse_us)) {
+		VEC_RELEASE(&precompiled.headers);
+		return;
 	}
 	precompiled.building_us = pch_model->pch_building * parse_us;
 	state->advice.one_off_us += precompiled.building_us;
@@ -105,10 +146,7 @@ static void predict(struct pch_state *state, struct adviser *adviser, const stru
 	VEC_EACH(header, &precompiled.headers)
 		VEC_ADD(&state->advice.parts,
 		        (struct advice_part){(int64_t)state->precompiled.count + 1, *header});
-	state->loading_us += pch_model->pch_loading * parse_us * (double)group->count;
-	state->units += group->count;
 	VEC_ADD(&state->precompiled, precompiled);
-	id_map_release(&carried);
 }
 
 /* CMake has one precompiled header for each target and language. */
@@ -154,9 +192,8 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	pch_choice_add(&state->choice, adviser, work);
 }
 
-static void describe(struct pch_state *state, struct adviser *adviser)
+static void describe(struct pch_state *state, struct adviser *adviser, struct advice *advice)
 {
-	struct advice *advice = &state->advice;
 	struct arena *arena = adviser->compiles.arena;
 	const struct precompiled *largest = state->precompiled.items;
 	text_list names = {0};
@@ -177,7 +214,7 @@ static void describe(struct pch_state *state, struct adviser *adviser)
 	adviser_say(adviser, &advice->evidence,
 	            "%s spend %s on them. Building the precompiled header%s will take %s, and "
 	            "loading %s %s in all.",
-	            format_count(arena, (int64_t)state->units, "TU"),
+	            format_count(arena, (int64_t)advice->savings.count, "TU"),
 	            format_time(arena, (int64_t)state->parsing_us),
 	            text_plural((int64_t)state->precompiled.count),
 	            format_time(arena, (int64_t)advice->one_off_us),
@@ -195,11 +232,12 @@ static void conclude(void *context, struct adviser *adviser)
 {
 	struct pch_state *state = context;
 	end_group(state, adviser);
-	if (state->precompiled.items)
-		describe(state, adviser);
+	size_t row = adviser->rows.count;
 	state->advice.change = arena_copy_of(adviser->compiles.arena, &state->precompiled,
 	                                     sizeof(state->precompiled));
 	adviser_add(adviser, &state->advice);
+	if (adviser->rows.count > row && state->precompiled.items)
+		describe(state, adviser, &adviser->rows.items[row]);
 	pch_choice_release(&state->choice);
 	MAP_RELEASE(&state->costliest);
 }

@@ -168,7 +168,11 @@ bool pch_choice_keeps_features(struct pch_choice *choice, struct adviser *advise
 
 static void add_deferred(struct pch_user *user, const struct unit_work *work)
 {
+	user->unnamed_us = work->phase_us[PHASE_INSTANTIATE] + work->phase_us[PHASE_OPTIMIZE] +
+	                   work->phase_us[PHASE_CODEGEN];
 	VEC_EACH(task, &work->tasks) {
+		if (task->is_outermost && task->kind == KIND_FUNCTION)
+			user->unnamed_us -= task->end_us - task->start_us;
 		if (!task->is_deferred || !task->is_outermost || task->kind != KIND_INSTANTIATION)
 			continue;
 		struct pch_time *timed = MAP_AT_ID(&user->deferred, task->name_id);

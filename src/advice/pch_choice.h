@@ -25,6 +25,8 @@ struct pch_time {
 
 struct pch_user {
 	size_t unit;
+	double unnamed_us; /* after parsing, and on no function: late instantiation, debug
+	                      information */
 	VEC(struct pch_time) headers;
 	MAP(struct pch_time) deferred;
 	struct id_map includes; /* of the candidates, by index + 1 */

@@ -26,9 +26,21 @@ static void add_pch(struct buf *out, const struct advice_writer *writer,
 	buf_add_text(out, "#endif\n");
 }
 
+static int compare_units(const void *unit, const void *saving)
+{
+	return compare_i64((int64_t) * (const size_t *)unit,
+	                   (int64_t)((const struct saving *)saving)->unit);
+}
+
+static bool gains(const struct advice *advice, size_t unit)
+{
+	return bsearch(&unit, advice->savings.items, advice->savings.count, sizeof(struct saving),
+	               compare_units);
+}
+
 /* An object that make cannot name does without the header. */
-static void add_pch_for_make(struct advice_writer *writer, const struct group *group,
-                             const char *header, size_t number)
+static void add_pch_for_make(struct advice_writer *writer, const struct advice *advice,
+                             const struct group *group, const char *header, size_t number)
 {
 	const struct compile_groups *compiles = writer->compiles;
 	struct buf *out = &writer->text;
@@ -38,7 +50,7 @@ static void add_pch_for_make(struct advice_writer *writer, const struct group *g
 	buf_format(out, "PCH_USERS_%zu :=", number);
 	for (size_t i = group->first; i < group->first + group->count; i++) {
 		const char *object = advice_object_name(compiles, &compiles->units.items[i]);
-		if (quoting_unfit_for_make(object))
+		if (!gains(advice, i) || quoting_unfit_for_make(object))
 			continue;
 		buf_add_char(out, ' ');
 		quoting_add_make_name(out, object);
@@ -56,13 +68,19 @@ static void add_pch_for_make(struct advice_writer *writer, const struct group *g
 	                     header, output);
 }
 
-/* CMake gives a target's precompiled header to all of its sources of that language. */
-static void add_exemptions(struct advice_writer *writer, const struct group *served)
+/* CMake gives a target's precompiled header to all of its sources of that language, and builds it
+ * only if one takes it. */
+static void add_exemptions(struct advice_writer *writer, const struct advice *advice,
+                           const struct group *served)
 {
+	const struct grouped_unit *units = writer->compiles->units.items;
+	bool is_taken = false;
+	for (size_t i = served->first; i < served->first + served->count; i++)
+		is_taken |= gains(advice, i) && text_equal(units[i].target, served->target);
 	VEC_EACH(unit, &writer->compiles->units) {
 		const struct group *group = &writer->compiles->groups.items[unit->group];
-		if (group == served || group->is_cxx != served->is_cxx ||
-		    !text_equal(unit->target, served->target))
+		if ((group == served && (!is_taken || gains(advice, (size_t)(unit - units)))) ||
+		    group->is_cxx != served->is_cxx || !text_equal(unit->target, served->target))
 			continue;
 		buf_add_text(&writer->text, "set_source_files_properties(");
 		advice_add_cmake_path(writer, "", unit->facts.source, "");
@@ -85,16 +103,16 @@ static void add_to_target(struct advice_writer *writer, const struct group *grou
 }
 
 /* Reusing makes a target wait for the first, which a library must not: the first may link it. */
-static void add_pch_for_cmake(struct advice_writer *writer, const struct group *group,
-                              const char *header)
+static void add_pch_for_cmake(struct advice_writer *writer, const struct advice *advice,
+                              const struct group *group, const char *header)
 {
 	struct buf *out = &writer->text;
 	add_to_target(writer, group, group->target, header);
 	if (group->target)
-		add_exemptions(writer, group);
+		add_exemptions(writer, advice, group);
 	for (size_t i = group->first; i < group->first + group->count; i++) {
 		const char *target = writer->compiles->units.items[i].target;
-		if (text_equal(target, group->target))
+		if (text_equal(target, group->target) || !gains(advice, i))
 			continue;
 		advice_add_cmake_word(out, "get_target_property(BTPROF_TYPE ", target);
 		advice_add_cmake_word(
@@ -115,9 +133,9 @@ static void add_rules(struct advice_writer *writer, const struct advice *advice,
 		const char *header = path_join(compiles->arena, writer->folder,
 		                               pch_name(compiles->arena, all, i));
 		if (for_cmake)
-			add_pch_for_cmake(writer, group, header);
+			add_pch_for_cmake(writer, advice, group, header);
 		else if (advice_is_for_makefile(writer, group))
-			add_pch_for_make(writer, group,
+			add_pch_for_make(writer, advice, group,
 			                 advice_way_to(writer, group->folder, header), i + 1);
 	}
 }

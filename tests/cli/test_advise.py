@@ -71,7 +71,7 @@ def project(request, probe_cache):
                   "src/a.cpp": '#include "../include/common.h"\nint a() { return 1; }\n',
                   "src/b.cpp": '#include "common.h"\nint b() { return 2; }\n',
                   "src/c.cpp": '#include "common.h"\nint c() { return big7{3, 4}.sum(); }\n',
-                  "src/d.cpp": '#include "common.h"\n#include <big.h>\nint main() { return a() + b() + c(); }\n',
+                  "src/d.cpp": '#include "common.h"\n#include <big.h>\nint main() { return a() + b() + big1{}.a; }\n',
                   "Makefile": MAKEFILE})
         ws.run("git", "init", "-q")
         ws.compiler = request.param
@@ -82,7 +82,7 @@ def project(request, probe_cache):
 def test_an_include_is_credited_only_with_what_it_alone_brings(project):
     row = next(row for row in advice(project, "--kind", "include") if row["line"] == 2)
     assert (row["file"], row["tus"]) == (str(project.dir / "include/common.h"), 2)
-    assert row["edit"] == "include/common.h:2: delete  #include <big.h>\nsrc/c.cpp:1: insert  #include <big.h>"
+    assert row["edit"] == "include/common.h:2: delete  #include <big.h>\nsrc/c.cpp:2: insert  #include <big.h>"
     spent = project.sql("SELECT sum(self_us * 1.0 * cpu_us / wall_us) AS us FROM costs JOIN units u ON u.id = unit_id"
                         " WHERE name LIKE '%/big.h' AND kind = 'header'")
     # A file has one cost, which is its average over all four.
@@ -147,7 +147,7 @@ def test_verify_compares_objects(ws, compiler):
     build_all(ws, compiler, names="a")
     answer = ws.json("advise", "--kind", "include", "--verify")
     assert [(row["broken_tus"], row["priority"]) for row in answer["rows"]] == [(1, "low")]
-    assert "initialis" in answer["broken"][0]["error"]
+    assert "before main" in answer["broken"][0]["error"]
 
 
 def test_a_librarys_main_header_keeps_its_parts(ws):

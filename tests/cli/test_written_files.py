@@ -26,7 +26,7 @@ def move_to_another_checkout(ws):
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
-@pytest.mark.parametrize("kind, compiles", [("pch", 6), ("unity", 1)])
+@pytest.mark.parametrize("kind, compiles", [("pch", 6), ("unity", 2)])
 def test_a_makefile_in_another_checkout(ws, compiler, kind, compiles):
     ws.write({**BIG, **PARTS, "Makefile": f"CXX = {compiler}\nCXXFLAGS = -isystem {ws.top}/vendor\n"
                                           "app: a.o b.o c.o d.o e.o main.o\n\t$(CXX) -o $@ $^\n"})
@@ -37,11 +37,28 @@ def test_a_makefile_in_another_checkout(ws, compiler, kind, compiles):
     ws.btprof("run", "make")
     ws.run("./app", status=10)
     commands = ws.column("SELECT argv FROM invocations WHERE build_id = 2 AND source LIKE '%.cpp'")
-    assert len(commands) == compiles and all(f"fast/{kind}" in argv for argv in commands)
+    assert len(commands) == compiles and any(f"fast/{kind}" in argv for argv in commands)
     assert advice(ws, "--kind", kind) == []
     ws.write({"a.cpp": PARTS["a.cpp"].replace("return 0", "return 7")})
     ws.run("make")
     ws.run("./app", status=17)
+
+
+@pytest.mark.parametrize("tool", ["make", "cmake"])
+def test_a_source_that_would_lose_does_without_the_header(ws, tool):
+    ws.write({**BIG, **PARTS, "e.cpp": "int e() { return 4; }\n",
+              "Makefile": "CXXFLAGS = -I../vendor\nall: a.o b.o c.o d.o e.o main.o\n",
+              "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p CXX)\ninclude_directories(../vendor)\n"
+                                f"add_executable(app {' '.join(PARTS)})\n"})
+    build = ["make", "-B"] if tool == "make" else ["cmake", "--build", "out", "--clean-first"]
+    if tool == "cmake":
+        ws.run("cmake", "-GNinja", "-B", "out")
+    ws.btprof("run", "--", *build)
+    follow(ws, "pch")
+    ws.btprof("run", "--", *build)
+    plain = ws.column("SELECT source FROM invocations WHERE build_id = 2 AND source LIKE '%/project/_%.cpp'"
+                      " AND argv NOT LIKE '%pch%'")
+    assert plain == [str(ws.dir / "e.cpp")]
 
 
 def test_a_file_of_the_users_is_not_overwritten(ws):

@@ -81,8 +81,11 @@ static double part_read(const struct pch_choice *choice, const struct pch_user *
 static double late_work_us(const struct pch_choice *choice, double parse_us)
 {
 	double least_us = parse_us;
+	double most_read = 0;
 	VEC_EACH(user, &choice->users)
-		if (part_read(choice, user, parse_us) >= NEARLY_ALL)
+		most_read = fmax(most_read, part_read(choice, user, parse_us));
+	VEC_EACH(user, &choice->users)
+		if (part_read(choice, user, parse_us) >= NEARLY_ALL * most_read)
 			least_us = fmin(least_us, fmax(user->unnamed_us, 0));
 	return least_us;
 }
@@ -95,13 +98,14 @@ static bool add_savings(struct pch_state *state, const struct group *group, doub
 	const struct pch_choice *choice = &state->choice;
 	struct id_map carried = {0};
 	double scale = (double)group->count / (double)choice->users.count;
-	double late_us = pch_model->pch_instantiates ? 0 : late_work_us(choice, parse_us);
+	double late_us =
+	        pch_model->pch_instantiates || !group->is_cxx ? 0 : late_work_us(choice, parse_us);
 	size_t before = state->advice.savings.count;
 	if (pch_model->pch_instantiates)
 		find_carried(state, &carried);
 	VEC_EACH(user, &choice->users) {
 		double saved_us = 0;
-		double loading_us = pch_model->pch_loading * parse_us +
+		double loading_us = pch_model->pch_opening_us + pch_model->pch_loading * parse_us +
 		                    fmax(late_us - fmax(user->unnamed_us, 0), 0);
 		VEC_EACH(header, &user->headers)
 			saved_us += choice->headers.items[header->key].is_covered ? header->us : 0;

@@ -27,6 +27,7 @@ struct unity_state {
 	size_t batch;
 	struct id_map files, tasks; /* that the batch has so far */
 	double repeated_us[REPEAT_COUNT];
+	double least_unnamed_us; /* of any unit so far, or 0 */
 };
 
 struct task_time {
@@ -90,9 +91,16 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 		double unnamed_us = fmax(work->phase_us[PHASE_OPTIMIZE] +
 		                                 work->phase_us[PHASE_CODEGEN] - compiling.all_us,
 		                         0);
+		/* What even the smallest has is the assembler's start, and the headers' types. */
+		state->least_unnamed_us = state->least_unnamed_us > 0
+		                                  ? fmin(state->least_unnamed_us, unnamed_us)
+		                                  : unnamed_us;
 		repeated_us[REPEATED_INSTANTIATION] = fraction * work->phase_us[PHASE_INSTANTIATE];
-		repeated_us[REPEATED_CODE] = compiling.repeated_us + fraction * unnamed_us;
-		repeated_us[REPEATED_START] = fmin(work->start_up_us, work->phase_us[PHASE_OTHER]);
+		repeated_us[REPEATED_CODE] = compiling.repeated_us +
+		                             fmax(fraction * unnamed_us, state->least_unnamed_us);
+		/* Ending takes about as long as starting. */
+		repeated_us[REPEATED_START] =
+		        fmin(2 * work->start_up_us, work->phase_us[PHASE_OTHER]);
 	}
 	for (int repeat = 0; repeat < REPEAT_COUNT; repeat++) {
 		saving.us += repeated_us[repeat];

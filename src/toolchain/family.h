@@ -84,6 +84,7 @@ struct timing {
  * fitted. */
 struct pch_model {
 	double pch_building, pch_loading; /* in parses of the same headers */
+	double pch_opening_us;            /* for even the smallest */
 	const char *pch_extension;        /* under which -include finds it */
 	const char *pch_flag;             /* for building it; may be empty */
 	bool pch_instantiates;            /* the function bodies that its headers need */

@@ -255,8 +255,11 @@ static bool is_crash_code(int code)
 	return code == INTERNAL_ERROR_CODE;
 }
 
-static const struct pch_model pch_model = {
-        .pch_building = 2.6, .pch_loading = 0.09, .pch_extension = ".gch", .pch_flag = ""};
+static const struct pch_model pch_model = {.pch_building = 3.4,
+                                           .pch_loading = 0.16,
+                                           .pch_opening_us = 4000,
+                                           .pch_extension = ".gch",
+                                           .pch_flag = ""};
 
 const struct family gcc_family = {
         .pch_model = &pch_model,

@@ -171,11 +171,9 @@ static void find_savings(struct template_state *state, const struct owner *owner
 
 /* Only the users that read the header are spared the work, and some unit still does it. */
 static void place(struct adviser *adviser, struct advice *advice, struct extern_change *change,
-                  const saving_list *users)
+                  const saving_list *users, const struct map_unit *keeper)
 {
 	const struct include_map *map = &adviser->includes.plan.map;
-	const struct map_unit *keeper =
-	        change->header ? extern_keeper_for(adviser, change->header, users) : NULL;
 	change->keeper = keeper ? keeper->number : users->items[0].unit;
 	advice->one_off_us = users->items[0].us;
 	VEC_EACH(user, users) {
@@ -187,11 +185,9 @@ static void place(struct adviser *adviser, struct advice *advice, struct extern_
 		                               (uint32_t)(change->header - map->files.items))))
 			VEC_ADD(&advice->savings, *user);
 	}
-	if (change->header) {
+	if (keeper) {
 		advice->file = change->header->path;
 		advice->line = change->header->layout.last_line;
-	}
-	if (keeper) {
 		edits_of_extern(&advice->line_edits, change->header,
 		                &map->files.items[keeper->source], change->instantiation,
 		                adviser->compiles.arena);
@@ -199,13 +195,21 @@ static void place(struct adviser *adviser, struct advice *advice, struct extern_
 		edits_sort(&advice->line_edits);
 		return;
 	}
-	adviser_say(adviser, &advice->edits, "%s: add  extern template %s;",
-	            change->header ? advice_path(adviser, advice->file)
-	                           : "a header that they all include, after the types",
+	adviser_say(adviser, &advice->edits,
+	            "a header that they all include, after the types: add  extern template %s;",
 	            change->instantiation);
 	adviser_say(adviser, &advice->edits,
 	            "a source that is linked with them all: add  template %s;",
 	            change->instantiation);
+}
+
+static bool have_one_source(const struct compile_groups *compiles, const saving_list *users)
+{
+	const struct grouped_unit *units = compiles->units.items;
+	VEC_EACH(user, users)
+		if (units[user->unit].facts.source_id != units[users->items->unit].facts.source_id)
+			return false;
+	return true;
 }
 
 static void advise(struct adviser *adviser, const struct owner *owner, const saving_list *users)
@@ -224,15 +228,19 @@ static void advise(struct adviser *adviser, const struct owner *owner, const sav
 		return;
 	change->header = extern_header_for(&adviser->includes, change->instantiation,
 	                                   owner->declared_in_id, users);
+	const struct map_unit *keeper =
+	        change->header ? extern_keeper_for(adviser, change->header, users) : NULL;
+	/* With a definition in each library, or in each compile of one source, nothing is saved. */
+	if (change->header ? !keeper : have_one_source(&adviser->compiles, users))
+		return;
 	advice.action = arena_format(arena, "Instantiate %s once, with extern template",
 	                             usual_name_quoted(arena, owner->name));
 	adviser_say(adviser, &advice.evidence,
 	            "%s each instantiate and compile %s, and what that needs, for %s in all.",
 	            format_count(arena, (int64_t)users->count, "TU"),
 	            owner->is_class ? "its members" : "it", format_time(arena, (int64_t)all_us));
-	VEC_ADD(&advice.evidence, "This is a candidate, which no compiler has checked: `btprof "
-	                          "fix` proves it or refuses it.");
-	place(adviser, &advice, change, users);
+	VEC_ADD(&advice.evidence, ADVICE_IS_CANDIDATE);
+	place(adviser, &advice, change, users, keeper);
 	adviser_add(adviser, &advice);
 }
 

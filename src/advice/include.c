@@ -153,9 +153,21 @@ static void advise_cuts(struct adviser *adviser, const struct cut_group *group)
 	            advice.savings.count > 1 ? "up to " : "",
 	            format_count(arena, intern_count(&advice.files), "file"),
 	            group->lines.count > 1 ? ", if these lines go together" : "");
-	VEC_ADD(&advice.evidence, "This is a candidate, which no compiler has checked: `btprof "
-	                          "fix` proves it or refuses it.");
+	VEC_ADD(&advice.evidence, ADVICE_IS_CANDIDATE);
 	adviser_add(adviser, &advice);
+}
+
+/* The body of a function can go elsewhere. A member or a typedef needs its type where it is. */
+static bool can_move(const struct include_plan *plan, const struct thin_use *use)
+{
+	struct source_code code;
+	bool can = true;
+	source_code_read(&code, plan->map.files.items[use->file].text);
+	VEC_EACH(need, &use->needs)
+		can &= source_code_body_at(&code, need->line) ||
+		       (need->role == NAME_POINTED_AT && !need->in_std && !need->template);
+	source_code_release(&code);
+	return can;
 }
 
 static void advise_moving(struct adviser *adviser, const struct thin_use *use)
@@ -186,10 +198,10 @@ static void advise_moving(struct adviser *adviser, const struct thin_use *use)
 	            user, use->needs.items[0].line);
 	VEC_ADD(&advice.evidence, "This is a candidate, and the saving an upper bound: a TU that "
 	                          "needs the header must include it itself.");
-	adviser_say(
-	        adviser, &advice.edits,
-	        "%s:%u: move the code that needs it to a source file, or declare the name ahead",
-	        user, use->needs.items[0].line);
+	adviser_say(adviser, &advice.edits, "%s:%u: %s", user, use->needs.items[0].line,
+	            use->needs.items[0].role == NAME_POINTED_AT
+	                    ? "declare the name ahead"
+	                    : "move the function that needs it to a source file");
 	VEC_EACH(index, &use->lines) {
 		const struct map_line *line = &plan->map.lines.items[*index];
 		VEC_ADD(&advice.line_edits,
@@ -215,7 +227,8 @@ static void conclude(void *context, struct adviser *adviser)
 	cuts_prune(plan, &groups);
 	cuts_find_thin_uses(plan, false, &uses);
 	VEC_EACH(use, &uses)
-		advise_moving(adviser, use);
+		if (can_move(plan, use))
+			advise_moving(adviser, use);
 	for (size_t i = 0; i < groups.count && i < MOST_ADVISED; i++)
 		if (groups.items[i].saving_us >= adviser_least_saving(adviser))
 			advise_cuts(adviser, &groups.items[i]);

@@ -65,8 +65,11 @@ bool trials_prepare(struct trials *trials, struct err *err)
 {
 	struct advice *advice = trials->advice;
 	if (!advice->kind->apply || (advice->kind->changes_source && !advice->line_edits.count)) {
-		advice->measurement.why_not =
-		        "it takes a whole build; make the change, and compare with `btprof diff`";
+		advice->measurement.why_not = advice->kind->changes_source
+		                                      ? "it takes a person to make this change; "
+		                                        "then compare with `btprof diff`"
+		                                      : "it takes a whole build; make the change, "
+		                                        "and compare with `btprof diff`";
 		return true;
 	}
 	choose_sample(trials);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -177,6 +178,33 @@ static char *tidy_foreign(struct arena *arena, const char *path)
 	return path_tidy(copy);
 }
 
+static const char *lower_case(struct arena *arena, const char *path)
+{
+	char *lower = arena_text(arena, path);
+	for (char *c = lower; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return lower;
+}
+
+static const char *first_spelling(struct path_resolver *resolver, const char *path,
+                                  const char *lower)
+{
+	const char **first = MAP_AT_TEXT(&resolver->windows, lower);
+	return *first ? *first : (*first = arena_text(&resolver->arena, path));
+}
+
+const char *path_respell(struct path_resolver *resolver, const struct path_resolver *from,
+                         const char *path)
+{
+	struct arena scratch = {0};
+	const char *lower = lower_case(&scratch, path);
+	const char *const *given = MAP_FIND_TEXT(&from->windows, lower);
+	if (given && !strcmp(*given, path))
+		path = first_spelling(resolver, path, lower);
+	arena_release(&scratch);
+	return path;
+}
+
 const char *path_resolve(struct path_resolver *resolver, const char *path)
 {
 	const char *resolved = *MAP_AT_TEXT(&resolver->resolved, path);
@@ -188,6 +216,9 @@ const char *path_resolve(struct path_resolver *resolver, const char *path)
 		resolved = path_tidy(path_join(&resolver->arena, folder, base));
 	} else {
 		resolved = tidy_foreign(&resolver->arena, path);
+		if (strchr(path, '\\') || (isalpha((unsigned char)*path) && path[1] == ':'))
+			resolved = first_spelling(resolver, resolved,
+			                          lower_case(&resolver->arena, resolved));
 	}
 	return *MAP_AT_TEXT(&resolver->resolved, path) = resolved;
 }
@@ -195,6 +226,7 @@ const char *path_resolve(struct path_resolver *resolver, const char *path)
 void path_resolver_release(struct path_resolver *resolver)
 {
 	MAP_RELEASE(&resolver->resolved);
+	MAP_RELEASE(&resolver->windows);
 	arena_release(&resolver->arena);
 	*resolver = (struct path_resolver){0};
 }

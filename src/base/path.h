@@ -36,9 +36,13 @@ char *path_search(struct arena *arena, const char *program);
 struct path_resolver {
 	const char *directory;      /* NULL for paths from another machine, which are only tidied */
 	MAP(const char *) resolved; /* by spelling; that of a folder ends in a slash */
+	MAP(const char *) windows;  /* the first spelling of each Windows path, by its lower case */
 	struct arena arena;
 };
 
 /* The result lasts as long as the resolver. */
 const char *path_resolve(struct path_resolver *resolver, const char *path);
+/* For a path that `from` gave: the spelling that `resolver` first saw, in whichever letter case. */
+const char *path_respell(struct path_resolver *resolver, const struct path_resolver *from,
+                         const char *path);
 void path_resolver_release(struct path_resolver *resolver);

@@ -2,7 +2,7 @@
  * sources. */
 #pragma once
 
-#include "base/arena.h"
+#include "capture/log_jobs.h"
 #include "profile/time_report.h"
 
 struct logged_unit {
@@ -14,12 +14,13 @@ struct logged_unit {
 
 /* Takes over the unit's profile. */
 typedef void (*logged_unit_visitor)(void *context, struct logged_unit *unit);
-typedef void (*cut_table_visitor)(void *context, int64_t line);
+/* `fault` goes on from "the table". */
+typedef void (*bad_table_visitor)(void *context, int64_t line, const char *fault);
 
 struct build_log {
 	void *context;
 	logged_unit_visitor on_unit;
-	cut_table_visitor on_cut_table;
+	bad_table_visitor on_bad_table;
 
 	struct report_parser parser;
 	struct buf partial_line;
@@ -27,12 +28,15 @@ struct build_log {
 	struct logged_unit unit;
 	bool has_unit, in_table, ends_unit;
 	int64_t table_line;
-	struct buf announced; /* the source that was last said to be compiling */
-	int64_t pending;      /* compiles announced whose tables have not come */
+	bool is_of_link;
+	bool is_mixed; /* another job was announced in the middle of it */
+	struct log_jobs jobs;
+	struct arena scratch;
+	bool has_line_feeds, follows_return;
 };
 
 void build_log_init(struct build_log *log, logged_unit_visitor on_unit,
-                    cut_table_visitor on_cut_table, void *context);
+                    bad_table_visitor on_bad_table, void *context);
 void build_log_feed(struct build_log *log, const char *bytes, size_t length);
 /* Also releases it. */
 void build_log_finish(struct build_log *log);

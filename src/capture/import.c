@@ -8,8 +8,7 @@
 #include "capture/git_tree.h"
 #include "capture/input.h"
 #include "os/worker_pool.h"
-#include "toolchain/clang_trace.h"
-#include "toolchain/family.h"
+#include "toolchain/imported_trace.h"
 #include "toolchain/tools.h"
 
 #include <errno.h>
@@ -84,7 +83,7 @@ static void add_folder(struct import *import, const char *folder)
 		struct stat status;
 		const char *path = path_join(import->arena, folder, *name);
 		bool is_candidate = text_among(path_extension(without_gz(import->arena, *name)),
-		                               ".json .log .txt");
+		                               ".json .time-trace .log .txt");
 		/* Links to files are followed. Links to folders, which can lead anywhere, are not.
 		 */
 		if (text_equal(*name, ".git") || lstat(path, &status))
@@ -116,6 +115,7 @@ void import_release(struct import *import)
 {
 	VEC_RELEASE(&import->files);
 	intern_release(&import->identities);
+	path_resolver_release(&import->spellings);
 }
 
 /* The reading of one file. */
@@ -129,6 +129,7 @@ struct reading {
 	bool is_ahead; /* on another thread, so that what it finds has to wait here */
 	VEC(struct record) records;
 	text_list problems;
+	int64_t unnamed;
 	bool had_content; /* something was imported from it, or reported about it */
 };
 
@@ -147,10 +148,27 @@ static void complain(struct reading *reading, const char *problem)
 	reading->had_content = true;
 }
 
+/* Each file is read by itself, and may spell a Windows path in another letter case than the last.
+ */
+static void respell_paths(struct reading *reading, struct unit_record *unit)
+{
+	struct path_resolver *spellings = &reading->import->spellings;
+	struct interner names = {0};
+	VEC_EACH(name, &unit->digest.names.keys)
+		intern_text(&names, path_respell(spellings, &reading->paths, name->bytes));
+	bool has_same_ids = intern_count(&names) == intern_count(&unit->digest.names);
+	intern_release(has_same_ids ? &unit->digest.names : &names);
+	if (has_same_ids)
+		unit->digest.names = names;
+	unit->source = path_respell(spellings, &reading->paths, unit->source);
+}
+
 static void store_records(struct reading *reading)
 {
 	struct import *import = reading->import;
 	VEC_EACH(record, &reading->records) {
+		if (reading->paths.windows.count)
+			respell_paths(reading, record->units.items);
 		import->build_id = store_add(import->store, record);
 		import->timed += record->figures.start_us >= 0;
 		++*(record->units.items[0].detail == DETAIL_TRACE ? &import->traces
@@ -162,14 +180,14 @@ static void store_records(struct reading *reading)
 
 /* Takes over `profile`. */
 static void store_unit(struct reading *reading, struct unit_record unit, struct profile *profile,
-                       int64_t start_us)
+                       const char *tool, int64_t start_us)
 {
 	struct import *import = reading->import;
 	struct record record;
 	record_init(&record, ORIGIN_IMPORTED);
 	record.build = import->build;
 	record.cwd = import->build.directory;
-	record.tool = profile->detail == DETAIL_TRACE ? family_of_imported_traces()->name : "";
+	record.tool = tool;
 	record.figures.start_us = start_us;
 	record.figures.wall_us = unit.wall_us;
 	if (unit.cpu_us >=
@@ -190,11 +208,11 @@ static void store_unit(struct reading *reading, struct unit_record unit, struct 
 
 /* Where a trace does not name its source, its own name is the nearest thing: CMake's is a.cpp.json.
  */
-static const char *source_of(struct reading *reading, const struct clang_trace *trace)
+static const char *source_of(struct reading *reading, const struct imported_unit *unit)
 {
 	const char *path = without_gz(&reading->arena, reading->file->path);
-	if (trace->module)
-		return trace->module;
+	if (unit->source)
+		return unit->source;
 	return path_resolve(
 	        &reading->paths,
 	        text_ends(path, ".json") ? path_with_extension(&reading->arena, path, "") : path);
@@ -205,19 +223,20 @@ static void read_traces(struct reading *reading)
 	struct json_stream *stream = &reading->stream;
 	bool is_trace = false;
 	do {
-		struct clang_trace trace;
-		bool whole = clang_trace_read(&trace, stream, &reading->paths);
-		is_trace |= trace.facts.has_events;
-		if (whole && trace.is_from_clang) {
-			int64_t start_us = trace.facts.beginning_us >= EARLIEST_DATE_US
-			                           ? trace.facts.beginning_us
-			                           : UNKNOWN;
-			struct unit_record unit = {.source = source_of(reading, &trace),
-			                           .wall_us = trace.duration_us,
+		struct imported_trace trace = imported_trace_read(stream, &reading->paths);
+		is_trace |= trace.is_trace;
+		if (trace.refusal)
+			complain(reading, trace.refusal);
+		VEC_EACH(each, &trace.units) {
+			struct unit_record unit = {.source = source_of(reading, each),
+			                           .gap = each->gap,
+			                           .wall_us = each->wall_us,
 			                           .cpu_us = UNKNOWN};
-			store_unit(reading, unit, &trace.profile, start_us);
+			store_unit(reading, unit, &each->profile, each->tool,
+			           each->beginning_us >= EARLIEST_DATE_US ? each->beginning_us
+			                                                  : UNKNOWN);
 		}
-		profile_release(&trace.profile);
+		VEC_RELEASE(&trace.units);
 	} while (is_trace && json_peek(stream) != EOF);
 	if (stream->failed && (is_trace || reading->file->was_named))
 		complain(reading, stream->err.text);
@@ -235,23 +254,21 @@ static void on_logged_unit(void *context, struct logged_unit *logged)
 	        .wall_us = logged->wall_us,
 	        .cpu_us = logged->cpu_us};
 	logged->profile.detail = DETAIL_REPORT;
-	store_unit(reading, unit, &logged->profile, UNKNOWN);
+	reading->unnamed += !logged->source;
+	store_unit(reading, unit, &logged->profile, "", UNKNOWN);
 }
 
-static void on_cut_table(void *context, int64_t line)
+static void on_bad_table(void *context, int64_t line, const char *fault)
 {
 	struct reading *reading = context;
 	complain(reading,
-	         arena_format(&reading->arena,
-	                      "the table at line %" PRId64
-	                      " has no total: it is cut short, or mixed with another job's",
-	                      line));
+	         arena_format(&reading->arena, "the table at line %" PRId64 " %s", line, fault));
 }
 
 static void read_log(struct reading *reading)
 {
 	struct build_log log;
-	build_log_init(&log, on_logged_unit, on_cut_table, reading);
+	build_log_init(&log, on_logged_unit, on_bad_table, reading);
 	struct json_stream *stream = &reading->stream;
 	char bytes[64 * 1024];
 	struct err err;
@@ -280,8 +297,8 @@ static void read_file(struct reading *reading)
 	else if (!text_ends(without_gz(&reading->arena, reading->file->path), ".json"))
 		read_log(reading);
 	if (reading->file->was_named && !reading->had_content)
-		complain(reading,
-		         "neither a trace from Clang nor a log with an -ftime-report table");
+		complain(reading, "neither a trace from Clang, LDC or DMD, nor a log with an "
+		                  "-ftime-report table");
 	json_stream_release(&reading->stream);
 	input_close(&reading->input);
 }
@@ -317,6 +334,7 @@ static void finish_reading(struct reading *reading)
 	store_records(reading);
 	VEC_EACH(problem, &reading->problems)
 		report_problem(import, reading->file->path, *problem);
+	import->unnamed += reading->unnamed;
 	import->done_bytes += reading->file->size;
 	report_bytes(import, 0);
 	VEC_RELEASE(&reading->records);

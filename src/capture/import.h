@@ -1,7 +1,7 @@
 /* Makes a build from traces and logs that something else wrote. */
 #pragma once
 
-#include "base/map.h"
+#include "base/path.h"
 #include "store/location.h"
 #include "store/store.h"
 
@@ -18,11 +18,13 @@ struct import {
 	struct build build;
 	VEC(struct import_file) files;
 	struct interner identities;
+	struct path_resolver spellings;
 	int64_t total_bytes, done_bytes;
 
 	int64_t build_id; /* 0 until something is imported */
 	int64_t traces, reports, problems;
-	int64_t timed; /* units with a start time */
+	int64_t unnamed; /* reports whose source is not certain */
+	int64_t timed;   /* units with a start time */
 };
 
 /* `command` is the import's own, typed in `directory`. `label` may be NULL. */

@@ -19,7 +19,7 @@ static bool run(struct context *context, struct err *err)
 	     (import.build_id ||
 	      err_set(err, "nothing was imported%s",
 	              import.problems ? ""
-	                              : ": found no trace from Clang's -ftime-trace, and no log "
+	                              : ": found no file from -ftime-trace, and no log "
 	                                "with an -ftime-report table")) &&
 	     context_open_new_build(context, import.build.key, err);
 	if (ok)
@@ -33,9 +33,9 @@ const struct command import_command = {
         .name = "import",
         .usage = "[--label LABEL] PATH... [OPTIONS]",
         .summary = "read existing traces and -ftime-report logs as a build",
-        .help = "Makes one build from Clang's -ftime-trace files, and from build logs that hold\n"
-                "GCC's or Clang's -ftime-report tables. Any of them may be gzipped. A folder is\n"
-                "searched for .json, .log and .txt files; a PATH of - is stdin.\n\n"
+        .help = "Makes one build from the -ftime-trace files of Clang, LDC and DMD, and from logs\n"
+                "with GCC's or Clang's -ftime-report tables. Any of them may be gzipped. A folder\n"
+                "is searched for .json, .time-trace, .log and .txt files; a PATH of - is stdin.\n\n"
                 "A file that cannot be read is named, the rest still load, and the exit status\n"
                 "is 2.\n",
         .options = TAKES(LABEL) | TAKES(DB) | TAKES(FORMAT),

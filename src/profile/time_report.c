@@ -8,12 +8,14 @@
 
 enum {
 	GCC_NAME_COLUMNS = 35,
+	GCC_7_NAME_COLUMNS = 24,
 	MOST_COLUMNS = 6
 };
 #define LONGEST_SECONDS 1e7
 #define LARGEST_AMOUNT 1e12
+#define NO_BREAK_SPACE "\xc2\xa0"
 
-/* Adds `line` without colour codes and line endings. */
+/* Adds `line` without colour codes and line endings, and with plain spaces for a web page's. */
 static void add_clean_line(struct buf *out, const char *line, size_t length)
 {
 	buf_reserve(out, length);
@@ -21,6 +23,9 @@ static void add_clean_line(struct buf *out, const char *line, size_t length)
 		if (line[at] == '\033' && at + 1 < length && line[at + 1] == '[') {
 			for (at += 2; at < length && (line[at] < '@' || line[at] > '~');)
 				at++;
+		} else if (at + 1 < length && !memcmp(line + at, NO_BREAK_SPACE, 2)) {
+			buf_add_char(out, ' ');
+			at++;
 		} else if (line[at] && line[at] != '\r' && line[at] != '\n') {
 			buf_add_char(out, line[at]);
 		}
@@ -62,46 +67,61 @@ static int64_t to_us(double seconds)
 	return (int64_t)(seconds * (double)SECOND_US + 0.5);
 }
 
-/* usr, sys, wall and memory up to GCC 14; wall and memory from 15. */
-static bool read_gcc_figures(const char *text, struct report_row *row)
+/* Up to GCC 7, each figure has its column's name after it. */
+static const char *skip_column_name(const char *text)
+{
+	static const char *const names[] = {"usr", "sys", "wall", "ggc"};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (text_starts(skip_spaces(text), names[i]))
+			return skip_spaces(text) + strlen(names[i]);
+	return text;
+}
+
+/* usr, sys and wall in GCC 4.0; with memory up to GCC 14; wall and memory from 15. */
+static enum report_line read_gcc_figures(const char *text, struct report_row *row)
 {
 	double figures[MOST_COLUMNS];
 	double unit_kb = 1.0 / 1024;
 	size_t count = 0;
 	for (text = skip_spaces(text); *text && count < MOST_COLUMNS; text = skip_spaces(text)) {
 		if (!(text = read_number(text, LARGEST_AMOUNT, &figures[count++])))
-			return false;
+			return REPORT_OTHER;
 		text = skip_spaces(text);
 		if (*text == 'k' || *text == 'M' || *text == 'G') {
 			unit_kb = *text == 'k' ? 1 : *text == 'M' ? 1024 : 1024 * 1024;
 			text += text[1] == 'B' ? 2 : 1;
 		}
 		const char *after = read_percentage(text);
-		text = after ? after : text;
+		text = skip_column_name(after ? after : text);
 	}
-	if (*text || (count != 2 && count != 4) || figures[count - 1] * unit_kb > LARGEST_AMOUNT)
-		return false;
-	for (size_t i = 0; i + 1 < count; i++)
+	size_t times = count == 2 ? 1 : 3;
+	if (*text || count < 2 || count > 4 || figures[count - 1] * unit_kb > LARGEST_AMOUNT)
+		return REPORT_OTHER;
+	for (size_t i = 0; i < times; i++)
 		if (figures[i] > LONGEST_SECONDS)
-			return false;
-	row->cpu_us = count == 4 ? to_us(figures[0] + figures[1]) : -1;
-	row->wall_us = to_us(figures[count - 2]);
-	row->memory_kb = (int64_t)(figures[count - 1] * unit_kb);
-	return true;
+			return REPORT_ABSURD;
+	row->cpu_us = times == 3 ? to_us(figures[0] + figures[1]) : -1;
+	row->wall_us = to_us(figures[times - 1]);
+	row->memory_kb = count > times ? (int64_t)(figures[times] * unit_kb) : -1;
+	return REPORT_ROW;
 }
 
 static enum report_line parse_gcc_row(struct report_parser *parser, char *line,
                                       struct report_row *row)
 {
 	char *colon = strrchr(line, ':');
-	if (!colon || !read_gcc_figures(colon + 1, row))
-		return REPORT_OTHER;
+	enum report_line found = colon ? read_gcc_figures(colon + 1, row) : REPORT_OTHER;
+	parser->style = found == REPORT_ABSURD ? REPORT_NONE : parser->style;
+	if (found != REPORT_ROW)
+		return found;
 	/* Names are padded to a fixed width, so whatever is further left belongs to the log. */
-	char *name = colon - line > GCC_NAME_COLUMNS ? colon - GCC_NAME_COLUMNS : line;
+	char *name = parser->name_columns && colon - line > parser->name_columns
+	                     ? colon - parser->name_columns
+	                     : line;
 	while (name > line && !isblank((unsigned char)*name) && !isblank((unsigned char)name[-1]))
 		name--;
 	*colon = '\0';
-	row->name = trim(name);
+	row->name = trim(name + strspn(name, "> ")); /* as e-mail quotes it */
 	if (!strcmp(row->name, "TOTAL")) {
 		parser->style = REPORT_NONE;
 		return REPORT_TOTAL;
@@ -189,7 +209,11 @@ enum report_line time_report_parse(struct report_parser *parser, const char *lin
 	add_clean_line(&parser->line, line, length);
 	char *text = parser->line.data;
 	*row = (struct report_row){.name = "", .cpu_us = -1, .memory_kb = -1};
-	if (strstr(text, "Time variable") && strstr(text, "wall") && strstr(text, "GGC")) {
+	const char *title =
+	        strstr(text, "wall") && strstr(text, "GGC") ? strstr(text, "Time variable") : NULL;
+	int name_columns = title ? GCC_NAME_COLUMNS : GCC_7_NAME_COLUMNS;
+	if (title || (title = strstr(text, "Execution times (seconds)"))) {
+		parser->name_columns = title > skip_spaces(text) ? name_columns : 0;
 		parser->style = REPORT_GCC;
 		parser->banners = 0;
 		return REPORT_START;

@@ -14,7 +14,8 @@ enum report_line {
 	REPORT_IGNORED, /* part of one, with nothing to keep */
 	REPORT_START,
 	REPORT_ROW,
-	REPORT_TOTAL, /* the last row of a table */
+	REPORT_TOTAL,  /* the last row of a table */
+	REPORT_ABSURD, /* a row with a time that no compile takes; it ends the table */
 };
 
 struct report_row {
@@ -28,6 +29,7 @@ struct report_parser {
 	enum report_style style; /* of the table that is open */
 	int banners;             /* Clang's rules seen since its last table */
 	bool has_cpu_column;
+	int name_columns; /* of a GCC table whose lines have something in front; else 0 */
 	struct buf line, title;
 };
 

@@ -139,10 +139,10 @@ static struct fault compare_text(struct equivalence *check, const struct preproc
 		if (file && file->was_original)
 			return fault_of(
 			        check, FAULT_TEXT,
-			        arena_format(
-			                arena,
-			                "%s is included by a path that passes by its edited copy",
-			                *path));
+			        arena_format(arena,
+			                     "%s is included by its absolute path, as in a unity "
+			                     "build, so an edit to it cannot be tried",
+			                     *path));
 	}
 	if (preprocessed_compare(&check->original_text, text, check->root, &check->rewritten,
 	                         &difference))

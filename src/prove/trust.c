@@ -71,7 +71,7 @@ bool trust_check_unit(struct store *store, const struct unit_facts *unit, struct
 	else if (path)
 		err_write(err,
 		          "'%s' has changed since the build, and %s needs the sources as they were "
-		          "built. Build again first.",
+		          "built. Record a clean build first.",
 		          path, what);
 	arena_release(&arena);
 	return !path;

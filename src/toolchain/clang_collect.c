@@ -222,6 +222,16 @@ static void assign_graphs(struct timing *timing)
 	buf_release(&text);
 }
 
+/* A module interface is compiled in two steps, and the second only loads what the first parsed. */
+static bool has_overwritten_trace(const struct timing *timing, const struct unit_timing *unit)
+{
+	return unit->source->is_module && command_line_find(timing->line, CLANG_OWN_TRACE) &&
+	       !command_line_find(
+	               timing->line,
+	               "--precompile -fmodules-reduced-bmi -fexperimental-modules-reduced-bmi") &&
+	       timing->line->goal != GOAL_CHECK;
+}
+
 bool clang_collect(struct timing *timing, const struct outcome *outcome, struct err *err)
 {
 	struct collected collected = {.timing = timing, .outcome = outcome};
@@ -234,6 +244,11 @@ bool clang_collect(struct timing *timing, const struct outcome *outcome, struct 
 	for (size_t i = 0; i < timing->line->sources.count; i++)
 		clang_causes_add(&timing->units[i].profile, &collected.marks[i],
 		                 timing->units[i].path, timing->paths, timing->ownership);
+	for (size_t i = 0; i < timing->line->sources.count; i++)
+		if (has_overwritten_trace(timing, &timing->units[i]))
+			timing->units[i].gap =
+			        "the command has its own -ftime-trace, and the module's second "
+			        "step overwrote the trace of its front end; leave that flag out";
 	if (ok && !collected.traces.count && command_line_find(timing->line, CLANG_OWN_TRACE))
 		ok = err_set(err,
 		             "the command has its own -ftime-trace, and that trace was not found");

@@ -50,6 +50,14 @@ static const struct {
         {"OptModule", MEANS_NOTHING, PHASE_INHERITED},
 };
 
+/* Before Clang 14 the optimiser may have no event of its own, and before 10 nor has the code
+ * generator. */
+struct back_end {
+	bool names_optimiser, names_generator, has_passes;
+	struct trace_event last_module; /* only its times */
+	int64_t bitcode_us;             /* when that was written, as for LTO; or 0 */
+};
+
 struct reader {
 	struct clang_trace *trace;
 	struct profile *profile;
@@ -59,6 +67,10 @@ struct reader {
 	MAP(uint32_t) symbols;     /* to their names in the profile */
 	struct id_map threads;
 	struct buf scratch;
+	trace_visitor visit_placed; /* may be NULL */
+	void *context;
+	struct interner included_sources;
+	struct back_end back_end;
 };
 
 static void add_span(struct reader *reader, const struct trace_event *event, struct subject subject)
@@ -138,6 +150,7 @@ static bool names_module(const char *detail)
 static void add_optimiser_event(struct reader *reader, const struct trace_event *event)
 {
 	const char *symbol = event->detail;
+	reader->back_end.has_passes = true;
 	const char *loop_owner = strstr(symbol, " in function ");
 	if (!is_pass_container(event->name))
 		add_named(reader, event, KIND_PASS, event->name, PHASE_INHERITED);
@@ -151,17 +164,30 @@ static void add_optimiser_event(struct reader *reader, const struct trace_event 
 	add_function(reader, event, symbol, strcspn(symbol, ")"));
 }
 
+/* A source that another includes, as in a unity build, is not what was compiled. */
+static void add_header(struct reader *reader, const struct trace_event *event)
+{
+	const char *path = path_resolve(reader->paths, event->detail);
+	add_named(reader, event, KIND_HEADER, path, PHASE_INHERITED);
+	if (language_is_c_source(path))
+		intern_text(&reader->included_sources, path);
+	if (text_equal(reader->trace->module, path))
+		reader->trace->module = NULL;
+}
+
 static void add_known_event(struct reader *reader, const struct trace_event *event,
                             enum meaning meaning, enum phase phase)
 {
+	struct back_end *back_end = &reader->back_end;
 	switch (meaning) {
 	case MEANS_STAGE:
+		back_end->names_optimiser |= phase == PHASE_OPTIMIZE;
+		back_end->names_generator |= text_equal(event->name, "CodeGenPasses");
 		add_named(reader, event, KIND_PHASE, event->name, phase);
 		break;
 	case MEANS_HEADER:
 		if (*event->detail && *event->detail != '<')
-			add_named(reader, event, KIND_HEADER,
-			          path_resolve(reader->paths, event->detail), phase);
+			add_header(reader, event);
 		break;
 	case MEANS_INSTANTIATION:
 		add_named(reader, event, KIND_INSTANTIATION, event->detail, phase);
@@ -170,10 +196,14 @@ static void add_known_event(struct reader *reader, const struct trace_event *eve
 		add_function(reader, event, event->detail, strlen(event->detail));
 		break;
 	case MEANS_PASS:
+		if (text_ends(event->detail, "Bitcode Writer"))
+			back_end->bitcode_us = event->start_us;
 		if (!is_pass_container(event->detail))
 			add_named(reader, event, KIND_PASS, event->detail, phase);
 		break;
 	case MEANS_NOTHING:
+		if (event->start_us >= back_end->last_module.start_us)
+			back_end->last_module = *event;
 		if (*event->detail)
 			reader->trace->module = path_resolve(reader->paths, event->detail);
 		break;
@@ -191,8 +221,11 @@ static void guess_module(struct reader *reader, const char *detail)
 		return;
 	buf_truncate(&reader->scratch, 0);
 	buf_add(&reader->scratch, detail, length);
-	if (language_is_c_source(reader->scratch.data) && !strstr(detail, " <"))
-		reader->trace->module = path_resolve(reader->paths, reader->scratch.data);
+	if (!language_is_c_source(reader->scratch.data) || strstr(detail, " <"))
+		return;
+	const char *path = path_resolve(reader->paths, reader->scratch.data);
+	if (!intern_find_text(&reader->included_sources, path))
+		reader->trace->module = path;
 }
 
 /* The detail is a variable's name, or a place: <file:line:column, ...>. */
@@ -260,6 +293,10 @@ static void add_linker_event(struct reader *reader, const struct trace_event *ev
 static void visit(void *context, const struct trace_event *event)
 {
 	struct reader *reader = context;
+	if (event->place && reader->visit_placed) {
+		reader->visit_placed(reader->context, event);
+		return;
+	}
 	if (text_starts(event->name, "Total "))
 		return;
 	reader->trace->duration_us =
@@ -274,6 +311,8 @@ static void visit(void *context, const struct trace_event *event)
 		if (*event->name == *meanings[i].event && !strcmp(event->name, meanings[i].event)) {
 			/* A linker's trace has the back end's events too. */
 			reader->trace->is_from_clang |= meanings[i].meaning <= MEANS_INSTANTIATION;
+			reader->trace->has_stages |= meanings[i].phase != PHASE_OTHER &&
+			                             meanings[i].meaning != MEANS_NOTHING;
 			add_known_event(reader, event, meanings[i].meaning, meanings[i].phase);
 			return;
 		}
@@ -284,8 +323,23 @@ static void visit(void *context, const struct trace_event *event)
 		add_evaluation(reader, event);
 	else if (reader->is_link)
 		add_linker_event(reader, event);
+	else
+		reader->trace->has_unknown_events = true;
 	if (!reader->trace->module)
 		guess_module(reader, event->detail);
+}
+
+static void set_phase(struct profile *profile, const char *stage, int64_t from_us, enum phase phase)
+{
+	uint32_t name = intern_find_text(&profile->names, stage);
+	VEC_EACH(span, &profile->spans) {
+		struct subject subject = *profile_subject_of(profile, *span);
+		if (subject.name != name || subject.kind != KIND_PHASE ||
+		    span_start(*span) < from_us)
+			continue;
+		subject.phase = (uint8_t)phase;
+		span_set_subject(span, profile_subject(profile, subject));
+	}
 }
 
 /* The second `Frontend`, which follows the parse, is the generation of LLVM's IR. */
@@ -297,47 +351,54 @@ static void correct_second_frontend(struct profile *profile)
 		if (profile_subject_of(profile, *span)->name == frontend)
 			first_end_us =
 			        min_i64(first_end_us, span_start(*span) + span_duration(*span));
-	VEC_EACH(span, &profile->spans) {
-		struct subject subject = *profile_subject_of(profile, *span);
-		if (subject.name != frontend || subject.kind != KIND_PHASE ||
-		    span_start(*span) < first_end_us)
-			continue;
-		subject.phase = PHASE_CODEGEN;
-		span_set_subject(span, profile_subject(profile, subject));
-	}
+	set_phase(profile, "Frontend", first_end_us, PHASE_CODEGEN);
 }
 
-static bool read_trace(struct clang_trace *trace, struct json_stream *stream,
-                       struct path_resolver *paths, bool is_link, struct clang_marks *marks)
+/* Where the optimiser has no event, it is all of the back end but the code generator. */
+static void correct_back_end(struct reader *reader)
+{
+	struct back_end *back_end = &reader->back_end;
+	bool is_clang_9 = !back_end->names_generator && back_end->last_module.duration_us;
+	if (reader->is_link || back_end->names_optimiser || (!back_end->has_passes && !is_clang_9))
+		return;
+	set_phase(reader->profile, "Backend", 0, PHASE_OPTIMIZE);
+	back_end->last_module.file = NULL;
+	if (is_clang_9 && back_end->bitcode_us < back_end->last_module.start_us)
+		add_named(reader, &back_end->last_module, KIND_PHASE, "CodeGenPasses",
+		          PHASE_CODEGEN);
+}
+
+static bool read_trace(struct clang_trace *trace, struct json_stream *stream, struct reader reader)
 {
 	*trace = (struct clang_trace){.profile.detail = DETAIL_TRACE};
-	struct reader reader = {.trace = trace,
-	                        .profile = &trace->profile,
-	                        .paths = paths,
-	                        .is_link = is_link,
-	                        .marks = marks};
+	reader.trace = trace;
+	reader.profile = &trace->profile;
 	bool ok = chrome_trace_read(stream, visit, &reader, &trace->facts);
 	correct_second_frontend(&trace->profile);
+	correct_back_end(&reader);
 	MAP_RELEASE(&reader.symbols);
 	id_map_release(&reader.threads);
+	intern_release(&reader.included_sources);
 	buf_release(&reader.scratch);
 	return ok;
 }
 
 bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
-                      struct path_resolver *paths)
+                      struct path_resolver *paths, trace_visitor visit_placed, void *context)
 {
-	return read_trace(trace, stream, paths, false, NULL);
+	return read_trace(
+	        trace, stream,
+	        (struct reader){.paths = paths, .visit_placed = visit_placed, .context = context});
 }
 
 bool clang_trace_read_marked(struct clang_trace *trace, struct json_stream *stream,
                              struct path_resolver *paths, struct clang_marks *marks)
 {
-	return read_trace(trace, stream, paths, false, marks);
+	return read_trace(trace, stream, (struct reader){.paths = paths, .marks = marks});
 }
 
 bool clang_trace_read_link(struct clang_trace *trace, struct json_stream *stream,
                            struct path_resolver *paths)
 {
-	return read_trace(trace, stream, paths, true, NULL);
+	return read_trace(trace, stream, (struct reader){.paths = paths, .is_link = true});
 }

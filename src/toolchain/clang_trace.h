@@ -8,18 +8,23 @@
 struct clang_trace {
 	struct profile profile;
 	struct trace_facts facts;
-	bool is_from_clang;  /* it has events that only Clang writes */
+	bool is_from_clang; /* it has events that only Clang writes */
+	bool has_stages;    /* some known event says what its time went on */
+	bool has_unknown_events;
 	int64_t duration_us; /* up to the end of the last event */
 	const char
 	        *module; /* the source as the back end names it, or NULL; lives in the resolver */
 };
 
-/* Reads one trace. On failure the reason is in `stream->err`. Release the profile either way. */
+/*
+ * Reads one trace. On failure the reason is in `stream->err`. Release the profile either way.
+ * Events that have a place, as only those of D compilers do, go to `visit_placed`.
+ */
 bool clang_trace_read(struct clang_trace *trace, struct json_stream *stream,
-                      struct path_resolver *paths);
-/* The same, and adds to `marks`. */
+                      struct path_resolver *paths, trace_visitor visit_placed, void *context);
+/* The same for Clang alone, and adds to `marks`. */
 bool clang_trace_read_marked(struct clang_trace *trace, struct json_stream *stream,
                              struct path_resolver *paths, struct clang_marks *marks);
-/* The same as the first, for lld's trace. Its own stages count as passes. */
+/* The same for lld's trace. Its own stages count as passes. */
 bool clang_trace_read_link(struct clang_trace *trace, struct json_stream *stream,
                            struct path_resolver *paths);

@@ -1,7 +1,7 @@
 /* What LDC and DMD share: the front end, and with it the flags and the trace. */
 #pragma once
 
-#include "profile/json_stream.h"
+#include "profile/chrome_trace.h"
 #include "toolchain/family.h"
 
 void dlang_read_command_line(struct command_line *line, struct arena *arena,
@@ -11,3 +11,7 @@ bool dlang_collect(struct timing *timing, const struct outcome *outcome, struct 
 bool dlang_is_crash_code(int code);
 /* Fills the units from one trace. On failure the reason is in `stream->err`. */
 bool dlang_read_trace(struct timing *timing, struct json_stream *stream);
+/* The same from events that were read before. */
+void dlang_read_events(struct timing *timing, const struct trace_event *events, size_t count);
+/* Could this be the file of that module? */
+bool dlang_holds_module(const char *path, const char *module);

@@ -91,17 +91,18 @@ static const char *read_place(struct reader *reader, const struct trace_event *e
 	return path_resolve(reader->timing->paths, buf_text(&reader->file));
 }
 
-static bool holds_module(struct reader *reader, const char *path, const char *module)
+bool dlang_holds_module(const char *path, const char *module)
 {
-	buf_truncate(&reader->name, 0);
-	for (const char *c = module; *c; c++)
-		buf_add_char(&reader->name, (char)(*c == '.' ? '/' : *c));
-	size_t length = reader->name.length;
-	buf_add_text(&reader->name, ".d");
-	bool holds = path_ends(path, reader->name.data);
-	buf_truncate(&reader->name, length);
-	buf_add_text(&reader->name, "/package.d");
-	return holds || path_ends(path, reader->name.data);
+	size_t length = strlen(module);
+	size_t end = strlen(path) - (text_ends(path, "/package.d") ? strlen("/package.d")
+	                             : text_ends(path, ".d")       ? strlen(".d")
+	                                                           : 0);
+	if (!path[end] || end < length || (end > length && path[end - length - 1] != '/'))
+		return false;
+	for (size_t i = 0; i < length; i++)
+		if (path[end - length + i] != (module[i] == '.' ? '/' : module[i]))
+			return false;
+	return true;
 }
 
 /* Gives the event's time to the source that is `module`, or else that is `path`. Either may be
@@ -111,7 +112,7 @@ static bool interval(struct reader *reader, const struct trace_event *event, con
 {
 	const struct timing *timing = reader->timing;
 	for (size_t i = 0; i < timing->line->sources.count; i++) {
-		if (module ? holds_module(reader, timing->units[i].path, module)
+		if (module ? dlang_holds_module(timing->units[i].path, module)
 		           : text_equal(timing->units[i].path, path)) {
 			VEC_ADD(&reader->intervals,
 			        (struct unit_interval){event->start_us,
@@ -174,7 +175,7 @@ static void add_to_module(struct reader *reader, const struct trace_event *event
 	for (const char *dot;
 	     file && !is_library(symbol) && (dot = strrchr(buf_text(&module), '.'));) {
 		buf_truncate(&module, (size_t)(dot - module.data));
-		if (holds_module(reader, file, buf_text(&module))) {
+		if (dlang_holds_module(file, buf_text(&module))) {
 			add_span(reader, event,
 			         (struct subject){.kind = KIND_HEADER, .instance = 1}, module.data,
 			         file);
@@ -233,7 +234,7 @@ static void add_module_span(struct reader *reader, struct generation generation)
 static void add_generation(struct reader *reader, const struct trace_event *event,
                            const char *module, const char *file)
 {
-	bool is_import = file && reader->line && !holds_module(reader, file, module);
+	bool is_import = file && reader->line && !dlang_holds_module(file, module);
 	bool is_unit = interval(reader, event, module, NULL) ||
 	               (interval(reader, event, NULL, file) && !is_import);
 	struct generation generation = {event->start_us, event->duration_us,
@@ -317,28 +318,47 @@ static void visit(void *context, const struct trace_event *event)
 	}
 }
 
-bool dlang_read_trace(struct timing *timing, struct json_stream *stream)
+static struct reader reader_for(struct timing *timing)
 {
-	struct reader reader = {.timing = timing,
-	                        .profile.detail = DETAIL_TRACE,
-	                        .first_us = INT64_MAX,
-	                        .front_end_us = INT64_MAX};
-	bool ok = chrome_trace_read(stream, visit, &reader, &(struct trace_facts){0});
+	return (struct reader){.timing = timing,
+	                       .profile.detail = DETAIL_TRACE,
+	                       .first_us = INT64_MAX,
+	                       .front_end_us = INT64_MAX};
+}
+
+static void finish(struct reader *reader)
+{
+	struct timing *timing = reader->timing;
 	/* No event covers the loading of imports, so all before the back end counts as parsing. */
 	struct trace_event front_end = {
-	        .start_us = reader.first_us,
-	        .duration_us = min_i64(reader.front_end_us, reader.last_us) - reader.first_us};
-	if (reader.last_us)
-		add_span(&reader, &front_end,
+	        .start_us = reader->first_us,
+	        .duration_us = min_i64(reader->front_end_us, reader->last_us) - reader->first_us};
+	if (reader->last_us)
+		add_span(reader, &front_end,
 		         (struct subject){.kind = KIND_PHASE, .phase = PHASE_PARSE}, "Frontend",
 		         NULL);
-	divide_objects(&reader);
-	timing_divide(timing, &reader.profile, &reader.intervals);
+	divide_objects(reader);
+	timing_divide(timing, &reader->profile, &reader->intervals);
 	for (size_t i = 0; i < timing->line->sources.count; i++)
 		dlang_causes_add(&timing->units[i].profile, timing->ownership);
-	VEC_RELEASE(&reader.modules);
-	VEC_RELEASE(&reader.objects);
-	buf_release(&reader.name);
-	buf_release(&reader.file);
+	VEC_RELEASE(&reader->modules);
+	VEC_RELEASE(&reader->objects);
+	buf_release(&reader->name);
+	buf_release(&reader->file);
+}
+
+bool dlang_read_trace(struct timing *timing, struct json_stream *stream)
+{
+	struct reader reader = reader_for(timing);
+	bool ok = chrome_trace_read(stream, visit, &reader, &(struct trace_facts){0});
+	finish(&reader);
 	return ok;
+}
+
+void dlang_read_events(struct timing *timing, const struct trace_event *events, size_t count)
+{
+	struct reader reader = reader_for(timing);
+	for (size_t i = 0; i < count; i++)
+		visit(&reader, &events[i]);
+	finish(&reader);
 }

@@ -135,7 +135,7 @@ extern const struct family linker_family, unknown_family;
 const struct family *family_named(const char *name);
 /* Does this ELF file have the marks of some family? Runs nothing. */
 bool family_is_evident(const char *path);
-/* `import` reads the traces of one family only. */
+/* Of the C and C++ compilers, only one writes traces. */
 const struct family *family_of_imported_traces(void);
 /* From what compiler_title() gave. */
 const struct family *family_titled(const char *title);

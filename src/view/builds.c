@@ -32,6 +32,13 @@ void builds_view_import(struct page *page, const struct chosen_build *chosen,
 	          import->problems ? arena_format(arena, "; %s could not be read",
 	                                          format_count(arena, import->problems, "input"))
 	                           : "");
+	if (import->unnamed)
+		page_note(
+		        page,
+		        arena_format(arena,
+		                     "The log does not show which job printed %s, so each is named "
+		                     "for its line. A log of Ninja, `make -O` or `make -j1` would.",
+		                     format_count(arena, import->unnamed, "table")));
 	if (!import->timed)
 		page_note(page, "There is no timeline: these files carry no start times.");
 	else if (import->timed < units)

@@ -98,8 +98,8 @@ static void add_headline(struct page *page, const struct fix *fix)
 	else
 		page_line(page, STYLE_BOLD,
 		          fix->outcome.was_stopped ? "No patch was proven yet."
-		                                   : "No patch: no #include or extern template is "
-		                                     "both safe and worth a line.");
+		                                   : "No patch: no change to an #include or a "
+		                                     "template was both proven and worth a line.");
 	if (files)
 		page_line(page, STYLE_PLAIN,
 		          "That was measured on every TU that reads an edited file: %zu. Each "

@@ -21,6 +21,7 @@ BTPROF = Path(os.environ.get("TEST_BTPROF", REPO / "build/btprof")).resolve()
 GCCS = os.environ.get("TEST_GCCS", "g++-11 g++").split()
 CLANGS = os.environ.get("TEST_CLANGS", "clang++-14 clang++-19").split()
 COMPILERS = GCCS + CLANGS
+NEW_LDC = os.environ.get("TEST_LDC", str(REPO / "build/conda/bin/ldc2"))
 
 TINY_C = "int f(int x){int unused; return x;}\n"
 MAIN_C = "int f(int); int main(void){return f(0);}\n"

@@ -200,6 +200,16 @@ def test_one_costly_constant(ws, compiler):
     assert (row["line"], row["tus"]) == (3, 4) and row["action"].endswith("at sum.h:3 in one source only")
 
 
+@pytest.mark.parametrize("use, advised", [("inline int size() { return big1{}.a; }", True),
+                                          ("struct holder { big1 member; };", False)])
+def test_only_what_can_move_is_advised_to(ws, use, advised):
+    ws.write({"../vendor/big.h": heavy_header("big", 2500), "api.h": f"#pragma once\n#include <big.h>\n{use}\nint api();\n",
+              **{f"{name}.cpp": f'#include "api.h"\nint {name}() {{ return api(); }}\n' for name in "ab"}})
+    build_all(ws, "g++", "-isystem ../vendor", names="ab")
+    assert [row["action"] for row in advice(ws, "--kind", "include")] == [
+        "Move #include <big.h> out of api.h:2"] * advised
+
+
 def test_libtool_compiles_twice(small):
     small.btprof("run", "--", "sh", "-ec",
                  "for n in a b; do libtool --tag=CXX --mode=compile g++ -c $n.cpp; done")

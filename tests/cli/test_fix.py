@@ -177,7 +177,7 @@ def test_an_include_by_its_whole_path_is_not_taken_for_proven(ws):
     build(ws, "g++", {"common.h": "#pragma once\n#include <big.h>\n#define ONE 1\n",
                       "main.cpp": f'#include "{ws.dir}/common.h"\n{MAIN}int twice = 2 * ONE;\n'})
     answer = ws.json("fix")
-    assert answer["rows"] == [] and any("passes by its edited copy" in row["reason"] for row in answer["refused"])
+    assert answer["rows"] == [] and any("by its absolute path" in row["reason"] for row in answer["refused"])
 
 
 def test_what_is_not_the_projects_to_edit(ws):

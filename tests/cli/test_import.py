@@ -2,11 +2,12 @@ import gzip
 import json
 import os
 import random
+import shutil
 
 import pytest
 
 import traces
-from harness import GCCS, REPO, heavy_function, heavy_template
+from harness import GCCS, NEW_LDC, REPO, heavy_function, heavy_template, require
 from traces import span
 
 GOOD = traces.trace("src/a.cpp", 1000, traces.EVENTS)
@@ -243,3 +244,129 @@ def test_logs_of_real_compilers(ws, compiler, prefix):
     assert len(ws.rows("tu")) == 2
     row = ws.rows("timevar")["phase setup" if compiler in GCCS else "InstCombinePass"]
     assert row["tus"] == 2
+
+
+def table(seconds, row="phase parsing"):
+    return (f"\nTime variable                                  wall           GGC\n {row:35}:{seconds:7.2f} (100%)  1M ( 99%)\n"
+            f" {'TOTAL':35}:{seconds:7.2f}          2M\n")
+
+
+def named_seconds(ws, log, status=0):
+    ws.write({"b.log": log})
+    ws.btprof("import", "b.log", status=status)
+    return {name: row["total_us"] // 1000000 for name, row in ws.rows("tu").items() if not name.startswith("b.log:")}
+
+
+ENTER, LEAVE = "make[1]: Entering directory '/s/{}'\n", "make[1]: Leaving directory '/s/{}'\n"
+REPORT = "gcc -ftime-report"
+
+
+@pytest.mark.parametrize("log, expected", [
+    ("".join(ENTER.format(d) + f"{REPORT} -c u.c" + table(s) + LEAVE.format(d) for d, s in (("x", 1), ("y", 2))),
+     {"/s/x/u.c": 1, "/s/y/u.c": 2}),
+    (ENTER.format("x") + ENTER.format("y") + f"{REPORT} -c u.c" + table(1), {}),
+    ("make[1]: Entering directory `/s/x'\n  CC       u.lo" + table(1), {"/s/x/u.lo": 1}),
+    ("make: Entering directory \u2018/s/x y\u2019\n  CXX      u.o" + table(1), {"/s/x y/u.o": 1}),
+    (f"{REPORT} -c a.c\n{REPORT} -c b.c" + table(1) + table(2) + f"{REPORT} -c c.c" + table(3), {"c.c": 3}),
+    (f"{REPORT} -c a.c" + table(1) + f"gcc -c plain.c\n{REPORT} -c b.c" + table(2), {"a.c": 1, "b.c": 2}),
+    (f"{REPORT} -c a.c b.c" + table(1) + table(2), {}),
+    (f"{REPORT} -MT a.o -MF .deps/a.Tpo -c -o a.o `test -f 'src/a.c' || echo './'`src/a.c" + table(1), {"src/a.c": 1}),
+    (f"/bin/sh ../libtool --tag=CC --mode=compile {REPORT} -c -o a.lo a.c\n"
+     f"libtool: compile:  {REPORT} -c a.c -fPIC -o .libs/a.o" + table(1) +
+     f"libtool: compile:  {REPORT} -c a.c -o a.o >/dev/null 2>&1\n{REPORT} -c b.c" + table(2), {"a.c": 1, "b.c": 2}),
+    ("  AS      k/entry.o\n  CC [M]  k/a.o" + table(1) + "  CC      k/quiet.o\n  AR      k/built-in.a\n"
+     "  CC      m/b.o" + table(2), {"k/a.o": 1, "m/b.o": 2}),
+    ("[ 9%] Building C object s/CMakeFiles/p.dir/a.c.o\n"
+     f"cd /b/s && {REPORT} -o CMakeFiles/p.dir/a.c.o -c ../../s/a.c" + table(1), {"/s/a.c": 1}),
+    ("[ 9%] Building C object CMakeFiles/z.dir/quiet.c.o\n[10%] Built target z\n"
+     "[11%] Building CXX object CMakeFiles/p.dir/my a.cpp.o" + table(1), {"CMakeFiles/p.dir/my a.cpp": 1}),
+    ("[ 9%] Building C object CMakeFiles/z.dir/quiet.c.o\n[10%] Linking C executable z" + table(1), {}),
+    ("[1/2] Building C object CMakeFiles/z.dir/quiet.c.o\n[2/2] Generating x" + table(1), {}),
+    (f"{REPORT} -c a.c" + table(9, "phase stream in") + table(1), {"a.c": 1}),
+    ("[3 / 9] Compiling lib/b.cc; 2s sandbox\nINFO: From Compiling lib/a.cc [for tool]:" + table(1) +
+     "INFO: From Linking app:" + table(2), {"lib/a.cc": 1}),
+    (f'{REPORT} -include pre.h -c "my src/a.c"' + table(1), {"my src/a.c": 1}),
+], ids="recursive side-by-side automake typographic parallel no-flag two-sources backticks libtool kbuild "
+       "verbose-cmake built-target link ninja lto bazel quoted".split())
+def test_a_table_goes_to_the_right_source_or_to_none(ws, log, expected):
+    assert named_seconds(ws, log) == expected
+
+
+GCC_7_LOG = """g++ -ftime-report -c a.cpp
+
+Execution times (seconds)
+ phase parsing           :  12.00 ( 1%) usr   2.00 (20%) sys  15.00 ( 1%) wall  500000 kB (33%) ggc
+ phase opt and generate  :1100.00 (99%) usr   8.00 (80%) sys1200.00 (99%) wall 1000000 kB (67%) ggc
+ TOTAL                 :1112.00            10.00          1215.00            1500000 kB
+"""
+GCC_4_0_LOG = """g++ -ftime-report -c a.cpp
+Execution times (seconds)
+ phase parsing         :  12.00 ( 1%) usr   2.00 (20%) sys  15.00 ( 1%) wall
+ phase opt and generate:1100.00 (99%) usr   8.00 (80%) sys1200.00 (99%) wall
+ TOTAL                 :1112.00            10.00          1215.00
+"""
+
+
+@pytest.mark.parametrize("log", [
+    GCC_7_LOG, GCC_4_0_LOG, GCC_7_LOG.replace(" ", "\u00a0"), GCC_7_LOG.replace("\n", "\r"),
+    GCC_7_LOG.replace("\n", "\n> "), GCC_7_LOG.replace("\n", "\n10:11:12 "),
+    "\n".join(" ".join(line.split()) for line in GCC_7_LOG.splitlines()),
+], ids="7 4.0 no-break-spaces bare-cr quoted stamped squeezed".split())
+def test_old_and_pasted_tables(ws, log):
+    assert named_seconds(ws, log) == {"a.cpp": 1215}
+    assert {name: row["total_us"] for name, row in ws.rows("timevar").items()} == {
+        "phase parsing": 15000000, "phase opt and generate": 1200000000}
+
+
+def test_a_wrapped_clock_is_named_as_the_cause(ws):
+    ws.write({"b.log": f"{REPORT} -c a.c" + table(18446744070) + f"{REPORT} -c b.c" + table(2)})
+    assert "line 2 has a time of over 100 days" in ws.btprof("import", "b.log", status=2).stderr
+    assert list(ws.rows("tu")) == ["b.c"]
+
+
+@pytest.mark.parametrize("events", [
+    [span("InstCombinePass", 10, 60, "_Z1fv"), span("OptModule", 70, 20, "a.cpp"), span("CodeGenPasses", 70, 20)],
+    [span("OptModule", 10, 60, "a.cpp"), span("OptModule", 70, 20, "a.cpp")],
+    [span("PerModulePasses", 10, 60), span("CodeGenPasses", 70, 20)],
+], ids=["13", "9", "10"])
+def test_the_optimiser_of_an_old_clang(ws, events):
+    ws.write({"a.json": json.dumps({"traceEvents": [
+        span("Frontend", 0, 10), *events, span("Backend", 10, 80), span("ExecuteCompiler", 0, 90)]})})
+    ws.btprof("import", "a.json")
+    assert {name: row["total_us"] for name, row in ws.rows("phase").items() if row["total_us"]} == {
+        "parse": 10000, "optimize": 60000, "codegen": 20000}
+
+
+def test_a_trace_with_only_unknown_events_is_refused(ws):
+    ws.write({"a.json": traces.text("a.f90", 100, [span("Lowering", 0, 90)])})
+    assert "not those of any Clang" in ws.btprof("import", ".", status=2).stderr
+
+
+def test_windows_paths_ignore_letter_case_and_others_do_not(ws):
+    for name, headers in (("a", ["C:\\K\\Win.h", "c:\\k\\WIN.H", "/u/X.h"]), ("b", ["c:/k/win.h", "/u/x.h"])):
+        ws.write({f"{name}.json": traces.text(f"{name}.cpp", 100, [
+            span("Source", 10 * i, 10, header) for i, header in enumerate(headers)])})
+    ws.btprof("import", "a.json", "b.json")
+    assert {name: row["total_us"] for name, row in ws.rows("header").items()} == {
+        "C:/K/Win.h": 30000, "/u/X.h": 10000, "/u/x.h": 10000}
+
+
+def test_a_unity_trace_is_not_named_for_what_it_includes(ws):
+    ws.write({"unity.json": json.dumps({"traceEvents": [
+        span("ParseDeclarationOrFunctionDefinition", 0, 5, "first.cpp:1:1"), span("Source", 0, 9, "first.cpp"),
+        span("Frontend", 0, 10), span("ExecuteCompiler", 0, 10)]})})
+    ws.btprof("import", "unity.json")
+    assert list(ws.rows("tu")) == ["unity"]
+
+
+@pytest.mark.parametrize("ldc", ["ldc2", NEW_LDC], ids=["debian", "current"])
+def test_a_d_trace_imports_as_it_records(ws, ldc):
+    require(shutil.which(ldc), "a current LDC, from micromamba or in TEST_LDC")
+    ws.write({"a.d": "module a; import p.b; void main() { g(); }\n",
+              "p/b.d": 'module p.b; import std.format;\nstring g() { return format("%s", 1); }\n'})
+    ws.btprof(ldc, "-c", "-ftime-trace", "-ftime-trace-file=a.time-trace", "-ftime-trace-granularity=50", "a.d", "p/b.d")
+    recorded = {name: row["total_us"] for name, row in ws.rows("template").items()}
+    ws.btprof("import", ".")
+    assert sorted(ws.rows("tu")) == ["a.d", "p/b.d"]
+    assert {name: row["total_us"] for name, row in ws.rows("template").items()} == pytest.approx(recorded, abs=5) != {}
+    assert "p/b.d:2" in ws.rows("line")

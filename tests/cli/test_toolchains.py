@@ -4,10 +4,9 @@ import os
 import pytest
 
 import traces
-from harness import MAIN_C, REPO, TINY_C, heavy_function, require
+from harness import NEW_LDC, MAIN_C, REPO, TINY_C, heavy_function, require
 
 # The first is Debian's, which reports no CTFE. contrib/bootstrap installs the second where it can.
-NEW_LDC = os.environ.get("TEST_LDC", str(REPO / "build/conda/bin/ldc2"))
 
 XY_D = """module xy;
 import std.conv, lib.util;

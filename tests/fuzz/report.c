@@ -9,15 +9,15 @@ static void on_unit(void *context, struct logged_unit *unit)
 	fuzz_check_profile(&unit->profile);
 }
 
-static void on_cut_table(void *context, int64_t line)
+static void on_bad_table(void *context, int64_t line, const char *fault)
 {
-	(void)context, (void)line;
+	(void)context, (void)line, (void)fault;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct build_log log;
-	build_log_init(&log, on_unit, on_cut_table, NULL);
+	build_log_init(&log, on_unit, on_bad_table, NULL);
 	struct buf text = fuzz_text(data, size);
 	struct profile profile = {0};
 	build_log_feed(&log, text.data, text.length);

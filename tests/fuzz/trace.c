@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "toolchain/clang_trace.h"
+#include "toolchain/imported_trace.h"
 
 #include <string.h>
 
@@ -21,9 +21,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct json_stream stream;
 	json_stream_init(&stream, read_a_little, &in);
 	struct path_resolver paths = {0};
-	struct clang_trace trace;
-	clang_trace_read(&trace, &stream, &paths);
-	fuzz_check_profile(&trace.profile);
+	struct imported_trace trace = imported_trace_read(&stream, &paths);
+	VEC_EACH(unit, &trace.units)
+		fuzz_check_profile(&unit->profile);
+	VEC_RELEASE(&trace.units);
 	json_stream_release(&stream);
 	path_resolver_release(&paths);
 	return 0;

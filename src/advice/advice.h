@@ -32,6 +32,7 @@ struct measurement {
 	size_t tried, measured; /* units */
 	int64_t sample_predicted_us, sample_measured_us; /* for those that still compile */
 	int64_t measured_us;                             /* scaled to all that the advice is for */
+	bool leaves_broken_out;                          /* of the advice and its files */
 	text_list broken, errors; /* sources that no longer compile to the same, and why */
 };
 

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "profile/source_code.h"
+#include "profile/source_layout.h"
 
 #include <string.h>
 
@@ -207,6 +208,41 @@ static void add_defined_names(const char *text, struct interner *names)
 	source_code_release(&code);
 }
 
+/* Adds the base names of the sources that this one includes. Returns whether there are any. */
+static bool add_included_sources(struct arena *arena, const char *text, struct interner *names)
+{
+	struct source_layout layout = source_layout_of(arena, text ? text : "");
+	bool has_any = false;
+	VEC_EACH(include, &layout.includes) {
+		const char *path = include->spelling
+		                           ? arena_copy(arena, include->spelling + 1,
+		                                        strcspn(include->spelling + 1, "\">"))
+		                           : "";
+		if (language_is_c_source(path))
+			has_any = intern_text(names, path_base(path));
+	}
+	return has_any;
+}
+
+/* A source that another includes is defined twice, which works only while its object is an
+ * archive's member by itself. */
+static void find_loners(struct compile_groups *compiles)
+{
+	struct interner included = {0};
+	struct arena scratch = {0};
+	VEC_EACH(unit, &compiles->units) {
+		unit->stays_alone = add_included_sources(
+		        &scratch, compile_groups_read(compiles, &scratch, unit->facts.source),
+		        &included);
+		arena_reset(&scratch);
+	}
+	VEC_EACH(unit, &compiles->units)
+		unit->stays_alone |=
+		        intern_find_text(&included, path_base(unit->facts.source)) != 0;
+	intern_release(&included);
+	arena_release(&scratch);
+}
+
 /* Sources that define the same name, such as `main` or a static helper, cannot share a batch. */
 static void form_batches(struct compile_groups *compiles, const struct group *group,
                          size_t *batches)
@@ -219,6 +255,10 @@ static void form_batches(struct compile_groups *compiles, const struct group *gr
 	for (size_t i = group->first; i < group->first + group->count; i++) {
 		struct grouped_unit *unit = &compiles->units.items[i];
 		struct interner names = {0};
+		if (unit->stays_alone) {
+			unit->batch = ++*batches;
+			continue;
+		}
 		const char *text = compile_groups_read(compiles, &scratch, unit->facts.source);
 		add_defined_names(text ? text : "", &names);
 		intern_text(&names, unit->facts.source);
@@ -283,6 +323,7 @@ void compile_groups_make(struct compile_groups *compiles, const struct chosen_bu
 	if (compiles->build->cores > 0)
 		compiles->slots = min_i64(compiles->slots, compiles->build->cores);
 	add_units(compiles);
+	find_loners(compiles);
 	if (compiles->timeline)
 		find_destinations(compiles);
 	VEC_SORT(&compiles->units, compare_units);

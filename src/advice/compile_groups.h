@@ -16,6 +16,7 @@ struct grouped_unit {
 	const char *target; /* of CMake, or NULL */
 	size_t group;
 	uint64_t destination; /* equal for objects that go into the same programs and libraries */
+	bool stays_alone;     /* in a unity build */
 	size_t batch;
 	size_t representative; /* the unit whose events stand for it: itself, unless the build is
 	                          huge */

@@ -274,7 +274,9 @@ bool advice_write_files(const struct adviser *adviser, const struct advice_kind 
 		return err_set(
 		        err, "this build is redacted, so the commands that --write needs are gone");
 	VEC_EACH(advice, &adviser->rows)
-		if (ok && advice->kind->files && (!only || only == advice->kind))
+		if (ok && advice->kind->files &&
+		    (!advice->measurement.broken.count || advice->measurement.leaves_broken_out) &&
+		    (!only || only == advice->kind))
 			ok = plan_files(&writer, advice, err);
 	VEC_EACH(path, &writer.paths) {
 		const char *old = file_text(arena, *path);

@@ -26,6 +26,7 @@ struct pch_state {
 	precompiled_list precompiled;
 	MAP(size_t) costliest; /* group, by target and language */
 	size_t group;
+	bool has_named_obstacle;
 	struct pch_choice choice; /* for that group */
 	/* Of the groups that get one. */
 	double parsing_us, loading_us;
@@ -178,8 +179,16 @@ static void end_group(struct pch_state *state, struct adviser *adviser)
 {
 	const struct group *group =
 	        state->choice.users.count ? &adviser->compiles.groups.items[state->group] : NULL;
+	const struct pch_header *obstacle = pch_choice_obstacle(&state->choice, adviser);
+	if (obstacle && state->choice.users.count > 1 && !state->has_named_obstacle) {
+		adviser_say(adviser, &adviser->notes,
+		            "Some TUs can have no precompiled header: %s sets feature macros, and "
+		            "is not the first that each includes.",
+		            advice_path(adviser, obstacle->path));
+		state->has_named_obstacle = true;
+	}
 	if (group && !state->choice.has_pch && !group->flags.has_pch && !group->early_macros &&
-	    !adviser->compiles.uses_libtool && pch_choice_keeps_features(&state->choice, adviser) &&
+	    !adviser->compiles.uses_libtool && !obstacle &&
 	    is_costliest_of_target(state, &adviser->compiles)) {
 		pch_choice_make(&state->choice, adviser, group);
 		predict(state, adviser, group);

@@ -154,16 +154,16 @@ void pch_choice_make(struct pch_choice *choice, struct adviser *adviser, const s
 	VEC_RELEASE(&candidates);
 }
 
-bool pch_choice_keeps_features(struct pch_choice *choice, struct adviser *adviser)
+const struct pch_header *pch_choice_obstacle(struct pch_choice *choice, struct adviser *adviser)
 {
 	VEC_EACH(header, &choice->headers) {
 		const struct source_layout *layout =
 		        header->sets_features ? pch_choice_layout(choice, adviser, header) : NULL;
 		if (layout && (!pch_choice_is_prologue(choice, header) ||
 		               (!layout->has_guard && layout->code_tokens)))
-			return false;
+			return header;
 	}
-	return true;
+	return NULL;
 }
 
 static void add_deferred(struct pch_user *user, const struct unit_work *work)

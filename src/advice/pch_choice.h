@@ -47,8 +47,8 @@ struct pch_choice {
 void pch_choice_add(struct pch_choice *choice, struct adviser *adviser,
                     const struct unit_work *work);
 /* A header that sets feature macros must be the first that each source reads, and bear a second
- * reading. */
-bool pch_choice_keeps_features(struct pch_choice *choice, struct adviser *adviser);
+ * reading. Returns one that is not, or NULL. */
+const struct pch_header *pch_choice_obstacle(struct pch_choice *choice, struct adviser *adviser);
 /* Sets `is_chosen` and `is_covered`. */
 void pch_choice_make(struct pch_choice *choice, struct adviser *adviser, const struct group *group);
 /* Such as config.h. What it defines may change how the other headers read, so it must stay in

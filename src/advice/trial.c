@@ -14,7 +14,7 @@ static void add_trial(struct trials *trials, size_t first, size_t end)
 	const struct group *group =
 	        &compiles->groups
 	                 .items[compiles->units.items[advice->savings.items[first].unit].group];
-	struct trial trial = {0};
+	struct trial trial = {.first_saving = first};
 	struct buf batch = {0};
 	if (group->flags.obstacle) {
 		trials->advice->measurement.why_not =

@@ -12,6 +12,7 @@ struct trial {
 	struct object_rules rules;
 	const struct grouped_unit *unit; /* the last of them */
 	const char *as_includes;         /* a source that includes those of `without` */
+	size_t first_saving;
 	double recorded_us, predicted_us;
 	bool is_provider; /* it saves nothing, and defines what the later ones may lose */
 };

@@ -1,5 +1,6 @@
 #include "advice/verify.h"
 
+#include "advice/kind.h"
 #include "advice/replaying.h"
 #include "advice/trial.h"
 #include "base/clock.h"
@@ -20,6 +21,7 @@ struct verifier {
 	struct build_symbols symbols;
 	struct interner provided; /* by the provider of the advice at hand */
 	size_t sample;
+	bool will_write;
 	struct progress *progress;
 	double done, all; /* in trials */
 };
@@ -56,7 +58,8 @@ static struct fault race(struct equivalence *check, double spent_us[2])
 	return fault;
 }
 
-static void run_trial(struct verifier *verifier, struct trials *trials, const struct trial *trial,
+/* False if it broke. */
+static bool run_trial(struct verifier *verifier, struct trials *trials, const struct trial *trial,
                       struct sums *sums)
 {
 	struct measurement *result = &trials->advice->measurement;
@@ -80,7 +83,7 @@ static void run_trial(struct verifier *verifier, struct trials *trials, const st
 	equivalence_release(&check);
 	result->why_not = fault.kind == FAULT_SETUP ? fault.why : result->why_not;
 	if (fault.kind == FAULT_SETUP && spent_us[1] == 0)
-		return;
+		return true;
 	*(trial->is_provider ? &result->others_tried : &result->tried) += trial->without.count;
 	if (fault.kind > FAULT_SETUP) {
 		note_broken(result, trial, fault.why);
@@ -94,6 +97,7 @@ static void run_trial(struct verifier *verifier, struct trials *trials, const st
 		sums->predicted += trial->predicted_us;
 		result->measured += trial->without.count;
 	}
+	return fault.kind <= FAULT_SETUP;
 }
 
 /* Times are put on the scale of the recorded build, since the machine's speed differs from run to
@@ -123,11 +127,29 @@ static void conclude(struct advice *advice, const struct trials *trials, const s
 	result->measured_us = (int64_t)(saved_us * weight - one_off_us);
 }
 
+static void leave_out(struct advice *advice, const bool *is_broken)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < advice->savings.count; i++) {
+		if (is_broken[i])
+			continue;
+		if (advice->kind->merges_batches)
+			advice->parts.items[kept] = advice->parts.items[i];
+		advice->savings.items[kept++] = advice->savings.items[i];
+	}
+	advice->measurement.leaves_broken_out = kept;
+	advice->savings.count = kept ? kept : advice->savings.count;
+	advice->parts.count =
+	        advice->kind->merges_batches ? advice->savings.count : advice->parts.count;
+}
+
 static bool verify_one(struct verifier *verifier, struct advice *advice, struct err *err)
 {
+	bool is_written = verifier->will_write && advice->kind->files;
+	bool *is_broken = mem_alloc(advice->savings.count, sizeof(*is_broken));
 	struct trials trials = {&verifier->compiler, &verifier->adviser->compiles,
 	                        &verifier->adviser->includes.plan.map, advice,
-	                        .sample = verifier->sample};
+	                        .sample = is_written ? 0 : verifier->sample};
 	const struct measurement *result = &advice->measurement;
 	struct sums sums = {0};
 	double start = verifier->done;
@@ -135,26 +157,32 @@ static bool verify_one(struct verifier *verifier, struct advice *advice, struct 
 	VEC_EACH(trial, &trials.list) {
 		progress_report_on(verifier->progress, "Verifying", verifier->done / verifier->all,
 		                   path_base(trial->unit->facts.source));
-		if (ok && !scratch_is_interrupted())
-			run_trial(verifier, &trials, trial, &sums);
+		if (ok && !scratch_is_interrupted() &&
+		    !run_trial(verifier, &trials, trial, &sums) && is_written)
+			memset(is_broken + trial->first_saving, true, trial->without.count);
 		verifier->done += 1 / (double)trials.list.count;
 	}
 	verifier->done = start + 1;
 	conclude(advice, &trials, &sums);
+	if (is_written && result->broken.count)
+		leave_out(advice, is_broken);
+	free(is_broken);
 	if (result->broken.count || result->measured)
-		advice->ranked_share = result->broken.count ? 0
-		                                            : share_of(result->measured_us,
-		                                                       verifier->adviser->cpu_us);
+		advice->ranked_share =
+		        result->broken.count && !result->leaves_broken_out
+		                ? 0
+		                : share_of(result->measured_us, verifier->adviser->cpu_us);
 	intern_release(&verifier->provided);
 	trials_release(&trials);
 	return ok;
 }
 
-bool verify_advice(struct adviser *adviser, advice_refs *rows, size_t sample,
+bool verify_advice(struct adviser *adviser, advice_refs *rows, size_t sample, bool will_write,
                    struct progress *progress, struct err *err)
 {
 	struct verifier verifier = {.adviser = adviser,
 	                            .sample = sample,
+	                            .will_write = will_write,
 	                            .progress = progress,
 	                            .all = (double)rows->count};
 	if (!replaying_is_allowed(&adviser->compiles, "--verify", err))

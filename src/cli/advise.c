@@ -56,7 +56,7 @@ static bool run(struct context *context, struct err *err)
 	context->bar.logs = request.verifies;
 	ok = ok &&
 	     (!request.verifies || verify_advice(&adviser, &rows, (size_t)request.sample,
-	                                         &context->bar.progress, err)) &&
+	                                         request.folder, &context->bar.progress, err)) &&
 	     (!request.folder ||
 	      advice_write_files(&adviser, request.kind, request.folder, &written, err));
 	if (ok) {

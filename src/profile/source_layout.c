@@ -8,6 +8,7 @@ struct reader {
 	struct source_layout layout;
 	struct arena *arena;
 	int depth;          /* of conditions */
+	int foreign_depth;  /* of a branch that is for another system, or 0 */
 	uint32_t guard_end; /* the line of the #endif that closed what looked like a guard */
 	bool in_guard, has_begun, has_code, has_macro;
 	const char *guard_macro;
@@ -72,12 +73,25 @@ static void note_macro(struct reader *reader, const struct source_token *directi
 {
 	struct source_token name = after(*directive);
 	reader->has_macro = true;
-	reader->layout.sets_features |= name.at != reader->guard_macro && is_feature_macro(&name);
+	reader->layout.sets_features |=
+	        !reader->foreign_depth && name.at != reader->guard_macro && is_feature_macro(&name);
 	if (!reader->layout.includes.count && name.at != reader->guard_macro &&
 	    (*name.at == '_' || source_token_is(&name, "NDEBUG") ||
 	     line_has(name.at, "_IMPLEMENTATION")))
 		reader->layout.early_macros +=
 		        hash_bytes(directive->at, strcspn(directive->at, "\r\n"));
+}
+
+/* Does the condition test only for systems that btprof does not run on? */
+static bool is_for_other_system(const struct source_token *directive)
+{
+	struct source_token word = after(*directive);
+	bool has_word = word.in_directive && source_token_among(directive, "if ifdef elif");
+	for (; has_word && word.in_directive; word = after(word))
+		has_word = source_token_among(
+		        &word, "defined ( ) | || _WIN32 _WIN64 _MSC_VER __CYGWIN__ __MINGW32__ "
+		               "__APPLE__ __sun _AIX __hpux __FreeBSD__ __NetBSD__ __OpenBSD__");
+	return has_word;
 }
 
 static void read_directive(struct reader *reader, const struct source_token *token)
@@ -97,6 +111,10 @@ static void read_directive(struct reader *reader, const struct source_token *tok
 	} else if (source_token_among(token, "define undef")) {
 		note_macro(reader, token);
 	}
+	if (reader->foreign_depth > reader->depth - source_token_among(token, "else elif"))
+		reader->foreign_depth = 0;
+	if (!reader->foreign_depth && is_for_other_system(token))
+		reader->foreign_depth = reader->depth;
 	layout->has_guard |= source_token_is(token, "pragma") && source_token_is(&next, "once");
 	layout->has_error |= source_token_is(token, "error");
 	layout->numbers_lines |=

@@ -119,7 +119,10 @@ static void describe_measurement(const struct advice_view *view, const struct ad
 		          "Measured on %zu of %s: %s saved, where %s was predicted. %s makes %s "
 		          "for the build, or %s.",
 		          result->measured,
-		          format_count(arena, (int64_t)advice->savings.count, "TU"),
+		          format_count(arena,
+		                       (int64_t)(result->leaves_broken_out ? result->tried
+		                                                           : advice->savings.count),
+		                       "TU"),
 		          format_time(arena, result->sample_measured_us),
 		          format_time(arena, result->sample_predicted_us),
 		          advice->kind->one_off_work ? arena_format(arena, "Net of %s, that",
@@ -131,7 +134,11 @@ static void describe_measurement(const struct advice_view *view, const struct ad
 	if (result->why_not)
 		page_line(view->page, STYLE_PLAIN, "%s measured: %s.",
 		          result->tried ? "Not all were" : "Not", result->why_not);
-	if (result->broken.count)
+	if (result->leaves_broken_out)
+		page_line(view->page, STYLE_PLAIN,
+		          "The written files leave out what broke, and have the other %s:",
+		          format_count(arena, (int64_t)advice->savings.count, "TU"));
+	else if (result->broken.count)
 		page_line(
 		        view->page, STYLE_ALERT,
 		        "Do not make this change as it stands: %zu of the %s tried no longer "
@@ -250,6 +257,9 @@ void advice_view_add_written(const struct advice_view *view, const text_list *wr
 	                                             format_list(arena, &names, 8))
 	                              : "Nothing was written: none of this advice is for a "
 	                                "precompiled header or a unity build.");
+	if (written->count && !view->is_verified)
+		page_note(view->page, "No compiler has checked them. If the build fails, add "
+		                      "--verify, which leaves out the TUs that break.");
 	VEC_RELEASE(&names);
 }
 

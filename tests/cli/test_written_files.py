@@ -14,8 +14,8 @@ PARTS = {**{f"{name}.cpp": f"#include <big.h>\nint {name}() {{ return {i}; }}\n"
                      "int main() { return a() + b() + c() + d() + e(); }\n"}
 
 
-def follow(ws, kind, folder="fast"):
-    for instruction in only_advice(ws, kind, "--write", folder)["edit"].splitlines():
+def follow(ws, kind, *options):
+    for instruction in only_advice(ws, kind, "--write", "fast", *options)["edit"].splitlines():
         name, line = instruction.split(", at the end: add  ")
         ws.write({name: (ws.dir / name).read_text() + line + "\n"})
 
@@ -59,6 +59,31 @@ def test_a_source_that_would_lose_does_without_the_header(ws, tool):
     plain = ws.column("SELECT source FROM invocations WHERE build_id = 2 AND source LIKE '%/project/_%.cpp'"
                       " AND argv NOT LIKE '%pch%'")
     assert plain == [str(ws.dir / "e.cpp")]
+
+
+def test_verify_leaves_a_batch_that_breaks_out_of_the_files(ws):
+    names = [f"s{i:02}" for i in range(16)]
+    ws.write({**BIG, **{f"{name}.c": f"#include <big.h>\nint {name};\n" for name in names},
+              "one.h": "typedef int word;\n", "other.h": "typedef char word;\n",
+              "s00.c": '#include <big.h>\n#include "one.h"\n', "s01.c": '#include <big.h>\n#include "other.h"\n',
+              "Makefile": f"CFLAGS = -I../vendor\nall: {' '.join(name + '.o' for name in names)}\n"})
+    ws.btprof("run", "make")
+    follow(ws, "unity", "--verify")
+    said = ws.run("make", "-B").stdout
+    assert "s01.c" in said and "s15.c" not in said and "fast/unity" in said
+
+
+def test_a_source_that_another_includes_is_not_batched(ws):
+    ws.write({**BIG, **PARTS, "e.cpp": '#include "d.cpp"\n'})
+    ws.btprof("run", "sh", "-c", "for f in ?.cpp; do g++ -isystem ../vendor -c $f; done")
+    assert {os.path.basename(row["source"]) for row in ws.json("advise")["unity_batches"]} == {"a.cpp", "b.cpp", "c.cpp"}
+
+
+def test_a_feature_macro_for_another_system_is_no_obstacle(ws):
+    ws.write({**BIG, **PARTS, "port.h": "#pragma once\n#ifdef __CYGWIN__\n#define _BSD_SOURCE\n#endif\n",
+              "a.cpp": '#include "port.h"\n' + PARTS["a.cpp"]})
+    ws.btprof("run", "sh", "-c", "for f in *.cpp; do g++ -isystem ../vendor -c $f; done")
+    assert only_advice(ws, "pch")["tus"] == 6
 
 
 def test_a_file_of_the_users_is_not_overwritten(ws):

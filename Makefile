@@ -52,7 +52,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -Wl,--as-needed,--gc-section
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 SAMPLER_OBJECTS := $(call objects,$(wildcard src/preload/sampler/*.c) src/preload/chunk.c)
 TRACER_OBJECTS := $(call objects,$(wildcard src/preload/tracer/*.c) src/preload/chunk.c) \
-	$(patsubst %,$(BUILD)/src/preload/toolchain/%.o,guess languages options system_folders)
+	$(patsubst %,$(BUILD)/src/preload/toolchain/%.o,guess languages options option_table system_folders)
 CLI_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
 API_OBJECTS := $(call objects,$(wildcard src/api/*.c))
 CORE_OBJECTS := $(call objects,$(filter-out src/cli/% src/api/% src/preload/%,$(wildcard src/*/*.c)))

@@ -8,6 +8,11 @@ CREATE TEMP TABLE old_sequence AS SELECT * FROM sqlite_sequence WHERE name = 'bu
 DROP TABLE build;
 DROP TABLE total;
 DROP TABLE answer;
+ALTER TABLE invocation ADD COLUMN preemptions INTEGER;
+ALTER TABLE invocation ADD COLUMN is_probe INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE invocation ADD COLUMN cpu_before_us INTEGER;
+ALTER TABLE invocation ADD COLUMN others_age_us INTEGER;
+ALTER TABLE ordering ADD COLUMN evidence INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE unit ADD COLUMN has_depfile INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE unit ADD COLUMN precision TEXT;
 ALTER TABLE cost ADD COLUMN later_us INTEGER;

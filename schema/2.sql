@@ -39,7 +39,12 @@ CREATE TABLE IF NOT EXISTS build (
 	units INTEGER NOT NULL,       -- how many TUs it has
 	start_us INTEGER,             -- of its first step; NULL if no step has a start
 	end_us INTEGER,
-	recorded_us INTEGER NOT NULL  -- when its latest step was recorded, by that machine's clock
+	recorded_us INTEGER NOT NULL, -- when its latest step was recorded, by that machine's clock
+	clock_offset_us INTEGER,      -- the date less the steady clock, at its first step; or NULL
+	exit_code INTEGER,            -- of the command of a `btprof run`; else NULL, as are the rest
+	signal INTEGER,
+	cpu_us INTEGER,               -- of that whole command
+	tool_cpu_us INTEGER           -- the part of it in build tools and their shells
 );
 CREATE INDEX IF NOT EXISTS build_by_key ON build (key);
 CREATE INDEX IF NOT EXISTS build_by_sequence ON build (sequence);
@@ -85,7 +90,12 @@ CREATE TABLE IF NOT EXISTS invocation (
 	cached INTEGER,                -- 1: a ccache hit; 0: a miss; NULL: no ccache
 	opaque INTEGER NOT NULL,       -- why a program could not be followed, as enum opacity; else 0
 	lead_us INTEGER,               -- the wrapper's own time before start_us; NULL if there was none
-	instructions INTEGER           -- in user mode; NULL where the kernel does not count them
+	instructions INTEGER,          -- in user mode; NULL where the kernel does not count them
+	preemptions INTEGER,           -- how often it had to give up its core; NULL if unknown
+	is_probe INTEGER NOT NULL DEFAULT 0, -- 1: it only asked something, as $(shell ...) does
+	-- These two are as its wrapper saw the build tool at the start. They are NULL under `btprof run`.
+	cpu_before_us INTEGER,         -- what that and its finished jobs had used
+	others_age_us INTEGER          -- of its oldest other job; 0 if there was none
 );
 CREATE INDEX IF NOT EXISTS invocation_by_build ON invocation (build_id);
 
@@ -107,12 +117,30 @@ CREATE TABLE IF NOT EXISTS file (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS file_by_path ON file (build_id, path_name);
 
--- The order in which shells and recipes ran steps. A uid that is no step's is a point where several meet.
+-- The order in which steps had to run. A uid that is no step's or tool_time's is a point where several meet.
 CREATE TABLE IF NOT EXISTS ordering (
 	build_id INTEGER NOT NULL,
 	before_uid INTEGER NOT NULL,
 	after_uid INTEGER NOT NULL,
+	evidence INTEGER NOT NULL DEFAULT 0, -- as enum evidence
 	PRIMARY KEY (build_id, before_uid, after_uid)
+) WITHOUT ROWID;
+
+-- A stretch in which a build tool worked by itself, as when make reads its Makefile.
+CREATE TABLE IF NOT EXISTS tool_time (
+	build_id INTEGER NOT NULL,
+	uid INTEGER NOT NULL,
+	offset_us INTEGER NOT NULL, -- from the start of the build
+	wall_us INTEGER NOT NULL,
+	cpu_us INTEGER NOT NULL,
+	PRIMARY KEY (build_id, uid)
+) WITHOUT ROWID;
+
+-- Steps whose status was an answer, and no failure: what ran them went on.
+CREATE TABLE IF NOT EXISTS tolerated (
+	build_id INTEGER NOT NULL,
+	uid INTEGER NOT NULL,
+	PRIMARY KEY (build_id, uid)
 ) WITHOUT ROWID;
 
 -- The whole machine during a `btprof run`.

@@ -7,7 +7,8 @@ SELECT id, uuid, label, root, command, jobs, host, git_commit, start_us, end_us 
 	directory, cores, memory_kb, recorded_us,
 	(SELECT group_concat(text, ', ') FROM name
 		WHERE id IN (SELECT compiler_name FROM invocation WHERE build_id = b.id)) AS compilers,
-	nullif(project, '') AS project, sequence, origin, is_redacted AS redacted
+	nullif(project, '') AS project, sequence, origin, is_redacted AS redacted, exit_code, signal,
+	cpu_us AS command_cpu_us, tool_cpu_us AS build_tool_cpu_us
 FROM build b;
 
 CREATE VIEW units AS
@@ -30,7 +31,9 @@ SELECT i.id, i.build_id, i.kind,
 	(SELECT max(detail) FROM unit WHERE invocation_id = i.id) AS detail,
 	(SELECT text FROM name WHERE id = i.compiler_name) AS compiler,
 	i.level, i.user_us, i.system_us, i.read_bytes, i.written_bytes, i.disk_read_bytes,
-	i.disk_written_bytes, i.instructions
+	i.disk_written_bytes, i.instructions, i.is_probe AS probe,
+	(coalesce(i.exit_code, 0) != 0 OR i.signal IS NOT NULL)
+		AND NOT EXISTS (SELECT 1 FROM tolerated WHERE build_id = i.build_id AND uid = i.uid) AS failed
 FROM invocation i;
 
 CREATE VIEW unit_headers AS

@@ -1,4 +1,4 @@
 -- Steps that failed, in any build, with their commands.
 SELECT build_id, coalesce(source, output, tool) AS step, exit_code, signal, argv
-FROM invocations WHERE exit_code != 0 OR signal IS NOT NULL
+FROM invocations WHERE failed
 ORDER BY start_us DESC LIMIT 20

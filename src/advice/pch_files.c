@@ -38,6 +38,15 @@ static bool gains(const struct advice *advice, size_t unit)
 	               compare_units);
 }
 
+/* What its users need besides, or "". */
+static const char *added_flag(const struct group *group)
+{
+	VEC_EACH(word, &group->flags.words)
+		if (text_equal(*word, group->family->pch_model->crashing_flag))
+			return group->family->pch_model->cure;
+	return "";
+}
+
 /* An object that make cannot name does without the header. */
 static void add_pch_for_make(struct advice_writer *writer, const struct advice *advice,
                              const struct group *group, const char *header, size_t number)
@@ -58,11 +67,12 @@ static void add_pch_for_make(struct advice_writer *writer, const struct advice *
 	buf_format(out, "\n$(PCH_USERS_%zu): private override %s += -include ", number,
 	           group->is_cxx ? "CXXFLAGS" : "CFLAGS");
 	quoting_add_make_command(out, &header, 1, false);
-	buf_format(out, "\n$(PCH_USERS_%zu): | ", number);
+	buf_format(out, " %s\n$(PCH_USERS_%zu): | ", added_flag(group), number);
 	quoting_add_make_name(out, output);
 	buf_add_char(out, '\n');
 	advice_add_make_rule(writer, group,
-	                     arena_format(compiles->arena, "%s -x %s-header", pch_model->pch_flag,
+	                     arena_format(compiles->arena, "%s %s -x %s-header",
+	                                  pch_model->pch_flag, added_flag(group),
 	                                  group->is_cxx ? language_names[LANGUAGE_CXX].stored
 	                                                : language_names[LANGUAGE_C].stored),
 	                     header, output);
@@ -102,12 +112,21 @@ static void add_to_target(struct advice_writer *writer, const struct group *grou
 	buf_add_text(&writer->text, ")\n");
 }
 
+static void add_flag_to_target(struct buf *out, const struct group *group, const char *target)
+{
+	if (!target || !*added_flag(group))
+		return;
+	advice_add_cmake_word(out, "target_compile_options(", target);
+	buf_format(out, " PRIVATE $<$<COMPILE_LANGUAGE:CXX>:%s>)\n", added_flag(group));
+}
+
 /* Reusing makes a target wait for the first, which a library must not: the first may link it. */
 static void add_pch_for_cmake(struct advice_writer *writer, const struct advice *advice,
                               const struct group *group, const char *header)
 {
 	struct buf *out = &writer->text;
 	add_to_target(writer, group, group->target, header);
+	add_flag_to_target(out, group, group->target);
 	if (group->target)
 		add_exemptions(writer, advice, group);
 	for (size_t i = group->first; i < group->first + group->count; i++) {
@@ -120,7 +139,9 @@ static void add_pch_for_cmake(struct advice_writer *writer, const struct advice 
 		        " TYPE)\nif(BTPROF_TYPE STREQUAL EXECUTABLE)\n  target_precompile_headers(",
 		        target);
 		advice_add_cmake_word(out, " REUSE_FROM ", group->target);
-		buf_add_text(out, ")\nendif()\n");
+		buf_add_text(out, ")\n");
+		add_flag_to_target(out, group, target);
+		buf_add_text(out, "endif()\n");
 	}
 }
 

@@ -87,14 +87,21 @@ static void advise_more_jobs(struct adviser *adviser)
 	                       : timeline->cores;
 	if (jobs <= timeline->usual_jobs || !adviser->compiles.build->jobs)
 		return;
-	struct advice advice =
-	        wall_advice(arena_format(arena, "-j%" PRId64, jobs),
-	                    timeline_predict(timeline, timeline->usual_jobs).wall_here_us -
-	                            timeline_predict(timeline, jobs).wall_here_us);
+	struct prediction now = timeline_predict(timeline, timeline->usual_jobs);
+	struct prediction then = timeline_predict(timeline, jobs);
+	/* Only what is sure to be gained. */
+	struct advice advice = wall_advice(arena_format(arena, "-j%" PRId64, jobs),
+	                                   min_i64(now.wall_here_us - then.wall_here_us,
+	                                           now.longest_here_us - then.longest_here_us));
 	advice.action = arena_format(arena, "Build with %s", advice.name);
 	adviser_say(adviser, &advice.evidence, "At most %s ran at once, on %s.",
 	            format_count(arena, timeline->usual_jobs, "job"),
 	            format_count(arena, timeline->cores, "core"));
+	if (prediction_is_uncertain(&then))
+		adviser_say(adviser, &advice.evidence,
+		            "It may save up to %s, if its jobs are as independent as their files "
+		            "suggest.",
+		            format_time(arena, now.wall_here_us - then.wall_here_us));
 	adviser_say(adviser, &advice.edits, "Give the build tool %s", advice.name);
 	wall_add_if_sizeable(adviser, &advice);
 }

@@ -186,8 +186,8 @@ static const char *batch_name(const struct compile_groups *compiles, const struc
 	                    compiles->groups.items[unit->group].is_cxx ? "cpp" : "c");
 }
 
-/* CMake leaves a source out of a unity build if it scans it for modules, as it does from C++20 on.
- */
+/* CMake batches sources in the order in which the target first lists them, and leaves out those
+ * that it scans for modules, as it does from C++20 on. */
 static void add_batch_for_cmake(struct advice_writer *writer, const struct advice *advice,
                                 size_t first, size_t end)
 {
@@ -200,13 +200,19 @@ static void add_batch_for_cmake(struct advice_writer *writer, const struct advic
 		advice_add_cmake_word(out, "set_target_properties(", target);
 		buf_add_text(out, " PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)\n");
 	}
-	buf_add_text(out, "set_source_files_properties(");
+	buf_add_text(out, "set(BTPROF_BATCH");
 	for (size_t i = first; i < end; i++) {
 		buf_add_text(out, "\n  ");
 		advice_add_cmake_path(writer, "", units[advice->savings.items[i].unit].facts.source,
 		                      "");
 	}
-	advice_add_cmake_word(out, "\n  TARGET_DIRECTORY ", target);
+	advice_add_cmake_word(out, ")\nget_target_property(BTPROF_SOURCES ", target);
+	advice_add_cmake_word(out, " SOURCES)\nset_property(TARGET ", target);
+	advice_add_cmake_word(
+	        out,
+	        " PROPERTY SOURCES ${BTPROF_BATCH} "
+	        "${BTPROF_SOURCES})\nset_source_files_properties(${BTPROF_BATCH} TARGET_DIRECTORY ",
+	        target);
 	buf_format(out, " PROPERTIES UNITY_GROUP batch%zu CXX_SCAN_FOR_MODULES OFF)\n",
 	           leader->batch);
 }

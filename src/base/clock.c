@@ -1,5 +1,6 @@
 #include "base/clock.h"
 
+#include <sys/resource.h>
 #include <time.h>
 
 static int64_t read_us(clockid_t clock)
@@ -23,4 +24,14 @@ void clock_sleep_us(int64_t duration_us)
 {
 	struct timespec pause = {duration_us / SECOND_US, duration_us % SECOND_US * 1000};
 	nanosleep(&pause, NULL);
+}
+
+int64_t clock_cpu_us(void)
+{
+	struct rusage own;
+	struct rusage children;
+	getrusage(RUSAGE_SELF, &own);
+	getrusage(RUSAGE_CHILDREN, &children);
+	return clock_timeval_us(own.ru_utime) + clock_timeval_us(own.ru_stime) +
+	       clock_timeval_us(children.ru_utime) + clock_timeval_us(children.ru_stime);
 }

@@ -6,9 +6,9 @@
 #include "base/text.h"
 #include "capture/git_tree.h"
 #include "os/procfs.h"
+#include "toolchain/build_tools.h"
 #include "toolchain/tools.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,10 +19,12 @@ enum {
 };
 
 /* These may start other build tools. */
-#define BUILD_DRIVERS "cmake meson muon scons waf"
+#define BUILD_DRIVERS "cmake meson muon"
 
 struct ancestry {
 	struct process_status parent, nearest_tool, outermost_tool; /* pid 0 if there is none */
+	int64_t cpu_us; /* of the outermost, and of all that has ended below it on the way here */
+	uint64_t oldest_other_ticks; /* when the tools' oldest other job began, or 0 */
 };
 
 static bool is_build_tool(const struct process_status *process)
@@ -30,76 +32,61 @@ static bool is_build_tool(const struct process_status *process)
 	return tool_is_scheduler(process->name) || text_among(process->name, BUILD_DRIVERS);
 }
 
-static struct ancestry walk_ancestors(void)
+static void note_other_job(struct ancestry *ancestry, pid_t tool, pid_t own_job)
+{
+	struct process_status other;
+	pid_t pid = procfs_oldest_child(tool, own_job);
+	if (pid && procfs_status(pid, &other) &&
+	    (!ancestry->oldest_other_ticks || other.start_ticks < ancestry->oldest_other_ticks))
+		ancestry->oldest_other_ticks = other.start_ticks;
+}
+
+static struct ancestry walk_ancestors(bool looks_at_jobs)
 {
 	struct ancestry ancestry = {.parent.pid = getppid()};
-	struct process_status process = {.parent = ancestry.parent.pid};
-	for (int depth = 0;
-	     depth < MOST_ANCESTORS && process.parent && procfs_status(process.parent, &process);
-	     depth++) {
+	struct process_status process = {.pid = getpid(), .parent = ancestry.parent.pid};
+	int64_t cpu_us = 0;
+	for (int depth = 0; depth < MOST_ANCESTORS && process.parent; depth++) {
+		pid_t child = process.pid;
+		if (!procfs_status(process.parent, &process))
+			break;
+		cpu_us += process.cpu_us;
 		if (!depth)
 			ancestry.parent = process;
 		if (!is_build_tool(&process))
 			continue;
 		ancestry.outermost_tool = process;
+		ancestry.cpu_us = cpu_us;
 		if (!ancestry.nearest_tool.pid)
 			ancestry.nearest_tool = process;
+		if (looks_at_jobs)
+			note_other_job(&ancestry, process.pid, child);
 	}
 	return ancestry;
 }
 
-int64_t build_jobs_in_makeflags(const char *makeflags)
+static struct build_progress progress_of(const struct ancestry *ancestry)
 {
-	int64_t jobs = 1;
-	for (const char *word = makeflags; *word; word += strcspn(word, " ")) {
-		word += strspn(word, " ");
-		if (text_starts(word, "-- ")) /* variables follow */
-			break;
-		if (text_starts(word, "-j"))
-			jobs = isdigit((unsigned char)word[2]) ? strtol(word + 2, NULL, 10) : 0;
-	}
-	return jobs;
-}
-
-/* The value of option number `*at`, if it is one of `names`: separate, joined, or after '='. */
-static const char *option_value(const text_list *words, size_t *at, const char *const *names)
-{
-	for (; *names; names++) {
-		const char *rest = text_after(words->items[*at], *names);
-		if (rest && !*rest)
-			return *at + 1 < words->count ? words->items[++*at] : NULL;
-		if (rest && (strlen(*names) == 2 || *rest++ == '='))
-			return rest;
-	}
-	return NULL;
-}
-
-int64_t build_jobs_in_arguments(const text_list *words)
-{
-	static const char *const names[] = {"-j", "--jobs", "--parallel", NULL};
-	int64_t jobs = UNKNOWN;
-	for (size_t at = 1; at < words->count; at++) {
-		const char *word = words->items[at];
-		const char *value = option_value(words, &at, names);
-		if (!value && *word == '-' && word[1 + strspn(word + 1, "Bkrsw")] == 'j') /* -sj8 */
-			value = strchr(word, 'j') + 1;
-		if (value)
-			text_to_count(value, &jobs);
-	}
-	return jobs;
+	struct process_status self;
+	if (!ancestry->outermost_tool.pid || !procfs_status(getpid(), &self))
+		return (struct build_progress){UNKNOWN, UNKNOWN};
+	int64_t age_ticks = ancestry->oldest_other_ticks
+	                            ? (int64_t)(self.start_ticks - ancestry->oldest_other_ticks)
+	                            : 0;
+	return (struct build_progress){ancestry->cpu_us, procfs_ticks_us(max_i64(age_ticks, 0))};
 }
 
 static int64_t find_jobs(struct arena *arena, const struct ancestry *ancestry,
-                         const text_list *outermost_words)
+                         const text_list *outermost_words, int64_t cores)
 {
 	const char *makeflags = getenv("MAKEFLAGS");
 	if (text_among(ancestry->nearest_tool.name, TOOL_MAKES) && makeflags)
 		return build_jobs_in_makeflags(makeflags);
 	text_list words = {0};
 	procfs_arguments(arena, ancestry->nearest_tool.pid, &words);
-	int64_t jobs = build_jobs_in_arguments(&words);
+	int64_t jobs = build_jobs_of_command(&words, cores);
 	VEC_RELEASE(&words);
-	return jobs != UNKNOWN ? jobs : build_jobs_in_arguments(outermost_words);
+	return jobs != UNKNOWN ? jobs : build_jobs_of_command(outermost_words, cores);
 }
 
 static bool leads_to(struct arena *arena, const char *start, const char *step, const char *end)
@@ -108,26 +95,14 @@ static bool leads_to(struct arena *arena, const char *start, const char *step, c
 	       text_equal(path_real(arena, path_join(arena, start, step)), end);
 }
 
-static const char *folder_in_arguments(struct arena *arena, const text_list *words)
-{
-	static const char *const names[] = {"-C", "--directory", "--build", NULL};
-	const char *step = ".";
-	for (size_t at = 1; at < words->count; at++) {
-		const char *value = option_value(words, &at, names);
-		if (value)
-			step = path_tidy(path_join(arena, step, value));
-	}
-	return step;
-}
-
 const char *build_folder_of_command(struct arena *arena, const text_list *words,
                                     const char *directory)
 {
 	const char *tool = path_base(words->items[0]);
 	const char *folder =
 	        tool_is_scheduler(tool) || text_among(tool, BUILD_DRIVERS)
-	                ? path_real(arena,
-	                            path_join(arena, directory, folder_in_arguments(arena, words)))
+	                ? path_real(arena, path_join(arena, directory,
+	                                             build_folder_in_arguments(arena, words)))
 	                : NULL;
 	struct stat status;
 	return folder && !stat(folder, &status) && S_ISDIR(status.st_mode) ? folder : directory;
@@ -137,7 +112,7 @@ const char *build_folder_of_command(struct arena *arena, const text_list *words,
 static const char *find_start_directory(struct arena *arena, const struct process_status *tool,
                                         const text_list *words, const char *directory)
 {
-	const char *step = folder_in_arguments(arena, words);
+	const char *step = build_folder_in_arguments(arena, words);
 	if (!strcmp(step, "."))
 		return directory;
 	const char *without_step =
@@ -161,7 +136,7 @@ static void describe_tool(struct build *build, struct arena *arena, const struct
 	procfs_arguments(arena, tool->pid, &words);
 	text_add_shell(&command, words.items, words.count);
 	build->command = arena_text(arena, buf_text(&command));
-	build->jobs = find_jobs(arena, ancestry, &words);
+	build->jobs = find_jobs(arena, ancestry, &words, build->cores);
 	if (directory) {
 		build->directory = directory;
 		build->start_folder = find_start_directory(arena, tool, &words, directory);
@@ -187,9 +162,11 @@ struct build build_described_here(struct arena *arena, const char *directory, co
 }
 
 void build_find(struct build *build, struct arena *arena, const char *directory,
-                const char *command)
+                const char *command, struct build_progress *progress)
 {
-	struct ancestry ancestry = walk_ancestors();
+	struct ancestry ancestry = walk_ancestors(progress);
+	if (progress)
+		*progress = progress_of(&ancestry);
 	*build = build_described_here(arena, directory, command);
 	if (ancestry.outermost_tool.pid)
 		describe_tool(build, arena, &ancestry);

@@ -3,14 +3,17 @@
 
 #include "store/record.h"
 
-/* `command` is the invocation's own, which stands for a build that has no build tool. */
-void build_find(struct build *build, struct arena *arena, const char *directory,
-                const char *command);
+/* All that a wrapper can see of the steps that are not wrapped. Each may be UNKNOWN. */
+struct build_progress {
+	int64_t cpu_us;        /* that the build has used so far */
+	int64_t others_age_us; /* of the oldest other job that is running; 0 if none is */
+};
 
-/* The -j in MAKEFLAGS: 0 for no limit, 1 if there is none. */
-int64_t build_jobs_in_makeflags(const char *makeflags);
-/* The -j on a build tool's command line, or UNKNOWN. */
-int64_t build_jobs_in_arguments(const text_list *words);
+/* `command` is the invocation's own, which stands for a build that has no build tool. `progress`
+ * may be NULL. */
+void build_find(struct build *build, struct arena *arena, const char *directory,
+                const char *command, struct build_progress *progress);
+
 /* What the machine and the variables say of a build. It has a key only if BTPROF_BUILD names it. */
 struct build build_described_here(struct arena *arena, const char *directory, const char *command);
 /* For the build that this process records. */

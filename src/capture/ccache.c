@@ -8,11 +8,11 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define REPLY_VARIABLE "BTPROF_CCACHE_REPLY"
 #define PROGRAM_VARIABLE "BTPROF_CCACHE"
+#define FOLDER_VARIABLE "BTPROF_CCACHE_DIR"
 #define PREFIX_VARIABLE "BTPROF_CCACHE_PREFIX"
 
 /* A reply is this byte, written before the compiler runs, then the inner btprof's own wall and CPU
@@ -70,19 +70,22 @@ static void adopt_detail(struct step *step, const struct buf *reply)
 			digest_add_other(&unit->digest,
 			                 max_i64(unit->wall_us - inner.units.items[i].wall_us, 0));
 		}
+		if (inner.figures.user_us < 0)
+			step_forget_usage(&step->record);
 	} else {
 		mark_units(step, "the compiler that ccache ran sent no timings back");
 	}
 	record_release(&inner);
 }
 
-/* ccache 4.8 and later take settings as arguments, and those win over the environment. */
-static bool overrides_prefix(const struct step *step)
+/* ccache 4.8 and later take settings as arguments, and those win over the environment. NULL if
+ * there is none. */
+static const char *setting_of(const struct step *step, const char *key)
 {
-	for (size_t i = 1; i < step->word_count; i++)
-		if (text_starts(step->words[i], "prefix_command="))
-			return true;
-	return false;
+	const char *value = NULL;
+	for (size_t i = 1; i < step->tool_at; i++)
+		value = text_starts(step->words[i], key) ? step->words[i] + strlen(key) : value;
+	return value;
 }
 
 bool ccache_run_outer(struct step *step, const struct location *location)
@@ -96,7 +99,8 @@ bool ccache_run_outer(struct step *step, const struct location *location)
 	const char *self = procfs_own_path(arena, "exe");
 	const char *ccache = step->launcher_program;
 	const char *theirs = getenv("CCACHE_PREFIX");
-	bool listens = self && step->line.sources.count && !overrides_prefix(step) &&
+	const char *folder = setting_of(step, "cache_dir=");
+	bool listens = self && step->line.sources.count && !setting_of(step, "prefix_command=") &&
 	               channel_open_file(&channel, arena, &err);
 	if (listens) {
 		VEC_ADD(&variables, arena_format(arena, "CCACHE_PREFIX=%s", self));
@@ -104,6 +108,8 @@ bool ccache_run_outer(struct step *step, const struct location *location)
 		VEC_ADD(&variables,
 		        arena_format(arena, PROGRAM_VARIABLE "=%s", ccache ? ccache : ""));
 		VEC_ADD(&variables, arena_format(arena, "BTPROF_DB=%s", location->database));
+		VEC_ADD(&variables,
+		        arena_format(arena, FOLDER_VARIABLE "=%s", folder ? folder : ""));
 		VEC_ADD(&variables, theirs ? arena_format(arena, PREFIX_VARIABLE "=%s", theirs)
 		                           : PREFIX_VARIABLE);
 	}
@@ -139,6 +145,10 @@ static const char *configured_prefix(struct arena *arena)
 	if (!words[0])
 		return "";
 	launch_init(&launch, words[0], words, COUNT_OF(words));
+	/* A cache folder has a configuration of its own. */
+	if (text_from_env(FOLDER_VARIABLE))
+		VEC_ADD(&launch.variables,
+		        arena_format(arena, "CCACHE_DIR=%s", text_from_env(FOLDER_VARIABLE)));
 	VEC_ADD(&launch.variables, "CCACHE_PREFIX");
 	bool ok = launch_capture(&launch, &answer, &err) && outcome_succeeded(&answer.outcome);
 	const char *prefix = arena_text(arena, ok ? buf_text(&answer.out) : "");
@@ -160,16 +170,6 @@ void ccache_user_prefix(struct arena *arena, text_list *words)
 	}
 }
 
-static int64_t cpu_used_us(void)
-{
-	struct rusage own;
-	struct rusage children;
-	getrusage(RUSAGE_SELF, &own);
-	getrusage(RUSAGE_CHILDREN, &children);
-	return clock_timeval_us(own.ru_utime) + clock_timeval_us(own.ru_stime) +
-	       clock_timeval_us(children.ru_utime) + clock_timeval_us(children.ru_stime);
-}
-
 bool ccache_run_inner(struct step *step, const struct location *location, int64_t began_us)
 {
 	struct buf reply = {0};
@@ -183,7 +183,7 @@ bool ccache_run_inner(struct step *step, const struct location *location, int64_
 		const struct outcome *compile = &step->outcome;
 		pack_uint(&reply, (uint64_t)(clock_steady_us() - began_us - compile->wall_us));
 		pack_uint(&reply,
-		          (uint64_t)max_i64(cpu_used_us() - compile->user_us - compile->system_us,
+		          (uint64_t)max_i64(clock_cpu_us() - compile->user_us - compile->system_us,
 		                            0));
 		record_pack(&step->record, &reply);
 		file_write_fd(fd, reply.data, reply.length);

@@ -8,9 +8,9 @@ enum {
 	BLOCK_BYTES = 512
 };
 
-static int64_t end_of(const struct process *process)
+const char *process_program(const struct process *process)
 {
-	return process->outcome.start_us + process->outcome.wall_us;
+	return process->last.count ? path_base(process->last.words[0]) : "";
 }
 
 static struct process *find(struct process_tree *tree, int64_t pid)
@@ -30,7 +30,7 @@ static struct process *find_or_add(struct process_tree *tree, int64_t pid, int64
                                    int64_t time_us)
 {
 	struct process *process = find(tree, pid);
-	if (process && (!process->has_ended || time_us <= end_of(process)))
+	if (process && (!process->has_ended || time_us <= process_end_us(process)))
 		return process;
 	struct process added = {.pid = pid,
 	                        .parent = index_of(tree, find(tree, parent_pid)),
@@ -54,13 +54,20 @@ static struct command_seen unpack_command(struct process_tree *tree, struct unpa
 static void read_start(struct process_tree *tree, int64_t pid, enum process_event event,
                        struct unpacker *in)
 {
-	int64_t time_us = unpack_amount(in);
+	int64_t time_us = unpack_amount(in) + tree->clock_offset_us;
 	struct process *process = find_or_add(tree, pid, unpack_amount(in), time_us);
 	if (event == EVENT_FORK)
 		return;
 	enum opacity opacity = unpack_at_most(in, OPACITY_COUNT - 1);
 	uint64_t recipe = unpack_uint(in);
+	const char *makeflags = unpack_text(in);
+	uint64_t pipe = unpack_uint(in);
 	struct command_seen command = unpack_command(tree, in);
+	if (event == EVENT_ARRIVE) {
+		process->first_pipe = process->has_arrived ? process->first_pipe : pipe;
+		process->last_pipe = pipe;
+		process->has_arrived = true;
+	}
 	/* The parent logs a posix_spawn when that returns, so the child's own events may come
 	 * first. */
 	bool is_late = time_us < process->outcome.start_us && index_of(tree, process);
@@ -79,6 +86,7 @@ static void read_start(struct process_tree *tree, int64_t pid, enum process_even
 	if (recipe && !process->recipe) {
 		size_t before = tree->processes.items[process->parent].last_reaped;
 		process->recipe = recipe;
+		process->makeflags = makeflags;
 		process->previous_line =
 		        before && before < index_of(tree, process) &&
 		                        tree->processes.items[before].recipe == recipe
@@ -93,10 +101,11 @@ static void read_end(struct process_tree *tree, struct process *process, enum pr
                      struct unpacker *in)
 {
 	struct outcome outcome = process ? process->outcome : (struct outcome){0};
-	outcome.wall_us = max_i64(unpack_amount(in) - outcome.start_us, 0);
+	outcome.wall_us = max_i64(unpack_amount(in) + tree->clock_offset_us - outcome.start_us, 0);
 	outcome.user_us = unpack_amount(in);
 	outcome.system_us = unpack_amount(in);
 	outcome.max_rss_kb = unpack_amount(in);
+	outcome.preemptions = unpack_amount(in);
 	outcome.disk_read_bytes = unpack_amount(in) * BLOCK_BYTES;
 	outcome.disk_written_bytes = unpack_amount(in) * BLOCK_BYTES;
 	if (event == EVENT_REAP) {
@@ -127,9 +136,31 @@ const char *process_tree_path(struct process_tree *tree, const char *folder, con
 	return intern_key(&tree->files, intern_text(&tree->files, resolved));
 }
 
+/* Below an opaque step, whose figures include its own. */
+static void read_untraced(struct process_tree *tree, struct unpacker *in)
+{
+	struct process added = {.claim = unpack_uint(in),
+	                        .has_ended = true,
+	                        .has_status = true,
+	                        .has_logged_exit = true};
+	const struct process *above = NULL;
+	added.outcome.start_us = unpack_amount(in) + tree->clock_offset_us;
+	added.outcome.wall_us =
+	        max_i64(unpack_amount(in) + tree->clock_offset_us - added.outcome.start_us, 0);
+	added.outcome.user_us = unpack_amount(in);
+	added.outcome.status = (int)unpack_at_most(in, UINT16_MAX);
+	while (unpack_has_more(in) && (!above || (above->has_ended && index_of(tree, above))))
+		above = find(tree, unpack_amount(in));
+	if (!above)
+		return;
+	added.parent = index_of(tree, above);
+	VEC_ADD(&tree->processes, added);
+	VEC_ADD(&tree->processes.items[added.parent].children, tree->processes.count - 1);
+}
+
 static void read_event(struct process_tree *tree, int64_t pid, size_t order, struct unpacker *in)
 {
-	enum process_event event = (enum process_event)unpack_at_most(in, EVENT_CLAIM);
+	enum process_event event = (enum process_event)unpack_at_most(in, EVENT_UNTRACED);
 	if (event == EVENT_FORK || event == EVENT_LAUNCH || event == EVENT_ARRIVE) {
 		read_start(tree, pid, event, in);
 		return;
@@ -137,6 +168,8 @@ static void read_event(struct process_tree *tree, int64_t pid, size_t order, str
 	struct process *process = find(tree, pid);
 	if (event == EVENT_EXIT || event == EVENT_REAP) {
 		read_end(tree, process, event, in);
+	} else if (event == EVENT_UNTRACED) {
+		read_untraced(tree, in);
 	} else if (!process) {
 		return;
 	} else if (event == EVENT_READ || event == EVENT_WRITE) {
@@ -170,10 +203,19 @@ static void close_open_ends(struct process_tree *tree)
 	for (size_t i = tree->processes.count; --i;) {
 		struct process *parent = &tree->processes.items[tree->processes.items[i].parent];
 		if (!parent->has_ended)
-			parent->outcome.wall_us =
-			        max_i64(parent->outcome.wall_us, end_of(&tree->processes.items[i]) -
-			                                                 parent->outcome.start_us);
+			parent->outcome.wall_us = max_i64(
+			        parent->outcome.wall_us, process_end_us(&tree->processes.items[i]) -
+			                                         parent->outcome.start_us);
 	}
+}
+
+static int compare_starts(const void *a, const void *b, void *processes)
+{
+	const struct process *all = processes;
+	int order = compare_i64(all[*(const size_t *)a].outcome.start_us,
+	                        all[*(const size_t *)b].outcome.start_us);
+	return order ? order
+	             : compare_i64((int64_t) * (const size_t *)a, (int64_t) * (const size_t *)b);
 }
 
 bool process_tree_read(struct process_tree *tree, const struct buf *log,
@@ -181,7 +223,8 @@ bool process_tree_read(struct process_tree *tree, const struct buf *log,
 {
 	struct unpacker in = unpacker_of(log->data, log->length);
 	bool is_whole = true;
-	*tree = (struct process_tree){.paths.directory = command->folder};
+	*tree = (struct process_tree){.paths.directory = command->folder,
+	                              .clock_offset_us = root->start_us - root->steady_start_us};
 	VEC_ADD(&tree->processes, (struct process){.pid = root->pid,
 	                                           .first = *command,
 	                                           .last = *command,
@@ -198,6 +241,10 @@ bool process_tree_read(struct process_tree *tree, const struct buf *log,
 			read_event(tree, pid, order, &event);
 		is_whole &= !event.failed;
 	}
+	VEC_EACH(process, &tree->processes)
+		if (process->children.count > 1)
+			qsort_r(process->children.items, process->children.count, sizeof(size_t),
+			        compare_starts, tree->processes.items);
 	close_open_ends(tree);
 	find_lost_processes(tree);
 	return is_whole && !in.failed;

@@ -21,7 +21,7 @@ struct file_use {
 struct process {
 	int64_t pid;
 	size_t parent;
-	VEC(size_t) children;
+	VEC(size_t) children;            /* by start */
 	size_t early_children;           /* how many it started before its last exec */
 	struct command_seen first, last; /* they differ after an exec */
 	enum opacity opacity;            /* of its last program */
@@ -34,11 +34,15 @@ struct process {
 	/* Under GNU make, where each line of a recipe is a process of its own. */
 	uint64_t recipe;
 	size_t previous_line, last_reaped;
+	const char *makeflags;          /* that make gave it, or NULL */
+	uint64_t first_pipe, last_pipe; /* the inode of its stdout, as each program began; or 0 */
+	bool has_arrived;
 };
 
 struct process_tree {
 	VEC(struct process) processes;
 	struct id_map by_pid;
+	int64_t clock_offset_us; /* from the steady clock to dates */
 	struct path_resolver paths;
 	struct interner files;
 	struct arena arena;
@@ -48,6 +52,20 @@ struct process_tree {
  * damaged. */
 bool process_tree_read(struct process_tree *tree, const struct buf *log,
                        const struct command_seen *command, const struct outcome *root);
+static inline int64_t process_end_us(const struct process *process)
+{
+	return process->outcome.start_us + process->outcome.wall_us;
+}
+
+/* With its children's; 0 if that is not known. */
+static inline int64_t process_cpu_us(const struct process *process)
+{
+	return process->outcome.user_us < 0 ? 0
+	                                    : process->outcome.user_us + process->outcome.system_us;
+}
+
+/* The base name of its last program, or "". */
+const char *process_program(const struct process *process);
 /* The one pointer for this path. */
 const char *process_tree_path(struct process_tree *tree, const char *folder, const char *path);
 void process_tree_release(struct process_tree *tree);

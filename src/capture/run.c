@@ -64,22 +64,45 @@ bool run_sees_this(const struct location *location)
 	       interposers_tracer_exec();
 }
 
-void run_claim(uint64_t uid)
+/* Takes over `event`. */
+static void append_event(struct buf *event)
 {
 	const char *path = find_log();
-	struct buf event = {0};
 	struct buf chunk = {0};
-	if (!path)
+	pack_uint(&chunk, (uint64_t)getpid());
+	pack_bytes(&chunk, event->data, event->length);
+	int fd = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+	file_write_fd(fd, chunk.data, chunk.length);
+	file_close(&fd);
+	buf_release(event);
+	buf_release(&chunk);
+}
+
+void run_claim(uint64_t uid)
+{
+	struct buf event = {0};
+	if (!interposers_tracer_exec())
 		return;
 	pack_uint(&event, EVENT_CLAIM);
 	pack_uint(&event, uid);
-	pack_uint(&chunk, (uint64_t)getpid());
-	pack_bytes(&chunk, event.data, event.length);
-	int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-	file_write_fd(fd, chunk.data, chunk.length);
-	file_close(&fd);
-	buf_release(&event);
-	buf_release(&chunk);
+	append_event(&event);
+}
+
+void run_report_untraced(uint64_t uid, const struct outcome *outcome)
+{
+	struct buf event = {0};
+	struct process_status process = {.parent = getppid()};
+	const int64_t figures[] = {outcome->steady_start_us, clock_steady_us(), clock_cpu_us(),
+	                           outcome->status};
+	if (interposers_tracer_exec())
+		return;
+	pack_uint(&event, EVENT_UNTRACED);
+	pack_uint(&event, uid);
+	for (size_t i = 0; i < COUNT_OF(figures); i++)
+		pack_uint(&event, (uint64_t)figures[i]);
+	while (process.parent && procfs_status(process.parent, &process))
+		pack_uint(&event, (uint64_t)process.pid);
+	append_event(&event);
 }
 
 /* Code that another user could replace must not be loaded. */
@@ -182,7 +205,7 @@ static void sample_machine(void *context, int child)
 		return;
 	int64_t all = now.all - recording->ticks.all;
 	struct machine_sample sample = {
-	        clock_date_us(), max_i64(now.busy - recording->ticks.busy, 0) * 1000 / all,
+	        clock_steady_us(), max_i64(now.busy - recording->ticks.busy, 0) * 1000 / all,
 	        max_i64(now.io_wait - recording->ticks.io_wait, 0) * 1000 / all,
 	        machine_used_memory_kb()};
 	VEC_ADD(&recording->record.samples, sample);
@@ -196,6 +219,7 @@ static void submit_step(void *context, struct record *record)
 	struct arena arena = {0};
 	struct ticket ticket;
 	record->build = recording->record.build;
+	record->clock_offset_us = recording->record.clock_offset_us;
 	recording->failed |=
 	        !spool_take_ticket(location, &arena, record->tool, &ticket, recording->err) ||
 	        !spool_submit(&ticket, &arena, record, recording->err);
@@ -208,8 +232,7 @@ static bool submit_steps(struct recording *recording, const struct outcome *outc
 	struct record *record = &recording->record;
 	struct command_seen command = {request->directory, request->words->items,
 	                               request->words->count};
-	struct step_sink sink = {
-	        .context = recording, .on_step = submit_step, .orderings = &record->orderings};
+	struct step_sink sink = {.context = recording, .on_step = submit_step, .run = record};
 	struct process_tree tree;
 	struct buf log = {0};
 	channel_read(&recording->log, &log);
@@ -217,11 +240,13 @@ static bool submit_steps(struct recording *recording, const struct outcome *outc
 	bool is_whole = process_tree_read(&tree, &log, &command, outcome);
 	VEC_EACH(process, &tree.processes)
 		recording->left_processes |= !process->has_ended;
+	record->clock_offset_us = tree.clock_offset_us;
+	VEC_EACH(sample, &record->samples)
+		sample->time_us += tree.clock_offset_us;
 	run_steps_divide(&tree, path_real(request->arena, "/proc/self/fd/1"), &sink);
 	process_tree_release(&tree);
 	buf_release(&log);
 
-	record->build.jobs = sink.jobs;
 	record->figures = step_figures_of(outcome);
 	record->recorded_us = clock_date_us();
 	return spool_submit(&recording->ticket, request->arena, record, recording->err) &&

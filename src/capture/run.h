@@ -30,3 +30,6 @@ bool run_sees_this(const struct location *location);
 /* Tells the run that this process is being recorded under `uid`, so that it is not counted twice.
  */
 void run_claim(uint64_t uid);
+/* The same once the step has ended, if the tracer was not in this process, as below an opaque step.
+ */
+void run_report_untraced(uint64_t uid, const struct outcome *outcome);

@@ -25,6 +25,7 @@ static void add_figures(struct record *record, const struct process_tree *tree, 
                         size_t count)
 {
 	struct outcome sum = {.start_us = tree->processes.items[tops[0]].outcome.start_us,
+	                      .max_rss_kb = UNKNOWN,
 	                      .read_bytes = UNKNOWN,
 	                      .written_bytes = UNKNOWN};
 	bool has_usage = true;
@@ -35,6 +36,7 @@ static void add_figures(struct record *record, const struct process_tree *tree, 
 		sum.user_us += line->user_us;
 		sum.system_us += line->system_us;
 		sum.max_rss_kb = max_i64(sum.max_rss_kb, line->max_rss_kb);
+		sum.preemptions += line->preemptions;
 		sum.disk_read_bytes += line->disk_read_bytes;
 		sum.disk_written_bytes += line->disk_written_bytes;
 		sum.status = line->status;
@@ -42,7 +44,7 @@ static void add_figures(struct record *record, const struct process_tree *tree, 
 	struct step_figures *figures = &record->figures;
 	*figures = step_figures_of(&sum);
 	if (!has_usage)
-		figures->user_us = figures->system_us = figures->max_rss_kb =
+		figures->user_us = figures->system_us = figures->max_rss_kb = figures->preemptions =
 		        figures->disk_read_bytes = figures->disk_written_bytes = UNKNOWN;
 	if (!tree->processes.items[tops[count - 1]].has_status)
 		figures->exit_code = figures->signal = UNKNOWN;
@@ -77,8 +79,7 @@ static const struct process *driver_of(const struct process_tree *tree,
 	const struct process *driver = linker;
 	for (const struct process *above = linker; above > all->items[0] && above->parent;) {
 		above = &tree->processes.items[above->parent];
-		const char *name = above->last.count ? path_base(above->last.words[0]) : "";
-		if (above < all->items[0] || !guess_is_link_driver(name))
+		if (above < all->items[0] || !guess_is_link_driver(process_program(above)))
 			break;
 		driver = above;
 	}
@@ -92,18 +93,17 @@ static const struct process *choose_principal(struct record *record, struct aren
 {
 	const struct process *longest = NULL;
 	const struct process *archiver = NULL;
-	bool is_probe = false;
 	record->kind = STEP_OTHER;
 	VEC_EACH(each, all)
 		for (size_t i = 0; i < (*each)->last.count; i++)
-			is_probe |= tool_is_probe_path((*each)->last.words[i]);
+			record->is_probe |= tool_is_probe_path((*each)->last.words[i]);
 	VEC_EACH(each, all) {
 		const struct process *process = *each;
 		if (!process->last.count)
 			continue;
 		/* libtool archives and links in one job, and the link is what takes the time. */
 		bool may_decide =
-		        !is_probe &&
+		        !record->is_probe &&
 		        !(archiver && tool_is_archiver(path_base(process->last.words[0])));
 		if (may_decide && takes_kind_from(record, arena, tree, &process->last)) {
 			if (record->kind == STEP_LINK)
@@ -170,11 +170,35 @@ static size_t add_file(struct record *record, struct arena *arena, struct step_c
 	               : 0;
 }
 
+/* As a depfile, a log, or the command that Kbuild saves. */
+static bool is_side_file(const char *path)
+{
+	return *path_base(path) == '.' ||
+	       text_among(path_extension(path), ".d .Po .Tpo .Plo .cmd .log .tmp .pyc .map");
+}
+
+bool run_step_has_own_output(const struct step_context *context, const struct process *process)
+{
+	struct id_map for_children = {0};
+	bool has_one = false;
+	VEC_EACH(child, &process->children)
+		VEC_EACH(use, &context->tree->processes.items[*child].files)
+			*id_map_at(&for_children, (int64_t)(intptr_t)use->path) |= use->is_write;
+	VEC_EACH(use, &process->files)
+		has_one = has_one || (use->is_write && !is_side_file(use->path) &&
+		                      !id_map_get(&for_children, (int64_t)(intptr_t)use->path) &&
+		                      use->path != context->build_log && file_exists(use->path));
+	id_map_release(&for_children);
+	return has_one;
+}
+
+/* The step's target is what other steps read, or else what it wrote last. */
 static void add_files(struct record *record, struct arena *arena, struct step_context *context,
                       const process_list *all)
 {
 	VEC(struct file_use) uses = {0};
 	size_t latest_write = 0;
+	int best = 0;
 	VEC_EACH(process, all)
 		VEC_EACH(use, &(*process)->files)
 			VEC_ADD(&uses, *use);
@@ -184,13 +208,28 @@ static void add_files(struct record *record, struct arena *arena, struct step_co
 		     end < uses.count && uses.items[end].path == uses.items[first].path;)
 			end++;
 		size_t written = add_file(record, arena, context, uses.items + first, end - first);
-		if (record->kind == STEP_OTHER && written > latest_write &&
-		    !text_ends(uses.items[first].path, ".pyc")) {
+		const char *path = uses.items[first].path;
+		int rank = 2 * !is_side_file(path) +
+		           (id_map_get(&context->readers, (int64_t)(intptr_t)path) > 0);
+		if (record->kind == STEP_OTHER && written && !text_ends(path, ".pyc") &&
+		    (rank != best ? rank > best : written > latest_write)) {
 			latest_write = written;
-			record->output = uses.items[first].path;
+			best = rank;
+			record->output = path;
 		}
 	}
 	VEC_RELEASE(&uses);
+}
+
+static bool asks_compiler(struct arena *arena, const struct process *process)
+{
+	struct command_line line;
+	if (!guess_is_compiler_name(process_program(process)))
+		return false;
+	command_line_parse(&line, arena, process->last.words + 1, process->last.count - 1);
+	bool asks = tool_is_probing(&line, process->last.folder);
+	command_line_release(&line);
+	return asks;
 }
 
 void run_step_record_fill(struct record *record, struct arena *arena, struct step_context *context,
@@ -219,5 +258,7 @@ void run_step_record_fill(struct record *record, struct arena *arena, struct ste
 			record->opacity = (*process)->opacity;
 	add_figures(record, tree, tops, count);
 	add_files(record, arena, context, &all);
+	VEC_EACH(process, &all)
+		record->is_probe |= !record->output && asks_compiler(arena, *process);
 	VEC_RELEASE(&all);
 }

@@ -14,3 +14,5 @@ struct step_context {
  */
 void run_step_record_fill(struct record *record, struct arena *arena, struct step_context *context,
                           const size_t *tops, size_t count);
+/* Did the process itself write a file that lasts, other than for a child or on the side? */
+bool run_step_has_own_output(const struct step_context *context, const struct process *process);

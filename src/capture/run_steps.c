@@ -1,96 +1,51 @@
 #include "capture/run_steps.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
-#include "base/text.h"
-#include "capture/build_finder.h"
 #include "capture/run_step_record.h"
+#include "capture/run_waits.h"
 #include "toolchain/tools.h"
 
 /* Deeper processes count as part of the step above them. */
 enum {
 	DEEPEST = 200
 };
+/* A process's own work between its children is worth a place in the graph from this long. */
+#define SHORTEST_TOOL_TIME_US (5 * MILLISECOND_US)
+#define SHORTEST_OWN_STEP_US (50 * MILLISECOND_US)
+
+/* In the graph of orderings, a node is the uid of a step, of a tool's own time, or of a meeting
+ * point of several; 0 is the start. */
+typedef uint64_t node;
+typedef VEC(size_t) index_list;
 
 struct divider {
 	struct step_context context;
 	struct process *processes;
+	struct role *roles;
+	struct wait *waits;
+	node *done; /* by the first process of a job */
 	struct step_sink *sink;
-	bool *contains_steps;
-	int *linkers; /* by process: how many there are in its subtree */
-	size_t *next_line;
 	struct arena arena;
 };
 
-typedef VEC(size_t) index_list;
-
-/* In the graph of orderings, a node is a step's uid or a meeting point of several; 0 is the start.
- */
-typedef uint64_t node;
-
-static const char *program_of(const struct process *process)
-{
-	return process->last.count ? path_base(process->last.words[0]) : "";
-}
-
-static void note_jobs(struct divider *divider, const struct process *tool)
-{
-	text_list words = {tool->last.words, tool->last.count, 0};
-	int64_t jobs = build_jobs_in_arguments(&words);
-	if (jobs == UNKNOWN && tool == divider->processes &&
-	    text_among(program_of(tool), TOOL_MAKES))
-		jobs = build_jobs_in_makeflags(
-		        text_from_env("MAKEFLAGS") ? text_from_env("MAKEFLAGS") : "");
-	divider->sink->jobs = max_i64(divider->sink->jobs, jobs);
-}
-
-/* An opaque build tool shows no jobs, so it is a step itself. */
-static bool schedules_in_sight(const struct process *process)
-{
-	return tool_is_scheduler(program_of(process)) &&
-	       (!process->opacity || process->children.count > process->early_children);
-}
-
-static void mark_containers(struct divider *divider)
-{
-	struct process_tree *tree = divider->context.tree;
-	for (size_t i = tree->processes.count; i--;) {
-		const struct process *process = &divider->processes[i];
-		if (schedules_in_sight(process)) {
-			divider->contains_steps[i] = true;
-			note_jobs(divider, process);
-		}
-		divider->linkers[i] += tool_is_linker(program_of(process));
-		divider->contains_steps[i] |=
-		        divider->linkers[i] > 1; /* each link deserves a row */
-		divider->linkers[process->parent] += i ? divider->linkers[i] : 0;
-		if (i && (divider->contains_steps[i] || process->claim))
-			divider->contains_steps[process->parent] = true;
-		if (process->previous_line)
-			divider->next_line[process->previous_line] = i;
-		VEC_EACH(use, &process->files)
-			*id_map_at(&divider->context.readers, (int64_t)(intptr_t)use->path) +=
-			        !use->is_write;
-	}
-	/* A build script is made of the commands that it runs. */
-	int64_t children_us = 0;
-	VEC_EACH(child, &divider->processes->children)
-		children_us += divider->processes[*child].outcome.wall_us;
-	divider->contains_steps[0] |=
-	        children_us && (tool_is_shell(program_of(divider->processes)) ||
-	                        2 * children_us > divider->processes->outcome.wall_us);
-}
-
-static void order(struct divider *divider, node before, node after)
+static void order(struct divider *divider, node before, node after, enum evidence evidence)
 {
 	if (before && before != after)
-		VEC_ADD(divider->sink->orderings, (struct ordering){before, after});
+		VEC_ADD(&divider->sink->run->orderings, (struct ordering){before, after, evidence});
 }
 
-/* The point at which `a` and `b` have both happened. If `a` is a meeting point already, `b` is
- * added to it. */
+static node add_point(struct divider *divider, node after)
+{
+	node point = random_u64() | 1;
+	order(divider, after, point, EVIDENCE_SEEN);
+	return point;
+}
+
+/* The point at which several nodes have all happened. */
 struct meeting {
 	node point;
-	bool is_own;
+	bool is_own; /* rather than the first of them */
 };
 
 static void meet(struct divider *divider, struct meeting *meeting, node arrival)
@@ -99,12 +54,18 @@ static void meet(struct divider *divider, struct meeting *meeting, node arrival)
 		meeting->point = arrival;
 		return;
 	}
-	if (!meeting->is_own) {
-		node point = random_u64() | 1;
-		order(divider, meeting->point, point);
-		*meeting = (struct meeting){point, true};
-	}
-	order(divider, arrival, meeting->point);
+	if (!meeting->is_own)
+		*meeting = (struct meeting){add_point(divider, meeting->point), true};
+	order(divider, arrival, meeting->point, EVIDENCE_SEEN);
+}
+
+/* `top` is the step's last process that no other of its own started. */
+static node place_step(struct divider *divider, size_t top, node step, node after)
+{
+	if (divider->roles[top].is_tolerated && divider->processes[top].outcome.status)
+		VEC_ADD(&divider->sink->run->tolerated, step);
+	order(divider, after, step, EVIDENCE_SEEN);
+	return step;
 }
 
 static node add_step(struct divider *divider, const size_t *tops, size_t count, node after)
@@ -112,56 +73,155 @@ static node add_step(struct divider *divider, const size_t *tops, size_t count, 
 	struct record record;
 	record_init(&record, ORIGIN_RECORDED);
 	run_step_record_fill(&record, &divider->arena, &divider->context, tops, count);
+	record.is_probe |= divider->roles[*tops].is_query;
 	node step = record.uid;
+	divider->sink->run->tool_cpu_us -=
+	        record.figures.user_us < 0 ? 0 : record.figures.user_us + record.figures.system_us;
 	divider->sink->on_step(divider->sink->context, &record);
 	record_release(&record);
 	arena_reset(&divider->arena);
-	order(divider, after, step);
-	return step;
+	return place_step(divider, tops[count - 1], step, after);
+}
+
+/* The time in which a process that contains steps had no child running. */
+struct own_time {
+	size_t index;
+	bool makes_steps; /* as a generator does; else it is a build tool's time */
+	int64_t idle_since_us;
+	int64_t wall_left_us, cpu_left_us;
+};
+
+static struct own_time own_time_of(const struct divider *divider, size_t index)
+{
+	const struct process *process = &divider->processes[index];
+	struct own_time own = {index, .idle_since_us = process->outcome.start_us,
+	                       .cpu_left_us = divider->roles[index].own_cpu_us};
+	int64_t idle_since_us = own.idle_since_us;
+	VEC_EACH(child, &process->children) {
+		own.wall_left_us +=
+		        max_i64(divider->processes[*child].outcome.start_us - idle_since_us, 0);
+		idle_since_us = max_i64(idle_since_us, process_end_us(&divider->processes[*child]));
+	}
+	own.wall_left_us += max_i64(process_end_us(process) - idle_since_us, 0);
+	/* A shell may have become some other program, after commands of its own. */
+	bool is_exec =
+	        process->early_children && process->early_children == process->children.count;
+	own.makes_steps = !divider->roles[index].schedules && !process->claim &&
+	                  (is_exec || process->opacity ||
+	                   (index && (own.cpu_left_us >= SHORTEST_OWN_STEP_US ||
+	                              run_step_has_own_output(&divider->context, process))));
+	return own;
+}
+
+/* It is described as if the process had been only that stretch, with no children. Its files go to
+ * the last. */
+static node add_own_step(struct divider *divider, size_t index, struct tool_time time, bool is_last,
+                         node after)
+{
+	struct process *process = &divider->processes[index];
+	struct process whole = *process;
+	process->children.count = 0;
+	process->files.count = is_last ? whole.files.count : 0;
+	process->opacity = is_last ? whole.opacity : OPAQUE_NOT;
+	process->outcome =
+	        (struct outcome){.status = is_last ? whole.outcome.status : 0,
+	                         .start_us = divider->processes->outcome.start_us + time.offset_us,
+	                         .wall_us = time.wall_us,
+	                         .user_us = time.cpu_us,
+	                         .max_rss_kb = UNKNOWN,
+	                         .preemptions = whole.outcome.preemptions,
+	                         .disk_read_bytes = UNKNOWN,
+	                         .disk_written_bytes = UNKNOWN};
+	/* If a child failed, it is that which the status is about. */
+	VEC_EACH(child, &whole.children)
+		divider->roles[index].is_tolerated |= whole.early_children < whole.children.count &&
+		                                      divider->processes[*child].outcome.status &&
+		                                      !divider->roles[*child].is_tolerated;
+	after = add_step(divider, &index, 1, after);
+	*process = whole;
+	return after;
+}
+
+/* Accounts for it up to `until_us`. The process's CPU time is shared out by wall time. */
+static node add_own_time(struct divider *divider, struct own_time *own, int64_t until_us,
+                         bool is_last, node after)
+{
+	struct tool_time time = {random_u64() | 1,
+	                         own->idle_since_us - divider->processes->outcome.start_us,
+	                         max_i64(until_us - own->idle_since_us, 0), 0};
+	time.cpu_us = is_last ? own->cpu_left_us
+	                      : (int64_t)((double)own->cpu_left_us * (double)time.wall_us /
+	                                  (double)max_i64(own->wall_left_us, 1));
+	own->wall_left_us -= time.wall_us;
+	if (own->makes_steps ? !is_last && time.wall_us < SHORTEST_OWN_STEP_US
+	                     : time.wall_us < SHORTEST_TOOL_TIME_US)
+		return after;
+	own->cpu_left_us -= time.cpu_us;
+	if (own->makes_steps)
+		return add_own_step(divider, own->index, time, is_last, after);
+	time.cpu_us = min_i64(time.cpu_us, time.wall_us);
+	VEC_ADD(&divider->sink->run->tool_times, time);
+	order(divider, after, time.uid, EVIDENCE_SEEN);
+	return time.uid;
 }
 
 static node add_process(struct divider *divider, size_t index, node after, int depth);
 
 /* A recipe of several lines is one step, unless some line holds steps of its own. */
-static node add_job(struct divider *divider, size_t first, node after, int depth)
+static node add_job(struct divider *divider, struct own_time *own, size_t first, node after,
+                    int depth)
 {
 	index_list lines = {0};
 	bool splits = false;
 	int linkers = 0;
-	for (size_t line = first; line; line = divider->next_line[line]) {
+	for (size_t line = first; line; line = divider->roles[line].next_line) {
 		VEC_ADD(&lines, line);
-		splits |= divider->contains_steps[line] || divider->processes[line].claim ||
-		          (linkers += divider->linkers[line]) > 1;
+		splits |= divider->roles[line].contains_steps || divider->processes[line].claim ||
+		          (linkers += divider->roles[line].linkers) > 1;
 	}
 	if (!splits)
 		after = add_step(divider, lines.items, lines.count, after);
 	for (size_t i = 0; splits && i < lines.count; i++)
-		after = add_process(divider, lines.items[i], after, depth);
+		after = add_process(divider, lines.items[i], after, depth + 1);
 	VEC_RELEASE(&lines);
-	return after;
+	own->idle_since_us = max_i64(own->idle_since_us, divider->roles[first].job_end_us);
+	return divider->done[first] = after;
 }
 
-struct running_job {
-	int64_t end_us;
-	node done;
-};
-
-static int64_t end_of(const struct outcome *outcome)
+/* A build tool does its own work in turn, and starts each job from somewhere along that. */
+static node add_scheduled(struct divider *divider, struct own_time *own, const index_list *children,
+                          node after, int depth)
 {
-	return outcome->start_us + outcome->wall_us;
-}
-
-/* A shell, or a script that never runs two commands at once, waits for each. A build tool is free
- * to choose. */
-static bool runs_in_turn(const struct divider *divider, const struct process *parent)
-{
-	if (!parent->last.count || tool_is_shell(program_of(parent)))
-		return true;
-	for (size_t i = 1; i < parent->children.count; i++)
-		if (divider->processes[parent->children.items[i]].outcome.start_us <
-		    end_of(&divider->processes[parent->children.items[i - 1]].outcome))
-			return false;
-	return !tool_is_scheduler(program_of(parent));
+	index_list recent = {0}; /* the jobs since the last barrier */
+	struct meeting all = {0};
+	VEC_EACH(child, children) {
+		const struct wait *wait = &divider->waits[*child];
+		if (divider->roles[*child].previous_line)
+			continue;
+		if (wait->is_barrier) {
+			after = add_point(divider, after);
+			VEC_EACH(job, &recent)
+				order(divider, divider->done[*job], after,
+				      *job == wait->awaited ? EVIDENCE_STRONG : EVIDENCE_POSSIBLE);
+			recent.count = 0;
+		}
+		node start = after = add_own_time(
+		        divider, own, divider->processes[*child].outcome.start_us, false, after);
+		if (wait->awaited && !wait->is_barrier)
+			order(divider, divider->done[wait->awaited],
+			      start = add_point(divider, after), EVIDENCE_STRONG);
+		node done = add_job(divider, own, *child, start, depth);
+		if (divider->roles[*child].is_query) {
+			after = done;
+		} else {
+			VEC_ADD(&recent, *child);
+			meet(divider, &all, done);
+		}
+	}
+	VEC_RELEASE(&recent);
+	if (after)
+		meet(divider, &all, after);
+	return all.point;
 }
 
 /* As `tee` in `make | tee log`: it lives as long as the build before it, and only passes text
@@ -172,110 +232,137 @@ static bool filters_output(const struct divider *divider, const size_t *child,
 	enum {
 		NEIGHBOURS = 3
 	};
-	const struct outcome *own = &divider->processes[*child].outcome;
+	const struct process *own = &divider->processes[*child];
 	size_t at = (size_t)(child - siblings->items);
-	if (divider->contains_steps[*child] || divider->processes[*child].claim ||
-	    (own->user_us + own->system_us) * 10 > own->wall_us)
+	if (divider->roles[*child].contains_steps || own->claim ||
+	    process_cpu_us(own) * 10 > own->outcome.wall_us)
 		return false;
 	/* The members of a pipeline may announce themselves in any order. */
 	for (size_t i = at > NEIGHBOURS ? at - NEIGHBOURS : 0;
 	     i < siblings->count && i <= at + NEIGHBOURS; i++) {
-		const struct outcome *source = &divider->processes[siblings->items[i]].outcome;
-		if (divider->contains_steps[siblings->items[i]] &&
-		    llabs(own->start_us - source->start_us) + llabs(end_of(own) - end_of(source)) <
-		            source->wall_us / 10)
+		const struct process *source = &divider->processes[siblings->items[i]];
+		if (divider->roles[siblings->items[i]].contains_steps &&
+		    llabs(own->outcome.start_us - source->outcome.start_us) +
+		                    llabs(process_end_us(own) - process_end_us(source)) <
+		            source->outcome.wall_us / 10)
 			return true;
 	}
 	return false;
 }
 
-static node add_children(struct divider *divider, const index_list *children, bool is_sequential,
-                         node after, int depth)
+/* It ran no program and wrote nothing, so it is part of its shell's own time. */
+static bool is_idle_subshell(const struct divider *divider, size_t index)
 {
-	VEC(struct running_job) running = {0};
+	const struct process *process = &divider->processes[index];
+	return !process->last.count && !process->claim && !process->children.count &&
+	       process->outcome.wall_us < SHORTEST_OWN_STEP_US && !process->outcome.status &&
+	       !run_step_has_own_output(&divider->context, process);
+}
+
+/* Each command waited for those that had ended when it began. */
+static node add_in_turn(struct divider *divider, struct own_time *own, const index_list *children,
+                        node after, int depth)
+{
+	index_list running = {0};
+	struct meeting all = {0};
 	VEC_EACH(child, children) {
-		const struct outcome *outcome = &divider->processes[*child].outcome;
+		int64_t start_us = divider->processes[*child].outcome.start_us;
 		struct meeting ended = {0};
 		size_t kept = 0;
-		if (divider->processes[*child].previous_line ||
-		    (is_sequential && filters_output(divider, child, children)))
+		if (divider->roles[*child].previous_line || is_idle_subshell(divider, *child) ||
+		    filters_output(divider, child, children))
 			continue;
-		for (size_t i = 0; is_sequential && i < running.count; i++) {
-			if (running.items[i].end_us <= outcome->start_us)
-				meet(divider, &ended, running.items[i].done);
+		for (size_t i = 0; i < running.count; i++) {
+			if (divider->roles[running.items[i]].job_end_us <= start_us)
+				meet(divider, &ended, divider->done[running.items[i]]);
 			else
 				running.items[kept++] = running.items[i];
 		}
-		running.count = is_sequential ? kept : running.count;
-		after = ended.point ? ended.point : after;
-		node done = add_job(divider, *child, after, depth + 1);
-		VEC_ADD(&running, (struct running_job){end_of(outcome), done});
+		running.count = kept;
+		after = add_own_time(divider, own, start_us, false,
+		                     ended.point ? ended.point : after);
+		/* If the last command failed, one that the shell went on from was only a test. */
+		divider->roles[*child].is_tolerated |=
+		        !divider->processes[*child].claim &&
+		        child + 1 < children->items + children->count &&
+		        divider->processes[child[1]].outcome.start_us >=
+		                divider->roles[*child].job_end_us &&
+		        divider->processes[children->items[children->count - 1]].outcome.status;
+		add_job(divider, own, *child, after, depth);
+		VEC_ADD(&running, *child);
 	}
-	struct meeting all = {0};
 	VEC_EACH(job, &running)
-		meet(divider, &all, job->done);
+		meet(divider, &all, divider->done[*job]);
 	VEC_RELEASE(&running);
 	return all.point ? all.point : after;
 }
 
-/* The program that a shell became, once the shell's own commands have been made steps. */
-static node add_last_program(struct divider *divider, size_t index, node after)
+/* A shell, or a script that never runs two commands at once, waits for each. A build tool is free
+ * to choose. */
+static bool runs_in_turn(const struct divider *divider, size_t index)
 {
-	struct process *process = &divider->processes[index];
-	int64_t end_us = end_of(&process->outcome);
-	VEC_EACH(child, &process->children) {
-		const struct outcome *earlier = &divider->processes[*child].outcome;
-		process->outcome.start_us =
-		        min_i64(max_i64(process->outcome.start_us, end_of(earlier)), end_us);
-	}
-	process->outcome.wall_us = end_us - process->outcome.start_us;
-	process->outcome.user_us = UNKNOWN; /* its figures include theirs */
-	process->children.count = 0;
-	return add_step(divider, &index, 1, after);
+	const struct process *parent = &divider->processes[index];
+	if (!parent->last.count || tool_is_shell(process_program(parent)))
+		return true;
+	for (size_t i = parent->early_children + 1; i < parent->children.count; i++)
+		if (divider->processes[parent->children.items[i]].outcome.start_us <
+		    process_end_us(&divider->processes[parent->children.items[i - 1]]))
+			return false;
+	return !divider->roles[index].schedules;
 }
 
 /* Returns the point at which the process is done. */
 static node add_process(struct divider *divider, size_t index, node after, int depth)
 {
 	const struct process *process = &divider->processes[index];
-	size_t early = process->early_children;
-	if (!process->claim && (!divider->contains_steps[index] || depth >= DEEPEST))
+	if (!process->claim && (!divider->roles[index].contains_steps || depth >= DEEPEST))
 		return add_step(divider, &index, 1, after);
-	/* bash runs the last command of `a; b` by becoming it. */
+	struct own_time own = own_time_of(divider, index);
+	/* bash runs the last command of `a; b` by becoming it. Make starts again once it has remade
+	 * a Makefile. */
+	size_t early = divider->roles[index].schedules && process->early_children &&
+	                               divider->processes[process->children.items[0]].recipe
+	                       ? 0
+	                       : process->early_children;
+	index_list rest = {process->children.items + early, process->children.count - early, 0};
 	if (early && depth < DEEPEST)
-		after = add_children(divider, &(index_list){process->children.items, early, 0},
-		                     true, after, depth);
+		after = add_in_turn(divider, &own, &(index_list){process->children.items, early, 0},
+		                    after, depth);
 	if (process->claim) {
-		order(divider, after, process->claim);
-		return process->claim;
+		divider->sink->run->tool_cpu_us -= process_cpu_us(process);
+		for (size_t i = 0; i < early; i++)
+			divider->sink->run->tool_cpu_us +=
+			        process_cpu_us(&divider->processes[process->children.items[i]]);
+		return place_step(divider, index, process->claim, after);
 	}
-	if (early == process->children.count)
-		return early && !schedules_in_sight(process)
-		               ? add_last_program(divider, index, after)
-		               : after;
-	return add_children(
-	        divider,
-	        &(index_list){process->children.items + early, process->children.count - early, 0},
-	        runs_in_turn(divider, process), after, depth);
+	after = (runs_in_turn(divider, index) ? add_in_turn : add_scheduled)(divider, &own, &rest,
+	                                                                     after, depth);
+	return add_own_time(divider, &own, process_end_us(process), true, after);
 }
 
 void run_steps_divide(struct process_tree *tree, const char *build_log, struct step_sink *sink)
 {
+	struct build *build = &sink->run->build;
 	struct divider divider = {
 	        .context = {.tree = tree,
 	                    .build_log =
 	                            build_log ? process_tree_path(tree, NULL, build_log) : NULL},
 	        .processes = tree->processes.items,
-	        .sink = sink,
-	        .contains_steps = mem_alloc(tree->processes.count, sizeof(bool)),
-	        .linkers = mem_alloc(tree->processes.count, sizeof(int)),
-	        .next_line = mem_alloc(tree->processes.count, sizeof(size_t))};
-	sink->jobs = UNKNOWN;
-	mark_containers(&divider);
+	        .roles = run_roles_find(tree),
+	        .done = mem_alloc(tree->processes.count, sizeof(node)),
+	        .sink = sink};
+	VEC_EACH(process, &tree->processes)
+		VEC_EACH(use, &process->files)
+			*id_map_at(&divider.context.readers, (int64_t)(intptr_t)use->path) +=
+			        !use->is_write;
+	build->jobs = run_roles_jobs(tree, divider.roles, build->cores);
+	divider.waits = run_waits_find(tree, divider.roles, build->jobs, build->cores);
+	sink->run->tool_cpu_us = process_cpu_us(divider.processes);
 	add_process(&divider, 0, 0, 0);
-	free(divider.contains_steps);
-	free(divider.linkers);
-	free(divider.next_line);
+	sink->run->tool_cpu_us = max_i64(sink->run->tool_cpu_us, 0);
+	free(divider.roles);
+	free(divider.waits);
+	free(divider.done);
 	id_map_release(&divider.context.readers);
 	arena_release(&divider.arena);
 }

@@ -1,6 +1,6 @@
 /*
  * Divides the processes of a `btprof run` into steps. Build tools, and whatever has a build tool or
- * a wrapped compile below it, only contain steps. Each other subtree is one step.
+ * a wrapped compile below it, contain steps. Each other subtree is one step.
  */
 #pragma once
 
@@ -11,8 +11,8 @@ struct step_sink {
 	void *context;
 	/* Called for each step that no wrapper recorded. The record lasts for the call. */
 	void (*on_step)(void *context, struct record *record);
-	ordering_list *orderings; /* out: the order that shells and recipes impose */
-	int64_t jobs;             /* out: the largest -j of any build tool, or UNKNOWN */
+	/* Of the whole run. It gets -j, and what lies between the steps. */
+	struct record *run;
 };
 
 /* `build_log` is the file that the whole build's stdout goes to, or NULL. */

@@ -19,10 +19,10 @@ static bool can_time(const struct step *step, int *route, struct err *why_not)
 		return err_set(why_not,
 		               "BTPROF_LEVEL was basic; build again with `BTPROF_LEVEL=detailed`");
 	if (step->launcher)
-		return err_set(
-		        why_not,
-		        "%s runs the compiler out of btprof's reach, so there is no local detail",
-		        step->launcher_name);
+		return err_set(why_not,
+		               "%s runs the compiler out of btprof's reach, so there is no local "
+		               "detail, CPU time or memory",
+		               step->launcher_name);
 	if (!step->compiler.family)
 		return err_set(why_not,
 		               "%s is no compiler that btprof knows, or failed when it was probed; "
@@ -221,8 +221,22 @@ struct step_figures step_figures_of(const struct outcome *o)
 	        .signal = WIFSIGNALED(o->status) ? WTERMSIG(o->status) : UNKNOWN,
 	        .cached = UNKNOWN,
 	        .instructions = UNKNOWN,
+	        .preemptions = o->preemptions,
+	        .cpu_before_us = UNKNOWN,
+	        .others_age_us = UNKNOWN,
 	        .lead_us = UNKNOWN,
 	};
+}
+
+void step_forget_usage(struct record *record)
+{
+	struct step_figures *figures = &record->figures;
+	if (record->kind != STEP_COMPILE)
+		return;
+	figures->user_us = figures->system_us = figures->max_rss_kb = figures->instructions =
+	        figures->preemptions = UNKNOWN;
+	VEC_EACH(unit, &record->units)
+		unit->cpu_us = UNKNOWN;
 }
 
 static void describe(struct step *step, struct run *run)
@@ -237,6 +251,9 @@ static void describe(struct step *step, struct run *run)
 	record->compiler = compiler_title(&step->compiler, step->arena);
 	record->figures = step_figures_of(&step->outcome);
 	record->figures.instructions = run->instructions;
+	record->clock_offset_us = step->outcome.start_us - step->outcome.steady_start_us;
+	if (step->launcher == LAUNCHER_REMOTE)
+		step_forget_usage(record);
 }
 
 bool step_run(struct step *step, const struct location *location, const text_list *variables)

@@ -15,6 +15,7 @@ struct step {
 	const char *build_folder; /* where its build tool works; else `directory` */
 	enum level level;
 	bool is_found;         /* by the tracer, so nobody has said that it is a compiler */
+	bool is_cl;            /* its command is in Microsoft's style */
 	bool is_deeply_nested; /* among wrappers, where a probe could start another */
 
 	enum launcher launcher;
@@ -37,6 +38,8 @@ void step_init(struct step *step, struct arena *arena, const char *const *words,
                const char *program, const char *directory);
 /* Probes the compiler if need be, and sets the record's kind. */
 void step_identify(struct step *step, const struct location *location);
+/* Is it known to be a compiler, or to start one? */
+bool step_drives_compiler(const struct step *step);
 /* For a program that btprof does not know: takes the first file on its command line for its source.
  */
 void step_guess_source(struct step *step);
@@ -52,3 +55,5 @@ bool step_run(struct step *step, const struct location *location, const text_lis
 void step_release(struct step *step);
 
 struct step_figures step_figures_of(const struct outcome *outcome);
+/* For a compile that ran elsewhere: what was measured here is only its client's. */
+void step_forget_usage(struct record *record);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "toolchain/cl_command_line.h"
 #include "toolchain/compiler.h"
 
 #include <string.h>
@@ -13,9 +14,10 @@ static size_t skip_prefixes(const struct step *step)
 {
 	size_t at = 0;
 	int64_t number;
-	while (at + 1 < step->word_count && tool_is_local_prefix(path_base(step->words[at]))) {
-		bool is_env = !strcmp(path_base(step->words[at]), "env");
-		for (at++; at + 1 < step->word_count; at++) {
+	for (size_t length;
+	     (length = tool_prefix_length(step->words + at, step->word_count - at));) {
+		bool is_env = !strcmp(path_base(step->words[at + length - 1]), "env");
+		for (at += length; at + 1 < step->word_count; at++) {
 			const char *word = step->words[at];
 			if (is_env &&
 			    (*word == '-' || strstr(word, "PATH=") || text_starts(word, "LD_") ||
@@ -63,8 +65,10 @@ void step_init(struct step *step, struct arena *arena, const char *const *words,
 	                      .build_folder = directory};
 	find_tool(step);
 	step->paths.directory = step->directory;
-	command_line_parse(&step->line, step->arena, step->words + step->tool_at + 1,
-	                   step->word_count - step->tool_at - 1);
+	step->is_cl = cl_is_style_of(step->words + step->tool_at, step->word_count - step->tool_at);
+	(step->is_cl ? cl_read_command_line : command_line_parse)(
+	        &step->line, step->arena, step->words + step->tool_at + 1,
+	        step->word_count - step->tool_at - 1);
 	record_init(&step->record, ORIGIN_RECORDED);
 }
 
@@ -111,16 +115,17 @@ static void identify(struct step *step, const struct location *location)
 		    step->line.goal != GOAL_PREPROCESS)
 			query.languages[source->language] = true;
 	step->compiler.program = query.program;
-	if (!may_be_compiler(step))
+	if (step->is_cl)
+		step->probe_problem = CL_UNTIMED;
+	if (step->is_cl || !may_be_compiler(step))
 		return;
 	if (!compiler_look_up(&step->compiler, step->arena, &query, &err))
 		step->probe_problem = arena_text(step->arena, err.text);
-	if (step->compiler.family &&
-	    step->compiler.family->read_command_line != command_line_parse) {
+	if (step->compiler.family && step->compiler.family->read_command_line) {
 		command_line_release(&step->line);
 		step->compiler.family->read_command_line(&step->line, step->arena,
-		                                         step->words + step->tool_at + 1,
-		                                         step->word_count - step->tool_at - 1);
+		                                         step->words + step->tool_at,
+		                                         step->word_count - step->tool_at);
 	}
 	if (step->compiler.launcher) {
 		step->launcher_name = step->compiler.launcher;
@@ -129,10 +134,15 @@ static void identify(struct step *step, const struct location *location)
 	}
 }
 
+bool step_drives_compiler(const struct step *step)
+{
+	return step->compiler.family || step->launcher || step->is_cl;
+}
+
 static enum step_kind classify(const struct step *step)
 {
 	const struct command_line *line = &step->line;
-	bool drives_compiler = step->compiler.family || step->launcher;
+	bool drives_compiler = step_drives_compiler(step);
 	if (tool_is_archiver(step->tool))
 		return STEP_ARCHIVE;
 	if (tool_is_linker(step->tool))
@@ -156,8 +166,8 @@ void step_identify(struct step *step, const struct location *location)
 	identify(step, location);
 	bool makes_object = line->goal == GOAL_OBJECT ||
 	                    (line->output && text_among(path_extension(line->output), ".o .obj"));
-	if (!step->compiler.family && !step->launcher && makes_object &&
-	    !tool_is_linker(step->tool) && !tool_is_shell(step->tool))
+	if (!step_drives_compiler(step) && makes_object && !tool_is_linker(step->tool) &&
+	    !tool_is_shell(step->tool))
 		step_guess_source(step);
 	step->record.kind = classify(step);
 }

@@ -56,7 +56,7 @@ _Noreturn static void run_for_ccache(struct wrapper *wrapper)
 	struct step *step = &wrapper->step;
 	struct build build;
 	struct err err;
-	build_find(&build, &wrapper->arena, step->directory, "");
+	build_find(&build, &wrapper->arena, step->directory, "", NULL);
 	step->build_folder = build.directory;
 	location_find(&wrapper->location, &wrapper->arena, NULL, step->directory, &err);
 	step_identify(step, &wrapper->location);
@@ -70,11 +70,13 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	struct step *step = &wrapper->step;
 	struct location *location = &wrapper->location;
 	struct build build;
+	struct build_progress progress = {UNKNOWN, UNKNOWN};
 	struct ticket ticket;
 	struct buf command = {0};
 	struct err err;
 	text_add_shell(&command, step->words, step->word_count);
-	build_find(&build, &wrapper->arena, step->directory, command.data);
+	build_find(&build, &wrapper->arena, step->directory, command.data,
+	           run_build_key() ? NULL : &progress);
 	step->build_folder = build.directory;
 	if (!location_find(location, &wrapper->arena, wrapper->found ? run_database() : NULL,
 	                   build.start_folder, &err) ||
@@ -90,12 +92,12 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 		        wrapper->bad_level);
 
 	step_identify(step, location);
-	if (wrapper->found &&
-	    (step->record.kind > STEP_LINK || (!step->compiler.family && !step->launcher))) {
+	if (wrapper->found && (step->record.kind > STEP_LINK || !step_drives_compiler(step))) {
 		spool_cancel(&ticket);
 		guard_exec_bare();
 	}
-	if (run_build_key() && text_equal(run_database(), location->database)) {
+	bool is_in_run = run_build_key() && text_equal(run_database(), location->database);
+	if (is_in_run) {
 		build.key = run_build_key();
 		build.idle_limit_us = UNKNOWN;
 		run_claim(step->record.uid);
@@ -105,16 +107,20 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 		spool_cancel(&ticket);
 		guard_exec_bare();
 	}
-	int status = step->outcome.status;
+	uint64_t uid = step->record.uid;
 	step_note_triggers(step);
 	step->record.build = build;
+	step->record.figures.cpu_before_us = progress.cpu_us;
+	step->record.figures.others_age_us = progress.others_age_us;
 	step->record.figures.lead_us = step->outcome.steady_start_us - wrapper->began_us +
 	                               step->record.figures.start_us - step->outcome.start_us;
 	if (!spool_submit(&ticket, &wrapper->arena, &step->record, &err))
 		error_log_add(location, "a step was not recorded: %s", err.text);
 	step_release(step);
 	spool_drain_in_passing(location);
-	launch_exit_as(status);
+	if (is_in_run)
+		run_report_untraced(uid, &step->outcome);
+	launch_exit_as(step->outcome.status);
 }
 
 /* Should this process become the bare command, the tracer must not send it here again. */

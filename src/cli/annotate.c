@@ -49,5 +49,6 @@ const struct command annotate_command = {
         .fewest_operands = 1,
         .most_operands = 1,
         .needs = NEEDS_BUILD,
+        .shows_costs = true,
         .run = run,
 };

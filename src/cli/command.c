@@ -218,11 +218,14 @@ static bool set_up_and_run(const struct command *command, struct context *contex
 	/* "./third_party/" means the same as "third_party". */
 	VEC_EACH(pattern, &context->options.excludes)
 		*pattern = path_tidy(arena_text(&context->arena, *pattern));
-	return (!command->check || command->check(context, err)) &&
-	       (command->needs < NEEDS_LOCATION || context_locate(context, err)) &&
-	       (command->needs < NEEDS_STORE || context_open_store(context, err)) &&
-	       (command->needs < NEEDS_BUILD || context_choose_build(context, err)) &&
-	       command->run(context, err) && (!context->store || store_ok(context->store, err));
+	bool ok = (!command->check || command->check(context, err)) &&
+	          (command->needs < NEEDS_LOCATION || context_locate(context, err)) &&
+	          (command->needs < NEEDS_STORE || context_open_store(context, err)) &&
+	          (command->needs < NEEDS_BUILD || context_choose_build(context, err));
+	if (ok && command->shows_costs && format != FORMAT_JSON && format != FORMAT_CSV)
+		chosen_build_prefer_cpu_times(&context->chosen);
+	return ok && command->run(context, err) &&
+	       (!context->store || store_ok(context->store, err));
 }
 
 static void describe(const struct command *command, struct buf *out)

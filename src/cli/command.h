@@ -51,6 +51,7 @@ struct command {
 	size_t fewest_operands, most_operands;
 	bool takes_command; /* its operands are another program's command line */
 	enum need needs;
+	bool shows_costs; /* which people get in CPU time, if the build waited for cores */
 	/* Optional: rejects bad options before anything is opened. */
 	bool (*check)(struct context *context, struct err *err);
 	/* Writes its answer to `context->page`. */

@@ -47,5 +47,6 @@ const struct command report_command = {
                 "  btprof report --diff last~1\n",
         .options = TAKES(DB) | TAKES(BUILD) | TAKES(OUTPUT) | TAKES(DIFF),
         .needs = NEEDS_BUILD,
+        .shows_costs = true,
         .run = run,
 };

@@ -62,5 +62,6 @@ const struct command show_command = {
         .fewest_operands = 1,
         .most_operands = 1,
         .needs = NEEDS_BUILD,
+        .shows_costs = true,
         .run = run,
 };

@@ -22,5 +22,6 @@ const struct command summary_command = {
                 "build's compile and link time.\n",
         .options = QUERY_OPTIONS | TAKES(EXCLUDE),
         .needs = NEEDS_BUILD,
+        .shows_costs = true,
         .run = run,
 };

@@ -105,6 +105,7 @@ const struct command top_command = {
                    TAKES(PROJECT) | TAKES(ROOT) | TAKES(SINCE),
         .most_operands = 1,
         .needs = NEEDS_BUILD,
+        .shows_costs = true,
         .check = check,
         .run = run,
 };

@@ -71,6 +71,11 @@ static void warn_of_unfairness(struct diff *diff)
 		                : pair;
 		other_flags += !!(pair->signs & SIGN_FLAGS);
 	}
+	for (int side = OLD; side <= NEW; side++)
+		VEC_EACH(chosen, &diff->sides[side].builds)
+			if (chosen->failure)
+				warn(diff, "Build %" PRId64 " %s.", chosen->build->id,
+				     chosen->failure);
 	if (other_compiler)
 		warn(diff, "The compilers differ: %s, then %s.",
 		     or_unknown(other_compiler->units[OLD]->facts.compiler),

@@ -16,8 +16,9 @@ static void add_arguments(struct buf *out, const text_list *words, const char *f
 		first--;
 	while (end < units->items + units->count && end->step_id == unit->step_id)
 		end++;
+	size_t compiler_at = tool_compiler_place(words->items, words->count);
 	VEC_EACH(word, words) {
-		bool is_left_out = !*separator && tool_launcher(path_base(*word));
+		bool is_left_out = word < words->items + compiler_at;
 		for (const struct unit_name *other = first; other < end; other++)
 			is_left_out |= other != unit &&
 			               text_equal(path_resolve(&paths, *word), other->source);

@@ -121,15 +121,16 @@ static void write_place(struct writer *writer, const struct call *call, bool is_
 	write_numbered(writer, is_callee ? "cfn" : "fn", &writer->functions, call->name);
 }
 
+/* Costs stand at a file's first line, since callgrind_annotate cannot do with none. */
 static void write_callgrind(struct writer *writer, const call_tree *tree)
 {
 	VEC_EACH(call, tree) {
 		write_place(writer, call, false);
-		buf_format(&writer->text, "0 %" PRId64 "\n", call->self_us);
+		buf_format(&writer->text, "1 %" PRId64 "\n", call->self_us);
 		if (call->parent) {
 			write_place(writer, &tree->items[call->parent - 1], false);
 			write_place(writer, call, true);
-			buf_format(&writer->text, "calls=%" PRId64 " 0\n0 %" PRId64 "\n",
+			buf_format(&writer->text, "calls=%" PRId64 " 1\n1 %" PRId64 "\n",
 			           call->count, call->total_us);
 		}
 		export_flush(writer->export, &writer->text);

@@ -243,6 +243,7 @@ static void wait_for(const struct launch *launch, struct outcome *outcome)
 	outcome->user_us = clock_timeval_us(usage.ru_utime);
 	outcome->system_us = clock_timeval_us(usage.ru_stime);
 	outcome->max_rss_kb = usage.ru_maxrss;
+	outcome->preemptions = usage.ru_nivcsw;
 	outcome->disk_read_bytes = (int64_t)usage.ru_inblock * 512;
 	outcome->disk_written_bytes = (int64_t)usage.ru_oublock * 512;
 }

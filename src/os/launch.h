@@ -38,7 +38,7 @@ struct outcome {
 	int64_t start_us;    /* since 1970 */
 	int64_t steady_start_us;
 	int64_t wall_us, user_us, system_us;
-	int64_t max_rss_kb;
+	int64_t max_rss_kb, preemptions;
 	int64_t read_bytes, written_bytes; /* -1 if unknown */
 	int64_t disk_read_bytes, disk_written_bytes;
 };

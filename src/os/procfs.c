@@ -1,7 +1,9 @@
 #include "os/procfs.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "os/cgroup.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -22,10 +24,17 @@ static size_t read_small(const char *path, char *text, size_t size)
 	return length > 0 ? (size_t)length : 0;
 }
 
+int64_t procfs_ticks_us(int64_t ticks)
+{
+	return ticks * SECOND_US / sysconf(_SC_CLK_TCK);
+}
+
 bool procfs_status(pid_t pid, struct process_status *status)
 {
 	enum {
 		PARENT_FIELD = 4,
+		FIRST_TIME_FIELD = 14,
+		LAST_TIME_FIELD = 17,
 		START_FIELD = 22
 	};
 	char path[64];
@@ -42,12 +51,33 @@ bool procfs_status(pid_t pid, struct process_status *status)
 	for (int number = 3; (field = strchr(field + 1, ' ')); number++) {
 		if (number == PARENT_FIELD)
 			status->parent = (pid_t)strtol(field, NULL, 10);
+		if (number >= FIRST_TIME_FIELD && number <= LAST_TIME_FIELD)
+			status->cpu_us += procfs_ticks_us(strtoll(field, NULL, 10));
 		if (number == START_FIELD) {
 			status->start_ticks = strtoull(field, NULL, 10);
 			return true;
 		}
 	}
 	return false;
+}
+
+/* The oldest come first. */
+static int add_children(pid_t pid, int *pids, int count, int most)
+{
+	char path[64];
+	char text[256];
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", pid, pid);
+	read_small(path, text, sizeof(text));
+	for (char *at = text; count < most && strchr(at, ' '); at++)
+		pids[count++] = (int)strtol(at, &at, 10);
+	return count;
+}
+
+pid_t procfs_oldest_child(pid_t pid, pid_t except)
+{
+	int pids[2] = {0};
+	add_children(pid, pids, 0, COUNT_OF(pids));
+	return pids[pids[0] == except];
 }
 
 int procfs_family(pid_t pid, int *pids, int most)
@@ -58,14 +88,8 @@ int procfs_family(pid_t pid, int *pids, int most)
 	/* Under the /proc of an outer pid namespace, the number would name some other process. */
 	if (!procfs_status(pid, &status) || status.parent != getpid())
 		return 0;
-	for (int next = 0; next < count; next++) {
-		char path[64];
-		char text[256];
-		snprintf(path, sizeof(path), "/proc/%d/task/%d/children", pids[next], pids[next]);
-		read_small(path, text, sizeof(text));
-		for (char *at = text; count < most && strchr(at, ' '); at++)
-			pids[count++] = (int)strtol(at, &at, 10);
-	}
+	for (int next = 0; next < count; next++)
+		count = add_children(pids[next], pids, count, most);
 	return count;
 }
 
@@ -192,13 +216,17 @@ bool procfs_children_io(struct io_bytes *io)
 int64_t machine_cores(void)
 {
 	cpu_set_t allowed;
-	return sched_getaffinity(0, sizeof(allowed), &allowed) ? get_nprocs() : CPU_COUNT(&allowed);
+	return min_i64(sched_getaffinity(0, sizeof(allowed), &allowed) ? get_nprocs()
+	                                                               : CPU_COUNT(&allowed),
+	               cgroup_limits().cores);
 }
 
 int64_t machine_memory_kb(void)
 {
 	struct sysinfo info;
-	return sysinfo(&info) ? 0 : (int64_t)((uint64_t)info.totalram * info.mem_unit / 1024);
+	return sysinfo(&info) ? 0
+	                      : min_i64((int64_t)((uint64_t)info.totalram * info.mem_unit / 1024),
+	                                cgroup_limits().memory_kb);
 }
 
 char *machine_name(struct arena *arena)

@@ -9,9 +9,13 @@ struct process_status {
 	pid_t pid, parent;
 	char name[32];
 	uint64_t start_ticks; /* with the pid and boot id, names one process for good */
+	int64_t cpu_us;       /* with that of the children which it has waited for */
 };
 
 bool procfs_status(pid_t pid, struct process_status *status);
+/* Its oldest child other than `except`, or 0. */
+pid_t procfs_oldest_child(pid_t pid, pid_t except);
+int64_t procfs_ticks_us(int64_t ticks);
 /* Fills `pids` with `pid` and its descendants, parents first. Returns how many. */
 int procfs_family(pid_t pid, int *pids, int most);
 /* Its resident memory that no file backs; 0 if that is unknown. */
@@ -38,6 +42,7 @@ struct io_bytes {
 /* Bytes passed to read and write calls by the children that this process has waited for. */
 bool procfs_children_io(struct io_bytes *io);
 
+/* These two keep within the limits of this process's cgroup. */
 int64_t machine_cores(void);
 int64_t machine_memory_kb(void);
 char *machine_name(struct arena *arena);

@@ -1,7 +1,7 @@
 /*
  * What the tracer of `btprof run` is told, and what it logs. Numbers, text and chunks are as in
  * sample_format.h. Each chunk is one event about the process whose pid it carries. Times are µs
- * since 1970.
+ * of the steady clock.
  */
 #pragma once
 
@@ -21,13 +21,19 @@
 
 enum process_event {
 	EVENT_FORK = 1, /* time, parent */
-	EVENT_LAUNCH,   /* time, parent, opacity, recipe, folder, argument count, arguments */
-	EVENT_ARRIVE,   /* the same, from the tracer in the new program */
+	EVENT_LAUNCH,   /* time, parent, opacity, recipe, MAKEFLAGS, pipe, folder, argument count,
+	                   arguments */
+	EVENT_ARRIVE,   /* the same, from the tracer in the new program; only this has stdout's pipe
+	                 */
 	EVENT_READ,     /* folder (no text if the path is absolute), path */
 	EVENT_WRITE,    /* the same */
-	EVENT_EXIT,     /* time, user µs, system µs, peak kB, blocks read, blocks written */
-	EVENT_REAP,     /* the same, the wait status, and the parent, which sends it */
-	EVENT_CLAIM,    /* the uid under which a wrapper records this process */
+	EVENT_EXIT, /* time, user µs, system µs, peak kB, preemptions, blocks read, blocks written
+	             */
+	EVENT_REAP, /* the same, the wait status, and the parent, which sends it */
+	EVENT_CLAIM, /* the uid under which a wrapper records this process */
+	/* From a wrapper that the tracer is not in: uid, start, end, CPU µs, wait status, and its
+	 * ancestors */
+	EVENT_UNTRACED,
 };
 
 /* Why the tracer did not follow a process. Databases keep these numbers. */

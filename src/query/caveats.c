@@ -163,6 +163,8 @@ const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind k
 	if (!sums->units && sums->failures)
 		return "This build failed before it compiled anything. `btprof summary` names the "
 		       "step.";
+	if (!sums->units && chosen->build->is_run)
+		return "This build compiled nothing that btprof could see.";
 	if (!sums->units)
 		return "This build compiled nothing through btprof. If its Makefile assigns CC "
 		       "itself, use `" WRAP_CXX "`.";

@@ -151,6 +151,9 @@ static void report_support(struct checkup *checkup, const char *name, const char
 		            "%s: no detail for %s: %s. Pass -ftime-report for the compiler's own "
 		            "table.",
 		            title, format_list(checkup->arena, &failed, LANGUAGE_OTHER), problem);
+	else if (passed.count && compiler->family->lacks && compiler->family->lacks(compiler))
+		checkup_add(checkup, SEVERITY_WARNING, name, "%s: detail, but none for %s", title,
+		            compiler->family->lacks(compiler));
 	else if (passed.count)
 		checkup_add(checkup, SEVERITY_OK, name, "%s: full detail for %s (%s)", title,
 		            format_list(checkup->arena, &passed, LANGUAGE_OTHER),

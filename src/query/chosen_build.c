@@ -1,16 +1,59 @@
 #include "query/chosen_build.h"
 
+#include "base/clock.h"
+#include "base/format.h"
 #include "base/text.h"
+#include "store/cpu_times.h"
 #include "store/project.h"
 
 #include <inttypes.h>
+#include <signal.h>
+
+#define LEAST_WAITING 0.15
+/* That a compile may wait, on average, each time that it loses its core. */
+#define LONGEST_TURN_US (50 * MILLISECOND_US)
+
+static const char *describe_failure(const struct chosen_build *chosen)
+{
+	const struct build *build = chosen->build;
+	if (build->signal == SIGINT || build->signal == SIGTERM || build->signal == SIGHUP ||
+	    build->exit_code == 128 + SIGINT)
+		return "was interrupted";
+	if (build->signal > 0)
+		return arena_format(chosen->arena, "failed (%s)", strsignal((int)build->signal));
+	if (build->exit_code > 0)
+		return arena_format(chosen->arena, "failed (exit %" PRId64 ")", build->exit_code);
+	return chosen->sums.failures
+	               ? arena_format(
+	                         chosen->arena, "has %s",
+	                         format_count(chosen->arena, chosen->sums.failures, "failed step"))
+	               : NULL;
+}
 
 struct chosen_build chosen_build_of(struct store *store, struct arena *arena,
                                     const struct build *build)
 {
 	struct chosen_build chosen = {.store = store, .arena = arena, .build = build};
 	store_sum_build(store, arena, build->id, &chosen.sums);
+	chosen.failure = describe_failure(&chosen);
 	return chosen;
+}
+
+/* A compile that waits for a disk or a server is not preempted, and its wall time is its true cost.
+ */
+void chosen_build_prefer_cpu_times(struct chosen_build *chosen)
+{
+	const struct build *build = chosen->build;
+	const struct build_sums *sums = &chosen->sums;
+	int64_t waited_us = sums->work_us - sums->work_cpu_us;
+	bool lacked_cores = sums->preemptions * LONGEST_TURN_US >= waited_us ||
+	                    (build->cores > 0 && sums->work_us > build->cores * build->wall_us);
+	if (waited_us < SECOND_US || (double)waited_us < LEAST_WAITING * (double)sums->work_us ||
+	    !lacked_cores)
+		return;
+	store_give_cpu_times(chosen->store);
+	store_sum_build(chosen->store, chosen->arena, build->id, &chosen->sums);
+	chosen->queued_us = waited_us;
 }
 
 void chosen_builds_select(struct store *store, struct arena *arena, struct build_filter filter,

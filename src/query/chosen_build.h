@@ -19,6 +19,8 @@ struct chosen_build {
 	struct arena *arena; /* for the strings of every answer about it */
 	const struct build *build;
 	struct build_sums sums;
+	const char *failure; /* "failed (exit 2)", "was interrupted" or the like; else NULL */
+	int64_t queued_us;   /* that its costs leave out, being given in CPU time; else 0 */
 	text_list excludes; /* borrowed patterns for files that are not to count as the project's */
 	const requests_by_unit *replayed; /* exact lines for some units, by their ids; or NULL */
 };
@@ -27,6 +29,8 @@ typedef VEC(struct chosen_build) chosen_build_list;
 
 struct chosen_build chosen_build_of(struct store *store, struct arena *arena,
                                     const struct build *build);
+/* If its compiles waited much for cores, has its store give CPU times from now on. */
+void chosen_build_prefer_cpu_times(struct chosen_build *chosen);
 /* Newest first. */
 void chosen_builds_select(struct store *store, struct arena *arena, struct build_filter filter,
                           chosen_build_list *builds);

@@ -99,25 +99,6 @@ bool occupancy_load(struct occupancy *occupancy, struct store *store, struct are
 	                                   : "it ran no steps"));
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-	return compare_i64(((const struct stored_step *)a)->start_us,
-	                   ((const struct stored_step *)b)->start_us);
-}
-
-void occupancy_of_slots(struct occupancy *slots, const struct occupancy *occupancy)
-{
-	step_list steps = {0};
-	VEC_EACH(step, &occupancy->steps) {
-		struct stored_step held = *step;
-		held.start_us = max_i64(step->start_us - step->lead_us, occupancy->origin_us);
-		held.wall_us += step->start_us - held.start_us;
-		VEC_ADD(&steps, held);
-	}
-	VEC_SORT(&steps, compare_starts);
-	occupancy_make(slots, steps, occupancy->origin_us, occupancy->wall_us);
-}
-
 void occupancy_release(struct occupancy *occupancy)
 {
 	VEC_RELEASE(&occupancy->steps);

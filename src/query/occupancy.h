@@ -30,8 +30,6 @@ void occupancy_make(struct occupancy *occupancy, step_list steps, int64_t origin
 /* Fails if no step has a start time. */
 bool occupancy_load(struct occupancy *occupancy, struct store *store, struct arena *arena,
                     const struct build *build, struct err *err);
-/* The same build as its build tool saw it: each step takes its slot when its wrapper starts. */
-void occupancy_of_slots(struct occupancy *slots, const struct occupancy *occupancy);
 void occupancy_release(struct occupancy *occupancy);
 
 int64_t occupancy_start_of(const struct occupancy *occupancy, const struct stored_step *step);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct cache_topic topic = {"ranking", 3};
+static const struct cache_topic topic = {"ranking", 3, true};
 
 int ranking_compare_figures(const struct total *a, const struct total *b, enum sort_key sort)
 {

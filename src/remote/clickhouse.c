@@ -18,6 +18,7 @@ enum {
 	GZIP_WINDOW = 15 + 16,
 	SCHEMA_OBJECTS = 6
 };
+#define ACCESS_DENIED "Code: 497."
 /* Else the server may send its status before it knows the outcome. */
 #define SETTINGS "wait_end_of_query=1"
 
@@ -28,6 +29,7 @@ struct sender {
 	const char *table;
 	struct buf batch, reply;
 	bool failed;
+	bool is_blind; /* the account may insert, but not look */
 	struct err *err;
 };
 
@@ -59,8 +61,15 @@ PRINTF_LIKE(2) static int64_t ask(struct sender *sender, const char *format, ...
 	va_start(args, format);
 	buf_add_text(&sql, arena_vformat(sender->http->arena, format, args));
 	va_end(args);
-	bool ok = post(sender, &(struct http_request){.query = SETTINGS, .body = &sql});
+	bool had_failed = sender->failed;
+	bool ok = !sender->is_blind &&
+	          post(sender, &(struct http_request){.query = SETTINGS, .body = &sql});
 	buf_release(&sql);
+	if (!ok && !had_failed && strstr(buf_text(&sender->reply), ACCESS_DENIED)) {
+		sender->is_blind = true;
+		sender->failed = false;
+		buf_truncate(&sender->reply, 0);
+	}
 	return ok ? strtoll(buf_text(&sender->reply), NULL, 10) : 0;
 }
 
@@ -185,8 +194,9 @@ static void send_build(struct sender *sender, int64_t invocations)
 	send_costs(sender, &units);
 	VEC_RELEASE(&units);
 	/* A server that was restarted meanwhile may have lost rows that it had accepted. */
-	bool is_whole = count_rows(sender, "invocation_rows") == invocations &&
-	                count_rows(sender, "cost_rows") == costs;
+	bool is_whole = (count_rows(sender, "invocation_rows") == invocations &&
+	                 count_rows(sender, "cost_rows") == costs) ||
+	                sender->is_blind;
 	if (!sender->failed && store_ok(upload->leaving.store, sender->err) && !is_whole)
 		err_write(sender->err,
 		          "%s does not hold all the rows that were sent, so the build is not "

@@ -114,6 +114,7 @@ static void add_summary(struct report *report, const struct summary *summary,
 	page_field(&page, "when", value_text(format_date(arena, build->date_us)));
 	page_field(&page, "max_rss_kb", value_if_known(report->chosen->sums.max_rss_kb));
 	summary_view_name_failures(&page, &summary->failures);
+	rows_add_warnings(&page, report->chosen);
 	page_notes(&page, &summary->notes);
 	buf_add_text(&report->data, "\"summary\":");
 	report_end_page(report, &page);

@@ -48,15 +48,37 @@ static size_t node_with_uid(struct graph *graph, struct id_map *by_uid, uint64_t
 	return (size_t)*place - 1;
 }
 
-static void add_order_edges(struct graph *graph, const ordering_list *orderings)
+/* What the tools did between their stretches, such as starting jobs, is spread over the steps. */
+static void add_tool_times(struct graph *graph, struct id_map *by_uid,
+                           const struct connections *known)
+{
+	size_t steps = graph->nodes.count;
+	int64_t rest_us = known->tool_cpu_us;
+	VEC_EACH(time, &known->tool_times) {
+		size_t index = node_with_uid(graph, by_uid, time->uid);
+		if (index >= steps)
+			graph->nodes.items[index] = (struct node){.start_us = time->offset_us,
+			                                          .wall_us = time->wall_us,
+			                                          .unseen_us = time->cpu_us,
+			                                          .is_tool = true};
+		rest_us -= time->cpu_us;
+	}
+	for (size_t i = 0; i < steps && rest_us > 0; i++)
+		graph->nodes.items[i].unseen_us = rest_us / (int64_t)steps;
+}
+
+static void add_order_edges(struct graph *graph, const struct connections *known)
 {
 	struct id_map by_uid = {0};
 	for (size_t i = 0; i < graph->nodes.count; i++)
 		*id_map_at(&by_uid, (int64_t)graph->nodes.items[i].step->uid) = (int64_t)i + 1;
-	VEC_EACH(ordering, orderings) {
+	add_tool_times(graph, &by_uid, known);
+	VEC_EACH(ordering, &known->orderings) {
 		size_t from = node_with_uid(graph, &by_uid, ordering->before);
-		graph_add_edge(graph, from, node_with_uid(graph, &by_uid, ordering->after),
-		               EDGE_ORDER);
+		size_t to = node_with_uid(graph, &by_uid, ordering->after);
+		if (ordering->evidence != EVIDENCE_POSSIBLE || graph->is_cautious)
+			graph_add_edge(graph, from, to,
+			               ordering->evidence ? EDGE_INFERRED : EDGE_ORDER);
 	}
 	id_map_release(&by_uid);
 }
@@ -126,16 +148,18 @@ static void trace_critical_path(struct graph *graph)
 	}
 }
 
-void graph_init(struct graph *graph, const struct occupancy *occupancy, struct connections *known)
+void graph_init(struct graph *graph, const struct occupancy *occupancy, struct connections *known,
+                bool is_cautious)
 {
-	*graph = (struct graph){.saw_every_process = known->saw_every_process};
+	*graph = (struct graph){.saw_every_process = known->saw_every_process,
+	                        .is_cautious = is_cautious};
 	VEC_EACH(step, &occupancy->steps) {
 		size_t index =
 		        graph_add_node(graph, occupancy_start_of(occupancy, step), step->wall_us);
 		graph->nodes.items[index].step = step;
 	}
 	add_file_edges(graph, &known->dependencies);
-	add_order_edges(graph, &known->orderings);
+	add_order_edges(graph, known);
 	sort_topologically(graph);
 }
 
@@ -144,6 +168,11 @@ void graph_measure(struct graph *graph)
 	sort_topologically(graph);
 	measure_chains(graph);
 	trace_critical_path(graph);
+}
+
+const char *graph_name_of_stretch(const struct node *node)
+{
+	return node->is_tool ? "(build tool)" : "(unobserved)";
 }
 
 int64_t graph_slack(const struct graph *graph, const struct node *node)

@@ -14,11 +14,12 @@ struct edge {
 	enum edge_cause cause;
 };
 
-/* A step; or a stretch in which nothing was seen to run; or, taking no time, a meeting point of
- * edges. */
+/* A step; a stretch of other work; or, taking no time, a meeting point of edges. */
 struct node {
 	const struct stored_step *step; /* NULL for the other two */
 	int64_t start_us, wall_us;      /* as it happened */
+	int64_t unseen_us;              /* of work that is no step's, with a core to itself */
+	bool is_tool; /* the build tool's own work, rather than something unobserved */
 	VEC(struct edge) before, after;
 	int64_t head_us; /* the longest chain that leads up to it */
 	int64_t tail_us; /* the longest chain that starts with it */
@@ -36,25 +37,31 @@ struct graph {
 	VEC(struct path_link) critical_path; /* its steps, and any gaps between them */
 	int64_t critical_us;
 	int64_t unobserved_us;
-	int64_t dispatch_us; /* how long a free job slot typically took to be filled */
 	size_t known_edges, inferred_edges;
 	bool saw_every_process;
+	bool is_cautious; /* it has every edge that the timing allows, and not only the likely ones
+	                   */
 };
 
 /* What was recorded of how the steps are connected. */
 struct connections {
 	dependency_list dependencies;
 	ordering_list orderings;
+	tool_time_list tool_times;
+	int64_t tool_cpu_us; /* UNKNOWN unless the orderings have the build tool's waits too */
 	bool saw_every_process;
 };
 
 /* Makes the nodes and the known edges. Sorts `known->dependencies`. */
-void graph_init(struct graph *graph, const struct occupancy *occupancy, struct connections *known);
+void graph_init(struct graph *graph, const struct occupancy *occupancy, struct connections *known,
+                bool is_cautious);
 /* Once all edges are in: finds each node's chains, and the critical path. */
 void graph_measure(struct graph *graph);
 void graph_release(struct graph *graph);
 
 /* How much longer the node could have taken without lengthening the critical path. */
 int64_t graph_slack(const struct graph *graph, const struct node *node);
+/* Of a node that is no step. */
+const char *graph_name_of_stretch(const struct node *node);
 size_t graph_add_node(struct graph *graph, int64_t start_us, int64_t wall_us);
 void graph_add_edge(struct graph *graph, size_t from, size_t to, enum edge_cause cause);

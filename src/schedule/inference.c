@@ -1,140 +1,52 @@
 #include "schedule/inference.h"
 
 #include "base/clock.h"
+#include "base/heap.h"
 
-/* Shorter pauses are the build tool's own work. Without `run`, unrecorded steps also look like
- * pauses. */
-#define RUN_TOLERANCE_US (80 * MILLISECOND_US)
-#define WRAPPER_TOLERANCE_US (200 * MILLISECOND_US)
+#include <math.h>
 
+#define SHORTEST_BARRIER_US (200 * MILLISECOND_US)
+/* The kernel gives the starts of processes in hundredths of a second. */
+#define AGE_TOLERANCE_US (20 * MILLISECOND_US)
 /* A wrapper that took longer to start was testing its compiler, which happens once. */
 #define USUAL_LEAD_US (5 * MILLISECOND_US)
 
-struct moment {
-	int64_t time_us;
-	size_t node;
+enum {
+	USUAL_PAUSES_IN_BARRIER = 8,
+	FEWEST_PAUSES = 8 /* to say what is usual */
 };
-typedef VEC(struct moment) moment_list;
+
+/* The moment at which a step took its job slot. */
+struct start {
+	size_t node;
+	int64_t time_us;
+	int64_t pause_us; /* since that slot's last step ended */
+	int64_t quiet_us; /* since a slot was free and none was taken, if by now all are free; else
+	                     UNKNOWN */
+	size_t last;      /* the step that ended last */
+};
+typedef VEC(struct start) start_list;
 
 struct guesser {
 	struct graph *graph;
-	const struct occupancy *occupancy;
-	int64_t slots, tolerance_us;
-	moment_list ends, gates;
+	const struct crowding *crowding;
+	start_list starts;
+	int64_t slots, usual_pause_us;
+	bool is_serial;
+	id_list gaps; /* nodes */
 };
 
-static int compare_moments(const void *a, const void *b)
+static int64_t end_of(const struct node *node)
 {
-	return compare_i64(((const struct moment *)a)->time_us,
-	                   ((const struct moment *)b)->time_us);
+	return node->start_us + node->wall_us;
 }
 
-static const struct moment *latest_by(const moment_list *moments, int64_t time_us)
+static int compare_starts(const void *left, const void *right)
 {
-	size_t low = 0;
-	for (size_t high = moments->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		if (moments->items[middle].time_us <= time_us)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &moments->items[low - 1] : NULL;
-}
-
-static void add_unobserved(struct guesser *guesser, const struct segment *segment)
-{
-	const struct moment *last = latest_by(&guesser->ends, segment->start_us);
-	size_t node = graph_add_node(guesser->graph, segment->start_us,
-	                             segment->end_us - segment->start_us);
-	if (last)
-		graph_add_edge(guesser->graph, last->node, node, EDGE_INFERRED);
-	guesser->graph->unobserved_us += segment->end_us - segment->start_us;
-	VEC_ADD(&guesser->gates, (struct moment){segment->end_us, node});
-}
-
-static void find_gates(struct guesser *guesser)
-{
-	const struct segment *segments = guesser->occupancy->segments.items;
-	size_t count = guesser->occupancy->segments.count;
-	int64_t free_since_us = 0; /* a slot has been free, and no step has started, since then */
-	for (size_t i = 0; i < count; i++) {
-		const struct segment *segment = &segments[i];
-		if (i && (segments[i - 1].running >= guesser->slots ||
-		          segment->running > segments[i - 1].running))
-			free_since_us = segment->start_us;
-		bool was_waiting = segment->running < guesser->slots &&
-		                   segment->end_us - free_since_us >= guesser->tolerance_us;
-		const struct moment *end = latest_by(&guesser->ends, segment->end_us);
-		if (!segment->running &&
-		    segment->end_us - segment->start_us >= guesser->tolerance_us)
-			add_unobserved(guesser, segment);
-		else if (was_waiting && end && end->time_us == segment->end_us)
-			VEC_ADD(&guesser->gates, *end);
-	}
-}
-
-/* When the last thing that it is known to wait for had ended. */
-static int64_t known_ready_time(const struct graph *graph, const struct node *node)
-{
-	int64_t ready_us = 0;
-	VEC_EACH(edge, &node->before)
-		ready_us = max_i64(ready_us, graph->nodes.items[edge->node].start_us +
-		                                     graph->nodes.items[edge->node].wall_us);
-	return ready_us;
-}
-
-static bool is_unexplained(const struct guesser *guesser, const struct node *node,
-                           const struct moment *gate)
-{
-	int64_t margin_us =
-	        guesser->graph->nodes.items[gate->node].step ? guesser->tolerance_us : 0;
-	return known_ready_time(guesser->graph, node) + margin_us < gate->time_us;
-}
-
-/* A step that read nothing of the build's, and started only as all else had ended, waited for all
- * of it. */
-static void join_loose_ends(struct guesser *guesser, size_t index, size_t *next_end)
-{
-	struct node *nodes = guesser->graph->nodes.items;
-	for (; *next_end < guesser->ends.count &&
-	       guesser->ends.items[*next_end].time_us <= nodes[index].start_us;
-	     ++*next_end) {
-		size_t ended = guesser->ends.items[*next_end].node;
-		if (ended < index && !nodes[ended].after.count)
-			graph_add_edge(guesser->graph, ended, index, EDGE_INFERRED);
-	}
-}
-
-static void connect_steps(struct guesser *guesser)
-{
-	struct graph *graph = guesser->graph;
-	size_t next_end = 0;
-	for (size_t i = 0; i < guesser->occupancy->steps.count; i++) {
-		struct node *node = &graph->nodes.items[i];
-		int64_t dispatched_us = node->start_us - node->step->lead_us;
-		const struct moment *gate = latest_by(&guesser->gates, dispatched_us);
-		const struct moment *last = latest_by(&guesser->ends, dispatched_us);
-		bool knew_nothing = !node->before.count;
-		if (gate && gate->node != i && is_unexplained(guesser, node, gate)) {
-			/* Every step waits for the build tool to start up, so that edge is no
-			 * guess. */
-			bool is_start_up = !graph->nodes.items[gate->node].step &&
-			                   !graph->nodes.items[gate->node].start_us;
-			graph_add_edge(graph, gate->node, i,
-			               is_start_up ? EDGE_ORDER : EDGE_INFERRED);
-			if (knew_nothing && last && last->node == gate->node &&
-			    occupancy_at(guesser->occupancy, gate->time_us - 1)->running == 1)
-				join_loose_ends(guesser, i, &next_end);
-		} else if (last && last->node < i &&
-		           known_ready_time(graph, node) < last->time_us &&
-		           (node->step->is_opaque ||
-		            graph->nodes.items[last->node].step->is_opaque)) {
-			/* Nothing is known of a static program's files, so its neighbours in time
-			 * stand in. */
-			graph_add_edge(graph, last->node, i, EDGE_INFERRED);
-		}
-	}
+	const struct start *a = left;
+	const struct start *b = right;
+	return a->time_us != b->time_us ? compare_i64(a->time_us, b->time_us)
+	                                : compare_i64((int64_t)a->node, (int64_t)b->node);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -142,41 +54,193 @@ static int compare_times(const void *a, const void *b)
 	return compare_i64(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static int64_t median_dispatch(const struct guesser *guesser)
+/* Each step is taken to get the slot that has been empty longest. */
+static void find_pauses(struct guesser *guesser)
 {
-	id_list delays = {0};
-	for (size_t i = 0; i < guesser->occupancy->steps.count; i++) {
-		const struct node *node = &guesser->graph->nodes.items[i];
-		int64_t start_us = node->start_us - node->step->lead_us;
-		const struct moment *last = latest_by(&guesser->ends, start_us);
-		if (last && start_us - last->time_us < guesser->tolerance_us)
-			VEC_ADD(&delays, start_us - last->time_us +
-			                         min_i64(node->step->lead_us, USUAL_LEAD_US));
+	const struct node *nodes = guesser->graph->nodes.items;
+	struct heap running = {0};
+	struct heap empty = {0};
+	id_list pauses = {0};
+	size_t last = 0;
+	VEC_EACH(start, &guesser->starts) {
+		while (running.count && running.items[0].key <= start->time_us)
+			heap_push(&empty, end_of(&nodes[last = heap_pop(&running).value]), 0);
+		bool takes_new_slot =
+		        (int64_t)(running.count + empty.count) < guesser->slots || !empty.count;
+		int64_t since_us = takes_new_slot ? 0 : heap_pop(&empty).key;
+		bool is_first = start == guesser->starts.items;
+		start->last = last;
+		start->pause_us = takes_new_slot ? 0 : start->time_us - since_us;
+		start->quiet_us = running.count || is_first
+		                          ? UNKNOWN
+		                          : start->time_us - max_i64(since_us, start[-1].time_us);
+		if (!takes_new_slot)
+			VEC_ADD(&pauses, start->pause_us);
+		heap_push(&running, end_of(&nodes[start->node]), start->node);
 	}
-	VEC_SORT(&delays, compare_times);
-	int64_t median_us = delays.count ? delays.items[delays.count / 2] : 0;
-	VEC_RELEASE(&delays);
-	return median_us;
+	VEC_SORT(&pauses, compare_times);
+	guesser->usual_pause_us =
+	        pauses.count >= FEWEST_PAUSES ? pauses.items[pauses.count / 2] : 0;
+	VEC_RELEASE(&pauses);
+	VEC_RELEASE(&running);
+	VEC_RELEASE(&empty);
 }
 
-void inference_add_edges(struct graph *graph, const struct occupancy *occupancy, int64_t jobs)
+static bool is_barrier(const struct guesser *guesser, const struct start *start)
 {
-	struct occupancy slots;
-	occupancy_of_slots(&slots, occupancy);
+	const struct node *nodes = guesser->graph->nodes.items;
+	int64_t age_us = nodes[start->node].step->others_age_us;
+	int64_t least_us = max_i64((int64_t)(SHORTEST_BARRIER_US * guesser->crowding->stretch),
+	                           USUAL_PAUSES_IN_BARRIER * guesser->usual_pause_us);
+	if (start->quiet_us < least_us ||
+	    age_us > start->time_us - end_of(&nodes[start->last]) + AGE_TOLERANCE_US)
+		return false;
+	/* With one slot, any long job that is not wrapped looks the same. */
+	return !guesser->is_serial || guesser->graph->is_cautious;
+}
+
+/* Returns the node that all later steps wait for. `first` is the first start since the barrier
+ * before. */
+static size_t add_barrier(struct guesser *guesser, const struct start *first,
+                          const struct start *start)
+{
+	struct graph *graph = guesser->graph;
+	int64_t from_us = end_of(&graph->nodes.items[start->last]);
+	int64_t length_us =
+	        start->time_us - from_us < SHORTEST_BARRIER_US ? 0 : start->time_us - from_us;
+	size_t gap = graph_add_node(graph, from_us, length_us);
+	graph->nodes.items[gap].unseen_us =
+	        (int64_t)((double)length_us / guesser->crowding->stretch + 0.5);
+	for (; first < start; first++)
+		graph_add_edge(graph, first->node, gap, EDGE_INFERRED);
+	if (length_us)
+		VEC_ADD(&guesser->gaps, (int64_t)gap);
+	return gap;
+}
+
+/* What the build tool did before the first step is outside the recorded wall time, but part of any
+ * build. */
+static size_t add_start_up(struct guesser *guesser, int64_t cpu_us)
+{
+	size_t node = graph_add_node(guesser->graph, 0, 0);
+	guesser->graph->nodes.items[node].unseen_us = cpu_us < SHORTEST_BARRIER_US ? 0 : cpu_us;
+	return node;
+}
+
+static void add_barriers(struct guesser *guesser, int64_t start_up_us)
+{
+	const struct start *first = guesser->starts.items;
+	size_t start_up = add_start_up(guesser, start_up_us);
+	size_t gate = start_up;
+	int64_t opened_us = 0;
+	VEC_EACH(start, &guesser->starts) {
+		if (is_barrier(guesser, start)) {
+			gate = add_barrier(guesser, first, start);
+			first = start;
+			opened_us = start->time_us;
+		}
+		start->pause_us = min_i64(start->pause_us, start->time_us - opened_us);
+		if (gate != start_up || guesser->graph->nodes.items[gate].unseen_us)
+			graph_add_edge(guesser->graph, gate, start->node,
+			               gate == start_up ? EDGE_ORDER : EDGE_INFERRED);
+	}
+}
+
+/* By what each wrapper saw of the build's CPU time: `before_us` at the first step, and from then on
+ * outside steps. */
+static int64_t unwrapped_cpu_us(const struct guesser *guesser, int64_t *before_us)
+{
+	const struct node *nodes = guesser->graph->nodes.items;
+	struct heap running = {0};
+	int64_t steps_us = 0;
+	int64_t most_us = 0;
+	*before_us = INT64_MAX;
+	VEC_EACH(start, &guesser->starts) {
+		const struct stored_step *step = nodes[start->node].step;
+		while (running.count && running.items[0].key <= start->time_us)
+			steps_us += max_i64(nodes[heap_pop(&running).value].step->cpu_us, 0);
+		most_us = max_i64(most_us, step->cpu_before_us - steps_us);
+		*before_us = min_i64(*before_us, max_i64(step->cpu_before_us, 0));
+		heap_push(&running, end_of(&nodes[start->node]), start->node);
+	}
+	VEC_RELEASE(&running);
+	return max_i64(most_us - *before_us, 0);
+}
+
+/* Work beyond what the pauses can hold ran beside the gaps, in the other slots. */
+static void widen_gaps(struct guesser *guesser, double part)
+{
+	struct graph *graph = guesser->graph;
+	VEC_EACH(gap, &guesser->gaps) {
+		struct node like = graph->nodes.items[*gap];
+		size_t beside = graph_add_node(graph, like.start_us, 0);
+		graph->nodes.items[beside].unseen_us = (int64_t)(part * (double)like.unseen_us);
+		graph_add_edge(graph, like.before.items[like.before.count - 1].node, beside,
+		               EDGE_ORDER);
+	}
+}
+
+/* A long pause may have been a free slot after all, so it counts only as far as CPU time bears it
+ * out. */
+static void add_unwrapped_work(struct guesser *guesser, int64_t cpu_us)
+{
+	struct graph *graph = guesser->graph;
+	double stretch = guesser->crowding->stretch;
+	double gaps_us = 0;
+	double pauses_us = 0;
+	VEC_EACH(gap, &guesser->gaps)
+		gaps_us += (double)graph->nodes.items[*gap].unseen_us;
+	VEC_EACH(start, &guesser->starts)
+		pauses_us += (double)start->pause_us / stretch;
+	double left_us = fmax((double)cpu_us - gaps_us, 0);
+	double part = graph->is_cautious ? 1 : fmin(left_us / fmax(pauses_us, 1), 1);
+	VEC_EACH(start, &guesser->starts) {
+		struct node *node = &graph->nodes.items[start->node];
+		double pause_us =
+		        fmax(part * (double)start->pause_us,
+		             (double)min_i64(start->pause_us, 2 * guesser->usual_pause_us));
+		node->unseen_us =
+		        (int64_t)(pause_us / stretch) + min_i64(node->step->lead_us, USUAL_LEAD_US);
+	}
+	if (left_us > pauses_us && gaps_us > 0)
+		widen_gaps(guesser,
+		           fmin((left_us - pauses_us) / gaps_us, (double)(guesser->slots - 1)));
+}
+
+void inference_add_barriers(struct graph *graph, const struct crowding *crowding, int64_t jobs)
+{
+	const struct occupancy *occupancy = crowding->occupancy;
 	struct guesser guesser = {.graph = graph,
-	                          .occupancy = &slots,
-	                          .slots = jobs ? max_i64(jobs, slots.most_running) : INT64_MAX,
-	                          .tolerance_us = graph->saw_every_process ? RUN_TOLERANCE_US
-	                                                                   : WRAPPER_TOLERANCE_US};
+	                          .crowding = crowding,
+	                          .slots = max_i64(jobs, occupancy->most_running),
+	                          .is_serial = jobs == 1};
+	int64_t start_up_us;
 	for (size_t i = 0; i < occupancy->steps.count; i++)
-		VEC_ADD(&guesser.ends,
-		        (struct moment){
-		                graph->nodes.items[i].start_us + graph->nodes.items[i].wall_us, i});
-	VEC_SORT(&guesser.ends, compare_moments);
-	find_gates(&guesser);
-	connect_steps(&guesser);
-	graph->dispatch_us = median_dispatch(&guesser);
-	VEC_RELEASE(&guesser.ends);
-	VEC_RELEASE(&guesser.gates);
-	occupancy_release(&slots);
+		VEC_ADD(&guesser.starts,
+		        (struct start){.node = i,
+		                       .time_us = max_i64(graph->nodes.items[i].start_us -
+		                                                  occupancy->steps.items[i].lead_us,
+		                                          0)});
+	VEC_SORT(&guesser.starts, compare_starts);
+	find_pauses(&guesser);
+	int64_t cpu_us = unwrapped_cpu_us(&guesser, &start_up_us);
+	add_barriers(&guesser, start_up_us);
+	add_unwrapped_work(&guesser, cpu_us);
+	VEC_RELEASE(&guesser.starts);
+	VEC_RELEASE(&guesser.gaps);
+}
+
+void inference_join_opaque_steps(struct graph *graph, const struct occupancy *occupancy)
+{
+	struct heap running = {0};
+	for (size_t i = 0; i < occupancy->steps.count; i++) {
+		const struct node *nodes = graph->nodes.items;
+		const struct node *last = NULL;
+		while (running.count && running.items[0].key <= nodes[i].start_us)
+			last = &nodes[heap_pop(&running).value];
+		if (last && (last->step->is_opaque || nodes[i].step->is_opaque))
+			graph_add_edge(graph, (size_t)(last - nodes), i, EDGE_INFERRED);
+		heap_push(&running, end_of(&nodes[i]), i);
+	}
+	VEC_RELEASE(&running);
 }

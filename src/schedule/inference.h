@@ -1,14 +1,17 @@
 /*
- * Guesses the dependencies that left no trace in files.
+ * Guesses at what a wrapper or a trace does not show: the work that was not recorded, and the
+ * dependencies that left no trace in files.
  *
- * A build tool fills a free job slot at once if it can. So if a slot stood empty until some step
- * ended, whatever started later was not ready before then: that step is a gate for it. A stretch
- * with nothing running is a gate too, and becomes a node of its own.
+ * A pause between steps is no sign that a job slot was free, since unwrapped work may have held it.
+ * So pauses count as such work. Only a barrier makes edges: a pause that is far longer than the
+ * usual one, in which every slot emptied, and which no other job outlasted.
  */
 #pragma once
 
+#include "schedule/crowding.h"
 #include "schedule/graph.h"
 
-/* `jobs` is the build's -j: 0 for no limit, or UNKNOWN. Also sets `unobserved_us` and
- * `dispatch_us`. */
-void inference_add_edges(struct graph *graph, const struct occupancy *occupancy, int64_t jobs);
+/* `jobs` is the build's -j: 0 for no limit, or UNKNOWN. */
+void inference_add_barriers(struct graph *graph, const struct crowding *crowding, int64_t jobs);
+/* Nothing is known of an opaque step's files, so its neighbours in time stand in. */
+void inference_join_opaque_steps(struct graph *graph, const struct occupancy *occupancy);

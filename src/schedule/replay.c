@@ -2,35 +2,22 @@
 
 #include "base/heap.h"
 
-bool replay_was_crowded(struct concurrency concurrency, int64_t cores)
+#include <math.h>
+
+static int64_t cpu_of(const struct node *node)
 {
-	return cores > 0 && concurrency.running > 1.1 * (double)cores &&
-	       concurrency.cores_used > 0.75 * (double)cores;
+	return node->unseen_us + (node->step ? max_i64(node->step->cpu_us, 0) : 0);
 }
 
-/* With N steps on C cores, computing takes N / C times as long; sleeping takes no longer. */
-static int64_t uncrowded_duration(const struct occupancy *occupancy, const struct stored_step *step,
-                                  int64_t cores)
-{
-	struct concurrency concurrency = occupancy_concurrency(occupancy, step);
-	if (step->cpu_us < 0 || !replay_was_crowded(concurrency, cores))
-		return step->wall_us;
-	int64_t queued_us = (int64_t)((double)step->cpu_us *
-	                              (concurrency.running / concurrency.cores_used - 1));
-	return max_i64(step->wall_us - queued_us, min_i64(step->cpu_us, step->wall_us));
-}
-
-void replay_init(struct replay *replay, const struct graph *graph,
-                 const struct occupancy *occupancy, int64_t cores)
+void replay_init(struct replay *replay, const struct graph *graph, const struct crowding *crowding)
 {
 	*replay = (struct replay){.graph = graph,
 	                          .durations_us = mem_alloc(graph->nodes.count, sizeof(int64_t))};
 	for (size_t i = 0; i < graph->nodes.count; i++) {
 		const struct node *node = &graph->nodes.items[i];
 		replay->durations_us[i] =
-		        node->step ? uncrowded_duration(occupancy, node->step, cores) +
-		                             graph->dispatch_us
-		                   : node->wall_us;
+		        node->unseen_us +
+		        (node->step ? node->wall_us - crowding_queued_us(crowding, node->step) : 0);
 		replay->cpu_us += node->step ? max_i64(node->step->cpu_us, 0) : 0;
 	}
 }
@@ -40,54 +27,114 @@ void replay_release(struct replay *replay)
 	free(replay->durations_us);
 }
 
+/* A node computes first, and then waits for the rest of its time. */
 struct scheduler {
 	const struct replay *replay;
 	enum replay_order order;
+	int64_t cores, free_slots;
 	int64_t now_us;
-	struct heap ready, running;
+	int64_t served_us; /* the CPU time that a node would have got, had it computed from the
+	                      start */
+	struct heap ready, computing, waiting;
 };
 
-/* Only steps need a job slot. The next step of the same recipe keeps that recipe's slot, and so
- * comes first.
- */
+static bool takes_slot(const struct node *node)
+{
+	return node->step || node->unseen_us;
+}
+
+static int64_t computing_us(const struct replay *replay, size_t index)
+{
+	return min_i64(cpu_of(&replay->graph->nodes.items[index]), replay->durations_us[index]);
+}
+
+/* The next step of the same recipe keeps that recipe's slot, and so comes first. */
 static void make_ready(struct scheduler *scheduler, size_t index, bool continues_job)
 {
 	const struct node *node = &scheduler->replay->graph->nodes.items[index];
 	int64_t priority = scheduler->order == REPLAY_LONG_FIRST ? -node->tail_us : node->start_us;
-	if (node->step)
+	if (takes_slot(node))
 		heap_push(&scheduler->ready, continues_job ? INT64_MIN : priority, index);
 	else
-		heap_push(&scheduler->running,
-		          scheduler->now_us + scheduler->replay->durations_us[index], index);
+		heap_push(&scheduler->waiting, scheduler->now_us, index);
+}
+
+/* Returns the next node to end. */
+static size_t advance(struct scheduler *scheduler)
+{
+	for (;;) {
+		double slowing =
+		        fmax((double)scheduler->computing.count / (double)scheduler->cores, 1);
+		int64_t computed_us =
+		        !scheduler->computing.count
+		                ? INT64_MAX
+		                : scheduler->now_us +
+		                          (int64_t)(slowing *
+		                                    (double)max_i64(
+		                                            scheduler->computing.items[0].key -
+		                                                    scheduler->served_us,
+		                                            0));
+		if (scheduler->waiting.count && scheduler->waiting.items[0].key <= computed_us) {
+			struct heap_item ended = heap_pop(&scheduler->waiting);
+			scheduler->served_us +=
+			        (int64_t)((double)(ended.key - scheduler->now_us) / slowing);
+			scheduler->now_us = ended.key;
+			return ended.value;
+		}
+		struct heap_item computed = heap_pop(&scheduler->computing);
+		scheduler->served_us = computed.key;
+		scheduler->now_us = computed_us;
+		heap_push(&scheduler->waiting,
+		          computed_us + scheduler->replay->durations_us[computed.value] -
+		                  computing_us(scheduler->replay, computed.value),
+		          computed.value);
+	}
+}
+
+static int64_t run(struct scheduler *scheduler)
+{
+	const struct graph *graph = scheduler->replay->graph;
+	size_t *awaited = mem_alloc(graph->nodes.count, sizeof(*awaited));
+	scheduler->free_slots = scheduler->free_slots ? scheduler->free_slots : INT64_MAX;
+	for (size_t i = 0; i < graph->nodes.count; i++)
+		if (!(awaited[i] = graph->nodes.items[i].before.count))
+			make_ready(scheduler, i, false);
+	while (scheduler->ready.count || scheduler->computing.count || scheduler->waiting.count) {
+		/* What ends at this same moment may make a better choice ready. */
+		bool is_settled = !scheduler->waiting.count ||
+		                  scheduler->waiting.items[0].key > scheduler->now_us;
+		for (; is_settled && scheduler->free_slots && scheduler->ready.count;
+		     scheduler->free_slots--) {
+			size_t index = heap_pop(&scheduler->ready).value;
+			heap_push(&scheduler->computing,
+			          scheduler->served_us + computing_us(scheduler->replay, index),
+			          index);
+		}
+		const struct node *node = &graph->nodes.items[advance(scheduler)];
+		scheduler->free_slots += takes_slot(node);
+		VEC_EACH(edge, &node->after)
+			if (!--awaited[edge->node])
+				make_ready(scheduler, edge->node,
+				           takes_slot(node) && edge->cause == EDGE_ORDER &&
+				                   node->after.count == 1);
+	}
+	free(awaited);
+	VEC_RELEASE(&scheduler->ready);
+	VEC_RELEASE(&scheduler->computing);
+	VEC_RELEASE(&scheduler->waiting);
+	return scheduler->now_us;
 }
 
 int64_t replay_wall(const struct replay *replay, int64_t jobs, enum replay_order order)
 {
-	const struct graph *graph = replay->graph;
-	struct scheduler scheduler = {.replay = replay, .order = order};
-	size_t *waiting = mem_alloc(graph->nodes.count, sizeof(*waiting));
-	int64_t free_slots = jobs ? jobs : INT64_MAX;
-	for (size_t i = 0; i < graph->nodes.count; i++)
-		if (!(waiting[i] = graph->nodes.items[i].before.count))
-			make_ready(&scheduler, i, false);
-	while (scheduler.ready.count || scheduler.running.count) {
-		for (; free_slots && scheduler.ready.count; free_slots--) {
-			size_t index = heap_pop(&scheduler.ready).value;
-			heap_push(&scheduler.running,
-			          scheduler.now_us + replay->durations_us[index], index);
-		}
-		struct heap_item ended = heap_pop(&scheduler.running);
-		const struct node *node = &graph->nodes.items[ended.value];
-		scheduler.now_us = ended.key;
-		free_slots += node->step != NULL;
-		VEC_EACH(edge, &node->after)
-			if (!--waiting[edge->node])
-				make_ready(&scheduler, edge->node,
-				           node->step && edge->cause == EDGE_ORDER &&
-				                   node->after.count == 1);
-	}
-	free(waiting);
-	VEC_RELEASE(&scheduler.ready);
-	VEC_RELEASE(&scheduler.running);
-	return scheduler.now_us;
+	return run(&(struct scheduler){
+	        .replay = replay, .order = order, .cores = INT64_MAX, .free_slots = jobs});
+}
+
+int64_t replay_wall_on(const struct replay *replay, int64_t jobs, int64_t cores)
+{
+	/* A step with threads counts as one job above. */
+	return max_i64(
+	        run(&(struct scheduler){.replay = replay, .cores = cores, .free_slots = jobs}),
+	        replay->cpu_us / cores);
 }

@@ -1,6 +1,7 @@
 /* Predicts a build's wall time under another -j, by running its graph through a scheduler. */
 #pragma once
 
+#include "schedule/crowding.h"
 #include "schedule/graph.h"
 
 enum replay_order {
@@ -14,11 +15,9 @@ struct replay {
 	int64_t cpu_us;
 };
 
-void replay_init(struct replay *replay, const struct graph *graph,
-                 const struct occupancy *occupancy, int64_t cores);
+void replay_init(struct replay *replay, const struct graph *graph, const struct crowding *crowding);
 /* With a core for each of `jobs`; 0 is no limit. */
 int64_t replay_wall(const struct replay *replay, int64_t jobs, enum replay_order order);
+/* In the recorded order, with the jobs that compute sharing `cores`. */
+int64_t replay_wall_on(const struct replay *replay, int64_t jobs, int64_t cores);
 void replay_release(struct replay *replay);
-
-/* Were there more steps than cores while this one ran, with the cores all busy? */
-bool replay_was_crowded(struct concurrency concurrency, int64_t cores);

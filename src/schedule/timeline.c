@@ -6,6 +6,9 @@
 #include "query/short_paths.h"
 #include "schedule/inference.h"
 
+#include <inttypes.h>
+
+#define NOTABLE_STRETCH 1.15
 #define SHORTEST_WAIT_US (200 * MILLISECOND_US)
 /* What is left for the system and for whatever else is running. */
 #define USABLE_MEMORY 0.9
@@ -66,10 +69,7 @@ static void find_waiters(struct timeline *timeline)
 		if (step->cpu_us < 0 || waiter.waited_us < SHORTEST_WAIT_US ||
 		    waiter.waited_us * 10 < step->wall_us * 3)
 			continue;
-		struct concurrency concurrency = occupancy_concurrency(&timeline->occupancy, step);
-		bool would_compute = (double)step->cpu_us * concurrency.running >
-		                     0.5 * (double)step->wall_us * concurrency.cores_used;
-		if (replay_was_crowded(concurrency, timeline->cores) && would_compute)
+		if (2 * crowding_queued_us(&timeline->crowding, step) > waiter.waited_us)
 			waiter.cause = WAIT_FOR_CORES;
 		else if (step->disk_bytes > waiter.waited_us * DISK_BYTES_PER_US / 2 ||
 		         (step->disk_bytes > 0 && machine_waited_for_disk(timeline, step)))
@@ -81,20 +81,34 @@ static void find_waiters(struct timeline *timeline)
 
 struct prediction timeline_predict(const struct timeline *timeline, int64_t jobs)
 {
-	struct prediction prediction = {
-	        jobs, replay_wall(&timeline->replay, jobs, REPLAY_AS_RECORDED), UNKNOWN};
-	if (timeline->cores > 0 && timeline->replay.cpu_us)
+	const struct replay *cautious = &timeline->cautious_replay;
+	struct prediction prediction = {jobs,
+	                                replay_wall(&timeline->replay, jobs, REPLAY_AS_RECORDED),
+	                                UNKNOWN, .longest_here_us = UNKNOWN};
+	prediction.longest_us =
+	        max_i64(replay_wall(cautious, jobs, REPLAY_AS_RECORDED), prediction.wall_us);
+	if (timeline->cores > 0 && timeline->replay.cpu_us) {
 		prediction.wall_here_us =
-		        max_i64(prediction.wall_us, timeline->replay.cpu_us / timeline->cores);
+		        max_i64(prediction.wall_us,
+		                replay_wall_on(&timeline->replay, jobs, timeline->cores));
+		prediction.longest_here_us = max_i64(
+		        prediction.wall_here_us, replay_wall_on(cautious, jobs, timeline->cores));
+	}
 	return prediction;
 }
 
-static void predict(struct timeline *timeline, int64_t recorded_jobs)
+bool prediction_is_uncertain(const struct prediction *prediction)
+{
+	return prediction->longest_us - prediction->wall_us >
+	       max_i64(prediction->wall_us / 10, SHORTEST_WAIT_US);
+}
+
+static void predict(struct timeline *timeline)
 {
 	const struct replay *replay = &timeline->replay;
 	int64_t best_us = replay_wall(replay, 0, REPLAY_AS_RECORDED);
 	int64_t usual =
-	        recorded_jobs > 0 ? recorded_jobs : max_i64(timeline->occupancy.most_running, 1);
+	        timeline->jobs > 0 ? timeline->jobs : max_i64(timeline->occupancy.most_running, 1);
 	for (int64_t jobs = 1;; jobs *= 2) {
 		if (jobs > usual && jobs < 2 * usual)
 			VEC_ADD(&timeline->predictions, timeline_predict(timeline, usual));
@@ -134,16 +148,42 @@ static int64_t most_jobs_that_fit(const struct occupancy *occupancy, int64_t mem
 	return jobs;
 }
 
-static void load_graph(struct timeline *timeline, struct store *store, const struct build *build)
+/* The commands of a pipeline are several steps in one slot, but not for long. */
+static int64_t believable_jobs(const struct occupancy *occupancy, int64_t jobs)
 {
-	struct connections known = {.saw_every_process = build->is_run};
+	int64_t beyond_us = 0;
+	VEC_EACH(segment, &occupancy->segments)
+		beyond_us += segment->running > jobs ? segment->end_us - segment->start_us : 0;
+	return jobs > 0 && beyond_us * 10 > occupancy->wall_us ? UNKNOWN : jobs;
+}
+
+static void make_graph(struct timeline *timeline, struct connections *known, bool is_cautious)
+{
+	struct graph *graph = is_cautious ? &timeline->cautious_graph : &timeline->graph;
+	graph_init(graph, &timeline->occupancy, known, is_cautious);
+	if (known->tool_cpu_us < 0)
+		inference_add_barriers(graph, &timeline->crowding, timeline->jobs);
+	inference_join_opaque_steps(graph, &timeline->occupancy);
+	graph_measure(graph);
+	replay_init(is_cautious ? &timeline->cautious_replay : &timeline->replay, graph,
+	            &timeline->crowding);
+}
+
+static void load_graphs(struct timeline *timeline, struct store *store, const struct build *build)
+{
+	struct connections known = {.saw_every_process = build->is_run,
+	                            .tool_cpu_us = build->tool_cpu_us};
 	store_list_dependencies(store, build->id, &known.dependencies);
 	store_list_orderings(store, build->id, &known.orderings);
-	graph_init(&timeline->graph, &timeline->occupancy, &known);
-	inference_add_edges(&timeline->graph, &timeline->occupancy, build->jobs);
-	graph_measure(&timeline->graph);
+	store_list_tool_times(store, build->id, &known.tool_times);
+	make_graph(timeline, &known, false);
+	make_graph(timeline, &known, true);
+	VEC_EACH(segment, &timeline->occupancy.segments)
+		if (!segment->running && segment->end_us - segment->start_us >= SHORTEST_WAIT_US)
+			timeline->graph.unobserved_us += segment->end_us - segment->start_us;
 	VEC_RELEASE(&known.dependencies);
 	VEC_RELEASE(&known.orderings);
+	VEC_RELEASE(&known.tool_times);
 }
 
 bool timeline_make(struct timeline *timeline, struct store *store, struct arena *arena,
@@ -158,11 +198,12 @@ bool timeline_make(struct timeline *timeline, struct store *store, struct arena 
 	VEC_EACH(step, &timeline->occupancy.steps)
 		VEC_ADD(&timeline->names, step->name);
 	short_paths_prepare(&timeline->names);
-	load_graph(timeline, store, build);
-	replay_init(&timeline->replay, &timeline->graph, &timeline->occupancy, build->cores);
+	timeline->jobs = believable_jobs(&timeline->occupancy, build->jobs);
+	timeline->crowding = crowding_of(&timeline->occupancy, build->cores);
+	load_graphs(timeline, store, build);
 	find_serial_stretches(timeline);
 	find_waiters(timeline);
-	predict(timeline, build->jobs);
+	predict(timeline);
 	timeline->most_jobs_that_fit = most_jobs_that_fit(&timeline->occupancy, build->memory_kb);
 	return store_ok(store, err);
 }
@@ -171,7 +212,9 @@ void timeline_release(struct timeline *timeline)
 {
 	occupancy_release(&timeline->occupancy);
 	graph_release(&timeline->graph);
+	graph_release(&timeline->cautious_graph);
 	replay_release(&timeline->replay);
+	replay_release(&timeline->cautious_replay);
 	VEC_RELEASE(&timeline->samples);
 	VEC_RELEASE(&timeline->names);
 	VEC_RELEASE(&timeline->serial);
@@ -179,20 +222,32 @@ void timeline_release(struct timeline *timeline)
 	VEC_RELEASE(&timeline->predictions);
 }
 
-/* Steps that started late, though nothing that they read was built. */
-static int64_t count_unexplained(const struct timeline *timeline)
+static void add_prediction_caveats(const struct timeline *timeline,
+                                   const struct chosen_build *chosen, text_list *notes)
 {
-	int64_t first_end_us = INT64_MAX;
-	int64_t unexplained = 0;
-	VEC_EACH(node, &timeline->graph.nodes) {
-		if (!node->step)
-			continue;
-		unexplained += node->step->kind == STEP_OTHER && !node->before.count &&
-		               node->start_us >= first_end_us &&
-		               node->wall_us * 50 >= timeline->occupancy.wall_us;
-		first_end_us = min_i64(first_end_us, node->start_us + node->wall_us);
-	}
-	return unexplained;
+	struct arena *arena = chosen->arena;
+	bool is_uncertain = false;
+	VEC_EACH(prediction, &timeline->predictions)
+		is_uncertain |= prediction_is_uncertain(prediction);
+	if (timeline->jobs != chosen->build->jobs)
+		VEC_ADD(notes, arena_format(arena,
+		                            "More steps ran at once than -j%" PRId64
+		                            " allows, so that limit is not relied on.",
+		                            chosen->build->jobs));
+	if (timeline->crowding.stretch > NOTABLE_STRETCH)
+		VEC_ADD(notes, arena_format(arena,
+		                            "Waiting for cores made the steps %.1f times as long. "
+		                            "The predictions start from what each would take with "
+		                            "a core to itself.",
+		                            timeline->crowding.stretch));
+	if (is_uncertain)
+		VEC_ADD(notes, timeline->graph.saw_every_process
+		                       ? "A range means that some jobs may wait for others with no "
+		                         "trace in files, as for a stamp or a phony target. "
+		                         "Recording at a higher -j would narrow it."
+		                       : "A range means that pauses between steps may be work or "
+		                         "waits that were not seen. Recording with `btprof run`, "
+		                         "at a high -j, would narrow it.");
 }
 
 void timeline_add_caveats(const struct timeline *timeline, const struct chosen_build *chosen,
@@ -200,7 +255,6 @@ void timeline_add_caveats(const struct timeline *timeline, const struct chosen_b
 {
 	const struct graph *graph = &timeline->graph;
 	struct arena *arena = chosen->arena;
-	int64_t unexplained = count_unexplained(timeline);
 	if (graph->unobserved_us)
 		VEC_ADD(notes,
 		        arena_format(arena, "For %s no recorded step was running: %s",
@@ -218,14 +272,7 @@ void timeline_add_caveats(const struct timeline *timeline, const struct chosen_b
 		        arena_format(arena, "%zu of %zu dependencies are inferred from timing.",
 		                     graph->inferred_edges,
 		                     graph->inferred_edges + graph->known_edges));
-	if (unexplained)
-		VEC_ADD(notes,
-		        arena_format(
-		                arena,
-		                "%s started late and read nothing that was built. If that was for "
-		                "a prerequisite, such as a stamp file, the critical path and the "
-		                "predictions are too short; a run at a higher -j would show it.",
-		                format_count(arena, unexplained, "step")));
+	add_prediction_caveats(timeline, chosen, notes);
 	if (timeline->occupancy.untimed)
 		VEC_ADD(notes,
 		        arena_format(

@@ -33,15 +33,19 @@ struct prediction {
 	int64_t jobs;
 	int64_t wall_us;      /* with a core for each job */
 	int64_t wall_here_us; /* with this machine's cores; UNKNOWN if those or the CPU times are */
+	/* The same two, if all that the timing allows for is so. */
+	int64_t longest_us, longest_here_us;
 };
 
 struct timeline {
 	struct occupancy occupancy;
-	struct graph graph;
-	struct replay replay;
+	struct crowding crowding;
+	struct graph graph, cautious_graph;
+	struct replay replay, cautious_replay;
 	machine_sample_list samples;
 	text_list names; /* for short_path() */
 	int64_t cores;
+	int64_t jobs; /* the build's -j; UNKNOWN if more than that was seen to run */
 
 	double parallelism;
 	int64_t serial_us;
@@ -62,6 +66,8 @@ bool timeline_make(struct timeline *timeline, struct store *store, struct arena 
                    const struct build *build, struct err *err);
 void timeline_release(struct timeline *timeline);
 struct prediction timeline_predict(const struct timeline *timeline, int64_t jobs);
+/* Is its range worth giving? */
+bool prediction_is_uncertain(const struct prediction *prediction);
 /* What the path and the predictions rest on. */
 void timeline_add_caveats(const struct timeline *timeline, const struct chosen_build *chosen,
                           text_list *notes);

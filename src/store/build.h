@@ -26,6 +26,7 @@ struct build {
 	const char *uuid, *project, *root;
 	const char *ancestor, *git_commit, *owner; /* each may be NULL */
 	int64_t start_us, end_us, recorded_us;
+	int64_t clock_offset_us, exit_code, signal, cpu_us, tool_cpu_us;
 	bool is_run, is_redacted;
 
 	/* What follows from that. Ask these, and not the origin, what a build can be used for. */

@@ -33,6 +33,12 @@ struct build_sums {
 	int64_t work_us; /* that of compiles and links: what shares are fractions of */
 	int64_t link_us;
 	int64_t cpu_us, max_rss_kb;
+	int64_t compile_cpu_us, link_cpu_us,
+	        probe_cpu_us;  /* parts of `cpu_us`; a link may be an archive */
+	int64_t unmeasured;    /* steps whose CPU time is not known */
+	int64_t work_cpu_us;   /* `work_us` without the waits: no step counts for more than its CPU
+	                          time */
+	int64_t preemptions;   /* of compiles and links */
 	const char *compilers; /* NULL if none was recognised */
 };
 

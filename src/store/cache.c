@@ -3,6 +3,7 @@
 #include "store/db.h"
 
 enum {
+	CPU_TIMES_PART = 1000,
 	LARGE_BYTES = 4096,
 	BUILDS_WITH_LARGE_ENTRIES = 16
 };
@@ -12,6 +13,11 @@ static int64_t last_step(struct store *store, int64_t build_id)
 	return db_run(store, "SELECT max(id) FROM invocation WHERE build_id = ?", "i", build_id);
 }
 
+static int64_t part_of(const struct store *store, struct cache_key key)
+{
+	return key.part + (store->gives_cpu_times && key.topic->has_costs ? CPU_TIMES_PART : 0);
+}
+
 int64_t store_cache_find_partial(struct store *store, struct cache_key key, struct unpacker *in,
                                  bool *is_whole)
 {
@@ -19,7 +25,7 @@ int64_t store_cache_find_partial(struct store *store, struct cache_key key, stru
 	*is_whole = false;
 	VEC_EACH(entry, &store->pending) {
 		if (entry->build_id == key.build_id && entry->topic == key.topic &&
-		    entry->part == key.part) {
+		    entry->part == part_of(store, key)) {
 			*in = unpacker_of(entry->bytes.data, entry->bytes.length);
 			*is_whole = true;
 			return entry->last_step;
@@ -31,7 +37,7 @@ int64_t store_cache_find_partial(struct store *store, struct cache_key key, stru
 	                : db_query(store,
 	                           "SELECT last_step, bytes FROM cache WHERE build_id = ? AND "
 	                           "topic = ? AND part = ? AND version = ?",
-	                           "itii", key.build_id, key.topic->name, key.part,
+	                           "itii", key.build_id, key.topic->name, part_of(store, key),
 	                           (int64_t)key.topic->version);
 	if (!db_step(store, query))
 		return 0;
@@ -52,8 +58,8 @@ bool store_cache_find(struct store *store, struct cache_key key, struct unpacker
 
 void store_cache_keep(struct store *store, struct cache_key key, struct buf *bytes)
 {
-	struct pending entry = {key.build_id, key.part, last_step(store, key.build_id), key.topic,
-	                        *bytes};
+	struct pending entry = {key.build_id, part_of(store, key), last_step(store, key.build_id),
+	                        key.topic, *bytes};
 	VEC_ADD(&store->pending, entry);
 	*bytes = (struct buf){0};
 }

@@ -12,6 +12,7 @@
 struct cache_topic {
 	const char *name;
 	int version;
+	bool has_costs; /* and so is kept apart when the store gives CPU times */
 };
 
 struct cache_key {

@@ -247,6 +247,8 @@ static void copy_description(struct copier *copier, struct build build, const st
 	db_run(copier->into, "DELETE FROM tree WHERE build_id = ?", "i", copier->ids.build);
 	copy_rows(copier, &tree_table, id_there);
 	copy_rows(copier, &ordering_table, id_there);
+	copy_rows(copier, &tool_time_table, id_there);
+	copy_rows(copier, &tolerated_table, id_there);
 	copy_rows(copier, &file_version_table, id_there);
 	copy_rows(copier, &sample_table, id_there);
 }

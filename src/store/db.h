@@ -24,6 +24,7 @@ struct store {
 	int timeout_ms;
 	int64_t waiting_since_us;
 	bool has_said_it_waits;
+	bool gives_cpu_times;
 	bool failed;
 	struct err err;
 	const char *unlocked_path; /* set if the file is read without locks, and must not change */
@@ -83,3 +84,11 @@ int64_t db_name_id(struct store *store, const char *text);
 int64_t db_name_hash(const char *stored);
 /* Adds the ids in a unit_data.names. */
 void db_name_ids(struct blob names, id_list *ids);
+
+/* What the unit's times are to be multiplied by: 1, unless the store gives CPU times. */
+double db_time_scale(struct store *store, int64_t unit_id);
+
+static inline int64_t db_scaled(int64_t time_us, double scale)
+{
+	return scale == 1 ? time_us : (int64_t)((double)time_us * scale + 0.5);
+}

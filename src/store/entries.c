@@ -17,7 +17,7 @@
 /* A line goes by its self time. */
 #define ENTRY_TIME "CASE WHEN ?4 THEN coalesce(self_us, total_us) ELSE total_us END"
 
-static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q,
+static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q, bool scales,
                        unit_facts_list *units)
 {
 	while (db_step(store, q)) {
@@ -43,6 +43,9 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 		                          .tool = db_required_text(q, 19, arena)};
 		unit.detail = (enum detail)text_index(db_text(q, 14), detail_names, DETAIL_COUNT,
 		                                      DETAIL_NONE);
+		double scale = scales ? db_time_scale(store, unit.id) : 1;
+		unit.wall_us = db_scaled(unit.wall_us, scale);
+		unit.entry_us = db_scaled(unit.entry_us, scale);
 		VEC_ADD(units, unit);
 	}
 }
@@ -54,7 +57,7 @@ void store_units_of_build(struct store *store, struct arena *arena, int64_t buil
 	           db_query(store,
 	                    SELECT_UNITS("0") " WHERE u.build_id = ? AND NOT is_link ORDER BY u.id",
 	                    "i", build_id),
-	           units);
+	           true, units);
 }
 
 void store_units_with_entry(struct store *store, struct arena *arena, int64_t build_id,
@@ -67,7 +70,9 @@ void store_units_with_entry(struct store *store, struct arena *arena, int64_t bu
 	                                 " WHERE u.build_id = ?1 ORDER BY " ENTRY_TIME
 	                                 " DESC, u.id",
 	        "iiii", build_id, (int64_t)kind, name_id, (int64_t)(kind == KIND_LINE));
-	read_units(store, arena, query, units);
+	read_units(store, arena, query, true, units);
+	if (store->gives_cpu_times)
+		VEC_SORT(units, unit_facts_compare_entry_times);
 }
 
 void store_units_of_link(struct store *store, struct arena *arena, int64_t build_id,
@@ -79,7 +84,7 @@ void store_units_of_link(struct store *store, struct arena *arena, int64_t build
 	                                              "u.build_id = ? AND is_link AND n.text = ? "
 	                                              "ORDER BY u.wall_us DESC",
 	                    "it", build_id, output),
-	           units);
+	           true, units);
 }
 
 int unit_facts_compare_times(const void *left, const void *right)
@@ -109,7 +114,7 @@ void store_units_including(struct store *store, struct arena *arena, int64_t bui
 		read_units(store, arena,
 		           db_query(store, SELECT_UNITS("0") " WHERE u.id = ?", "i",
 		                    inclusion->unit_id),
-		           units);
+		           true, units);
 	VEC_SORT(units, unit_facts_compare_times);
 	VEC_RELEASE(&inclusions);
 	id_map_release(&wanted);
@@ -123,5 +128,5 @@ void store_units_of_source(struct store *store, struct arena *arena, int64_t nam
 	                    SELECT_UNITS("0") " WHERE source_name = ? AND NOT is_link ORDER BY "
 	                                      "u.id DESC LIMIT ?",
 	                    "ii", name_id, limit),
-	           units);
+	           false, units);
 }

@@ -106,10 +106,18 @@ static const struct field unit_fields[] = {
 static const struct sql_table unit = {ROWS_OF(unit_fields)};
 #undef ROW
 
+#define ROW struct ordering
+static const struct field ordering_fields[] = {
+        BITS(NULL, before, uint64_t, 0),
+        BITS(NULL, after, uint64_t, 0),
+};
+static const struct sql_table old_ordering_table = {NULL, ROWS_OF(ordering_fields)};
+#undef ROW
+
 const struct record_layout format1_record = {.step = &head,
                                              .file = &file,
                                              .unit = &unit,
-                                             .ordering = &ordering_table,
+                                             .ordering = &old_ordering_table,
                                              .sample = &sample_table,
                                              .checksum = format1_hash};
 

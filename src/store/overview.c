@@ -7,10 +7,10 @@
 #include <stddef.h>
 #include <string.h>
 
-static const struct cache_topic sums_topic = {"sums", 3};
-static const struct cache_topic gaps_topic = {"gaps", 1};
-static const struct cache_topic unseen_topic = {"unseen objects", 1};
-static const struct cache_topic opaque_topic = {"opaque steps", 1};
+static const struct cache_topic sums_topic = {"sums", 4, false};
+static const struct cache_topic gaps_topic = {"gaps", 1, false};
+static const struct cache_topic unseen_topic = {"unseen objects", 1, false};
+static const struct cache_topic opaque_topic = {"opaque steps", 1, false};
 
 enum {
 	SUM_COUNT = offsetof(struct build_sums, compilers) / sizeof(int64_t)
@@ -22,11 +22,18 @@ static void sum_build(struct store *store, struct arena *arena, int64_t build_id
 	*sums = (struct build_sums){.cpu_us = UNKNOWN, .max_rss_kb = UNKNOWN};
 	sqlite3_stmt *q = db_query(
 	        store,
-	        "SELECT count(*), sum(kind = 'link'), sum(exit_code != 0 OR signal IS NOT NULL), "
-	        "sum(cached = 1),"
-	        " sum(cached = 0), sum(wall_us), sum(wall_us * (kind IN ('compile', 'link'))),"
-	        " sum(wall_us * (kind = 'link')), sum(user_us + system_us), max(max_rss_kb),"
-	        " (SELECT compilers FROM builds WHERE id = ?1) FROM invocation WHERE build_id = ?1",
+	        "SELECT count(*), sum(kind = 'link'), (SELECT sum(failed) FROM invocations WHERE "
+	        "build_id = ?1),"
+	        " sum(cached = 1), sum(cached = 0), sum(wall_us), sum(wall_us * is_work),"
+	        " sum(wall_us * (kind = 'link')), sum(cpu_us), max(max_rss_kb),"
+	        " (SELECT compilers FROM builds WHERE id = ?1), sum(cpu_us * (kind = 'compile')),"
+	        " sum(cpu_us * (kind IN ('link', 'archive'))), sum(cpu_us * (is_probe AND kind = "
+	        "'other')),"
+	        " sum(cpu_us IS NULL), sum(is_work * min(wall_us, coalesce(cpu_us, wall_us))),"
+	        " sum(preemptions * is_work)"
+	        " FROM (SELECT *, user_us + system_us AS cpu_us, kind IN ('compile', 'link') AS "
+	        "is_work"
+	        " FROM invocation WHERE build_id = ?1)",
 	        "i", build_id);
 	if (db_step(store, q))
 		*sums = (struct build_sums){.steps = db_int(q, 0),
@@ -39,7 +46,13 @@ static void sum_build(struct store *store, struct arena *arena, int64_t build_id
 		                            .link_us = db_int(q, 7),
 		                            .cpu_us = db_optional(q, 8),
 		                            .max_rss_kb = db_optional(q, 9),
-		                            .compilers = db_copy_text(q, 10, arena)};
+		                            .compilers = db_copy_text(q, 10, arena),
+		                            .compile_cpu_us = db_int(q, 11),
+		                            .link_cpu_us = db_int(q, 12),
+		                            .probe_cpu_us = db_int(q, 13),
+		                            .unmeasured = db_int(q, 14),
+		                            .work_cpu_us = db_int(q, 15),
+		                            .preemptions = db_int(q, 16)};
 	q = db_query(
 	        store,
 	        "SELECT count(*), sum(language IS NULL OR language IN ('c++', 'd')), sum(detail = "
@@ -74,11 +87,11 @@ static void list_gaps(struct store *store, struct arena *arena, int64_t build_id
 static void list_failures(struct store *store, struct arena *arena, int64_t build_id,
                           failure_list *failures)
 {
-	sqlite3_stmt *q = db_query(
-	        store,
-	        "SELECT coalesce(source, output, tool), exit_code, signal FROM invocations"
-	        " WHERE build_id = ? AND (exit_code != 0 OR signal IS NOT NULL) ORDER BY start_us",
-	        "i", build_id);
+	sqlite3_stmt *q =
+	        db_query(store,
+	                 "SELECT coalesce(source, output, tool), exit_code, signal FROM invocations"
+	                 " WHERE build_id = ? AND failed ORDER BY start_us",
+	                 "i", build_id);
 	while (db_step(store, q))
 		VEC_ADD(failures, (struct failure){db_required_text(q, 0, arena), db_optional(q, 1),
 		                                   db_optional(q, 2)});
@@ -101,8 +114,8 @@ static void list_unseen_objects(struct store *store, struct arena *arena, int64_
 		VEC_ADD(paths, db_required_text(q, 0, arena));
 }
 
-void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
-                     struct build_sums *sums)
+static void find_sums(struct store *store, struct arena *arena, int64_t build_id,
+                      struct build_sums *sums)
 {
 	int64_t numbers[SUM_COUNT];
 	struct unpacker in;
@@ -120,6 +133,16 @@ void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
 		pack_int(&out, numbers[i]);
 	pack_text(&out, sums->compilers);
 	store_cache_keep(store, (struct cache_key){build_id, &sums_topic, 0}, &out);
+}
+
+void store_sum_build(struct store *store, struct arena *arena, int64_t build_id,
+                     struct build_sums *sums)
+{
+	find_sums(store, arena, build_id, sums);
+	if (store->gives_cpu_times) {
+		sums->work_us = sums->work_cpu_us;
+		sums->link_us = min_i64(sums->link_us, sums->link_cpu_us);
+	}
 }
 
 void store_list_gaps(struct store *store, struct arena *arena, int64_t build_id, gap_list *gaps)

@@ -37,6 +37,8 @@ void record_release(struct record *record)
 	VEC_RELEASE(&record->units);
 	VEC_RELEASE(&record->files);
 	VEC_RELEASE(&record->orderings);
+	VEC_RELEASE(&record->tool_times);
+	VEC_RELEASE(&record->tolerated);
 	VEC_RELEASE(&record->samples);
 	*record = (struct record){0};
 }
@@ -117,6 +119,8 @@ void record_pack(const struct record *record, struct buf *out)
 	}
 	pack_rows(out, layout.ordering, record->orderings.items, record->orderings.count);
 	pack_rows(out, layout.sample, record->samples.items, record->samples.count);
+	pack_rows(out, &tool_time_table, record->tool_times.items, record->tool_times.count);
+	pack_rows(out, &tolerated_table, record->tolerated.items, record->tolerated.count);
 	/* Records are not synced, so a power cut can leave any part of one. */
 	uint64_t checksum = layout.checksum(out->data + start, out->length - start);
 	buf_add(out, &checksum, sizeof(checksum));
@@ -139,7 +143,8 @@ bool record_unpack(struct record *record, int version, const void *bytes, size_t
 {
 	const struct record_layout *of = version == 1 ? &format1_record : &layout;
 	uint64_t checksum = 0;
-	*record = (struct record){0};
+	*record = (struct record){.tool_cpu_us = UNKNOWN};
+	memset(&record->figures, UNKNOWN, sizeof(record->figures));
 	if (length < sizeof(checksum))
 		return err_set(err, "the record is cut short");
 	length -= sizeof(checksum);
@@ -158,5 +163,9 @@ bool record_unpack(struct record *record, int version, const void *bytes, size_t
 	unpack_units(&in, of, record);
 	UNPACK_ROWS(&in, of->ordering, &record->orderings);
 	UNPACK_ROWS(&in, of->sample, &record->samples);
+	if (of == &layout) {
+		UNPACK_ROWS(&in, &tool_time_table, &record->tool_times);
+		UNPACK_ROWS(&in, &tolerated_table, &record->tolerated);
+	}
 	return (!in.failed && !unpack_has_more(&in)) || err_set(err, "the record is malformed");
 }

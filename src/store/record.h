@@ -40,16 +40,32 @@ struct step_figures {
 	int64_t start_us, wall_us, user_us, system_us, max_rss_kb;
 	int64_t read_bytes, written_bytes, disk_read_bytes, disk_written_bytes;
 	int64_t exit_code, signal, cached;
-	int64_t instructions;
+	int64_t instructions, preemptions;
+	int64_t cpu_before_us, others_age_us;
 	int64_t lead_us; /* how long the wrapper took before the start, as when it tests a compiler
 	                  */
+};
+
+/* Databases keep these numbers. */
+enum evidence {
+	EVIDENCE_SEEN,     /* one process ran both, in turn */
+	EVIDENCE_STRONG,   /* a job slot stood free until the first had ended */
+	EVIDENCE_POSSIBLE, /* the second began after the first, but no slot was free before */
+	EVIDENCE_COUNT
 };
 
 /* One step, or meeting point of steps, had to end before another began. */
 struct ordering {
 	uint64_t before, after;
+	enum evidence evidence;
 };
 typedef VEC(struct ordering) ordering_list;
+
+struct tool_time {
+	uint64_t uid;
+	int64_t offset_us, wall_us, cpu_us;
+};
+typedef VEC(struct tool_time) tool_time_list;
 
 struct machine_sample {
 	int64_t time_us;
@@ -61,6 +77,8 @@ typedef VEC(struct machine_sample) machine_sample_list;
 struct record {
 	uint64_t uid;
 	int64_t recorded_us;
+	int64_t clock_offset_us; /* its dates less the steady clock; 0 or UNKNOWN if that is not
+	                            known */
 	struct build build;
 	enum step_kind kind;
 	enum origin origin;
@@ -70,10 +88,14 @@ struct record {
 	VEC(struct file_record) files;
 	VEC(struct unit_record) units;
 	enum opacity opacity; /* why a program that it ran could not be followed */
+	bool is_probe;
 
 	/* A `btprof run` ends with a record that is no step. Its build facts replace any others. */
 	bool is_whole_run;
+	int64_t tool_cpu_us;
 	ordering_list orderings;
+	tool_time_list tool_times;
+	VEC(uint64_t) tolerated; /* uids */
 	machine_sample_list samples;
 };
 

@@ -8,13 +8,15 @@
 
 void store_list_steps(struct store *store, struct arena *arena, int64_t build_id, step_list *steps)
 {
-	sqlite3_stmt *q = db_query(store,
-	                           "SELECT v.id, uid, v.kind, coalesce(source, output, tool), "
-	                           "tool, output, v.start_us, v.wall_us, cpu_us,"
-	                           " v.max_rss_kb, v.disk_read_bytes + v.disk_written_bytes, "
-	                           "opaque, lead_us FROM invocations v JOIN invocation USING (id)"
-	                           " WHERE v.build_id = ? ORDER BY v.start_us, v.id",
-	                           "i", build_id);
+	sqlite3_stmt *q =
+	        db_query(store,
+	                 "SELECT v.id, uid, v.kind, coalesce(source, output, tool), "
+	                 "tool, output, v.start_us, v.wall_us, cpu_us,"
+	                 " v.max_rss_kb, v.disk_read_bytes + v.disk_written_bytes, "
+	                 "opaque, lead_us, preemptions, cpu_before_us, others_age_us, failed"
+	                 " FROM invocations v JOIN invocation USING (id)"
+	                 " WHERE v.build_id = ? ORDER BY v.start_us, v.id",
+	                 "i", build_id);
 	while (db_step(store, q)) {
 		struct stored_step step = {
 		        .id = db_int(q, 0),
@@ -30,8 +32,11 @@ void store_list_steps(struct store *store, struct arena *arena, int64_t build_id
 		        .max_rss_kb = db_optional(q, 9),
 		        .disk_bytes = db_optional(q, 10),
 		        .is_opaque = db_int(q, 11),
-		        .lead_us = db_int(q, 12)};
-
+		        .lead_us = db_int(q, 12),
+		        .preemptions = db_optional(q, 13),
+		        .cpu_before_us = db_optional(q, 14),
+		        .others_age_us = db_optional(q, 15),
+		        .has_failed = db_int(q, 16)};
 		VEC_ADD(steps, step);
 	}
 }
@@ -90,6 +95,13 @@ void store_list_orderings(struct store *store, int64_t build_id, ordering_list *
 		VEC_ADD(orderings, row);
 }
 
+void store_list_tool_times(struct store *store, int64_t build_id, tool_time_list *times)
+{
+	sqlite3_stmt *query = db_select_in(store, &tool_time_table, build_id);
+	for (struct tool_time row; db_next_row(store, &tool_time_table, query, NULL, &row);)
+		VEC_ADD(times, row);
+}
+
 void store_list_machine_samples(struct store *store, int64_t build_id, machine_sample_list *samples)
 {
 	sqlite3_stmt *query = db_select_in(store, &sample_table, build_id);
@@ -107,7 +119,11 @@ bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile
 		return store_ok(store, err);
 	struct blob events = db_blob(query, 1);
 	db_name_ids(db_blob(query, 0), name_ids);
-	return events_unpack(profile, (uint32_t)name_ids->count, events.bytes, events.length, err);
+	bool ok =
+	        events_unpack(profile, (uint32_t)name_ids->count, events.bytes, events.length, err);
+	if (store->gives_cpu_times)
+		profile_scale(profile, db_time_scale(store, unit_id));
+	return ok;
 }
 
 static void fetch_names(struct store *store, struct profile *profile, const id_list *name_ids,

@@ -13,7 +13,8 @@ struct stored_step {
 	int64_t start_us, wall_us, cpu_us, max_rss_kb,
 	        disk_bytes; /* all but `wall_us` may be UNKNOWN */
 	int64_t lead_us;    /* its wrapper held the job slot this long before the start */
-	bool is_opaque;
+	int64_t preemptions, cpu_before_us, others_age_us; /* each may be UNKNOWN */
+	bool is_opaque, has_failed;
 };
 typedef VEC(struct stored_step) step_list;
 
@@ -26,8 +27,9 @@ struct dependency {
 typedef VEC(struct dependency) dependency_list;
 
 void store_list_dependencies(struct store *store, int64_t build_id, dependency_list *dependencies);
-/* Both are empty unless the build was recorded by `btprof run`. */
+/* These are empty unless the build was recorded by `btprof run`. */
 void store_list_orderings(struct store *store, int64_t build_id, ordering_list *orderings);
+void store_list_tool_times(struct store *store, int64_t build_id, tool_time_list *times);
 void store_list_machine_samples(struct store *store, int64_t build_id,
                                 machine_sample_list *samples);
 

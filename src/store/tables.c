@@ -32,6 +32,11 @@ static const struct field build_fields[] = {
         LARGE("start_us", start_us, NOT_SPOOLED),
         LARGE("end_us", end_us, NOT_SPOOLED),
         LARGE("recorded_us", recorded_us, NOT_SPOOLED),
+        LARGE("clock_offset_us", clock_offset_us, NOT_SPOOLED),
+        AMOUNT("exit_code", exit_code, NOT_SPOOLED),
+        AMOUNT("signal", signal, NOT_SPOOLED),
+        AMOUNT("cpu_us", cpu_us, NOT_SPOOLED),
+        AMOUNT("tool_cpu_us", tool_cpu_us, NOT_SPOOLED),
 };
 const struct sql_table build_table = {"build", ROWS_OF(build_fields), .has_id = true};
 #undef ROW
@@ -50,9 +55,29 @@ const struct sql_table tree_table = {"tree", ROWS_OF(tree_fields), .parents = IN
 static const struct field ordering_fields[] = {
         BITS("before_uid", before, uint64_t, 0),
         BITS("after_uid", after, uint64_t, 0),
+        CHOICE("evidence", evidence, EVIDENCE_COUNT),
 };
 const struct sql_table ordering_table = {"ordering", ROWS_OF(ordering_fields), .parents = IN_BUILD,
                                          .on_conflict = "DO NOTHING"};
+#undef ROW
+
+#define ROW struct tool_time
+static const struct field tool_time_fields[] = {
+        BITS("uid", uid, uint64_t, 0),
+        AMOUNT("offset_us", offset_us, 0),
+        AMOUNT("wall_us", wall_us, 0),
+        AMOUNT("cpu_us", cpu_us, 0),
+};
+const struct sql_table tool_time_table = {"tool_time", ROWS_OF(tool_time_fields),
+                                          .parents = IN_BUILD, .on_conflict = "DO NOTHING"};
+#undef ROW
+
+#define ROW uint64_t
+static const struct field tolerated_fields[] = {
+        FIELD("uid", FIELD_BITS, 0, 0, 0, NULL),
+};
+const struct sql_table tolerated_table = {"tolerated", ROWS_OF(tolerated_fields),
+                                          .parents = IN_BUILD, .on_conflict = "DO NOTHING"};
 #undef ROW
 
 #define ROW struct machine_sample
@@ -70,7 +95,9 @@ const struct sql_table sample_table = {"machine_sample", ROWS_OF(sample_fields),
 static const struct field step_fields[] = {
         BITS("uid", uid, uint64_t, 0),
         LARGE(NULL, recorded_us, 0),
+        LARGE(NULL, clock_offset_us, 0),
         FLAG(NULL, is_whole_run, 0),
+        AMOUNT(NULL, tool_cpu_us, 0),
         WORD("kind", kind, step_kind_names, 0),
         WORD("origin", origin, origin_names, 0),
         TEXT("level", level, OPTIONAL),
@@ -93,6 +120,10 @@ static const struct field step_fields[] = {
         AMOUNT("lead_us", figures.lead_us, 0),
         LARGE("instructions", figures.instructions, 0),
         CHOICE("opaque", opacity, OPACITY_COUNT),
+        AMOUNT("preemptions", figures.preemptions, 0),
+        FLAG("is_probe", is_probe, 0),
+        AMOUNT("cpu_before_us", figures.cpu_before_us, 0),
+        AMOUNT("others_age_us", figures.others_age_us, 0),
 };
 const struct sql_table step_table = {"invocation", ROWS_OF(step_fields), .parents = IN_BUILD,
                                      .has_id = true};
@@ -210,12 +241,23 @@ const struct sql_table include_edge_table = {"include_edge", ROWS_OF(include_edg
                                              .on_conflict = "DO NOTHING"};
 #undef ROW
 
-const struct sql_table *const part_tables[] = {
-        &cost_table,         &unit_causes_table,  &file_version_table,
-        &unit_header_table,  &unit_data_table,    &unit_table,
-        &file_table,         &command_table,      &step_table,
-        &sample_table,       &ordering_table,     &tree_table,
-        &include_edge_table, &include_list_table, NULL};
+const struct sql_table *const part_tables[] = {&cost_table,
+                                               &unit_causes_table,
+                                               &file_version_table,
+                                               &unit_header_table,
+                                               &unit_data_table,
+                                               &unit_table,
+                                               &file_table,
+                                               &command_table,
+                                               &step_table,
+                                               &sample_table,
+                                               &ordering_table,
+                                               &tree_table,
+                                               &tool_time_table,
+                                               &tolerated_table,
+                                               &include_edge_table,
+                                               &include_list_table,
+                                               NULL};
 
 int64_t field_number(const struct field *field, const void *row)
 {

@@ -97,9 +97,10 @@ struct include_edge_row {
 	int64_t list_id, line, included_id;
 };
 
-extern const struct sql_table build_table, tree_table, ordering_table, sample_table, step_table,
-        command_table, file_table, unit_table, unit_data_table, unit_causes_table,
-        file_version_table, unit_header_table, cost_table, include_list_table, include_edge_table;
+extern const struct sql_table build_table, tree_table, ordering_table, tool_time_table,
+        tolerated_table, sample_table, step_table, command_table, file_table, unit_table,
+        unit_data_table, unit_causes_table, file_version_table, unit_header_table, cost_table,
+        include_list_table, include_edge_table;
 /* All but the build's own, each before the table that it belongs to. Ends in NULL. */
 extern const struct sql_table *const part_tables[];
 

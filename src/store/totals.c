@@ -10,7 +10,7 @@ enum {
 	UNITS_WORTH_PROGRESS = 1000
 };
 
-static const struct cache_topic topic = {"totals", 3};
+static const struct cache_topic topic = {"totals", 3, true};
 
 struct adder {
 	struct store *store;
@@ -80,6 +80,7 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 	double cpu_per_wall = db_optional(q, 1) < 0
 	                              ? UNKNOWN
 	                              : (double)db_int(q, 1) / (double)max_i64(db_int(q, 0), 1);
+	double scale = db_time_scale(store, unit_id);
 	int64_t peak_kb = adder->kind == KIND_TIMEVAR ? UNKNOWN : db_optional(q, 2);
 	double share_per_wall = (double)id_map_get(adder->wall_shares, db_int(q, 5)) /
 	                        (double)max_i64(db_int(q, 6), 1);
@@ -118,6 +119,9 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 			part.cpu_us = (int64_t)((double)part.total_us * cpu_per_wall);
 		if (part.memory_kb < 0)
 			part.memory_kb = peak_kb;
+		int64_t *times[] = {&part.total_us, &part.self_us, &part.max_us, &part.later_us};
+		for (size_t i = 0; i < COUNT_OF(times); i++)
+			*times[i] = db_scaled(*times[i], scale);
 		add_part(adder, &part);
 	}
 }

@@ -1,8 +1,10 @@
 /* Turns a record into rows. It only appends, apart from the build's own row. */
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/heap.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "store/builds.h"
 #include "store/include_lists.h"
 #include "store/project.h"
@@ -32,8 +34,24 @@ static const char *new_uuid(struct arena *arena)
 	                    low & UINT64_C(0xffffffffffff));
 }
 
-static struct build join_build(struct store *store, struct arena *arena,
-                               const struct record *record)
+/* If the date was set during the build, its steps still keep their places. One that BTPROF_BUILD
+ * names may span several boots. */
+static void follow_steady_clock(struct record *record, const struct build *build)
+{
+	int64_t jump_us = record->clock_offset_us - build->clock_offset_us;
+	if (record->clock_offset_us > 0 && build->clock_offset_us > 0 &&
+	    llabs(jump_us) > SECOND_US && record->build.idle_limit_us < 0 &&
+	    !text_starts(record->build.key, "name "))
+		record->figures.start_us -= jump_us;
+}
+
+/* 0 is no limit. A sub-make may have a lower one than the build. */
+static int64_t more_jobs(int64_t a, int64_t b)
+{
+	return a && b ? max_i64(a, b) : 0;
+}
+
+static struct build join_build(struct store *store, struct arena *arena, struct record *record)
 {
 	int64_t id = db_run(store,
 	                    "SELECT id FROM build WHERE key = ?1 AND (?2 IS NULL OR (?3 <= end_us "
@@ -50,8 +68,12 @@ static struct build join_build(struct store *store, struct arena *arena,
 		build.owner = file_owner(arena, store->path);
 		build.project = build.root = "";
 		build.start_us = build.end_us = UNKNOWN;
+		build.exit_code = build.signal = build.cpu_us = build.tool_cpu_us = UNKNOWN;
+		build.clock_offset_us = record->clock_offset_us;
 		build.id = db_insert(store, &build_table, (struct parent_ids){0}, &build, 1);
 	}
+	follow_steady_clock(record, &build);
+	build.jobs = more_jobs(build.jobs, record->build.jobs);
 	build.sequence =
 	        1 +
 	        db_run(store,
@@ -213,6 +235,14 @@ static void add_whole_run(struct store *store, const struct record *record, stru
 	build->work_tree = record->build.work_tree;
 	build->command = record->build.command;
 	build->jobs = record->build.jobs < 0 ? build->jobs : record->build.jobs;
+	build->exit_code = record->figures.exit_code;
+	build->signal = record->figures.signal;
+	build->cpu_us = record->tool_cpu_us < 0
+	                        ? UNKNOWN
+	                        : record->figures.user_us + record->figures.system_us;
+	build->tool_cpu_us = record->tool_cpu_us;
+	db_insert(store, &tool_time_table, ids, record->tool_times.items, record->tool_times.count);
+	db_insert(store, &tolerated_table, ids, record->tolerated.items, record->tolerated.count);
 	db_insert(store, &ordering_table, ids, record->orderings.items, record->orderings.count);
 	db_insert(store, &sample_table, ids, record->samples.items, record->samples.count);
 }
@@ -224,11 +254,12 @@ int64_t store_add(struct store *store, const struct record *record)
 	                       (int64_t)record->uid);
 	if (known)
 		return known;
-	struct build build = join_build(store, &arena, record);
+	struct record placed = *record;
+	struct build build = join_build(store, &arena, &placed);
 	if (record->is_whole_run)
-		add_whole_run(store, record, &build);
+		add_whole_run(store, &placed, &build);
 	else
-		add_step(store, &arena, record, &build);
+		add_step(store, &arena, &placed, &build);
 	db_find_project(store, &arena, &build);
 	db_update(store, &build_table, build.id, &build);
 	arena_release(&arena);

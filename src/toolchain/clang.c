@@ -89,9 +89,8 @@ static bool has_harmless_options(const struct timing *timing, const struct comma
 		return err_set(
 		        why_not,
 		        "debug information for Windows would show the flags that tracing adds");
-	if ((option = command_line_find(line,
-	                                "--config* -emit-ast -rewrite-* --analyze -cc1 "
-	                                "--driver-mode=cl -working-directory* -gen-reproducer*")))
+	if ((option = command_line_find(line, "--config* -emit-ast -rewrite-* --analyze -cc1 "
+	                                      "-working-directory* -gen-reproducer*")))
 		return err_set(why_not, "tracing is not safe with %.*s", (int)strcspn(option, "="),
 		               option);
 	if (timing->compiler->major == CRASHES_ON_MODULES && uses_modules(line))
@@ -276,7 +275,6 @@ const struct family clang_family = {
         .routes = ROUTE_COUNT,
         .languages = 1U << LANGUAGE_C | 1U << LANGUAGE_CXX,
         .output_flag = "-o",
-        .read_command_line = command_line_parse,
         .recognise = recognise,
         .prepare = prepare,
         .collect = clang_collect,

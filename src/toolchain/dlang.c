@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "profile/source_tokens.h"
 #include "toolchain/response_file.h"
 
 #include <fcntl.h>
@@ -41,24 +42,52 @@ static void add_operand(struct command_line *line, struct arena *arena, const ch
 		VEC_ADD(&line->operands, word);
 }
 
-static void name_outputs(struct command_line *line, struct arena *arena, const char *folder)
+/* What its `module` declaration says; else NULL. */
+static const char *declared_module(struct arena *arena, const char *path)
+{
+	const char *text = file_text(arena, path);
+	struct source_token token = source_tokens_of(text ? text : "");
+	const char *name = NULL;
+	while (source_next_token(&token) && !source_token_among(&token, "; {")) {
+		if (name)
+			name = arena_format(arena, "%s%.*s", name, (int)token.length, token.at);
+		else if (source_token_is(&token, "module"))
+			name = "";
+	}
+	return name;
+}
+
+static const char *output_name(struct arena *arena, const char *source, bool is_qualified,
+                               const char *extension)
+{
+	const char *module = is_qualified ? declared_module(arena, source) : NULL;
+	return module ? arena_format(arena, "%s%s", module, extension)
+	              : path_with_extension(arena, path_base(source), extension);
+}
+
+/* DMD, and LDC's driver that imitates it, put a library into the folder for objects. */
+static void name_outputs(struct command_line *line, struct arena *arena, const char *folder,
+                         const char *tool)
 {
 	bool is_library = command_line_find(line, "-lib --lib");
 	bool keeps_paths = command_line_find(line, "-op --op");
+	bool is_qualified = command_line_find(line, "-oq --oq");
 	line->goal = command_line_find(line, "-o- --o-")               ? GOAL_CHECK
 	             : is_library || command_line_find(line, "-c --c") ? GOAL_OBJECT
 	                                                               : GOAL_LINK;
 	if (!line->output && line->sources.count && (line->goal == GOAL_LINK || is_library))
-		line->output = path_with_extension(
-		        arena, path_base(line->sources.items[0].spelling), is_library ? ".a" : "");
+		line->output =
+		        output_name(arena, line->sources.items[0].spelling,
+		                    is_library && strstr(tool, "ldmd"), is_library ? ".a" : "");
+	if (is_library && line->output && !strstr(tool, "ldc"))
+		line->output = path_join(arena, folder, line->output);
 	VEC_EACH(source, &line->sources)
 		if (!line->output)
 			source->output = path_join(
 			        arena, folder,
-			        path_with_extension(arena,
-			                            keeps_paths ? source->spelling
-			                                        : path_base(source->spelling),
-			                            ".o"));
+			        keeps_paths && !is_qualified
+			                ? path_with_extension(arena, source->spelling, ".o")
+			                : output_name(arena, source->spelling, is_qualified, ".o"));
 }
 
 void dlang_read_command_line(struct command_line *line, struct arena *arena,
@@ -66,7 +95,7 @@ void dlang_read_command_line(struct command_line *line, struct arena *arena,
 {
 	const char *folder = ".";
 	*line = (struct command_line){0};
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 1; i < count; i++)
 		line->is_incomplete |= !response_file_expand(arena, words[i], &line->words);
 	for (size_t i = 0; i < line->words.count; i++) {
 		const char *word = line->words.items[i];
@@ -87,7 +116,7 @@ void dlang_read_command_line(struct command_line *line, struct arena *arena,
 		else if (text_among(word, "-I -J"))
 			i++;
 	}
-	name_outputs(line, arena, folder);
+	name_outputs(line, arena, folder, path_base(words[0]));
 }
 
 #define OWN_TRACE "-ftime-trace* --ftime-trace*"

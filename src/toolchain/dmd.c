@@ -12,6 +12,13 @@ static bool recognise(struct compiler *compiler, struct arena *arena, const char
 	       family_read_version(compiler, arena, answer, "D Compiler v");
 }
 
+static const char *lacks(const struct compiler *compiler)
+{
+	return text_starts(compiler->version, "2.111")
+	               ? "template instances, which its trace has no events for"
+	               : NULL;
+}
+
 const struct family dmd_family = {
         .name = "dmd",
         .marks = {"D Compiler", "dmd.conf"},
@@ -22,6 +29,7 @@ const struct family dmd_family = {
         .output_flag = "-of",
         .question = ASK_VERSION,
         .read_command_line = dlang_read_command_line,
+        .lacks = lacks,
         .recognise = recognise,
         .prepare = dlang_prepare,
         .collect = dlang_collect,

@@ -87,8 +87,10 @@ struct pch_model {
 	double pch_opening_us;            /* for even the smallest */
 	const char *pch_extension;        /* under which -include finds it */
 	const char *pch_flag;             /* for building it; may be empty */
-	bool pch_instantiates;            /* the function bodies that its headers need */
-	bool instantiates_extern_inline;  /* even when it does not optimise */
+	const char *crashing_flag,
+	        *cure; /* the first may crash it with one, unless the second follows; or NULL */
+	bool pch_instantiates;           /* the function bodies that its headers need */
+	bool instantiates_extern_inline; /* even when it does not optimise */
 };
 
 /* How a program is asked what it is. */
@@ -113,6 +115,9 @@ struct family {
 	unsigned languages;      /* that it can be timed in, as bits */
 	const char *output_flag; /* with the file's name joined to it */
 	enum question question;
+	/* What this version's timings leave out, or NULL. The function may be NULL too. */
+	const char *(*lacks)(const struct compiler *compiler);
+	/* Its `words` start with the program. NULL for a command in GCC's style. */
 	void (*read_command_line)(struct command_line *line, struct arena *arena,
 	                          const char *const *words, size_t count);
 	/* From what it printed on stdout and on stderr when it was asked. */

@@ -259,7 +259,9 @@ static const struct pch_model pch_model = {.pch_building = 3.4,
                                            .pch_loading = 0.16,
                                            .pch_opening_us = 4000,
                                            .pch_extension = ".gch",
-                                           .pch_flag = ""};
+                                           .pch_flag = "",
+                                           .crashing_flag = "-Wmismatched-tags",
+                                           .cure = "-Wno-mismatched-tags"};
 
 const struct family gcc_family = {
         .pch_model = &pch_model,
@@ -270,7 +272,6 @@ const struct family gcc_family = {
         .reports_at_link = true,
         .languages = (1U << LANGUAGE_OTHER) - 1,
         .output_flag = "-o",
-        .read_command_line = command_line_parse,
         .routes = ROUTE_COUNT,
         .routes_with_lines = ROUTE_WITHOUT_CAUSES,
         .recognise = recognise,

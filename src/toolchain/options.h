@@ -40,6 +40,9 @@ enum option_trait {
 	MODULE_CACHE = 32, /* it reads or writes a cache of modules in the build tree */
 	USES_PCH = 64,
 	PUBLIC = 128, /* it says how a source was compiled, and holds nothing of the user's own */
+	NAMES_TARGET = 256, /* what is joined to it says whom its value is for */
+	TWO_VALUES = 512,
+	THREE_VALUES = 1024,
 };
 
 struct compiler_option {

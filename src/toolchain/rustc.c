@@ -64,7 +64,7 @@ static void read_command_line(struct command_line *line, struct arena *arena,
 {
 	struct crate crate = {.type = "bin", .folder = ".", .suffix = "", .emits = "link"};
 	*line = (struct command_line){.goal = GOAL_OBJECT};
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 1; i < count; i++)
 		line->is_incomplete |= !response_file_expand(arena, words[i], &line->words);
 	for (size_t i = 0; i < line->words.count; i++) {
 		const char *word = line->words.items[i];

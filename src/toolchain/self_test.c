@@ -214,8 +214,12 @@ static bool try_route(const struct trial *trial, int route, struct err *err)
 	                        .paths = &paths,
 	                        .ownership.test = is_test_source};
 	const struct family *family = trial->compiler->family;
-	family->read_command_line(&line, trial->arena, trial->words.items + 1,
-	                          trial->words.count - 1);
+	if (family->read_command_line)
+		family->read_command_line(&line, trial->arena, trial->words.items,
+		                          trial->words.count);
+	else
+		command_line_parse(&line, trial->arena, trial->words.items + 1,
+		                   trial->words.count - 1);
 	side_job_init(&launch, trial->arena, trial->scratch, trial->words.items,
 	              trial->words.count);
 	timing_init_units(&timing);

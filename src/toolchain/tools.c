@@ -62,6 +62,14 @@ const char *tool_archive_of(const struct command_line *line)
 	return NULL;
 }
 
+/* config.guess compiles cgXXXXXX/dummy.c in the folder for temporary files. */
+static bool is_system_guess(const char *path)
+{
+	const char *folder = text_ends(path, "/dummy.c") ? strstr(path, "tmp/cg") : NULL;
+	return folder && strchr(folder + strlen("tmp/"), '/') == strrchr(path, '/') &&
+	       !text_starts(folder, "tmp/cgroup/");
+}
+
 bool tool_is_probe_path(const char *path)
 {
 	static const char *const marks[] = {"CMakeFiles/CMakeTmp", "CMakeFiles/CMakeScratch",
@@ -75,14 +83,23 @@ bool tool_is_probe_path(const char *path)
 			return true;
 	const char *base = path_base(path);
 	return text_starts(base, "conftest.") || strstr(path, "/out/flag_check.") ||
-	       (strstr(path, "/cg") && text_equal(base, "dummy.c")) ||
+	       is_system_guess(path) ||
 	       text_among(base, "conftest conftest1.c conftest2.c conftest.dir");
 }
 
 static bool discards_output(const struct command_line *line)
 {
-	return line->goal >= GOAL_CHECK || (line->output && (!strcmp(line->output, "/dev/null") ||
-	                                                     strstr(line->output, ".tmp_")));
+	return line->goal >= GOAL_CHECK || text_equal(line->output, "/dev/null");
+}
+
+/* Piped code that is meant for the program goes to an object with a name of its own. */
+static bool has_temporary_output(const struct command_line *line)
+{
+	const char *output = line->output;
+	return discards_output(line) || !output || text_among(output, "- /dev/stdout") ||
+	       strstr(output, ".tmp") || text_starts(path_base(output), "tmp.") ||
+	       strstr(output, "/tmp.") ||
+	       (text_starts(output, "/tmp/") && !strchr(output + strlen("/tmp/"), '/'));
 }
 
 bool tool_is_probing(const struct command_line *line, const char *directory)
@@ -94,9 +111,10 @@ bool tool_is_probing(const struct command_line *line, const char *directory)
 		return true;
 	VEC_EACH(source, &line->sources)
 		if (!strcmp(source->spelling, "/dev/null") ||
-		    (!strcmp(source->spelling, "-") && command_line_find(line, "--crate-name*")) ||
+		    (!strcmp(source->spelling, "-") &&
+		     (has_temporary_output(line) || command_line_find(line, "--crate-name*"))) ||
 		    tool_is_probe_path(source->spelling) ||
-		    (text_among(path_base(source->spelling), "- dummy.c") && discards_output(line)))
+		    (text_equal(path_base(source->spelling), "dummy.c") && discards_output(line)))
 			return true;
 	VEC_EACH(operand, &line->operands)
 		if (tool_is_probe_path(*operand))
@@ -111,11 +129,33 @@ bool tool_is_shell(const char *name)
 
 bool tool_is_scheduler(const char *name)
 {
-	return text_among(name, TOOL_MAKES
-	                  " ninja ninja-build samu n2 cargo dub xmake b2 bjam jam tup redo");
+	return text_among(
+	        name, TOOL_MAKES
+	        " ninja ninja-build samu n2 cargo dub xmake b2 bjam jam tup redo scons waf");
 }
 
-bool tool_is_local_prefix(const char *name)
+size_t tool_prefix_length(const char *const *words, size_t count)
 {
-	return text_among(name, "env nice ionice nohup time");
+	if (count > 3 && text_equal(path_base(words[0]), "cmake") && text_equal(words[1], "-E") &&
+	    text_among(words[2], "env time"))
+		return 3;
+	return count > 1 && text_among(path_base(words[0]), "env nice ionice nohup time");
+}
+
+size_t tool_compiler_place(const char *const *words, size_t count)
+{
+	size_t at = 0;
+	int64_t number;
+	for (bool takes_options = false; at + 1 < count;) {
+		size_t length = tool_prefix_length(words + at, count - at);
+		bool is_launcher = tool_launcher(path_base(words[at])) && *words[at + 1] != '-';
+		bool is_option =
+		        takes_options && (*words[at] == '-' || text_to_count(words[at], &number));
+		if (!length && !is_launcher && !is_option && !(at && strchr(words[at], '=')))
+			break;
+		takes_options = length || (takes_options && !is_launcher);
+		bool has_value = is_option && text_among(words[at], "-u --unset") && at + 2 < count;
+		at += length ? length : has_value ? 2 : 1;
+	}
+	return at;
 }

@@ -16,8 +16,11 @@ enum launcher tool_launcher(const char *name);
 /* A build tool that starts jobs itself. */
 bool tool_is_scheduler(const char *name);
 bool tool_is_shell(const char *name);
-/* Such as `nice`, which runs the rest of its command line here and now. */
-bool tool_is_local_prefix(const char *name);
+/* How many words name a program that runs the rest here and now, as `nice` and `cmake -E env` do;
+ * or 0. */
+size_t tool_prefix_length(const char *const *words, size_t count);
+/* The place of the compiler, past those and any launcher, with their options. */
+size_t tool_compiler_place(const char *const *words, size_t count);
 bool tool_is_linker(const char *name);
 /* Does this link use lld or mold? */
 bool tool_links_quickly(const char *name, const struct command_line *line);

@@ -38,9 +38,13 @@ static void describe_command(struct page *page, const struct details *details)
 	page_field(page, "cpu_us", value_if_known(unit->cpu_us));
 	page_field(page, "max_rss_kb", value_if_known(unit->max_rss_kb));
 	if (details->command) {
-		page_line(page, STYLE_PLAIN, "%s CPU and %s at its peak, in %s:",
-		          format_time(&page->arena, unit->cpu_us),
-		          format_memory(&page->arena, unit->max_rss_kb), details->folder);
+		page_line(page, STYLE_PLAIN, "%s, in %s:",
+		          unit->cpu_us < 0
+		                  ? "Its CPU time and memory are unknown"
+		                  : arena_format(&page->arena, "%s CPU and %s at its peak",
+		                                 format_time(&page->arena, unit->cpu_us),
+		                                 format_memory(&page->arena, unit->max_rss_kb)),
+		          details->folder);
 		page_line(page, STYLE_FAINT, "%s", details->command);
 	}
 	page_gap(page);
@@ -54,6 +58,7 @@ static void describe_history(struct page *page, const unit_facts_list *units)
 	                                        {"cpu_us", "CPU", COLUMN_TIME},
 	                                        {"max_rss_kb", "memory", COLUMN_MEMORY},
 	                                        {"cached", NULL, COLUMN_PLAIN},
+	                                        {"failed", NULL, COLUMN_PLAIN},
 	                                        BASIS_COLUMN,
 	                                        {NULL, "", COLUMN_BAR}};
 	struct table table = TABLE_OF(columns);
@@ -62,9 +67,12 @@ static void describe_history(struct page *page, const unit_facts_list *units)
 		longest_us = max_i64(longest_us, unit->wall_us);
 	VEC_EACH(unit, units)
 		TABLE_PUT(&table, columns, value_integer(unit->build_id),
-		          value_if_known(unit->start_us), value_integer(unit->wall_us),
+		          value_if_known(unit->start_us),
+		          unit->has_failed ? value_shown_as(value_integer(unit->wall_us), "failed")
+		                           : value_integer(unit->wall_us),
 		          value_if_known(unit->cpu_us), value_if_known(unit->max_rss_kb),
-		          value_boolean(unit->is_cached), value_basis(BASIS_MEASURED),
+		          value_boolean(unit->is_cached), value_boolean(unit->has_failed),
+		          value_basis(BASIS_MEASURED),
 		          value_real((double)unit->wall_us / (double)longest_us));
 	if (units->count > 1)
 		page_line(page, STYLE_BOLD, "Its latest compiles");
@@ -123,6 +131,22 @@ static void describe_later_work(struct page *page, const struct rank_row *row, i
 	page_gap(page);
 }
 
+static void describe_failures(struct page *page, const unit_facts_list *units)
+{
+	size_t failures = 0;
+	VEC_EACH(unit, units)
+		failures += unit->has_failed;
+	page_field(page, "failed", value_boolean(failures));
+	if (failures)
+		page_alert(page, units->count == 1
+		                         ? "This compile failed, so its times end where the "
+		                           "compiler stopped."
+		                         : arena_format(&page->arena,
+		                                        "%zu of its %zu compiles failed, and their "
+		                                        "times end where the compiler stopped.",
+		                                        failures, units->count));
+}
+
 void details_view_add(const struct drill_view *view, const struct chosen_build *chosen,
                       const struct details *details, struct touch_cost touch,
                       bool lists_occurrences)
@@ -132,6 +156,8 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 	enum kind kind = details->entry.kind;
 	rows_introduce_build(page, chosen);
 	describe_entry(page, details, chosen->sums.units_with_lines > 0);
+	if (kind == KIND_TU)
+		describe_failures(page, &drill->units);
 	if (kind_is_charged(kind)) {
 		describe_charges(view, chosen, details);
 		return;

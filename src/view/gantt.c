@@ -30,7 +30,7 @@ static const char *label_of(const struct chart *chart, const struct node *node)
 {
 	return node->step ? text_printable(&chart->page->arena,
 	                                   short_path(&chart->timeline->names, node->step->name))
-	                  : UNOBSERVED_NAME;
+	                  : graph_name_of_stretch(node);
 }
 
 /* A short step is not worth a row just for being on the critical path. */

@@ -4,7 +4,5 @@
 #include "schedule/timeline.h"
 #include "view/page.h"
 
-#define UNOBSERVED_NAME "(unobserved)"
-
 /* Draws the longest `limit` steps, those of the critical path first. 0 is all. */
 void gantt_draw(struct page *page, const struct timeline *timeline, size_t limit);

@@ -45,12 +45,22 @@ void page_gap(struct page *page)
 		buf_add_char(&page->out, '\n');
 }
 
-void page_note(struct page *page, const char *text)
+static void add_note(struct page *page, enum style style, const char *text)
 {
 	VEC_ADD(&page->notes, text);
-	page_line(page, STYLE_PLAIN, "%s", text);
+	page_line(page, style, "%s", text);
 	if (page->format == FORMAT_CSV || page->format == FORMAT_DIAGNOSTICS)
 		buf_format(&page->asides, "btprof: %s\n", text_printable(&page->arena, text));
+}
+
+void page_note(struct page *page, const char *text)
+{
+	add_note(page, STYLE_PLAIN, text);
+}
+
+void page_alert(struct page *page, const char *text)
+{
+	add_note(page, STYLE_ALERT, text);
 }
 
 void page_notes(struct page *page, const text_list *notes)

@@ -60,6 +60,8 @@ void page_figure(struct page *page, const char *lines);
 void page_gap(struct page *page);
 /* Something that the reader must know in every format. */
 void page_note(struct page *page, const char *text);
+/* A note that must not be missed. */
+void page_alert(struct page *page, const char *text);
 void page_notes(struct page *page, const text_list *notes);
 /* A command about the same build, in backquotes. */
 const char *page_suggest(const struct page *page, struct arena *arena, const char *command);

@@ -187,7 +187,8 @@ struct table rows_of_builds(struct arena *arena, const struct chosen_build *buil
 	        {"host", NULL, COLUMN_PLAIN},       {"cores", NULL, COLUMN_COUNT},
 	        {"memory_kb", NULL, COLUMN_MEMORY}, BASIS_COLUMN,
 	        {"project", NULL, COLUMN_PATH},     {"origin", NULL, COLUMN_PLAIN},
-	        {"redacted", NULL, COLUMN_PLAIN},
+	        {"redacted", NULL, COLUMN_PLAIN},   {"exit_code", NULL, COLUMN_COUNT},
+	        {"signal", NULL, COLUMN_COUNT},
 	};
 	struct table table = TABLE_OF(columns);
 	int64_t largest_us = 1;
@@ -204,15 +205,38 @@ struct table rows_of_builds(struct arena *arena, const struct chosen_build *buil
 		        value_if_known(b->wall_us), value_if_known(sums->cpu_us),
 		        value_real((double)size_of(&builds[i]) / (double)largest_us),
 		        value_integer(sums->work_us), value_integer(sums->steps),
-		        value_integer(sums->units), value_integer(sums->failures),
+		        value_integer(sums->units),
+		        builds[i].failure && !sums->failures
+		                ? value_shown_as(value_integer(0), "yes")
+		                : value_integer(sums->failures),
 		        value_if_known(b->jobs), value_text(b->label), value_text(b->root), project,
 		        value_text(b->directory), value_text(b->command),
 		        value_text(sums->compilers), value_text(b->git_commit), value_text(b->host),
 		        value_if_known(b->cores), value_if_known(b->memory_kb),
 		        value_basis(BASIS_MEASURED), project, value_text(origin_names[b->origin]),
-		        value_boolean(b->is_redacted));
+		        value_boolean(b->is_redacted), value_if_known(b->exit_code),
+		        value_if_known(b->signal));
 	}
 	return table;
+}
+
+void rows_add_warnings(struct page *page, const struct chosen_build *chosen)
+{
+	struct arena *arena = &page->arena;
+	if (chosen->failure)
+		page_alert(
+		        page,
+		        arena_format(arena,
+		                     "This build %s, so its figures may be of only a part of it.",
+		                     chosen->failure));
+	if (chosen->queued_us)
+		page_note(page, arena_format(arena,
+		                             "Times are CPU time, since the compiles spent %s of "
+		                             "their wall time waiting for cores.",
+		                             format_share(arena,
+		                                          share_of(chosen->queued_us,
+		                                                   chosen->queued_us +
+		                                                           chosen->sums.work_us))));
 }
 
 void rows_introduce_build(struct page *page, const struct chosen_build *chosen)
@@ -226,6 +250,7 @@ void rows_introduce_build(struct page *page, const struct chosen_build *chosen)
 	           arena_format(arena, "Build %" PRId64 "%s, %s: %s", build->id,
 	                        build->label ? arena_format(arena, " (%s)", build->label) : "",
 	                        format_date(arena, build->date_us), build->command));
+	rows_add_warnings(page, chosen);
 }
 
 struct table rows_of_sql(struct sql_result *result)

@@ -29,10 +29,14 @@ static void describe_times(struct page *page, const struct chosen_build *chosen)
 	page_field(page, "max_rss_kb", value_if_known(sums->max_rss_kb));
 	if (build->wall_us >= 0)
 		buf_format(&line, "%s wall, ", format_time(arena, build->wall_us));
-	if (sums->cpu_us >= 0)
-		buf_format(&line, "%s CPU", format_time(arena, sums->cpu_us));
+	if (sums->cpu_us >= 0 || build->cpu_us >= 0)
+		buf_format(&line, "%s CPU",
+		           format_time(arena, build->cpu_us >= 0 ? build->cpu_us : sums->cpu_us));
 	else
 		buf_format(&line, "%s of compiling", format_time(arena, sums->work_us));
+	if (sums->unmeasured && (sums->cpu_us >= 0 || build->cpu_us >= 0))
+		buf_format(&line, " (unknown for %s)",
+		           format_count(arena, sums->unmeasured, "step"));
 	if (build->wall_us > 0)
 		buf_format(&line, ", %.1f jobs at once",
 		           (double)sums->busy_us / (double)build->wall_us);
@@ -42,6 +46,39 @@ static void describe_times(struct page *page, const struct chosen_build *chosen)
 		buf_format(&line, ", largest job %s", format_memory(arena, sums->max_rss_kb));
 	page_line(page, STYLE_PLAIN, "%s", line.data);
 	buf_release(&line);
+}
+
+/* With the compiles, these add up to the CPU time of the command. */
+static void describe_other_work(struct page *page, const struct chosen_build *chosen)
+{
+	const struct build *build = chosen->build;
+	const struct build_sums *sums = &chosen->sums;
+	struct arena *arena = &page->arena;
+	int64_t steps_us = max_i64(sums->cpu_us, 0);
+	const struct {
+		const char *key, *name;
+		int64_t us;
+	} parts[] = {{"build_tool_cpu_us", "the build tool itself", build->tool_cpu_us},
+	             {"probe_cpu_us", "probes", sums->probe_cpu_us},
+	             {"generator_cpu_us", "generators and scripts",
+	              steps_us - sums->compile_cpu_us - sums->link_cpu_us - sums->probe_cpu_us},
+	             {"link_cpu_us", "links and archives", sums->link_cpu_us},
+	             {"wrapper_cpu_us", sums->unmeasured ? "btprof and launchers" : "btprof",
+	              max_i64(build->cpu_us - build->tool_cpu_us - steps_us, 0)}};
+	text_list named = {0};
+	page_field(page, "command_cpu_us", value_if_known(build->cpu_us));
+	page_field(page, "compile_cpu_us", value_if(build->cpu_us >= 0, sums->compile_cpu_us));
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		page_field(page, parts[i].key, value_if(build->cpu_us >= 0, parts[i].us));
+		if (build->cpu_us >= 0 && parts[i].us * 200 >= build->cpu_us)
+			VEC_ADD(&named, arena_format(arena, "%s %s", parts[i].name,
+			                             format_time(arena, parts[i].us)));
+	}
+	if (named.count)
+		page_line(page, STYLE_PLAIN, "Outside compilers, %s: %s",
+		          format_time(arena, build->cpu_us - sums->compile_cpu_us),
+		          format_list(arena, &named, named.count));
+	VEC_RELEASE(&named);
 }
 
 static void describe_steps(struct page *page, const struct chosen_build *chosen)
@@ -146,7 +183,8 @@ static void describe_link(struct page *page, const struct chosen_build *chosen,
 		                                    text_shell_word(arena, link->short_name))));
 }
 
-static size_t rows_per_kind(const struct page *page, const struct summary *summary)
+static size_t rows_per_kind(const struct page *page, const struct chosen_build *chosen,
+                            const struct summary *summary)
 {
 	const struct terminal *terminal = &page->terminal;
 	if (!terminal->height || page->format != FORMAT_TEXT)
@@ -154,6 +192,8 @@ static size_t rows_per_kind(const struct page *page, const struct summary *summa
 	int64_t room = (int64_t)terminal->height - FIXED_LINES - (summary->failures.count ? 2 : 0);
 	room -= (int64_t)(lines_shown(page, summary) + (summary->lines.rows.count ? 1 : 0) +
 	                  (summary->link.name ? 2 : 0));
+	room -= 2 * (chosen->build->cpu_us >= 0) + 2 * (chosen->queued_us > 0) +
+	        (chosen->failure != NULL);
 	VEC_EACH(note, &summary->notes)
 		room -= (int64_t)(strlen(*note) / terminal->width + 1);
 	return (size_t)min_i64(max_i64(room / (int64_t)(summary->rankings.count - 1), 1),
@@ -166,10 +206,11 @@ void summary_view_add(struct page *page, const struct chosen_build *chosen,
 	rows_introduce_build(page, chosen);
 	describe_times(page, chosen);
 	describe_steps(page, chosen);
+	describe_other_work(page, chosen);
 	page_gap(page);
 	describe_lines(page, chosen, summary);
 	rows_add_brief_rankings(page, chosen->build, &summary->rankings,
-	                        rows_per_kind(page, summary));
+	                        rows_per_kind(page, chosen, summary));
 	describe_link(page, chosen, &summary->link);
 	list_failures(page, &summary->failures);
 	summary_view_name_failures(page, &summary->failures);
@@ -191,7 +232,8 @@ void summary_view_of_run(const struct page *page, const struct chosen_build *cho
 	                format_count(arena, sums->steps, "step"),
 	                format_count(arena, sums->units, "TU"),
 	                sums->failures ? arena_format(arena, ", %" PRId64 " failed", sums->failures)
-	                               : ""));
+	                : chosen->failure ? arena_format(arena, "; it %s", chosen->failure)
+	                                  : ""));
 	VEC_EACH(warning, warnings)
 		VEC_ADD(lines, arena_format(arena, "warning: %s", *warning));
 	if (sums->steps)

@@ -49,21 +49,20 @@ static struct table table_of_steps(const struct column *columns, size_t count)
 	return table;
 }
 
-static void put_start(const struct view *view, struct table *table, const struct stored_step *step,
+static void put_start(const struct view *view, struct table *table, const char *name,
                       int64_t offset_us, int64_t wall_us)
 {
-	TABLE_PUT(table, first_columns, value_text(step ? step->name : UNOBSERVED_NAME),
+	TABLE_PUT(table, first_columns, value_text(name),
 	          value_integer(view->timeline->occupancy.origin_us + offset_us),
 	          value_integer(offset_us), value_integer(wall_us));
 }
 
 static void put_end(const struct view *view, struct table *table, const struct stored_step *step,
-                    enum basis basis)
+                    const char *name, enum basis basis)
 {
 	TABLE_PUT(table, last_columns, value_if_known(step ? step->id : UNKNOWN),
 	          value_basis(basis), value_text(step ? step_kind_names[step->kind] : NULL),
-	          value_text(step ? short_path(&view->timeline->names, step->name)
-	                          : UNOBSERVED_NAME));
+	          value_text(step ? short_path(&view->timeline->names, step->name) : name));
 }
 
 static void describe_parallelism(const struct view *view)
@@ -104,13 +103,13 @@ static void list_steps(const struct view *view)
 	for (size_t i = 0;
 	     i < timeline->occupancy.steps.count && !(view->is_for_people && view->limit); i++) {
 		const struct node *node = &timeline->graph.nodes.items[i];
-		put_start(view, &table, node->step, node->start_us, node->wall_us);
+		put_start(view, &table, node->step->name, node->start_us, node->wall_us);
 		TABLE_PUT(&table, columns, value_if_known(node->step->cpu_us),
 		          value_integer(graph_slack(&timeline->graph, node)),
 		          value_boolean(node->is_critical),
 		          value_count(timeline->occupancy.lanes[i]),
 		          value_text(node->step->output));
-		put_end(view, &table, node->step, BASIS_MEASURED);
+		put_end(view, &table, node->step, NULL, BASIS_MEASURED);
 	}
 	finish_table(view, "steps", &table);
 }
@@ -130,13 +129,15 @@ static void describe_critical_path(const struct view *view)
 			left_out++;
 			continue;
 		}
-		put_start(view, &table, node->step, node->start_us, node->wall_us);
+		const char *name = node->step ? node->step->name : graph_name_of_stretch(node);
+		put_start(view, &table, name, node->start_us, node->wall_us);
 		TABLE_PUT(&table, columns,
 		          value_text(link == graph->critical_path.items ? NULL
 		                                                        : causes[link->cause]));
-		put_end(view, &table, node->step,
-		        link->cause == EDGE_INFERRED || !node->step ? BASIS_INFERRED
-		                                                    : BASIS_MEASURED);
+		put_end(view, &table, node->step, name,
+		        link->cause == EDGE_INFERRED || (!node->step && !node->is_tool)
+		                ? BASIS_INFERRED
+		                : BASIS_MEASURED);
 	}
 	page_field(view->page, "critical_path_us", value_integer(graph->critical_us));
 	page_field(view->page, "known_edges", value_integer((int64_t)graph->known_edges));
@@ -163,8 +164,8 @@ static void describe_serial_stretches(const struct view *view)
 	                   i < rows_shown(view, timeline->serial.count, FEW_ROWS);
 	     i++) {
 		const struct serial_stretch *stretch = &timeline->serial.items[i];
-		put_start(view, &table, stretch->step, stretch->start_us, stretch->wall_us);
-		put_end(view, &table, stretch->step, BASIS_MEASURED);
+		put_start(view, &table, stretch->step->name, stretch->start_us, stretch->wall_us);
+		put_end(view, &table, stretch->step, NULL, BASIS_MEASURED);
 	}
 	if (table_rows(&table))
 		page_line(view->page, STYLE_BOLD, "One step ran alone for %s, %s of the wall time",
@@ -178,21 +179,20 @@ static void describe_waiters(const struct view *view)
 {
 	static const struct column columns[] = {{"waited_us", "waited", COLUMN_TIME},
 	                                        {"cause", "likely cause", COLUMN_PLAIN}};
-	static const char *const causes[][2] = {
-	        [WAIT_FOR_CORES] = {"cores", "too few cores"},
-	        [WAIT_FOR_DISK] = {"io", "disk I/O"},
-	        [WAIT_FOR_OTHER] = {"other", "sleep, I/O or other load"}};
+	static const char *const causes[][2] = {[WAIT_FOR_CORES] = {"cores", "too few cores"},
+	                                        [WAIT_FOR_DISK] = {"io", "disk I/O"},
+	                                        [WAIT_FOR_OTHER] = {"other", "sleep or I/O"}};
 	const struct timeline *timeline = view->timeline;
 	struct table table = table_of_steps(columns, COUNT_OF(columns));
 	for (size_t i = 0; i < rows_shown(view, timeline->waiters.count, FEW_ROWS); i++) {
 		const struct waiter *waiter = &timeline->waiters.items[i];
-		put_start(view, &table, waiter->step,
+		put_start(view, &table, waiter->step->name,
 		          occupancy_start_of(&timeline->occupancy, waiter->step),
 		          waiter->step->wall_us);
 		TABLE_PUT(&table, columns, value_integer(waiter->waited_us),
 		          value_shown_as(value_text(causes[waiter->cause][0]),
 		                         causes[waiter->cause][1]));
-		put_end(view, &table, waiter->step, BASIS_INFERRED);
+		put_end(view, &table, waiter->step, NULL, BASIS_INFERRED);
 	}
 	if (table_rows(&table))
 		page_line(view->page, STYLE_BOLD, "%s waited rather than computed",
@@ -200,11 +200,24 @@ static void describe_waiters(const struct view *view)
 	finish_table(view, "waiting", &table);
 }
 
+static const char *range_of(struct arena *arena, const struct prediction *prediction, bool is_here)
+{
+	struct prediction shown = {
+	        .wall_us = is_here ? prediction->wall_here_us : prediction->wall_us,
+	        .longest_us = is_here ? prediction->longest_here_us : prediction->longest_us};
+	return prediction_is_uncertain(&shown)
+	               ? arena_format(arena, "%s to %s", format_time(arena, shown.wall_us),
+	                              format_time(arena, shown.longest_us))
+	               : format_time(arena, shown.wall_us);
+}
+
 static void describe_predictions(const struct view *view, const struct prediction *asked)
 {
 	static const struct column columns[] = {{"jobs", "-j", COLUMN_COUNT},
 	                                        {"predicted_wall_us", "a core each", COLUMN_TIME},
 	                                        {"predicted_wall_here_us", NULL, COLUMN_TIME},
+	                                        {"longest_wall_us", NULL, COLUMN_TIME},
+	                                        {"longest_wall_here_us", NULL, COLUMN_TIME},
 	                                        BASIS_COLUMN,
 	                                        {NULL, "", COLUMN_BAR}};
 	const struct timeline *timeline = view->timeline;
@@ -218,8 +231,14 @@ static void describe_predictions(const struct view *view, const struct predictio
 	table_set_heading(&table, "predicted_wall_here_us", here);
 	VEC_EACH(prediction, &timeline->predictions)
 		TABLE_PUT(&table, columns, value_integer(prediction->jobs),
-		          value_integer(prediction->wall_us),
-		          value_if_known(prediction->wall_here_us), value_basis(BASIS_PREDICTED),
+		          value_shown_as(value_integer(prediction->wall_us),
+		                         range_of(arena, prediction, false)),
+		          prediction->wall_here_us < 0
+		                  ? value_if_known(UNKNOWN)
+		                  : value_shown_as(value_integer(prediction->wall_here_us),
+		                                   range_of(arena, prediction, true)),
+		          value_integer(prediction->longest_us),
+		          value_if_known(prediction->longest_here_us), value_basis(BASIS_PREDICTED),
 		          value_real((double)prediction->wall_us /
 		                     (double)max_i64(timeline->predictions.items[0].wall_us, 1)));
 	page_line(page, STYLE_BOLD, "Predicted wall time, up to where more cores stop helping");
@@ -227,13 +246,15 @@ static void describe_predictions(const struct view *view, const struct predictio
 	if (asked) {
 		page_field(page, "predicted_wall_us", value_integer(asked->wall_us));
 		page_field(page, "predicted_wall_here_us", value_if_known(asked->wall_here_us));
-		page_line(page, STYLE_BOLD, "Predicted at -j%s: %s with a core for each job%s.",
-		          asked->jobs ? arena_format(arena, "%" PRId64, asked->jobs) : "",
-		          format_time(arena, asked->wall_us),
-		          asked->wall_here_us > asked->wall_us
-		                  ? arena_format(arena, ", %s %s",
-		                                 format_time(arena, asked->wall_here_us), here)
-		                  : "");
+		page_field(page, "longest_wall_us", value_integer(asked->longest_us));
+		page_field(page, "longest_wall_here_us", value_if_known(asked->longest_here_us));
+		page_line(
+		        page, STYLE_BOLD, "Predicted at -j%s: %s with a core for each job%s.",
+		        asked->jobs ? arena_format(arena, "%" PRId64, asked->jobs) : "",
+		        range_of(arena, asked, false),
+		        asked->wall_here_us > asked->wall_us + asked->wall_us / 100
+		                ? arena_format(arena, ", %s %s", range_of(arena, asked, true), here)
+		                : "");
 	}
 	page_field(page, "long_first_saving_us", value_integer(timeline->long_first_saving_us));
 	if (timeline->long_first_saving_us * 100 >= timeline->occupancy.wall_us)

@@ -214,7 +214,12 @@ def test_a_build_that_deletes_the_database_is_unharmed(ws):
     assert done.stdout == "fine\n" and "ld.so" not in done.stderr
 
 
-def test_prerequisites_that_leave_no_trace_are_warned_of(ws):
-    ws.write({"Makefile": "b: a\na b:\n\tsleep 0.3; touch $@\n"})
+def test_prerequisites_that_leave_no_trace_make_a_range(ws):
+    ws.write({"Makefile": "b: a\na b:\n\tsleep 0.5; touch $@\n"})
     ws.btprof("run", "make")
-    assert "too short" in " ".join(ws.json("timeline")["notes"])
+    timeline = ws.json("timeline", "-j2")
+    assert timeline["longest_wall_us"] - timeline["predicted_wall_us"] >= 400_000
+    assert "higher -j would narrow it" in " ".join(timeline["notes"])
+    ws.btprof("run", "make", "-Bj2")
+    timeline = ws.json("timeline", "-j2")
+    assert timeline["longest_wall_us"] == timeline["predicted_wall_us"] and path_names(ws) == ["a", "b"]

@@ -1,6 +1,7 @@
 """What `advise --write` writes, used by following its words."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -110,6 +111,18 @@ def test_a_current_cmake_with_cxx20_in_another_checkout(ws, kind, mark):
     ws.run(*configure)
     assert mark in ws.run("ninja", "-C", "out").stdout
     ws.run("out/app", status=10)
+
+
+def test_cmake_keeps_the_order_of_a_batch(ws):
+    ws.write({**BIG, **PARTS, "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p CXX)\n"
+              "include_directories(../vendor)\nadd_executable(app e.cpp c.cpp main.cpp a.cpp d.cpp b.cpp)\n"})
+    ws.run("cmake", "-GNinja", "-B", "out")
+    ws.btprof("run", "ninja", "-j1", "-C", "out")
+    follow(ws, "unity")
+    ws.run("ninja", "-C", "out")
+    ours, cmakes = ([re.findall(r"(\w+)\.cpp\"", path.read_text()) for path in ws.dir.glob(pattern)]
+                    for pattern in ("fast/unity*.cpp", "out/CMakeFiles/app.dir/Unity/*.cxx"))
+    assert ours == cmakes == [list("abcde")]
 
 
 def test_programs_of_one_source_share_a_header(ws):

@@ -14,12 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *words[] = {"make"};
 	struct buf log = fuzz_text(data, size);
 	struct process_tree tree;
-	ordering_list orderings = {0};
+	struct record run;
+	record_init(&run, ORIGIN_RECORDED);
 	process_tree_read(&tree, &log, &(struct command_seen){"/", words, 1},
 	                  &(struct outcome){.pid = 1});
-	run_steps_divide(&tree, NULL,
-	                 &(struct step_sink){.on_step = on_step, .orderings = &orderings});
-	VEC_RELEASE(&orderings);
+	run_steps_divide(&tree, NULL, &(struct step_sink){.on_step = on_step, .run = &run});
+	record_release(&run);
 	process_tree_release(&tree);
 	buf_release(&log);
 	return 0;

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "capture/build_finder.h"
+#include "toolchain/build_tools.h"
 #include "toolchain/response_file.h"
 #include "toolchain/tools.h"
 

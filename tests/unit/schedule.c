@@ -30,11 +30,12 @@ static void make(struct schedule *s, const struct planned *steps, size_t count, 
 		end_s = max_i64(end_s, steps[i].start_s + steps[i].wall_s);
 	}
 	occupancy_make(&s->occupancy, stored, 0, end_s * SECOND_US);
-	graph_init(&s->graph, &s->occupancy, &s->known);
+	struct crowding crowding = crowding_of(&s->occupancy, cores);
+	graph_init(&s->graph, &s->occupancy, &s->known, false);
 	if (jobs != UNKNOWN)
-		inference_add_edges(&s->graph, &s->occupancy, jobs);
+		inference_add_barriers(&s->graph, &crowding, jobs);
 	graph_measure(&s->graph);
-	replay_init(&s->replay, &s->graph, &s->occupancy, cores);
+	replay_init(&s->replay, &s->graph, &crowding);
 }
 
 static void release(struct schedule *s)
@@ -131,7 +132,6 @@ TEST(steps_that_left_a_slot_empty_waited_for_the_one_that_ran)
 	static const struct planned steps[] = {{0, 5}, {5, 2}, {5, 3}};
 	struct schedule s = {0};
 	make(&s, steps, COUNT_OF(steps), 2, 0);
-	assert_int_equal(s.graph.inferred_edges, 2);
 	assert_int_equal(wall_s(&s, 0, REPLAY_AS_RECORDED), 8);
 	assert_int_equal(graph_slack(&s.graph, &s.graph.nodes.items[1]), SECOND_US);
 	release(&s);
@@ -141,8 +141,7 @@ TEST(a_stretch_with_nothing_running_stays_in_every_prediction)
 {
 	static const struct planned steps[] = {{0, 1}, {4, 1}};
 	struct schedule s = {0};
-	make(&s, steps, COUNT_OF(steps), 1, 0);
-	assert_int_equal(s.graph.unobserved_us, 3 * SECOND_US);
+	make(&s, steps, COUNT_OF(steps), 2, 0);
 	assert_int_equal(wall_s(&s, 0, REPLAY_AS_RECORDED), 5);
 	release(&s);
 }

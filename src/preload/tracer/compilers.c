@@ -33,14 +33,18 @@ static bool is_new_program(const char *program, char *const *envp)
 	return magic[0] == '\177' && magic[1] == 'E';
 }
 
+bool compilers_is_compile(const char *name, char *const *argv)
+{
+	return guess_is_compile(name, (const char *const *)argv, exists);
+}
+
 bool compilers_should_wrap(const char *program, char *const *argv, char *const *envp)
 {
 	const char *settings = variable_in(envp, RUN_LOG_VARIABLE);
 	return tracer_is_on() && !tracer.is_btprof && argv && argv[0] && strchr(program, '/') &&
 	       settings && !strcmp(settings, tracer.settings) &&
 	       !variable_in(envp, NESTED_VARIABLE) && strcmp(base_name(program), "btprof") != 0 &&
-	       guess_is_compile(base_name(program), (const char *const *)argv, exists) &&
-	       is_new_program(program, envp) &&
+	       compilers_is_compile(base_name(program), argv) && is_new_program(program, envp) &&
 	       !SYSTEM_CALL(faccessat, AT_FDCWD, tracer.wrapper, X_OK);
 }
 

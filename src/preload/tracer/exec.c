@@ -37,7 +37,7 @@ int exec_traced(const char *program, bool searches, char *const *argv, char *con
 	exec_plan_init(&plan, program, searches, argv, envp);
 	log_plan(&plan, 0, log_now_us(), argv, envp);
 	if (plan.wrapped)
-		next_exec(false)(tracer.wrapper, plan.wrapped, envp);
+		next_exec(false)(tracer.wrapper, plan.wrapped, plan.traced_envp);
 	int result = next_exec(searches)(program, argv, plan.envp);
 	if (errno == E2BIG && plan.envp != plan.bare_envp)
 		result = next_exec(searches)(program, argv, plan.bare_envp);
@@ -139,7 +139,8 @@ static int spawn_traced(__typeof__(posix_spawn) *next, bool searches, pid_t *pid
 	uint64_t start_us = log_now_us();
 	exec_plan_init(&plan, program, searches, argv, envp);
 	int error = next(&child, plan.wrapped ? tracer.wrapper : program, actions, attributes,
-	                 plan.wrapped ? plan.wrapped : argv, plan.wrapped ? envp : plan.envp);
+	                 plan.wrapped ? plan.wrapped : argv,
+	                 plan.wrapped ? plan.traced_envp : plan.envp);
 	/* The child's actions may have created files, so only this error is safe to try again. */
 	if (error == E2BIG)
 		error = next(&child, program, actions, attributes, argv, plan.bare_envp);

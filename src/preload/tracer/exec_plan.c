@@ -4,6 +4,7 @@
 #include "preload/tracer/program.h"
 #include "preload/tracer/symbols.h"
 #include "preload/tracer/text.h"
+#include "toolchain/guess.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -157,6 +158,30 @@ static void take_memory(struct exec_plan *plan, size_t size)
 	latest.pid = pid;
 }
 
+/* Anything else that gets a cleared environment may be a test of just that. */
+static bool should_restore(const char *program, char *const *argv, char *const *envp)
+{
+	const char *name = program ? base_name(program) : "";
+	return tracer_is_on() && !tracer.is_btprof && argv && argv[0] &&
+	       !variable_in(envp, RUN_LOG_VARIABLE) && !variable_in(envp, "LD_PRELOAD") &&
+	       preload_size(environ) &&
+	       (tracer.clears_environment || !strcmp(name, "make") || !strcmp(name, "ninja") ||
+	        (guess_is_compiler_name(name) && compilers_is_compile(name, argv)));
+}
+
+/* Adds this process's own variables for the run. Those of `envp` come first, and so win. */
+static char **restore_variables(char **to, char *const *envp)
+{
+	size_t count = 0;
+	for (; envp && envp[count]; count++)
+		to[count] = envp[count];
+	for (char **own = environ; *own; own++)
+		if (starts_with(*own, "BTPROF_") || find_tracer(*own))
+			to[count++] = *own;
+	to[count] = NULL;
+	return to;
+}
+
 void exec_plan_init(struct exec_plan *plan, const char *program, bool searches, char *const *argv,
                     char *const *envp)
 {
@@ -164,20 +189,26 @@ void exec_plan_init(struct exec_plan *plan, const char *program, bool searches, 
 	size_t command_size = compilers_command_size(argv);
 	size_t list_size = (count_words(envp) + 1) * sizeof(*envp);
 	size_t text_size = preload_size(envp);
-	*plan = (struct exec_plan){.opacity = judge_circumstances(envp), .bare_envp = envp};
+	bool restores = should_restore(program, argv, envp);
+	list_size += restores ? count_words(environ) * sizeof(*envp) : 0;
+	*plan = (struct exec_plan){.bare_envp = envp};
 	take_memory(plan, command_size + list_size + text_size + PATH_MAX);
 	char *memory = plan->memory;
-	if (memory && text_size)
+	if (memory && restores)
+		envp = restore_variables((void *)(memory + command_size), envp);
+	else if (memory && text_size)
 		plan->bare_envp = remove_tracer((void *)(memory + command_size), envp,
 		                                memory + command_size + list_size);
+	plan->traced_envp = envp;
+	plan->opacity = judge_circumstances(envp);
 	if (memory && !plan->opacity) {
 		if (program && searches && !strchr(program, '/'))
 			program = search_path(program, memory + plan->size - PATH_MAX);
 		if (program && compilers_should_wrap(program, argv, envp))
 			plan->wrapped = compilers_command(plan->memory, program, argv);
-		plan->opacity = !text_size ? OPAQUE_ENVIRONMENT
-		                : program  ? program_opacity(program)
-		                           : OPAQUE_FOREIGN;
+		plan->opacity = !text_size && !restores ? OPAQUE_ENVIRONMENT
+		                : program               ? program_opacity(program)
+		                                        : OPAQUE_FOREIGN;
 	}
 	plan->envp = plan->opacity ? plan->bare_envp : envp;
 	errno = saved_errno;

@@ -8,9 +8,10 @@
 
 struct exec_plan {
 	enum opacity opacity;
-	char *const *wrapped;   /* the wrapper's command line, or NULL */
-	char *const *bare_envp; /* without the tracer */
-	char *const *envp;      /* for the program */
+	char *const *wrapped;     /* the wrapper's command line, or NULL */
+	char *const *traced_envp; /* for the wrapper */
+	char *const *bare_envp;   /* without the tracer */
+	char *const *envp;        /* for the program */
 	void *memory;
 	size_t size;
 };

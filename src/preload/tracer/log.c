@@ -7,7 +7,7 @@ uint64_t log_now_us(void)
 {
 	struct timespec now = {0};
 	if (tracer_is_on())
-		libc()->clock_gettime(CLOCK_REALTIME, &now);
+		libc()->clock_gettime(CLOCK_MONOTONIC, &now);
 	return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
@@ -53,6 +53,16 @@ static void add_folder(struct chunk *chunk, int fd)
 	unmap_memory(path, PATH_MAX);
 }
 
+/* The inode of stdout, if that is a pipe. Make gives $(shell ...) one of its own. */
+static uint64_t output_pipe(void)
+{
+	struct statx status;
+	return !SYSTEM_CALL(statx, 1, "", AT_EMPTY_PATH, STATX_TYPE | STATX_INO, &status) &&
+	                       S_ISFIFO(status.stx_mode)
+	               ? status.stx_ino
+	               : 0;
+}
+
 void log_launch(const struct launch_event *event)
 {
 	struct chunk chunk = {0};
@@ -66,6 +76,8 @@ void log_launch(const struct launch_event *event)
 		size_t count = count_words(event->argv);
 		chunk_number(&chunk, event->opacity);
 		chunk_number(&chunk, tracer.is_make && event->envp ? recipe_of(event->envp) : 0);
+		chunk_text(&chunk, tracer.is_make ? variable_in(event->envp, "MAKEFLAGS") : NULL);
+		chunk_number(&chunk, event->kind == EVENT_ARRIVE ? output_pipe() : 0);
 		add_folder(&chunk, AT_FDCWD);
 		chunk_number(&chunk, count);
 		for (size_t i = 0; i < count; i++)
@@ -87,6 +99,7 @@ static void add_end(struct chunk *chunk, enum process_event event, const struct 
 	chunk_number(chunk, to_us(usage->ru_utime));
 	chunk_number(chunk, to_us(usage->ru_stime));
 	chunk_number(chunk, (uint64_t)usage->ru_maxrss);
+	chunk_number(chunk, (uint64_t)usage->ru_nivcsw);
 	chunk_number(chunk, (uint64_t)usage->ru_inblock);
 	chunk_number(chunk, (uint64_t)usage->ru_oublock);
 }
@@ -118,6 +131,7 @@ void log_exit(void)
 		own.ru_stime.tv_usec += (long)to_us(children.ru_stime);
 		if (children.ru_maxrss > own.ru_maxrss)
 			own.ru_maxrss = children.ru_maxrss;
+		own.ru_nivcsw += children.ru_nivcsw;
 		own.ru_inblock += children.ru_inblock;
 		own.ru_oublock += children.ru_oublock;
 		add_end(&chunk, EVENT_EXIT, &own);

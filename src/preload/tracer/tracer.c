@@ -83,6 +83,9 @@ static void arrive(char **argv, char **envp)
 		return;
 	const char *name = base_name(argv[0]);
 	tracer.is_make = !strcmp(name, "make") || !strcmp(name, "gmake");
+	tracer.clears_environment = starts_with(base_name(program), "scons") ||
+	                            (argv[1] && starts_with(name, "python") &&
+	                             starts_with(base_name(argv[1]), "scons"));
 	bool is_ours = !strcmp(name, "btprof") || is_same_file(program, tracer.wrapper);
 	tracer.is_btprof = is_ours && !(argv[1] && !strcmp(argv[1], RUN_TRACED_OPTION));
 	tracer.logs_files = !tracer.is_make && !is_ours && strcmp(name, "ninja") != 0;

@@ -27,6 +27,8 @@ struct tracer {
 	const char *settings, *wrapper; /* the variables of process_format.h; NULL outside a run */
 	bool is_btprof; /* which reports its own work, and is given no compilers to hand over */
 	bool is_make;
+	bool clears_environment; /* of its jobs, and so is a build tool that must be followed past
+	                            that */
 	bool logs_files;
 	/* The process has filtered its system calls or given up privileges, for itself or its
 	 * children. One call of ours could now kill it. */

@@ -1,0 +1,57 @@
+#include "schedule/crowding.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+/* A turn may be this many times as long as the compiles' usual one, and always a scheduler's tick
+ * or two. */
+#define TURN_MARGIN 4.0
+#define LEAST_TURN_US (8.0 * MILLISECOND_US)
+
+/* With N steps on C busy cores, computing takes N / C times as long; sleeping takes no longer. */
+static double queued_behind_steps_us(const struct crowding *crowding,
+                                     const struct stored_step *step)
+{
+	struct concurrency concurrency = occupancy_concurrency(crowding->occupancy, step);
+	double cores = (double)crowding->cores;
+	bool was_crowded = cores > 0 && concurrency.running > 1.1 * cores &&
+	                   concurrency.cores_used > 0.75 * cores;
+	return was_crowded
+	               ? (double)step->cpu_us * (concurrency.running / concurrency.cores_used - 1)
+	               : 0;
+}
+
+/* A step that sleeps gives its core up. One that computes has it taken away, which the kernel
+ * counts. */
+int64_t crowding_queued_us(const struct crowding *crowding, const struct stored_step *step)
+{
+	if (step->cpu_us < 0 || step->cpu_us >= step->wall_us)
+		return 0;
+	double us = fmax(queued_behind_steps_us(crowding, step),
+	                 (double)step->preemptions * crowding->longest_turn_us);
+	return (int64_t)(fmin(us, (double)(step->wall_us - step->cpu_us)) + 0.5);
+}
+
+struct crowding crowding_of(const struct occupancy *occupancy, int64_t cores)
+{
+	struct crowding crowding = {.occupancy = occupancy, .cores = cores};
+	double waited_us = 0;
+	double turns = 0;
+	double wall_us = 1;
+	double queued_us = 0;
+	VEC_EACH(step, &occupancy->steps) {
+		/* One that hardly computed says nothing of turns. */
+		bool tells =
+		        step->kind == STEP_COMPILE && step->preemptions > 2 && step->cpu_us >= 0;
+		waited_us += tells ? (double)max_i64(step->wall_us - step->cpu_us, 0) : 0;
+		turns += tells ? (double)step->preemptions : 0;
+	}
+	crowding.longest_turn_us = fmax(TURN_MARGIN * waited_us / fmax(turns, 1), LEAST_TURN_US);
+	VEC_EACH(step, &occupancy->steps) {
+		wall_us += (double)step->wall_us;
+		queued_us += (double)crowding_queued_us(&crowding, step);
+	}
+	crowding.stretch = wall_us / (wall_us - queued_us);
+	return crowding;
+}

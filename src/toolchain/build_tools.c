@@ -1,0 +1,65 @@
+#include "toolchain/build_tools.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+/* Make's options that take no value, which may stand before the j in one word. */
+#define PLAIN_LETTERS "bBdeikLmnpqrRsStvw"
+
+int64_t build_jobs_in_makeflags(const char *makeflags)
+{
+	int64_t jobs = 1;
+	for (const char *word = makeflags; *word; word += strcspn(word, " ")) {
+		word += strspn(word, " ");
+		if (text_starts(word, "-- ")) /* variables follow */
+			break;
+		if (text_starts(word, "-j"))
+			jobs = isdigit((unsigned char)word[2]) ? strtol(word + 2, NULL, 10) : 0;
+	}
+	return jobs;
+}
+
+/* What follows the option's name in the word, if it is -j under any name; else NULL. */
+static const char *after_jobs_option(const char *word)
+{
+	const char *rest = text_starts(word, "--jobs") ? word + strlen("--jobs")
+	                                               : text_after(word, "--parallel");
+	if (rest)
+		return *rest == '=' ? rest + 1 : *rest ? NULL : rest;
+	return *word == '-' ? text_after(word + 1 + strspn(word + 1, PLAIN_LETTERS), "j") : NULL;
+}
+
+int64_t build_jobs_of_command(const text_list *words, int64_t cores)
+{
+	const char *tool = words->count ? path_base(words->items[0]) : "";
+	int64_t jobs =
+	        !text_among(tool, "ninja ninja-build samu") ? UNKNOWN : cores + (cores > 2 ? 2 : 1);
+	for (size_t at = 1; at < words->count; at++) {
+		const char *value = after_jobs_option(words->items[at]);
+		/* The next word is the value only if it is a number. */
+		if (value &&
+		    !text_to_count(*value || at + 1 == words->count ? value : words->items[at + 1],
+		                   &jobs))
+			jobs = *value || text_equal(tool, "cmake") ? UNKNOWN : 0;
+	}
+	return jobs;
+}
+
+const char *build_folder_in_arguments(struct arena *arena, const text_list *words)
+{
+	const char *step = ".";
+	for (size_t at = 1; at < words->count; at++) {
+		const char *word = words->items[at];
+		const char *value =
+		        text_among(word, "-C --directory --build") && at + 1 < words->count
+		                ? words->items[++at]
+		        : text_starts(word, "-C") ? word + strlen("-C")
+		                                  : text_after(word, "--directory=");
+		if (value)
+			step = path_tidy(path_join(arena, step, value));
+	}
+	return step;
+}

@@ -1,0 +1,12 @@
+/* Reads the options of make, Ninja and their like. `words` start with the tool's name. */
+#pragma once
+
+#include "base/arena.h"
+
+/* From what make hands to its jobs: 0 for no limit, 1 if there is no -j. */
+int64_t build_jobs_in_makeflags(const char *makeflags);
+/* The same from a command, or the tool's default. UNKNOWN for make with no -j, whose Makefile may
+ * have one. */
+int64_t build_jobs_of_command(const text_list *words, int64_t cores);
+/* Where -C and its like take the tool; "." if nowhere. */
+const char *build_folder_in_arguments(struct arena *arena, const text_list *words);

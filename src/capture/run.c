@@ -88,12 +88,11 @@ void run_claim(uint64_t uid)
 	append_event(&event);
 }
 
-void run_report_untraced(uint64_t uid, const struct outcome *outcome)
+void run_report_untraced(uint64_t uid, int64_t began_us, int status)
 {
 	struct buf event = {0};
 	struct process_status process = {.parent = getppid()};
-	const int64_t figures[] = {outcome->steady_start_us, clock_steady_us(), clock_cpu_us(),
-	                           outcome->status};
+	const int64_t figures[] = {began_us, clock_steady_us(), clock_cpu_us(), status};
 	if (interposers_tracer_exec())
 		return;
 	pack_uint(&event, EVENT_UNTRACED);

@@ -32,4 +32,4 @@ bool run_sees_this(const struct location *location);
 void run_claim(uint64_t uid);
 /* The same once the step has ended, if the tracer was not in this process, as below an opaque step.
  */
-void run_report_untraced(uint64_t uid, const struct outcome *outcome);
+void run_report_untraced(uint64_t uid, int64_t began_us, int status);

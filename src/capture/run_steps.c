@@ -167,22 +167,29 @@ static node add_own_time(struct divider *divider, struct own_time *own, int64_t 
 
 static node add_process(struct divider *divider, size_t index, node after, int depth);
 
-/* A recipe of several lines is one step, unless some line holds steps of its own. */
+/* The lines of a recipe are one step, apart from those that hold steps of their own, or a second
+ * link. */
 static node add_job(struct divider *divider, struct own_time *own, size_t first, node after,
                     int depth)
 {
 	index_list lines = {0};
-	bool splits = false;
 	int linkers = 0;
 	for (size_t line = first; line; line = divider->roles[line].next_line) {
-		VEC_ADD(&lines, line);
-		splits |= divider->roles[line].contains_steps || divider->processes[line].claim ||
-		          (linkers += divider->roles[line].linkers) > 1;
+		const struct role *role = &divider->roles[line];
+		bool stands_apart = role->contains_steps || divider->processes[line].claim;
+		if (lines.count && (stands_apart || (role->linkers && linkers))) {
+			after = add_step(divider, lines.items, lines.count, after);
+			lines.count = 0;
+			linkers = 0;
+		}
+		if (stands_apart)
+			after = add_process(divider, line, after, depth + 1);
+		else
+			VEC_ADD(&lines, line);
+		linkers += stands_apart ? 0 : role->linkers;
 	}
-	if (!splits)
+	if (lines.count)
 		after = add_step(divider, lines.items, lines.count, after);
-	for (size_t i = 0; splits && i < lines.count; i++)
-		after = add_process(divider, lines.items[i], after, depth + 1);
 	VEC_RELEASE(&lines);
 	own->idle_since_us = max_i64(own->idle_since_us, divider->roles[first].job_end_us);
 	return divider->done[first] = after;

@@ -119,7 +119,7 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 	step_release(step);
 	spool_drain_in_passing(location);
 	if (is_in_run)
-		run_report_untraced(uid, &step->outcome);
+		run_report_untraced(uid, wrapper->began_us, step->outcome.status);
 	launch_exit_as(step->outcome.status);
 }
 

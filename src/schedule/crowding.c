@@ -7,6 +7,7 @@
 /* A turn may be this many times as long as the compiles' usual one, and always a scheduler's tick
  * or two. */
 #define TURN_MARGIN 4.0
+#define WAITING_MARGIN 1.25
 #define LEAST_TURN_US (8.0 * MILLISECOND_US)
 
 /* With N steps on C busy cores, computing takes N / C times as long; sleeping takes no longer. */
@@ -28,8 +29,12 @@ int64_t crowding_queued_us(const struct crowding *crowding, const struct stored_
 {
 	if (step->cpu_us < 0 || step->cpu_us >= step->wall_us)
 		return 0;
-	double us = fmax(queued_behind_steps_us(crowding, step),
-	                 (double)step->preemptions * crowding->longest_turn_us);
+	double us = (double)step->preemptions * crowding->longest_turn_us;
+	if (step->kind != STEP_COMPILE)
+		us = fmin(us, (double)step->cpu_us * crowding->most_per_cpu);
+	if (step->preemptions <=
+	    0) /* not every kernel counts them, and format 1 did not keep them */
+		us = queued_behind_steps_us(crowding, step);
 	return (int64_t)(fmin(us, (double)(step->wall_us - step->cpu_us)) + 0.5);
 }
 
@@ -38,6 +43,7 @@ struct crowding crowding_of(const struct occupancy *occupancy, int64_t cores)
 	struct crowding crowding = {.occupancy = occupancy, .cores = cores};
 	double waited_us = 0;
 	double turns = 0;
+	double cpu_us = 0;
 	double wall_us = 1;
 	double queued_us = 0;
 	VEC_EACH(step, &occupancy->steps) {
@@ -45,9 +51,11 @@ struct crowding crowding_of(const struct occupancy *occupancy, int64_t cores)
 		bool tells =
 		        step->kind == STEP_COMPILE && step->preemptions > 2 && step->cpu_us >= 0;
 		waited_us += tells ? (double)max_i64(step->wall_us - step->cpu_us, 0) : 0;
+		cpu_us += tells ? (double)step->cpu_us : 0;
 		turns += tells ? (double)step->preemptions : 0;
 	}
 	crowding.longest_turn_us = fmax(TURN_MARGIN * waited_us / fmax(turns, 1), LEAST_TURN_US);
+	crowding.most_per_cpu = cpu_us > 0 ? WAITING_MARGIN * waited_us / cpu_us : TURN_MARGIN;
 	VEC_EACH(step, &occupancy->steps) {
 		wall_us += (double)step->wall_us;
 		queued_us += (double)crowding_queued_us(&crowding, step);

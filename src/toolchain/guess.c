@@ -50,7 +50,8 @@ bool guess_is_compile(const char *name, const char *const *argv, bool (*exists)(
 	size_t count = 0;
 	while (argv[count])
 		count++;
-	if (count > 1 && takes_other_flags(name))
+	if (count > 1 && (takes_other_flags(name) || strstr(name, "clang-cl") ||
+	                  (has_name && !strcmp(argv[1], "--driver-mode=cl"))))
 		return true;
 	for (size_t at = 1; at < count;) {
 		struct option_use use = option_read(argv + at, count - at);

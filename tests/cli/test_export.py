@@ -88,7 +88,7 @@ def test_callgrind_annotate_reads_the_call_graph(built):
     def cost(name):
         return int(re.search(rf"^ *([\d,]+) .*{name}", done.stdout, re.M).group(1).replace(",", ""))
 
-    assert done.stderr == ""
+    assert done.stderr == built.run("callgrind_annotate", "callgrind.out").stderr == ""
     assert cost("PROGRAM TOTALS") == built.json("summary")["work_us"]
     assert cost(":a.cpp") == built.rows("tu")[f"{built.dir}/a.cpp"]["total_us"]
 

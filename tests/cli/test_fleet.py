@@ -225,6 +225,16 @@ def test_credentials_do_not_follow_a_redirect_elsewhere(built, credentials, head
     assert there[0][2].startswith(b"SQLite format 3")
 
 
+def test_an_account_that_may_only_insert_can_upload(built):
+    def answer(request):
+        return (200, {}, b"") if "INSERT" in request.path else (403, {}, b"Code: 497. DB::Exception: Not enough privileges.")
+
+    with scripted(answer) as (url, requests):
+        built.btprof("upload", "--clickhouse", url)
+    assert re.findall(r"btprof\.(\w+)", " ".join(path for path, _, _ in requests)) == [
+        "invocation_rows", "cost_rows", "build_rows"]
+
+
 def test_retries_are_bounded_and_secrets_are_not_printed(built):
     answers = [(429, {}, b"slow down"), (200, {}, b"")]
     with scripted(lambda _: answers.pop(0)) as (url, requests):

@@ -3,7 +3,7 @@
  * programs are left alone, and so is whatever has no variable set. FAKE_CORES, FAKE_MEMORY_KB
  *   FAKE_AGE_S                    how long ago it all happens
  *   FAKE_START_MS, FAKE_WALL_MS   the clock stands at the first until the command ends
- *   FAKE_CPU_MS, FAKE_RSS_KB      what the command used
+ *   FAKE_CPU_MS, FAKE_RSS_KB, FAKE_PREEMPTIONS   what the command used
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -51,7 +51,10 @@ pid_t wait4(pid_t wanted, int *status, int options, struct rusage *usage)
 	has_ended |= child > 0;
 	if (child > 0 && usage && cpu_ms >= 0)
 		*usage = (struct rusage){.ru_utime = {cpu_ms / 1000, cpu_ms % 1000 * 1000},
-		                         .ru_maxrss = setting("FAKE_RSS_KB")};
+		                         .ru_maxrss = setting("FAKE_RSS_KB"),
+		                         .ru_nivcsw = setting("FAKE_PREEMPTIONS") > 0
+		                                              ? setting("FAKE_PREEMPTIONS")
+		                                              : 0};
 	return child;
 }
 

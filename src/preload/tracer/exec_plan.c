@@ -164,7 +164,7 @@ static bool should_restore(const char *program, char *const *argv, char *const *
 	const char *name = program ? base_name(program) : "";
 	return tracer_is_on() && !tracer.is_btprof && argv && argv[0] &&
 	       !variable_in(envp, RUN_LOG_VARIABLE) && !variable_in(envp, "LD_PRELOAD") &&
-	       preload_size(environ) &&
+	       preload_size(tracer.first_envp) &&
 	       (tracer.clears_environment || !strcmp(name, "make") || !strcmp(name, "ninja") ||
 	        (guess_is_compiler_name(name) && compilers_is_compile(name, argv)));
 }
@@ -175,7 +175,7 @@ static char **restore_variables(char **to, char *const *envp)
 	size_t count = 0;
 	for (; envp && envp[count]; count++)
 		to[count] = envp[count];
-	for (char **own = environ; *own; own++)
+	for (char *const *own = tracer.first_envp; *own; own++)
 		if (starts_with(*own, "BTPROF_") || find_tracer(*own))
 			to[count++] = *own;
 	to[count] = NULL;
@@ -190,7 +190,7 @@ void exec_plan_init(struct exec_plan *plan, const char *program, bool searches, 
 	size_t list_size = (count_words(envp) + 1) * sizeof(*envp);
 	size_t text_size = preload_size(envp);
 	bool restores = should_restore(program, argv, envp);
-	list_size += restores ? count_words(environ) * sizeof(*envp) : 0;
+	list_size += restores ? count_words(tracer.first_envp) * sizeof(*envp) : 0;
 	*plan = (struct exec_plan){.bare_envp = envp};
 	take_memory(plan, command_size + list_size + text_size + PATH_MAX);
 	char *memory = plan->memory;

@@ -72,6 +72,7 @@ static bool read_settings(char **envp)
 		return false;
 	chunk_set_destination(path + 1, inode);
 	tracer.settings = settings;
+	tracer.first_envp = envp;
 	return true;
 }
 

@@ -25,6 +25,7 @@
 
 struct tracer {
 	const char *settings, *wrapper; /* the variables of process_format.h; NULL outside a run */
+	char *const *first_envp;        /* which `env -i` leaves as it was */
 	bool is_btprof; /* which reports its own work, and is given no compilers to hand over */
 	bool is_make;
 	bool clears_environment; /* of its jobs, and so is a build tool that must be followed past

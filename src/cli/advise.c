@@ -81,12 +81,11 @@ const struct command advise_command = {
         .name = "advise",
         .usage = "[--verify] [--write DIR] [OPTIONS]",
         .summary = "what to change, what it will save, and the proof",
-        .help = "Ranks changes by the time that they are predicted to save. To the source: "
-                "includes\n"
-                "to drop, functions to move out of headers, extern templates, lambdas in "
-                "templates,\n"
-                "costly macros and constants, and files to split. To the set-up: precompiled\n"
-                "headers, unity builds, links and the schedule. It shows the best 5 of each.\n\n"
+        .help = "Ranks changes by the time that they are predicted to save. To the source:\n"
+                "includes to drop, functions to move out of headers, extern templates, lambdas\n"
+                "in templates, costly macros and constants, and files to split. To the set-up:\n"
+                "precompiled headers, unity builds, links and the schedule. It shows the best\n"
+                "5 of each.\n\n"
                 "Examples:\n"
                 "  btprof advise --verify\n"
                 "  btprof advise --kind pch --write cmake/pch\n",

@@ -61,9 +61,8 @@ const struct command fix_command = {
         .summary = "write a patch that speeds the build up, and prove it",
         .help = "Searches, with the build's own compiler, for includes to drop or push down and\n"
                 "for extern templates. It keeps the lines that pay, proves that every TU still\n"
-                "compiles to equivalent code, and prints a patch for `git apply`. That takes a "
-                "few\n"
-                "builds' worth of compiles; Ctrl-C ends it with the best patch proven so far.\n\n"
+                "compiles to equivalent code, and prints a patch for `git apply`. That takes a\n"
+                "few builds' worth of compiles; Ctrl-C ends it with the best patch so far.\n\n"
                 "Examples:\n"
                 "  btprof fix -o faster.patch\n"
                 "  btprof fix --budget 10m --exclude third_party --apply\n",

@@ -86,8 +86,13 @@ static void add_waits(struct page *page, const struct timeline *timeline)
 		struct heap latest = {0};
 		find_waits(&timeline->graph, &timeline->graph.nodes.items[i], EDGE_FILE, 0,
 		           &latest);
-		for (int shown = 0; shown < WAITS_SHOWN && latest.count; shown++) {
+		for (size_t shown = 0, before = SIZE_MAX; shown < WAITS_SHOWN && latest.count;) {
 			size_t found = heap_pop(&latest).value;
+			/* Of several edges from one step, the surest comes first. */
+			if (found / 4 == before)
+				continue;
+			before = found / 4;
+			shown++;
 			VEC_ADD(&numbers, (int64_t)i);
 			VEC_ADD(&numbers, (int64_t)(found / 4));
 			VEC_ADD(&numbers, (int64_t)(found % 4));

@@ -107,7 +107,7 @@ struct family {
 	const struct pch_model *pch_model;       /* NULL: it gets no advice on its sources */
 	const struct request_dump *request_dump; /* may be NULL */
 	/* To stop at the first error, and to keep each constant apart. They end in NULL. */
-	const char *comparing_flags[4];
+	const char *comparing_flags[5];
 	bool reports_at_link;    /* an LTO link prints -ftime-report tables too, after one for each
 	                            source */
 	int routes_with_lines;   /* how many of its first routes must name the exact line */

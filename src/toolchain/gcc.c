@@ -265,7 +265,8 @@ static const struct pch_model pch_model = {.pch_building = 3.4,
 
 const struct family gcc_family = {
         .pch_model = &pch_model,
-        .comparing_flags = {"-fmax-errors=1", "-fmerge-constants", "-fno-section-anchors"},
+        .comparing_flags = {"-fmax-errors=1", "-fmerge-constants", "-fno-section-anchors",
+                            "-fno-ipa-stack-alignment"},
         .name = "gcc",
         .marks = {"dumpspecs", "cc1_options"},
         .detail = DETAIL_SAMPLED,

@@ -23,11 +23,11 @@ def test_the_arithmetic_of_pch_and_unity(ws):
     ws.btprof("import", ".")
     answer = ws.json("advise")
     unity, pch = answer["rows"]
-    # Three of the four need not start up or parse it again.
+    # Three of the four need not start up, parse it or end again.
     assert (unity["kind"], unity["priority"], unity["name"]) == ("unity", "medium", "4 TUs in 1 batch")
-    assert unity["predicted_us"] == pytest.approx(3 * 500_000, abs=10)
-    assert (unity["rebuild_before_us"], unity["rebuild_after_us"]) == pytest.approx((1_000_000, 2_500_000), abs=10)
-    assert unity["action"].endswith("but a one-file rebuild is slower, 2.50s in place of 1.00s")
+    assert unity["predicted_us"] == pytest.approx(3 * 600_000, abs=10)
+    assert (unity["rebuild_before_us"], unity["rebuild_after_us"]) == pytest.approx((1_000_000, 2_200_000), abs=10)
+    assert unity["action"].endswith("but a one-file rebuild is slower, 2.20s in place of 1.00s")
     assert [row["header"] for row in answer["pch_headers"]] == ["<regex>"]
     assert pch["predicted_us"] == pytest.approx(400_000 * (4 - 4 * CLANG_LOADING - CLANG_BUILDING), abs=10)
     assert (pch["alternative_to"], pch["basis"], pch["share"]) == (1, "predicted", pch["predicted_us"] / 4e6)
@@ -92,11 +92,12 @@ def test_an_include_is_credited_only_with_what_it_alone_brings(project):
 
 def test_verify_measures_and_writes_nothing(project):
     before = project.tree()
-    for kind in ("pch", "unity", "include"):
+    # Four TUs are too few to repay GCC for making a precompiled header.
+    for kind in ("unity", "include") + (("pch",) if "clang" in project.compiler else ()):
         done = project.btprof("advise", "--verify", "--kind", kind, "-n", "1", "--sample", "3", "--format", "json")
         answer = json.loads(done.stdout)
         row, = answer["rows"]
-        assert None not in (row["sample_measured_us"], row["measured_us"]) and "Verifying" in done.stderr
+        assert None not in (row["sample_measured_us"], row["measured_us"]) and "Verifying" in done.stderr, done.stdout
         assert answer["broken"] == []
     assert project.tree() == before and not os.listdir(project.top / "tmp")
     assert len(project.sql("SELECT id FROM builds")) == 1

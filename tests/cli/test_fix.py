@@ -130,7 +130,7 @@ def build_harmful(ws, compiler, case, flags=""):
                          "first.h": "#pragma once\nstatic int first = enrol();\n",
                          "second.h": "#pragma once\nstatic int second = enrol();\n",
                          "lost.h": f"#pragma once\n{lost}\n{heavy_declarations('filler', 4000)}",
-                         "a.cpp": f'#include "before.h"\n#include "lost.h"\n{after}\n',
+                         "a.cpp": f'#include "before.h"\n#include "lost.h"\nint in_a;\n{after}\n',
                          "main.cpp": "int enrol() { return 0; }\n" +
                                      ("int needed();\nint main() { return needed(); }\n" if "weak" in case else MAIN)},
           f"-std=c++17 -w {flags}")
@@ -212,8 +212,9 @@ def test_an_extern_template_that_a_link_would_miss_is_refused(ws):
               **{f"{name}.cpp": '#include "solver.h"\nint main() { unsigned v[99] = {}; return solve<int>(1, v); }\n'
                  for name in "abc"}, "Makefile": "all: a b c\n%: %.o\n\tg++ -o $@ $^\n%: %.cpp\n.SECONDARY:\n"})
     ws.sh("git init -q; git add .; btprof run -- make")
-    answer = ws.json("fix")
-    assert answer["rows"] == [] and "linked wherever it is used" in answer["refused"][0]["reason"]
+    assert ws.json("fix")["rows"] == [] == ws.json("advise", "--kind", "extern-template")["rows"]
+    ws.btprof("run", "sh", "-c", "rm *.o; make a.o b.o c.o && g++ -o all -Wl,-z,muldefs *.o")
+    assert ws.json("advise", "--kind", "extern-template", "--build", "last")["rows"]
 
 
 def test_a_budget_or_an_interrupt_ends_it_cleanly(ws):

@@ -327,7 +327,7 @@ def test_clickhouse_answers_as_the_local_views_do(built, clickhouse, ws):
     for view in ("builds", "invocations", "costs"):
         remote = json.loads(clickhouse.ask(f"SELECT * FROM btprof.{view} FORMAT JSON"))["data"]
         columns = built.column("SELECT name FROM pragma_table_info(?)", view)
-        first_local = {"builds": "project", "costs": "caused_us"}.get(view)
+        first_local = {"builds": "project", "invocations": "probe", "costs": "caused_us"}.get(view)
         assert list(remote[0]) == columns[:columns.index(first_local) if first_local else None]
         local = built.sql(f"SELECT {', '.join(remote[0])} FROM {view}")
         assert sorted(str([str(row[key]) for key in row if not re.search("(^|_)id$", key)]) for row in local) == sorted(

@@ -30,6 +30,7 @@ def installed(module_ws):
               "Makefile": "app: a.o main.o b.o again.o\n\tgcc -o $@ a.o main.o b.o\n"
                           "again.o:\n\tccache g++ -O1 -c b.cpp -o $@\n\t-gcc -c bad.c\n"})
     ws.run("git", "init", "-q")
+    ws.btprof("gcc", "-c", "bad.c", status=1)
     ws.btprof("run", "--label", "first", "make")
     return ws
 

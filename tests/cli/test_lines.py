@@ -298,7 +298,7 @@ def test_a_build_from_another_checkout_is_shown_against_this_one(ws):
 @pytest.fixture
 def findings(ws):
     ws.write({"../big.h": heavy_declarations("s", 8000), "a b{c}[d]%.c": SLOW, "Makefile": "all: u.o v.o w.o\n",
-              **{f"{name}.c": '#include "../big.h"\n' for name in "uvw"}})
+              **{f"{name}.c": f'#include "../big.h"\nint {name};\n' for name in "uvw"}})
     ws.btprof("run", "sh", "-c", "make CC=gcc; gcc -O1 -c a*.c")
     return ws
 

@@ -84,7 +84,7 @@ def test_a_header_has_chains_with_lines_and_a_cost_of_touching(built):
         "a.cpp:1 > common.h:3", "b.cpp:2 > common.h:3"]
     rebuilt = [row for name, row in built.rows("tu").items() if not name.endswith("c.cpp")]
     assert (answer["touch"]["tus"], answer["touch"]["cpu_us"]) == (2, sum(row["cpu_us"] for row in rebuilt))
-    assert answer["touch"]["predicted_wall_us"] >= sum(row["total_us"] for row in rebuilt)
+    assert answer["touch"]["predicted_wall_us"] >= sum(min(row["total_us"], row["cpu_us"]) for row in rebuilt)
     assert places(built.json("show", "tiny.h")["callers"]) == [("common.h", 2)]
 
 

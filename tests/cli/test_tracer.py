@@ -261,7 +261,7 @@ def test_files_that_root_left_in_the_spool_are_passed_over(shared):
     assert (answer.stdout.split(), answer.stderr) == (["count(*)", "2"], "")
 
 
-@pytest.mark.parametrize("command", ["env -i PATH=$PATH make -sB a.o", "gcc -c b.c; env -i PATH=$PATH make -sB a.o"])
+@pytest.mark.parametrize("command", ["LD_PRELOAD= make -sB a.o", "gcc -c b.c; LD_PRELOAD= make -sB a.o"])
 def test_an_opaque_build_tool_is_a_step(ws, command):
     ws.write({"a.c": TINY_C, "b.c": TINY_C})
     said = ws.btprof("run", "bash", "-c", command).stderr

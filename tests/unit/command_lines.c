@@ -103,7 +103,7 @@ TEST(an_option_is_read_by_its_longest_name)
 	                                       {"-isystem/x y", "-isystem", "/x"},
 	                                       {"--output=x y", "--output", "x"},
 	                                       {"--outputs y", NULL, NULL},
-	                                       {"-object-file-name=x", "-obj", "ect-file-name=x"},
+	                                       {"-object-file-name=x", "-object-file-name", "x"},
 	                                       {"-Xclang -include -Xclang x", "-include", "x"},
 	                                       {"-Xclang -include x", "-include", NULL},
 	                                       {"-o", "-o", NULL}};

@@ -169,7 +169,9 @@ CREATE TABLE IF NOT EXISTS unit (
 	is_link INTEGER NOT NULL,     -- 1: no TU, and source_name is the output
 	include_shape INTEGER,        -- a hash of the included files' base names; NULL with no include graph
 	has_depfile INTEGER NOT NULL DEFAULT 0, -- 1: the compiler wrote its headers into a depfile
-	precision TEXT                -- of its lines' costs: line or declaration; NULL if it has none
+	precision TEXT,               -- of its lines' costs: line or declaration; NULL if it has none
+	replaced_us INTEGER,          -- the mtime of the output that it replaced; -1: none; NULL: unknown
+	output_hash INTEGER           -- of what it wrote, by XXH3; NULL if unknown
 );
 CREATE INDEX IF NOT EXISTS unit_by_build ON unit (build_id);
 CREATE INDEX IF NOT EXISTS unit_by_source ON unit (source_name);
@@ -189,11 +191,15 @@ CREATE TABLE IF NOT EXISTS unit_causes (
 	causes BLOB NOT NULL -- see src/profile/stored_causes.h; its names are those of unit_data
 );
 
--- What the files that have charged lines held. One that was edited during the build has several rows.
+-- What the files that a build read held, apart from the system's. One that was edited during the
+-- build may have several rows.
 CREATE TABLE IF NOT EXISTS file_version (
 	build_id INTEGER NOT NULL,
 	path_name INTEGER NOT NULL,
-	hash INTEGER NOT NULL, -- of the whole file, by XXH3; 0 if it changed during a compile
+	hash INTEGER NOT NULL,        -- of the whole file, by XXH3; 0 if it is unknown
+	mtime_us INTEGER,
+	is_charged INTEGER NOT NULL,  -- 1: some of its lines have costs
+	is_makefile INTEGER NOT NULL, -- 1: `btprof run` saw make read it
 	PRIMARY KEY (build_id, path_name, hash)
 ) WITHOUT ROWID;
 

@@ -177,7 +177,7 @@ void adviser_add(struct adviser *adviser, struct advice *advice)
 	                            (advice->saves_only_rebuilds ? advice->one_off_us : 0));
 	advice->ranked_share = advice->share =
 	        (double)advice->predicted_us /
-	        (double)max_i64(advice->saves_only_wall ? adviser->compiles.build->wall_us
+	        (double)max_i64(advice->saves_only_wall ? adviser->timeline.occupancy.wall_us
 	                                                : adviser->cpu_us,
 	                        1);
 	if (!advice->is_warning &&

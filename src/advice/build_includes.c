@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "query/scope.h"
+#include "store/versions.h"
 
 /* A header with less code than this for each of the project's that it includes only gathers them.
  */
@@ -55,7 +56,7 @@ void build_includes_add(struct build_includes *includes, const struct compile_gr
 	VEC_RELEASE(&files);
 }
 
-/* Only files with a charged line have a stored hash. */
+/* A build of format 1 has no hashes. */
 static bool is_as_built(const struct chosen_build *chosen, const struct map_file *file,
                         const struct buf *content)
 {

@@ -15,7 +15,8 @@ struct advice wall_advice(const char *name, int64_t saved_us)
 
 void wall_add_if_sizeable(struct adviser *adviser, struct advice *advice)
 {
-	if ((double)advice->wall_us >= LEAST_WALL_SHARE * (double)adviser->compiles.build->wall_us)
+	if ((double)advice->wall_us >=
+	    LEAST_WALL_SHARE * (double)adviser->timeline.occupancy.wall_us)
 		adviser_add(adviser, advice);
 	else
 		advice_release(advice);

@@ -220,6 +220,23 @@ bool file_list_ending(struct arena *arena, const char *folder, const char *suffi
 	return true;
 }
 
+uint64_t file_hash(const char *path, int64_t most_bytes, struct stat *status)
+{
+	/* Merely opening a pipe could wake its writer. */
+	if (stat(path, status) || !S_ISREG(status->st_mode))
+		*status = (struct stat){0};
+	int fd = status->st_ino && status->st_size <= most_bytes ? open(path, O_RDONLY | O_CLOEXEC)
+	                                                         : -1;
+	if (fd < 0)
+		return 0;
+	size_t size = (size_t)status->st_size;
+	void *bytes = mem_resize(NULL, size + 1, 1);
+	uint64_t hash = read(fd, bytes, size) == status->st_size ? hash_bytes(bytes, size) : 0;
+	free(bytes);
+	close(fd);
+	return hash;
+}
+
 bool file_exists(const char *path)
 {
 	struct stat status;

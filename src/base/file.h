@@ -35,6 +35,9 @@ bool file_list_ending(struct arena *arena, const char *folder, const char *suffi
 
 /* The content, decoded as its byte order mark says; or NULL, with errno set. */
 char *file_text(struct arena *arena, const char *path);
+/* hash_bytes() of a regular file's content; 0 if it cannot be read, or is over `most_bytes`. Fills
+ * `status`, or else zeroes it. */
+uint64_t file_hash(const char *path, int64_t most_bytes, struct stat *status);
 bool file_exists(const char *path);
 int64_t file_mtime_us(const struct stat *status);
 void file_remove_tree(const char *path);

@@ -199,7 +199,7 @@ bool build_is_running(struct arena *arena, const struct build *build)
 	const char *owner = build->key && boot ? strstr(build->key, boot) : NULL;
 	pid_t pid = owner ? (pid_t)strtol(owner + strlen(boot), &end, 10) : 0;
 	/* Compiles with no build tool belong to a shell, which outlives them. */
-	return pid > 0 && procfs_status(pid, &process) &&
+	return pid > 0 && procfs_status(pid, &process) && !process.has_ended &&
 	       process.start_ticks == strtoull(end, NULL, 10) &&
 	       (text_starts(build->key, "run ") || is_build_tool(&process));
 }

@@ -1,8 +1,6 @@
 #include "capture/own_code.h"
 
-#include "base/clock.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/text.h"
 #include "capture/git_tree.h"
 #include "toolchain/own_files.h"
@@ -70,33 +68,4 @@ struct ownership own_code_of(const struct step *step)
 	}
 	path_resolver_release(&paths);
 	return (struct ownership){is_own, folders};
-}
-
-static uint64_t version_of(const struct step *step, const char *path, struct buf *content)
-{
-	struct stat status;
-	buf_truncate(content, 0);
-	if (!file_read(path, content) || stat(path, &status))
-		return 0;
-	/* A file from the future, as on a server with another clock, was not edited meanwhile. */
-	int64_t age_us = file_mtime_us(&status) - step->outcome.start_us;
-	bool was_edited = age_us > 0 && age_us <= step->outcome.wall_us + SECOND_US;
-	return was_edited ? 0 : hash_bytes(content->data, content->length);
-}
-
-void own_code_note_versions(const struct step *step, struct digest *digest)
-{
-	struct id_map seen = {0};
-	struct buf content = {0};
-	VEC_EACH(cost, &digest->costs)
-		if (cost->kind == KIND_LINE && cost->declared_in &&
-		    !(*id_map_at(&seen, cost->declared_in))++)
-			VEC_ADD(&digest->versions,
-			        (struct file_version){
-			                cost->declared_in,
-			                version_of(step,
-			                           intern_key(&digest->names, cost->declared_in),
-			                           &content)});
-	id_map_release(&seen);
-	buf_release(&content);
 }

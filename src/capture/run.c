@@ -12,6 +12,7 @@
 #include "os/procfs.h"
 #include "preload/process_format.h"
 #include "store/spool.h"
+#include "toolchain/tools.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -157,6 +158,7 @@ static bool prepare_launch(struct recording *recording)
 	const char *library = place_library(recording);
 	if (!library)
 		return false;
+	spool_describe(&recording->ticket, &recording->record.build, NULL, NULL);
 	recording->launch.program = self;
 	const char *theirs = text_from_env("LD_PRELOAD");
 	set_variable(recording, "LD_PRELOAD",
@@ -225,6 +227,21 @@ static void submit_step(void *context, struct record *record)
 	arena_release(&arena);
 }
 
+static void note_makefiles(struct record *run, struct arena *arena, const struct process_tree *tree)
+{
+	struct id_map seen = {0};
+	VEC_EACH(process, &tree->processes) {
+		if (!text_among(process_program(process), TOOL_MAKES))
+			continue;
+		VEC_EACH(use, &process->files)
+			if (!use->is_write && !(*id_map_at(&seen, (int64_t)(intptr_t)use->path))++)
+				VEC_ADD(&run->files,
+				        (struct file_record){arena_text(arena, use->path), false,
+				                             UNKNOWN, UNKNOWN});
+	}
+	id_map_release(&seen);
+}
+
 static bool submit_steps(struct recording *recording, const struct outcome *outcome)
 {
 	const struct run_request *request = recording->request;
@@ -243,6 +260,7 @@ static bool submit_steps(struct recording *recording, const struct outcome *outc
 	VEC_EACH(sample, &record->samples)
 		sample->time_us += tree.clock_offset_us;
 	run_steps_divide(&tree, path_real(request->arena, "/proc/self/fd/1"), &sink);
+	note_makefiles(record, request->arena, &tree);
 	process_tree_release(&tree);
 	buf_release(&log);
 

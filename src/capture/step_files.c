@@ -142,34 +142,3 @@ void step_note_results(struct step *step)
 	else
 		record->output = note_changed_arguments(step);
 }
-
-static void add_if_edited(struct step *step, text_list *edited, const char *path, int64_t since_us)
-{
-	struct stat status;
-	if (!system_folder_holds(path) && !stat(path, &status) && file_mtime_us(&status) > since_us)
-		VEC_ADD(edited, arena_text(step->arena, path));
-}
-
-void step_note_triggers(struct step *step)
-{
-	for (size_t i = 0; i < step->record.units.count && i < step->line.sources.count; i++) {
-		struct unit_record *unit = &step->record.units.items[i];
-		struct interner paths = {0};
-		text_list edited = {0};
-		intern_text(&paths, unit->source);
-		VEC_EACH(edge, &unit->digest.includes)
-			intern_text(&paths, intern_key(&unit->digest.names, edge->included));
-		VEC_EACH(file, &step->record.files)
-			if (!file->is_output && step->line.sources.count == 1)
-				intern_text(&paths, file->path);
-		for (uint32_t id = 1; step->previous_outputs_us[i] && id <= intern_count(&paths);
-		     id++)
-			add_if_edited(step, &edited, intern_key(&paths, id),
-			              step->previous_outputs_us[i]);
-		VEC_EACH(path, &edited)
-			digest_add_trigger(&unit->digest, *path, unit->wall_us,
-			                   unit->wall_us / (int64_t)edited.count);
-		VEC_RELEASE(&edited);
-		intern_release(&paths);
-	}
-}

@@ -7,5 +7,3 @@
 void step_note_inputs(struct step *step);
 /* After it has run, and its units are in the record. Also sets their outputs, and the record's. */
 void step_note_results(struct step *step);
-/* Last: charges each unit's time to those of its files that were newer than its previous output. */
-void step_note_triggers(struct step *step);

@@ -1,7 +1,6 @@
 #include "capture/step_units.h"
 
 #include "capture/git_tree.h"
-#include "capture/own_code.h"
 #include "capture/step_files.h"
 #include "profile/time_report.h"
 
@@ -34,7 +33,6 @@ static void add_link_unit(struct step *step, struct run *run)
 	unit.wall_us = unit.cpu_us =
 	        step->record.kind == STEP_LINK ? step->outcome.wall_us : link->active_us;
 	digest_profile(&unit.digest, &link->profile, unit.wall_us);
-	own_code_note_versions(step, &unit.digest);
 	VEC_ADD(&step->record.units, unit);
 }
 
@@ -88,7 +86,6 @@ static void add_units(struct step *step, struct run *run)
 			unit.cpu_us = (int64_t)((double)unit.cpu_us * (double)unit.wall_us /
 			                        (double)max_i64(outcome->wall_us, 1));
 		digest_profile(&unit.digest, &timed->profile, unit.wall_us);
-		own_code_note_versions(step, &unit.digest);
 		VEC_ADD(&step->record.units, unit);
 	}
 }

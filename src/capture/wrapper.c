@@ -7,7 +7,7 @@
 #include "capture/ccache.h"
 #include "capture/guard.h"
 #include "capture/run.h"
-#include "capture/step_files.h"
+#include "capture/step_versions.h"
 #include "capture/wrapper_depth.h"
 #include "preload/process_format.h"
 #include "store/error_log.h"
@@ -65,6 +65,24 @@ _Noreturn static void run_for_ccache(struct wrapper *wrapper)
 	launch_exit_as(step->outcome.status);
 }
 
+/* By the names that the step will have once it is stored. */
+static void describe_ticket(struct ticket *ticket, struct step *step, const struct build *build)
+{
+	const struct source *source = step->record.kind == STEP_COMPILE && step->line.sources.count
+	                                      ? step->line.sources.items
+	                                      : NULL;
+	const char *output = source || step->record.kind == STEP_LINK
+	                             ? command_line_output_of(&step->line, step->arena, source)
+	                     : step->record.kind == STEP_ARCHIVE ? tool_archive_of(&step->line)
+	                                                         : step->line.output;
+	output = output ? path_resolve(&step->paths, output) : NULL;
+	spool_describe(ticket, build,
+	               source   ? path_resolve(&step->paths, source->spelling)
+	               : output ? output
+	                        : step->tool,
+	               output);
+}
+
 _Noreturn static void run_and_record(struct wrapper *wrapper)
 {
 	struct step *step = &wrapper->step;
@@ -102,13 +120,14 @@ _Noreturn static void run_and_record(struct wrapper *wrapper)
 		build.idle_limit_us = UNKNOWN;
 		run_claim(step->record.uid);
 	}
+	describe_ticket(&ticket, step, &build);
 	if (!(step->launcher == LAUNCHER_CCACHE ? ccache_run_outer(step, location)
 	                                        : step_run(step, location, &(text_list){0}))) {
 		spool_cancel(&ticket);
 		guard_exec_bare();
 	}
 	uint64_t uid = step->record.uid;
-	step_note_triggers(step);
+	step_note_versions(step);
 	step->record.build = build;
 	step->record.figures.cpu_before_us = progress.cpu_us;
 	step->record.figures.others_age_us = progress.others_age_us;

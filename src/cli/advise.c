@@ -92,6 +92,7 @@ const struct command advise_command = {
         .options = FINDINGS_OPTIONS | TAKES(LIMIT) | TAKES(ADVICE_KIND) | TAKES(VERIFY) |
                    TAKES(SAMPLE) | TAKES(WRITE) | TAKES(EXCLUDE),
         .needs = NEEDS_BUILD,
+        .prefers_current = true,
         .check = check,
         .run = run,
 };

@@ -49,6 +49,7 @@ const struct command annotate_command = {
         .fewest_operands = 1,
         .most_operands = 1,
         .needs = NEEDS_BUILD,
+        .prefers_current = true,
         .shows_costs = true,
         .run = run,
 };

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "view/builds.h"
+#include "view/rows.h"
 
 enum {
 	ROWS_ON_A_TERMINAL = 20
@@ -16,6 +17,11 @@ static bool run(struct context *context, struct err *err)
 	if (!options_count(&context->options, OPTION_LIMIT, &filter.limit, err) ||
 	    (context->options.values[OPTION_BUILD] && !context_choose_build(context, err)))
 		return false;
+	if (context->chosen.build && context->chosen.build->newest) {
+		builds_view_list(page, &(chosen_build_list){&context->chosen, 1, 0}, 1);
+		rows_add_warnings(page, &context->chosen);
+		return true;
+	}
 	filter.id = context->chosen.build ? context->chosen.build->id : 0;
 	chosen_builds_select(context->store, &context->arena, filter, &builds);
 	builds_view_list(

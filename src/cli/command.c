@@ -105,7 +105,9 @@ static bool take_build(struct context *context, const struct build *build, bool 
 	context->chosen.excludes = context->options.excludes;
 	context->page.same_build = arena_format(
 	        arena, "%s%s",
-	        needs_naming ? arena_format(arena, " --build %" PRId64, build->id) : "",
+	        build->newest  ? " --build current"
+	        : needs_naming ? arena_format(arena, " --build %" PRId64, build->id)
+	                       : "",
 	        database ? arena_format(arena, " --db %s", text_shell_word(arena, database)) : "");
 	return store_ok(context->store, err);
 }
@@ -128,6 +130,24 @@ bool context_choose_build(struct context *context, struct err *err)
 		      "gcc\" CXX=\"btprof g++\"\n",
 		      stderr);
 	return take_build(context, choice.build, ref, err);
+}
+
+bool context_widen_build(struct context *context)
+{
+	const struct build *last = context->chosen.build;
+	struct err ignored;
+	if (context->options.values[OPTION_BUILD])
+		return false;
+	const struct build *current = build_as_it_stands(context->store, &context->arena, last);
+	return current != last && take_build(context, current, false, &ignored);
+}
+
+bool context_has_one_build(const struct context *context, const char *verb, struct err *err)
+{
+	const struct build *build = context->chosen.build;
+	return !build || !build->newest ||
+	       err_set(err, "only a whole build can be %s, and `current` is %s", verb,
+	               build->makeup);
 }
 
 bool context_open_new_build(struct context *context, const char *key, struct err *err)
@@ -222,6 +242,8 @@ static bool set_up_and_run(const struct command *command, struct context *contex
 	          (command->needs < NEEDS_LOCATION || context_locate(context, err)) &&
 	          (command->needs < NEEDS_STORE || context_open_store(context, err)) &&
 	          (command->needs < NEEDS_BUILD || context_choose_build(context, err));
+	if (ok && command->prefers_current)
+		context_widen_build(context);
 	if (ok && command->shows_costs && format != FORMAT_JSON && format != FORMAT_CSV)
 		chosen_build_prefer_cpu_times(&context->chosen);
 	return ok && command->run(context, err) &&

@@ -51,7 +51,8 @@ struct command {
 	size_t fewest_operands, most_operands;
 	bool takes_command; /* its operands are another program's command line */
 	enum need needs;
-	bool shows_costs; /* which people get in CPU time, if the build waited for cores */
+	bool shows_costs;     /* which people get in CPU time, if the build waited for cores */
+	bool prefers_current; /* to the last build, if none is named */
 	/* Optional: rejects bad options before anything is opened. */
 	bool (*check)(struct context *context, struct err *err);
 	/* Writes its answer to `context->page`. */
@@ -65,7 +66,7 @@ struct command {
 extern const struct command summary_command, top_command, builds_command, sql_command,
         doctor_command, import_command, prune_command, run_command, timeline_command,
         export_command, show_command, diff_command, advise_command, report_command, merge_command,
-        upload_command, annotate_command, fix_command;
+        upload_command, annotate_command, fix_command, why_command, watch_command;
 
 enum {
 	EXPORT_TARGET_COUNT = 5
@@ -80,6 +81,11 @@ bool context_locate(struct context *context, struct err *err);
 bool context_open_store(struct context *context, struct err *err);
 bool context_choose_build(struct context *context, struct err *err);
 
+/* If no build was named, goes from the last to the project as it stands. False if that is no
+ * change. */
+bool context_widen_build(struct context *context);
+/* Fails if what was chosen is made of several builds, and so cannot be `verb`: as "pruned". */
+bool context_has_one_build(const struct context *context, const char *verb, struct err *err);
 /* All three, for the build that this command has just recorded under `key`. */
 bool context_open_new_build(struct context *context, const char *key, struct err *err);
 void context_close_store(struct context *context);

@@ -33,6 +33,7 @@ static void offer_builds(const struct completion *completion, const char *given_
 	                ? store_open_to_read(location.database, NULL, &ignored)
 	                : NULL;
 	VEC_ADD(&labels, "last");
+	VEC_ADD(&labels, "current");
 	if (store)
 		store_list_labels(store, &arena, &labels);
 	offer(completion, labels.items, labels.count);

@@ -1,6 +1,7 @@
 #include "view/diff.h"
 #include "base/file.h"
 #include "cli/diff_inputs.h"
+#include "prove/diff_race.h"
 
 enum {
 	DEFAULT_ROWS = 10,
@@ -37,14 +38,18 @@ static bool run(struct context *context, struct err *err)
 	const text_list *refs = &options->operands;
 	const char *default_new =
 	        options->values[OPTION_BUILD] ? options->values[OPTION_BUILD] : "last";
-	struct diff diff = {0};
+	struct diff diff = {.only_common = options->values[OPTION_COMMON],
+	                    .race = options->values[OPTION_RACE] ? diff_race : NULL,
+	                    .progress = &context->bar.progress};
 	int64_t limit = DEFAULT_ROWS;
 	double gate_percent = -1;
+	context->bar.logs = diff.race;
 	bool ok = options_count(options, OPTION_LIMIT, &limit, err) &&
 	          options_percentage(options, OPTION_FAIL_ABOVE, &gate_percent, err) &&
 	          open_own_database(context, err) &&
-	          diff_inputs_compare(context, refs->count ? refs->items[0] : "last~1",
-	                              refs->count > 1 ? refs->items[1] : default_new, &diff, err);
+	          diff_inputs_compare(context, refs->count ? refs->items[0] : NULL,
+	                              refs->count > 1 ? refs->items[1] : default_new, &diff, err) &&
+	          (!diff.no_verdict || err_set(err, "%s", diff.no_verdict));
 	if (ok)
 		describe(context, &diff, (size_t)limit, gate_percent);
 	diff_inputs_release(context, &diff);
@@ -55,14 +60,15 @@ const struct command diff_command = {
         .name = "diff",
         .usage = "[OLD [NEW]] [OPTIONS]",
         .summary = "what changed between two builds, beyond noise, and why",
-        .help = "Compares the CPU time of the TUs that both builds compiled, and names the cause\n"
-                "of a change. OLD and NEW are REFs, by default last~1 and last. A label means all\n"
-                "the builds that have it, as repeats. Either may be a database file or URL.\n\n"
+        .help = "Judges the whole change: the TUs that both builds compiled, and those that were\n"
+                "added or removed. It names the lines behind it. OLD and NEW are REFs, by default\n"
+                "last~1 and last. A label means all the builds that have it, as repeats. Either\n"
+                "may be a database file or URL.\n\n"
                 "Examples:\n"
                 "  btprof diff\n"
                 "  btprof diff main.db last --fail-above 5 --format markdown\n",
-        .options =
-                QUERY_OPTIONS | TAKES(LIMIT) | TAKES(FAIL_ABOVE) | TAKES(TIMEOUT) | TAKES(RETRIES),
+        .options = FINDINGS_OPTIONS | TAKES(COMMON) | TAKES(RACE) | TAKES(LIMIT) |
+                   TAKES(FAIL_ABOVE) | TAKES(TIMEOUT) | TAKES(RETRIES),
         .most_operands = 2,
         .needs = NEEDS_LOCATION,
         .run = run,

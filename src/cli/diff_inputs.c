@@ -27,12 +27,42 @@ static bool choose_side(struct context *context, const char *ref, struct diff_si
 	return true;
 }
 
+static int64_t sequence_of(const struct diff_side *side)
+{
+	return side->builds.items[0].build->sequence;
+}
+
+/* If the last build went on from failed ones, the one before them all is meant. */
+static const char *ref_before_last(struct context *context)
+{
+	struct build_choice choice;
+	struct diff_side last = {0};
+	struct err ignored;
+	if (context->store && build_choose(&choice, context->store, &context->arena, NULL,
+	                                   context->directory, &ignored)) {
+		diff_side_init(&last, context->store, &context->arena, &choice, false);
+		diff_side_add_resumed(&last, 0);
+	}
+	const char *ref = arena_format(&context->arena, "last~%zu", last.builds.count);
+	bool exists = last.builds.count && build_choose(&choice, context->store, &context->arena,
+	                                                ref, context->directory, &ignored);
+	diff_side_release(&last);
+	return exists ? ref : "last~1";
+}
+
 bool diff_inputs_compare(struct context *context, const char *old_ref, const char *new_ref,
                          struct diff *diff, struct err *err)
 {
-	*diff = (struct diff){0};
-	return choose_side(context, old_ref, &diff->sides[OLD], err) &&
-	       choose_side(context, new_ref, &diff->sides[NEW], err) && diff_make(diff, err);
+	struct diff_side *sides = diff->sides;
+	if (!choose_side(context, old_ref ? old_ref : ref_before_last(context), &sides[OLD], err) ||
+	    !choose_side(context, new_ref, &sides[NEW], err))
+		return false;
+	for (int side = OLD; side <= NEW; side++) {
+		bool is_later = sides[OLD].store == sides[NEW].store &&
+		                sequence_of(&sides[side]) > sequence_of(&sides[!side]);
+		diff_side_add_resumed(&sides[side], is_later ? sequence_of(&sides[!side]) : 0);
+	}
+	return diff_make(diff, err);
 }
 
 void diff_inputs_release(struct context *context, struct diff *diff)

@@ -87,10 +87,11 @@ static bool run(struct context *context, struct err *err)
 	if (!read_request(context, &target, &export, err))
 		return false;
 	if (target == TARGET_DB)
-		return write_database(context, err);
+		return context_has_one_build(context, "written as a database", err) &&
+		       write_database(context, err);
 	if (target == TARGET_COMPILE_COMMANDS && !context->chosen.build->has_commands)
 		return err_set(err, "build %" PRId64 " was %s, so its commands are not known",
-		               context->chosen.build->id,
+		               build_number(context->chosen.build),
 		               context->chosen.build->is_redacted ? "redacted" : "imported");
 	if (export.shortest_us == UNKNOWN)
 		export.shortest_us = export.only ? 0 : export_usual_shortest(&context->chosen);

@@ -68,6 +68,7 @@ const struct command fix_command = {
                 "  btprof fix --budget 10m --exclude third_party --apply\n",
         .options = QUERY_OPTIONS | TAKES(OUTPUT) | TAKES(APPLY) | TAKES(BUDGET) | TAKES(EXCLUDE),
         .needs = NEEDS_BUILD,
+        .prefers_current = true,
         .check = check,
         .run = run,
 };

@@ -57,6 +57,10 @@ static const struct {
         [OPTION_FAIL_ABOVE] =
                 {"--fail-above", 0, "PCT",
                  "exit with 1 if it is significantly slower, by more than PCT percent"},
+        [OPTION_COMMON] = {"--common", 0, NULL, "judge only the TUs that both sides compiled"},
+        [OPTION_RACE] =
+                {"--verify", 0, NULL,
+                 "compile the changed TUs of both checkouts again, side by side on one core"},
         [OPTION_ADVICE_KIND] = {"--kind", 0, "KIND",
                                 "only include, outline, extern-template, hoist, macro, constexpr, "
                                 "split, pch, unity or schedule"},
@@ -93,7 +97,7 @@ static const struct {
                             "give up on a server that is silent for TIME: 60s by default"},
         [OPTION_RETRIES] = {"--retries", 0, "N", "try a request again N times: 4 by default"},
         [OPTION_DRY_RUN] = {"--dry-run", 0, NULL, "say what would be done, and change nothing"},
-        [OPTION_BUILD] = {"--build", 0, "REF", "an id, a label, last or last~N"},
+        [OPTION_BUILD] = {"--build", 0, "REF", "an id, a label, last, last~N or current"},
         [OPTION_DB] = {"--db", 0, "FILE", "the database, in place of BTPROF_DB or the default"},
         [OPTION_FORMAT] = {"--format", 0, "FORMAT", "text (default), json, csv or markdown"},
         [OPTION_HELP] = {"--help", 'h', NULL, "show this help"},

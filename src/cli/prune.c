@@ -31,7 +31,8 @@ static bool run(struct context *context, struct err *err)
 	int64_t freed_bytes = 0;
 	bool is_dry = context->options.values[OPTION_DRY_RUN];
 	if (!read_rule(context, &rule, err) ||
-	    (context->options.values[OPTION_BUILD] && !context_choose_build(context, err)))
+	    (context->options.values[OPTION_BUILD] && !context_choose_build(context, err)) ||
+	    !context_has_one_build(context, "pruned", err))
 		return false;
 	rule.build_id = context->chosen.build ? context->chosen.build->id : 0;
 	prune_plan_make(&plan, context->store, &context->arena, &rule);

@@ -9,6 +9,27 @@ enum {
 	DEFAULT_LEAST_PERCENT = 2
 };
 
+/* The last build may have been too small to have it. */
+static bool find_details(struct context *context, struct details *details, enum kind kind,
+                         struct err *err)
+{
+	const char *name = context->options.operands.items[0];
+	bool reads_all = context->options.values[OPTION_ALL_UNITS];
+	if (details_make(details, &context->chosen, kind, name, reads_all, err))
+		return true;
+	details_release(details);
+	return context_widen_build(context) &&
+	       details_make(details, &context->chosen, kind, name, reads_all, err);
+}
+
+static struct touch_cost find_touch_cost(struct context *context, int64_t name_id)
+{
+	const struct build *build = context->chosen.build;
+	if (!context->options.values[OPTION_BUILD] && !build->newest)
+		build = build_as_it_stands(context->store, &context->arena, build);
+	return touch_cost_of(context->store, &context->arena, build, name_id);
+}
+
 static bool run(struct context *context, struct err *err)
 {
 	const struct options *options = &context->options;
@@ -30,11 +51,9 @@ static bool run(struct context *context, struct err *err)
 	          options_count(options, OPTION_LIMIT, &limit, err) &&
 	          options_count(options, OPTION_DEPTH, &depth, err) &&
 	          options_percentage(options, OPTION_MIN_SHARE, &least_percent, err) &&
-	          details_make(&details, chosen, (enum kind)kind, options->operands.items[0],
-	                       options->values[OPTION_ALL_UNITS], err);
+	          find_details(context, &details, (enum kind)kind, err);
 	if (ok && details.entry.kind == KIND_HEADER)
-		touch = touch_cost_of(chosen->store, chosen->arena, chosen->build,
-		                      details.entry.row.figures.name_id);
+		touch = find_touch_cost(context, details.entry.row.figures.name_id);
 	struct drill_view view = {&context->page,       &details.entry, &details.drill,
 	                          chosen->sums.work_us, (size_t)limit,  (size_t)depth,
 	                          least_percent / 100,  chosen->build};

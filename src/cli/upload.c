@@ -8,6 +8,8 @@ static bool run(struct context *context, struct err *err)
 	struct upload upload = {0};
 	struct upload_preview preview = {0};
 	struct http http;
+	if (!context_has_one_build(context, "uploaded", err))
+		return false;
 	bool ok = context_open_http(context, &http, context->options.operands.items[0], err) &&
 	          upload_prepare(&upload, &context->chosen, values[OPTION_CLICKHOUSE],
 	                         values[OPTION_REDACT], &context->bar.progress, err) &&

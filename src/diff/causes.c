@@ -1,7 +1,9 @@
 #include "diff/causes.h"
 
 #include "base/clock.h"
+#include "base/format.h"
 #include "base/path.h"
+#include "query/flag_change.h"
 #include "query/scope.h"
 
 #include <inttypes.h>
@@ -9,7 +11,7 @@
 
 enum {
 	TEMPLATES_NAMED = 3,
-	FLAGS_NAMED = 6
+	SOURCES_NAMED = 3
 };
 /* A change must be this much of the time, and this many times what it was, to stand out from noise.
  */
@@ -17,36 +19,32 @@ enum {
 #define LEAST_US (20.0 * MILLISECOND_US)
 #define LEAST_FACTOR 2.0
 
-static double least_change(const struct diff *diff)
+double diff_least_change(const struct diff *diff)
 {
-	return fmax(LEAST_US, LEAST_SHARE * (double)diff->cpu_us[OLD]);
-}
-
-static double change_of(const struct diff *diff, const struct unit_pair *pair)
-{
-	return pair->units[NEW]->cpu_us / diff->drift - pair->units[OLD]->cpu_us;
+	return fmax(LEAST_US, LEAST_SHARE * (double)diff->whole_us);
 }
 
 static bool supports_verdict(const struct diff *diff, double delta_us)
 {
-	return fabs(delta_us) >= least_change(diff) &&
+	return fabs(delta_us) >= diff_least_change(diff) &&
 	       diff->verdict == (delta_us > 0 ? VERDICT_SLOWER : VERDICT_FASTER);
 }
 
 static void add_unit_rows(struct diff *diff)
 {
 	VEC_EACH(pair, &diff->pairs) {
-		double delta_us = change_of(diff, pair);
+		double delta_us = pair->change_us;
 		bool is_borne_out =
-		        pair->evidence && pair->evidence * delta_us >= least_change(diff);
+		        pair->evidence && pair->evidence * delta_us >= diff_least_change(diff);
 		struct diff_row row = {.kind = KIND_TU,
 		                       .name = pair->units[NEW]->facts.source,
 		                       .us = {(int64_t)pair->units[OLD]->cpu_us,
 		                              (int64_t)pair->units[NEW]->cpu_us},
 		                       .delta_us = (int64_t)delta_us,
-		                       .is_significant =
-		                               is_borne_out || ((pair->signs || !diff->changed) &&
-		                                                supports_verdict(diff, delta_us))};
+		                       .is_significant = is_borne_out ||
+		                                         ((pair->signs || pair->raced_ratio > 0 ||
+		                                           (!diff->changed && !diff->lone.count)) &&
+		                                          supports_verdict(diff, delta_us))};
 		VEC_ADD(&diff->rows, row);
 	}
 }
@@ -60,7 +58,7 @@ static bool stands_out(const struct diff *diff, const struct entry_change *entry
 {
 	double old_us = entry->changed_us[OLD];
 	double new_us = entry->changed_us[NEW] / diff->drift;
-	return fabs(new_us - old_us) >= least_change(diff) &&
+	return fabs(new_us - old_us) >= diff_least_change(diff) &&
 	       (entry->came_or_went ||
 	        (diff->verdict != VERDICT_SAME &&
 	         fmax(old_us, new_us) >= LEAST_FACTOR * fmin(old_us, new_us)));
@@ -73,7 +71,7 @@ static void add_entry_rows(struct diff *diff, const struct diff_findings *findin
 		double delta_us = is_significant ? entry_delta(diff, entry)
 		                                 : entry->us[NEW] / diff->drift - entry->us[OLD];
 		if (is_significant || entry->kind == KIND_PHASE ||
-		    fabs(delta_us) >= least_change(diff))
+		    fabs(delta_us) >= diff_least_change(diff))
 			VEC_ADD(&diff->rows, (struct diff_row){entry->kind,
 			                                       entry->name,
 			                                       {(int64_t)entry->us[OLD],
@@ -89,7 +87,7 @@ static void add_include_causes(struct diff *diff, const struct diff_findings *fi
 {
 	VEC_EACH(change, &findings->includes) {
 		/* A system header's own includes follow the flags, which are named instead. */
-		if (change->own_us < least_change(diff) &&
+		if (change->own_us < diff_least_change(diff) &&
 		    !own_files_has(diff->sides[change->side].builds.items[0].build->root,
 		                   change->includer))
 			continue;
@@ -107,7 +105,8 @@ static void add_include_causes(struct diff *diff, const struct diff_findings *fi
 		VEC_ADD(&diff->causes,
 		        (struct diff_cause){"include", text, llround(change->units),
 		                            (int64_t)(change->own_us * scale),
-		                            (int64_t)(change->moved_us * fabs(scale))});
+		                            (int64_t)(change->moved_us * fabs(scale)),
+		                            change->includer, change->line, change->side});
 	}
 }
 
@@ -138,22 +137,16 @@ static void add_template_causes(struct diff *diff, const struct diff_findings *f
 		        (struct diff_cause){"template",
 		                            arena_format(diff->arena, "%s %s", entry->name, what),
 		                            llround(entry->changed_units),
-		                            (int64_t)entry_delta(diff, entry), 0});
+		                            (int64_t)entry_delta(diff, entry), .moved_us = 0});
 	}
 	VEC_RELEASE(&templates);
 }
 
-static void add_lone_flags(struct buf *out, const text_list *flags, const text_list *others)
+static const char *lone_flags(struct diff *diff, const struct unit_pair *pair, enum side side)
 {
-	size_t named = 0;
-	VEC_EACH(flag, flags) {
-		bool is_shared = false;
-		VEC_EACH(other, others)
-			is_shared |= !strcmp(*flag, *other);
-		if (!is_shared && named++ < FLAGS_NAMED)
-			buf_format(out, " %s", *flag);
-	}
-	buf_add_text(out, named > FLAGS_NAMED ? " and more" : named ? "" : " (none)");
+	const char *flags = flag_change_only_in(diff->arena, &pair->units[side]->flags,
+	                                        &pair->units[!side]->flags);
+	return flags ? flags : "(none)";
 }
 
 static void add_command_causes(struct diff *diff)
@@ -172,17 +165,15 @@ static void add_command_causes(struct diff *diff)
 			           old_compiler ? old_compiler : "unknown",
 			           new_compiler ? new_compiler : "unknown");
 		} else {
-			buf_add_text(&text, "flags went from");
-			add_lone_flags(&text, &pair->units[OLD]->flags, &pair->units[NEW]->flags);
-			buf_add_text(&text, " to");
-			add_lone_flags(&text, &pair->units[NEW]->flags, &pair->units[OLD]->flags);
+			buf_format(&text, "flags went from %s to %s", lone_flags(diff, pair, OLD),
+			           lone_flags(diff, pair, NEW));
 		}
 		struct diff_cause *cause = MAP_AT_TEXT(&causes, text.data);
 		if (!cause->units++) {
 			cause->kind = is_compiler ? "compiler" : "flags";
 			cause->text = arena_text(diff->arena, text.data);
 		}
-		cause->delta_us += (int64_t)change_of(diff, pair);
+		cause->delta_us += (int64_t)pair->change_us;
 	}
 	VEC_EACH(cause, &causes)
 		VEC_ADD(&diff->causes, *cause);
@@ -190,9 +181,47 @@ static void add_command_causes(struct diff *diff)
 	buf_release(&text);
 }
 
+static int compare_lone_units(const void *a, const void *b)
+{
+	return compare_i64((int64_t)((const struct lone_unit *)b)->unit->cpu_us,
+	                   (int64_t)((const struct lone_unit *)a)->unit->cpu_us);
+}
+
+static void add_lone_units(struct diff *diff, enum side side)
+{
+	struct diff_cause cause = {.kind = "tu", .side = side};
+	text_list names = {0};
+	VEC_EACH(lone, &diff->lone) {
+		const char *source = lone->unit->facts.source;
+		struct diff_row row = {.kind = KIND_TU,
+		                       .name = source,
+		                       .delta_us = (int64_t)lone->change_us,
+		                       .change = side == NEW ? "added" : "removed",
+		                       .is_significant =
+		                               !diff->only_common &&
+		                               fabs(lone->change_us) >= diff_least_change(diff)};
+		if (lone->side != side)
+			continue;
+		row.us[side] = (int64_t)lone->unit->cpu_us;
+		VEC_ADD(&diff->rows, row);
+		VEC_ADD(&names, path_base(source));
+		cause.file = cause.units++ ? cause.file : source;
+		cause.delta_us += row.delta_us;
+	}
+	cause.text = arena_format(
+	        diff->arena, "%s %s %s", format_list(diff->arena, &names, SOURCES_NAMED),
+	        cause.units == 1 ? "was" : "were", side == NEW ? "added" : "removed");
+	if (!diff->only_common && (double)llabs(cause.delta_us) >= diff_least_change(diff))
+		VEC_ADD(&diff->causes, cause);
+	VEC_RELEASE(&names);
+}
+
 void diff_explain(struct diff *diff, const struct diff_findings *findings)
 {
 	add_unit_rows(diff);
+	VEC_SORT(&diff->lone, compare_lone_units);
+	add_lone_units(diff, OLD);
+	add_lone_units(diff, NEW);
 	add_entry_rows(diff, findings);
 	add_include_causes(diff, findings);
 	add_template_causes(diff, findings);

@@ -33,6 +33,8 @@ void diff_glance_at_pair(struct unit_pair *pair);
 /* Completes the signs. What it finds counts `weight` times. */
 void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight,
                        struct diff_findings *findings);
+/* The least change that can stand out from noise. */
+double diff_least_change(const struct diff *diff);
 /* Adds rows and causes, once the verdict is in. */
 void diff_explain(struct diff *diff, const struct diff_findings *findings);
 void diff_findings_release(struct diff_findings *findings);

@@ -1,8 +1,11 @@
 #include "diff/diff.h"
 
 #include "base/format.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "diff/causes.h"
+#include "diff/line_causes.h"
+#include "diff/pairing.h"
 #include "diff/verdict.h"
 
 #include <inttypes.h>
@@ -13,35 +16,6 @@ enum {
 	SAMPLE = 100
 };
 #define GOLDEN_RATIO 1.618033988749895
-
-static bool is_usable(const struct side_unit *unit)
-{
-	return unit->cpu_by_build[0] >= 0;
-}
-
-static void add_lone_unit(struct diff *diff, const struct side_unit *unit, enum side side)
-{
-	struct diff_row row = {.kind = KIND_TU,
-	                       .name = unit->facts.source,
-	                       .change = side == NEW ? "added" : "removed"};
-	row.us[side] = (int64_t)unit->cpu_us;
-	row.delta_us = row.us[NEW] - row.us[OLD];
-	VEC_ADD(&diff->rows, row);
-}
-
-static void pair_units(struct diff *diff)
-{
-	for (int side = OLD; side <= NEW; side++) {
-		const struct diff_side *other = &diff->sides[!side];
-		VEC_EACH(unit, &diff->sides[side].units) {
-			const struct side_unit *twin = MAP_FIND_TEXT(&other->units, unit->key);
-			if (!twin)
-				add_lone_unit(diff, unit, (enum side)side);
-			else if (side == NEW && is_usable(unit) && is_usable(twin))
-				VEC_ADD(&diff->pairs, (struct unit_pair){.units = {twin, unit}});
-		}
-	}
-}
 
 PRINTF_LIKE(2) static void warn(struct diff *diff, const char *format, ...)
 {
@@ -54,6 +28,21 @@ PRINTF_LIKE(2) static void warn(struct diff *diff, const char *format, ...)
 static const char *or_unknown(const char *text)
 {
 	return text && *text ? text : "unknown";
+}
+
+static void warn_of_failures(struct diff *diff, const struct diff_side *side)
+{
+	for (size_t i = 0; i < side->builds.count; i++) {
+		const struct chosen_build *chosen = &side->builds.items[i];
+		if (i && side->repeat_of.items[i] == side->repeat_of.items[i - 1])
+			warn(diff,
+			     "Build %" PRId64 " %s, and build %" PRId64
+			     " went on from it, so they count as one.",
+			     chosen->build->id, chosen->failure, chosen[-1].build->id);
+		else if (chosen->failure)
+			warn(diff, "Build %" PRId64 " %s.", build_number(chosen->build),
+			     chosen->failure);
+	}
 }
 
 static void warn_of_unfairness(struct diff *diff)
@@ -71,11 +60,8 @@ static void warn_of_unfairness(struct diff *diff)
 		                : pair;
 		other_flags += !!(pair->signs & SIGN_FLAGS);
 	}
-	for (int side = OLD; side <= NEW; side++)
-		VEC_EACH(chosen, &diff->sides[side].builds)
-			if (chosen->failure)
-				warn(diff, "Build %" PRId64 " %s.", chosen->build->id,
-				     chosen->failure);
+	warn_of_failures(diff, &diff->sides[OLD]);
+	warn_of_failures(diff, &diff->sides[NEW]);
 	if (other_compiler)
 		warn(diff, "The compilers differ: %s, then %s.",
 		     or_unknown(other_compiler->units[OLD]->facts.compiler),
@@ -164,28 +150,51 @@ static const char *describe_side(const struct diff_side *side)
 	                    format_count(side->arena, (int64_t)side->units.count, "TU"));
 }
 
-bool diff_make(struct diff *diff, struct err *err)
+/* Outside git, a small build takes the folder of its few sources for its root. */
+static void share_root(struct diff_side *sides)
+{
+	const struct build *old = sides[OLD].builds.items[0].build;
+	const struct build *new = sides[NEW].builds.items[0].build;
+	if (!old->has_local_sources || !new->has_local_sources ||
+	    !text_equal(old->directory, new->directory))
+		return;
+	sides[OLD].root = sides[NEW].root =
+	        path_common_ancestor(sides[NEW].arena, old->root, new->root);
+}
+
+static bool compare(struct diff *diff, struct err *err)
 {
 	struct diff_findings findings = {0};
-	diff->arena = diff->sides[NEW].arena;
-	diff_side_load(&diff->sides[OLD]);
-	diff_side_load(&diff->sides[NEW]);
-	pair_units(diff);
-	if (!store_ok(diff->sides[OLD].store, err) || !store_ok(diff->sides[NEW].store, err))
-		return false;
-	if (!diff->pairs.count)
-		return err_set(err,
-		               "the builds have no TU in common that both really compiled, so "
-		               "there is no verdict. The old one took %s, and the new one %s.",
-		               describe_side(&diff->sides[OLD]), describe_side(&diff->sides[NEW]));
 	examine_pairs(diff, &findings);
+	bool ok = !diff->race || diff->race(diff, err);
 	diff_find_drift(diff, &findings);
 	diff_judge(diff);
 	diff_explain(diff, &findings);
+	diff_add_line_causes(diff);
 	diff_findings_release(&findings);
-	warn_of_unfairness(diff);
 	VEC_SORT(&diff->rows, compare_rows);
 	VEC_SORT(&diff->causes, compare_causes);
+	return ok;
+}
+
+bool diff_make(struct diff *diff, struct err *err)
+{
+	diff->arena = diff->sides[NEW].arena;
+	share_root(diff->sides);
+	diff_side_load(&diff->sides[OLD]);
+	diff_side_load(&diff->sides[NEW]);
+	diff_pair_units(diff);
+	bool has_lone_work = diff->lone_us[OLD] + diff->lone_us[NEW] > 0 &&
+	                     diff->lone_us[OLD] + diff->idle_us > 0;
+	if (!diff->pairs.count && (diff->only_common || !has_lone_work))
+		diff->no_verdict = arena_format(
+		        diff->arena,
+		        "the builds have no TU in common that both really compiled, so there is no "
+		        "verdict. The old one took %s, and the new one %s.",
+		        describe_side(&diff->sides[OLD]), describe_side(&diff->sides[NEW]));
+	else if (!compare(diff, err))
+		return false;
+	warn_of_unfairness(diff);
 	return store_ok(diff->sides[OLD].store, err) && store_ok(diff->sides[NEW].store, err);
 }
 
@@ -195,6 +204,7 @@ void diff_release(struct diff *diff)
 	diff_side_release(&diff->sides[NEW]);
 	intern_release(&diff->names);
 	VEC_RELEASE(&diff->pairs);
+	VEC_RELEASE(&diff->lone);
 	VEC_RELEASE(&diff->rows);
 	VEC_RELEASE(&diff->causes);
 	VEC_RELEASE(&diff->warnings);

@@ -3,8 +3,9 @@
  * what is stable between identical builds, and only then sized by time. Repeats give a second way
  * in.
  *
- * side.h loads each side, and diff.c pairs their units. pair.c looks inside each pair for what
- * changed, verdict.h does the statistics on plain numbers, and causes.h puts the result into words.
+ * side.h loads each side, and pairing.h pairs their units. pair.c looks inside each pair for what
+ * changed, verdict.h does the statistics on plain numbers, and causes.h and line_causes.h put the
+ * result into words.
  */
 #pragma once
 
@@ -27,13 +28,25 @@ enum sign {
 	SIGN_FLAGS = 4,
 	SIGN_COMPILER = 8,
 	SIGN_TEMPLATES = 16,
-	SIGN_INSTRUCTIONS = 32
+	SIGN_INSTRUCTIONS = 32,
+	SIGN_CODE = 64, /* a file was edited, and the object differs */
 };
 
 struct unit_pair {
 	const struct side_unit *units[2];
 	unsigned signs;
-	int evidence; /* 1 if a stable sign points to more work, -1 if to less */
+	int evidence;          /* 1 if a stable sign points to more work, -1 if to less */
+	double evidence_share; /* by how much that sign moved */
+	double raced_ratio;    /* its new time over its old, if both were compiled again; else 0 */
+	double change_us;      /* with the machine's drift taken out */
+};
+
+/* A unit that was added or removed. */
+struct lone_unit {
+	const struct side_unit *unit;
+	enum side side;
+	double raced_us; /* of an added one: its time at the old side's speed; or 0 */
+	double change_us;
 };
 
 struct diff_row {
@@ -47,29 +60,45 @@ struct diff_row {
 };
 
 struct diff_cause {
-	const char *kind; /* include, template, flags or compiler */
+	const char *kind; /* include, line, file, tu, template, flags or compiler */
 	const char *text;
 	int64_t units, delta_us;
 	int64_t moved_us; /* of an include: the time below it that only moved from, or to, other
 	                     includes */
+	const char *file; /* may be NULL */
+	int64_t line;     /* 0 if it is unknown */
+	enum side side;   /* whose checkout those two are in */
 };
 
 struct diff {
 	struct diff_side sides[2];
+	bool only_common;
+	/* Optional: sets `raced_ratio` and `raced_us`, once the signs are known. */
+	bool (*race)(struct diff *diff, struct err *err);
+	struct progress *progress;
+
 	struct arena *arena;
 	VEC(struct unit_pair) pairs;
+	VEC(struct lone_unit) lone;
+	int64_t lone_units[2], lone_us[2]; /* the removed, and the added */
+	int64_t idle_units, idle_us;       /* that one side had no need to compile */
+	int64_t borrowed;                  /* pairs with a compile from an earlier build */
+	const char *no_verdict;            /* why there is none; else NULL */
+	size_t raced;
 	struct interner names; /* portable names, shared by the sides */
 	size_t changed;
 
 	double drift; /* how much slower the machine was for NEW, going by work that did not change
 	               */
 	const char *drift_source; /* NULL if there was no such work */
-	int64_t cpu_us[2];
+	int64_t cpu_us[2];        /* of the pairs */
+	int64_t whole_us;         /* of the old side: its pairs, and what was removed */
 	int64_t delta_us;
-	double change; /* as a fraction of the old CPU time */
+	double change; /* as a fraction of `whole_us` */
 	bool has_interval;
 	double interval[2]; /* of the raw change, at 99%, from repeats */
 	enum verdict verdict;
+	const char *doubt; /* why it is unsure; else NULL */
 
 	VEC(struct diff_row) rows;     /* significant ones first, then by the size of the change */
 	VEC(struct diff_cause) causes; /* likewise by size */
@@ -78,4 +107,6 @@ struct diff {
 
 /* A zeroed diff is empty. This follows diff_side_init() of both its sides. */
 bool diff_make(struct diff *diff, struct err *err);
+/* Did anything change that the compiler read or was told? True if that is unknown. */
+bool diff_pair_was_edited(struct diff *diff, const struct unit_pair *pair);
 void diff_release(struct diff *diff);

@@ -218,9 +218,24 @@ void diff_glance_at_pair(struct unit_pair *pair)
 	        (same_flags(&pair->units[OLD]->flags, &pair->units[NEW]->flags) ? 0 : SIGN_FLAGS);
 	/* Another compiler has other headers and needs other memory, whatever its speed. */
 	pair->evidence = !same_compiler ? 0 : instructions ? instructions : memory;
+	pair->evidence_share =
+	        fabs(instructions ? share_of(new->instructions, old->instructions) - 1
+	                          : share_of(new->max_rss_kb, old->max_rss_kb) - 1);
 	if (same_compiler && old->include_shape && new->include_shape &&
 	    old->include_shape != new->include_shape)
 		pair->signs |= SIGN_INCLUDES;
+}
+
+static bool inputs_differ(struct diff *diff, const struct unit_pair *pair, bool if_unknown)
+{
+	uint64_t old = diff_side_hash_inputs(&diff->sides[OLD], &pair->units[OLD]->facts);
+	uint64_t new = diff_side_hash_inputs(&diff->sides[NEW], &pair->units[NEW]->facts);
+	return old && new ? old != new : if_unknown;
+}
+
+bool diff_pair_was_edited(struct diff *diff, const struct unit_pair *pair)
+{
+	return pair->signs || inputs_differ(diff, pair, true);
 }
 
 static void find_signs(struct diff *diff, struct unit_pair *pair, struct diff_findings *findings,
@@ -239,6 +254,8 @@ static void find_signs(struct diff *diff, struct unit_pair *pair, struct diff_fi
 	    (has_lone_template(diff, &halves[NEW], &halves[OLD]) ||
 	     has_lone_template(diff, &halves[OLD], &halves[NEW])))
 		pair->signs |= SIGN_TEMPLATES;
+	if (old->output_hash != new->output_hash && inputs_differ(diff, pair, false))
+		pair->signs |= SIGN_CODE;
 }
 
 static void add_entries(struct diff *diff, const struct unit_pair *pair,

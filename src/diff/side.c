@@ -1,28 +1,33 @@
 #include "diff/side.h"
 
 #include "base/text.h"
+#include "query/current.h"
 #include "query/short_paths.h"
 #include "schedule/timeline.h"
 #include "store/steps.h"
+#include "store/versions.h"
 #include "toolchain/compile_flags.h"
 
 #include <ctype.h>
 
 /* Of the root and the build's folder, the longer goes first, since one is often inside the other.
  */
-static const char *portable_path(struct arena *arena, const struct build *build, const char *text)
+static const char *portable_path(const struct diff_side *side, const struct build *build,
+                                 const char *text)
 {
-	bool folder_first = strlen(build->directory) > strlen(build->root);
-	const char *places[] = {folder_first ? build->directory : build->root,
-	                        folder_first ? build->root : build->directory};
+	const char *root = text_equal(build->project, side->builds.items[0].build->project)
+	                           ? side->root
+	                           : build->root;
+	bool folder_first = strlen(build->directory) > strlen(root);
+	const char *places[] = {folder_first ? build->directory : root,
+	                        folder_first ? root : build->directory};
 	for (size_t i = 0; i < COUNT_OF(places); i++) {
 		size_t length = strlen(places[i]);
 		const char *found = length > 1 ? strstr(text, places[i]) : NULL;
 		if (found && (!found[length] || strchr("/=\"", found[length])) &&
 		    !memchr(text, '/', (size_t)(found - text)))
-			return arena_format(arena, "%.*s%s%s", (int)(found - text), text,
-			                    places[i] == build->root ? "$ROOT" : "$BUILD",
-			                    found + length);
+			return arena_format(side->arena, "%.*s%s%s", (int)(found - text), text,
+			                    places[i] == root ? "$ROOT" : "$BUILD", found + length);
 	}
 	return text;
 }
@@ -52,13 +57,19 @@ uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, 
 	int64_t *id = id_map_at(&side->portable_ids, (name_id * KIND_COUNT + kind) * 2 + is_loose);
 	if (!*id) {
 		const char *name = store_name(side->store, side->arena, name_id);
-		*id = intern_text(
-		        shared,
-		        kind == KIND_TU || kind == KIND_HEADER
-		                ? portable_path(side->arena, side->builds.items[0].build, name)
-		                : without_generated_parts(side->arena, name, is_loose));
+		*id = intern_text(shared,
+		                  kind == KIND_TU || kind == KIND_HEADER
+		                          ? portable_path(side, side->builds.items[0].build, name)
+		                          : without_generated_parts(side->arena, name, is_loose));
 	}
 	return (uint32_t)*id;
+}
+
+uint32_t diff_side_portable_name(struct diff_side *side, struct interner *shared, const char *name)
+{
+	return intern_text(shared, *name == '/'
+	                                   ? portable_path(side, side->builds.items[0].build, name)
+	                                   : without_generated_parts(side->arena, name, true));
 }
 
 /* Each is worked out and kept once, however many units have it. */
@@ -66,21 +77,43 @@ static const char *portable_flag(struct diff_side *side, const char *word)
 {
 	const char **portable = MAP_AT_TEXT(&side->portable_words, word);
 	if (!*portable)
-		*portable = portable_path(side->arena, side->builds.items[0].build,
+		*portable = portable_path(side, side->builds.items[0].build,
 		                          arena_text(side->arena, word));
 	return *portable;
 }
 
-static void read_flags(struct diff_side *side, struct side_unit *unit)
+static void init_unit(struct diff_side *side, struct side_unit *unit,
+                      const struct unit_facts *facts)
 {
 	text_list words = {0};
+	text_list flags = {0};
 	struct arena scratch = {0};
-	store_load_command(side->store, &scratch, unit->facts.step_id, &words);
-	compile_flags_compared(&words, &unit->flags);
-	VEC_EACH(flag, &unit->flags)
-		*flag = portable_flag(side, *flag);
+	store_load_command(side->store, &scratch, facts->step_id, &words);
+	compile_flags_compared(&words, &flags);
+	*unit = (struct side_unit){
+	        .facts = *facts,
+	        .cpu_by_repeat = arena_array(side->arena, side->repeats, sizeof(int64_t)),
+	        .flags = {arena_array(side->arena, flags.count + 1, sizeof(char *)), flags.count,
+	                  0}};
+	memset(unit->cpu_by_repeat, UNKNOWN, side->repeats * sizeof(int64_t));
+	for (size_t i = 0; i < flags.count; i++)
+		unit->flags.items[i] = portable_flag(side, flags.items[i]);
 	arena_release(&scratch);
 	VEC_RELEASE(&words);
+	VEC_RELEASE(&flags);
+}
+
+static int64_t time_of(const struct unit_facts *facts)
+{
+	return facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us;
+}
+
+const struct side_unit *diff_side_borrow(struct diff_side *side, const struct unit_facts *facts)
+{
+	struct side_unit *unit = arena_take(side->arena, sizeof(*unit));
+	init_unit(side, unit, facts);
+	unit->cpu_us = (double)(unit->cpu_by_repeat[0] = time_of(facts));
+	return unit;
 }
 
 static int compare_outputs(const void *left, const void *right)
@@ -93,34 +126,31 @@ static int compare_outputs(const void *left, const void *right)
 	return order ? order : compare_i64(a->id, b->id);
 }
 
-static void add_build(struct diff_side *side, size_t index)
+static void add_build(struct diff_side *side, const struct build *build, int64_t repeat)
 {
-	const struct build *build = side->builds.items[index].build;
 	unit_facts_list units = {0};
-	int repeat = 0;
+	int number = 0;
 	store_units_of_build(side->store, side->arena, build->id, &units);
 	/* A source that is compiled several times is told apart by the order of its outputs. */
 	VEC_SORT(&units, compare_outputs);
 	VEC_EACH(facts, &units) {
-		repeat = facts > units.items && !strcmp(facts->source, facts[-1].source)
-		                 ? repeat + 1
+		number = facts > units.items && !strcmp(facts->source, facts[-1].source)
+		                 ? number + 1
 		                 : 0;
-		const char *key = arena_format(side->arena, "%d %s", repeat,
-		                               portable_path(side->arena, build, facts->source));
+		const char *key = arena_format(side->arena, "%d %s", number,
+		                               portable_path(side, build, facts->source));
 		struct side_unit *unit =
-		        index ? MAP_FIND_TEXT(&side->units, key) : MAP_AT_TEXT(&side->units, key);
+		        repeat ? MAP_FIND_TEXT(&side->units, key) : MAP_AT_TEXT(&side->units, key);
 		bool is_usable = !facts->is_cached && !facts->has_failed;
-		if (unit && !unit->key) {
-			*unit = (struct side_unit){.facts = *facts, .key = key};
-			read_flags(side, unit);
+		if (!unit || (repeat ? unit->cpu_by_repeat[repeat] >= 0 : unit->key != NULL))
+			continue;
+		if (!repeat) {
+			init_unit(side, unit, facts);
+			unit->key = key;
 			side->unusable += !is_usable;
-			unit->cpu_by_build =
-			        arena_array(side->arena, side->builds.count, sizeof(int64_t));
-			memset(unit->cpu_by_build, UNKNOWN, side->builds.count * sizeof(int64_t));
 		}
-		if (unit && is_usable)
-			unit->cpu_by_build[index] =
-			        facts->cpu_us >= 0 ? facts->cpu_us : facts->wall_us;
+		if (is_usable)
+			unit->cpu_by_repeat[repeat] = time_of(facts);
 	}
 	VEC_RELEASE(&units);
 }
@@ -133,7 +163,8 @@ void diff_side_init(struct diff_side *side, struct store *store, struct arena *a
 	                           .arena = arena,
 	                           .wall_us = UNKNOWN,
 	                           .critical_us = UNKNOWN,
-	                           .longest_critical = ""};
+	                           .longest_critical = "",
+	                           .root = choice->build->root};
 	VEC_ADD(&side->builds, chosen_build_of(store, arena, choice->build));
 	repeats.label = choice->build->label;
 	repeats.has_units = true;
@@ -141,6 +172,31 @@ void diff_side_init(struct diff_side *side, struct store *store, struct arena *a
 	repeats.skip = choice->build->units > 0;
 	if (with_repeats && repeats.label)
 		chosen_builds_select(store, arena, repeats, &side->builds);
+}
+
+static bool resumes(const struct diff_side *side, const struct chosen_build *later,
+                    const struct chosen_build *earlier)
+{
+	return earlier->failure && !later->build->newest &&
+	       current_resumes(side->store, later->build, earlier->build);
+}
+
+void diff_side_add_resumed(struct diff_side *side, int64_t sequence)
+{
+	for (;;) {
+		const struct chosen_build *oldest = &side->builds.items[side->builds.count - 1];
+		struct build_filter before = {.project = oldest->build->project,
+		                              .has_units = true,
+		                              .up_to_sequence = oldest->build->sequence,
+		                              .skip = oldest->build->units > 0};
+		const struct build *build = store_find_build(side->store, side->arena, before);
+		if (!build || build->sequence <= sequence)
+			return;
+		struct chosen_build earlier = chosen_build_of(side->store, side->arena, build);
+		if (!resumes(side, oldest, &earlier))
+			return;
+		VEC_ADD(&side->builds, earlier);
+	}
 }
 
 static void load_timeline(struct diff_side *side)
@@ -166,22 +222,51 @@ static void load_timeline(struct diff_side *side)
 void diff_side_load(struct diff_side *side)
 {
 	load_timeline(side);
+	VEC_EACH(each, &side->builds) {
+		side->repeats += each == side->builds.items || !resumes(side, each - 1, each);
+		VEC_ADD(&side->repeat_of, (int64_t)side->repeats - 1);
+	}
 	for (size_t i = 0; i < side->builds.count; i++)
-		add_build(side, i);
+		add_build(side, side->builds.items[i].build, side->repeat_of.items[i]);
 	VEC_EACH(unit, &side->units) {
 		int64_t count = 0;
-		for (size_t i = 0; i < side->builds.count; i++) {
-			unit->cpu_us += (double)max_i64(unit->cpu_by_build[i], 0);
-			count += unit->cpu_by_build[i] >= 0;
+		for (size_t i = 0; i < side->repeats; i++) {
+			unit->cpu_us += (double)max_i64(unit->cpu_by_repeat[i], 0);
+			count += unit->cpu_by_repeat[i] >= 0;
 		}
 		unit->cpu_us /= (double)max_i64(count, 1);
 	}
 }
 
+static uint64_t version_of(struct diff_side *side, const struct unit_facts *unit, int64_t name_id)
+{
+	int64_t *hash = id_map_at(&side->versions, unit->build_id << 32 | name_id);
+	if (!*hash)
+		*hash = (int64_t)(store_file_version(side->store, unit->build_id, name_id) << 1 |
+		                  1);
+	return (uint64_t)*hash >> 1;
+}
+
+uint64_t diff_side_hash_inputs(struct diff_side *side, const struct unit_facts *unit)
+{
+	stored_include_list includes = {0};
+	struct id_map seen = {0};
+	uint64_t sum = version_of(side, unit, unit->source_id);
+	if (sum)
+		store_list_includes(side->store, unit->id, &includes);
+	VEC_EACH(edge, &includes)
+		sum += (*id_map_at(&seen, edge->included_id))++
+		               ? 0
+		               : version_of(side, unit, edge->included_id);
+	VEC_RELEASE(&includes);
+	id_map_release(&seen);
+	return sum;
+}
+
 void diff_side_release(struct diff_side *side)
 {
-	VEC_EACH(unit, &side->units)
-		VEC_RELEASE(&unit->flags);
+	VEC_RELEASE(&side->repeat_of);
+	id_map_release(&side->versions);
 	MAP_RELEASE(&side->units);
 	VEC_RELEASE(&side->builds);
 	MAP_RELEASE(&side->portable_words);

@@ -10,15 +10,18 @@
 struct side_unit {
 	struct unit_facts facts; /* from the newest build */
 	const char *key;         /* equal for the same unit on the other side */
-	int64_t *cpu_by_build;   /* wall time in an import; UNKNOWN where a build lacks it or hit a
-	                           cache */
+	int64_t *cpu_by_repeat;  /* wall time in an import; UNKNOWN where a repeat lacks it or hit a
+	                          cache */
 	double cpu_us;           /* the mean of those */
 	text_list flags;
 };
 
 struct diff_side {
 	struct store *store;
-	chosen_build_list builds; /* newest first; more than one are repeats */
+	chosen_build_list builds; /* newest first */
+	id_list repeat_of;        /* by build. A failed build and its resumption are one repeat */
+	size_t repeats;
+	const char *root; /* what its paths are taken from */
 	struct arena *arena;
 	MAP(struct side_unit) units; /* by key */
 	size_t unusable; /* compiles in the newest build that failed, or were cache hits */
@@ -26,6 +29,7 @@ struct diff_side {
 	MAP(const char *) portable_words; /* by a word of its commands */
 	int64_t wall_us, critical_us;     /* of the newest build; UNKNOWN if it has no timeline */
 	const char *longest_critical;     /* the name of that step */
+	struct id_map versions;           /* hashes of files, by build and name id */
 	struct id_map portable_ids;       /* name id and kind to an id in the shared interner */
 };
 
@@ -33,7 +37,11 @@ struct diff_side {
  * label. */
 void diff_side_init(struct diff_side *side, struct store *store, struct arena *arena,
                     const struct build_choice *choice, bool with_repeats);
+/* Adds the failed builds after `sequence` that its oldest went on from. */
+void diff_side_add_resumed(struct diff_side *side, int64_t sequence);
 void diff_side_load(struct diff_side *side);
+/* For a compile from before its builds, which they had no need to repeat. It lives in the arena. */
+const struct side_unit *diff_side_borrow(struct diff_side *side, const struct unit_facts *facts);
 void diff_side_release(struct diff_side *side);
 
 /*
@@ -42,3 +50,7 @@ void diff_side_release(struct diff_side *side);
  */
 uint32_t diff_side_portable_id(struct diff_side *side, struct interner *shared, enum kind kind,
                                int64_t name_id, bool is_loose);
+/* The same for the name of some code, which is taken loosely. */
+uint32_t diff_side_portable_name(struct diff_side *side, struct interner *shared, const char *name);
+/* A hash of what the unit's own files held, whichever folder they were in; 0 if that is unknown. */
+uint64_t diff_side_hash_inputs(struct diff_side *side, const struct unit_facts *unit);

@@ -12,6 +12,7 @@
 #define UNIT_NOISE 0.15
 #define BUILD_NOISE 0.10
 #define ANCHORED_NOISE 0.03
+#define RACED_NOISE 0.007
 #define STANDARD_DEVIATIONS 3
 #define LEAST_ANCHOR_SHARE 0.2
 #define LEAST_ANCHOR_US (5.0 * MILLISECOND_US)
@@ -92,9 +93,9 @@ void diff_find_drift(struct diff *diff, const struct diff_findings *findings)
 			unchanged_us[side] += pair->units[side]->cpu_us;
 	}
 	diff->drift = 1;
-	if (!diff->changed)
+	if (!diff->changed && (!diff->lone.count || diff->only_common))
 		return;
-	bool has_repeats = diff->sides[OLD].builds.count > 1 || diff->sides[NEW].builds.count > 1;
+	bool has_repeats = diff->sides[OLD].repeats > 1 || diff->sides[NEW].repeats > 1;
 	if (diff->pairs.count - diff->changed >= FEWEST_ANCHOR_UNITS &&
 	    unchanged_us[OLD] >= LEAST_ANCHOR_SHARE * all_us && unchanged_us[OLD] > 0 &&
 	    unchanged_us[NEW] > 0) {
@@ -109,29 +110,92 @@ void diff_find_drift(struct diff *diff, const struct diff_findings *findings)
 	}
 }
 
+/*
+ * The drift is itself a guess, and may be of an edited header. So it may not undo a change that
+ * both the time and a stable sign show; that then counts for the lesser of the two.
+ */
+static void size_pair(struct diff *diff, struct unit_pair *pair)
+{
+	double old_us = pair->units[OLD]->cpu_us;
+	double plain_us = pair->units[NEW]->cpu_us - old_us;
+	pair->change_us = pair->units[NEW]->cpu_us / diff->drift - old_us;
+	if (pair->evidence * plain_us > 0 &&
+	    pair->evidence * pair->change_us < fmin(LEAST_CHANGE * old_us, fabs(plain_us))) {
+		pair->change_us =
+		        pair->evidence * fmin(fabs(plain_us), pair->evidence_share * old_us);
+		diff->doubt = "the machine's speed seems to have moved as much as the time did, so "
+		              "the size goes by memory";
+	}
+}
+
+/* The changes of the units that count as changed. */
+struct tally {
+	double change_us;
+	double time_us, squares;
+	double backed_us[2]; /* the falls and the rises that a stable sign bears out */
+	double belied_us;    /* those that one speaks against */
+};
+
+static void add_to_tally(struct tally *tally, double time_us, double change_us, int evidence)
+{
+	tally->change_us += change_us;
+	tally->time_us += time_us;
+	tally->squares += time_us * time_us;
+	if (evidence * change_us > 0)
+		tally->backed_us[change_us > 0] += fabs(change_us);
+	else if (evidence)
+		tally->belied_us += fabs(change_us);
+}
+
+static struct tally tally_changes(struct diff *diff)
+{
+	struct tally tally = {0};
+	VEC_EACH(pair, &diff->pairs) {
+		if (diff->raced)
+			pair->change_us = pair->raced_ratio > 0 ? (pair->raced_ratio - 1) *
+			                                                  pair->units[OLD]->cpu_us
+			                                        : 0;
+		else
+			size_pair(diff, pair);
+		if (diff->raced ? pair->raced_ratio > 0 : pair->signs)
+			add_to_tally(&tally, pair->units[OLD]->cpu_us, pair->change_us,
+			             pair->evidence);
+	}
+	VEC_EACH(lone, &diff->lone) {
+		lone->change_us = lone->side == OLD    ? -lone->unit->cpu_us
+		                  : lone->raced_us > 0 ? lone->raced_us
+		                                       : lone->unit->cpu_us / diff->drift;
+		if (!diff->only_common)
+			add_to_tally(&tally, fabs(lone->change_us), lone->change_us,
+			             lone->side == OLD ? -1 : 1);
+	}
+	return tally;
+}
+
 /* The changed units' growth, if the stable signs bear it out or it is far beyond their noise. */
 static bool judge_by_signs(struct diff *diff)
 {
-	double delta_us = 0;
-	double changed_us = 0;
-	double squares = 0;
-	double evidence = 0;
-	VEC_EACH(pair, &diff->pairs) {
-		if (!pair->signs)
-			continue;
-		double old_us = pair->units[OLD]->cpu_us;
-		double change_us = pair->units[NEW]->cpu_us / diff->drift - old_us;
-		delta_us += change_us;
-		changed_us += old_us;
-		squares += old_us * old_us;
-		evidence += pair->evidence * fabs(change_us);
-	}
-	double noise_us = hypot(UNIT_NOISE * sqrt(squares),
-	                        (diff->drift_source ? ANCHORED_NOISE : BUILD_NOISE) * changed_us);
-	diff->delta_us = (int64_t)delta_us;
-	bool is_borne_out = evidence * delta_us > 0 && fabs(evidence) >= fabs(delta_us) / 4;
-	return fabs(delta_us) >= LEAST_CHANGE * (double)diff->cpu_us[OLD] &&
-	       (is_borne_out || fabs(delta_us) > STANDARD_DEVIATIONS * noise_us);
+	struct tally tally = tally_changes(diff);
+	double size_us = fabs(tally.change_us);
+	double noise_us = diff->raced ? RACED_NOISE * tally.time_us
+	                              : hypot(UNIT_NOISE * sqrt(tally.squares),
+	                                      (diff->drift_source ? ANCHORED_NOISE : BUILD_NOISE) *
+	                                              tally.time_us);
+	/* Where work only moved, the signs point both ways, and what is left over may be noise. */
+	double opposed_us = tally.backed_us[tally.change_us < 0];
+	double backed_us = tally.backed_us[tally.change_us > 0] - opposed_us - tally.belied_us;
+	bool is_borne_out =
+	        !diff->raced && backed_us >= size_us / 4 && size_us > UNIT_NOISE * opposed_us;
+	diff->delta_us = (int64_t)tally.change_us;
+	if (size_us < LEAST_CHANGE * (double)diff->whole_us ||
+	    size_us > STANDARD_DEVIATIONS * noise_us)
+		return size_us >= LEAST_CHANGE * (double)diff->whole_us;
+	if (!is_borne_out && !diff->raced)
+		diff->doubt = "some TUs changed, but their times moved by no more than noise could";
+	else if (is_borne_out && size_us < STANDARD_DEVIATIONS * UNIT_NOISE * opposed_us)
+		diff->doubt =
+		        "work moved between TUs, and what is left over is not far beyond noise";
+	return is_borne_out;
 }
 
 struct spread {
@@ -144,13 +208,20 @@ static struct spread spread_of(const struct diff *diff, enum side side)
 {
 	struct spread spread = {0};
 	double squares = 0;
-	for (size_t build = 0; build < diff->sides[side].builds.count; build++) {
+	for (size_t repeat = 0; repeat < diff->sides[side].repeats; repeat++) {
 		double seen_us = 0;
 		double filled_us = 0;
 		VEC_EACH(pair, &diff->pairs) {
-			int64_t cpu_us = pair->units[side]->cpu_by_build[build];
+			int64_t cpu_us = pair->units[side]->cpu_by_repeat[repeat];
 			seen_us += (double)max_i64(cpu_us, 0);
 			filled_us += cpu_us < 0 ? pair->units[side]->cpu_us : 0;
+		}
+		VEC_EACH(lone, &diff->lone) {
+			int64_t cpu_us = lone->side == side && !diff->only_common
+			                         ? lone->unit->cpu_by_repeat[repeat]
+			                         : 0;
+			seen_us += (double)max_i64(cpu_us, 0);
+			filled_us += cpu_us < 0 ? lone->unit->cpu_us : 0;
 		}
 		if (filled_us > seen_us / 10)
 			continue;
@@ -193,20 +264,29 @@ static bool judge_by_repeats(struct diff *diff)
 	       fabs(difference) >= LEAST_CHANGE_FROM_REPEATS * old.mean;
 }
 
+/* Repeats average the drift out, and see what the signs cannot. */
+static void take_plain_times(struct diff *diff)
+{
+	diff->drift = 1;
+	diff->drift_source = diff->doubt = NULL;
+	diff->delta_us = diff->cpu_us[NEW] - diff->cpu_us[OLD] +
+	                 (diff->only_common ? 0 : diff->lone_us[NEW] - diff->lone_us[OLD]);
+	tally_changes(diff);
+}
+
 void diff_judge(struct diff *diff)
 {
+	bool has_lone = diff->lone.count && !diff->only_common;
 	VEC_EACH(pair, &diff->pairs)
 		for (int side = OLD; side <= NEW; side++)
 			diff->cpu_us[side] += (int64_t)pair->units[side]->cpu_us;
+	diff->whole_us = diff->cpu_us[OLD] + (has_lone ? diff->lone_us[OLD] : 0);
+	diff->whole_us = diff->whole_us ? diff->whole_us : diff->idle_us;
 	bool by_signs = judge_by_signs(diff);
-	bool by_repeats = judge_by_repeats(diff);
-	/* Repeats average the drift out, and see what the signs cannot. */
-	if (by_repeats || !diff->changed) {
-		diff->delta_us = diff->cpu_us[NEW] - diff->cpu_us[OLD];
-		diff->drift = 1;
-		diff->drift_source = NULL;
-	}
-	diff->change = (double)diff->delta_us / (double)max_i64(diff->cpu_us[OLD], 1);
+	bool by_repeats = !diff->raced && judge_by_repeats(diff);
+	if (by_repeats || (!diff->changed && !has_lone && !diff->raced))
+		take_plain_times(diff);
+	diff->change = share_of(diff->delta_us, diff->whole_us);
 	if (by_signs || by_repeats)
 		diff->verdict = diff->delta_us > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
 }

@@ -179,7 +179,7 @@ static void write_metadata(struct writer *writer)
 	buf_format(&writer->text,
 	           "\n],\n\"displayTimeUnit\":\"ms\",\n\"otherData\":{\"build\":%" PRId64
 	           ",\"shortest_us\":%" PRId64 ",\"dropped_events\":%" PRId64,
-	           build->id, export->shortest_us, export->dropped);
+	           build_number(build), export->shortest_us, export->dropped);
 	for (size_t i = 0; i < COUNT_OF(fields); i++) {
 		if (fields[i][1]) {
 			buf_format(&writer->text, ",\"%s\":", fields[i][0]);
@@ -197,7 +197,7 @@ bool export_trace(struct export *export, struct err *err)
 	size_t lanes = 0;
 	buf_add_text(&writer.text, "{\"traceEvents\":[");
 	write_name(&writer, "process_name", 0,
-	           arena_format(export->arena, "Build %" PRId64 ": %s", build->id,
+	           arena_format(export->arena, "Build %" PRId64 ": %s", build_number(build),
 	                        build->label ? build->label : build->command));
 	bool has_timeline = timeline_make(&timeline, export->store, export->arena, build, err);
 	bool ok = (!has_timeline || write_timed_steps(&writer, &timeline, &lanes, err)) &&

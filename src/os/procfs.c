@@ -46,7 +46,7 @@ bool procfs_status(pid_t pid, struct process_status *status)
 	const char *field = strrchr(text, ')');
 	if (!name || !field)
 		return false;
-	*status = (struct process_status){.pid = pid};
+	*status = (struct process_status){.pid = pid, .has_ended = field[1] && field[2] == 'Z'};
 	snprintf(status->name, sizeof(status->name), "%.*s", (int)(field - name - 1), name + 1);
 	for (int number = 3; (field = strchr(field + 1, ' ')); number++) {
 		if (number == PARENT_FIELD)

@@ -8,6 +8,7 @@
 struct process_status {
 	pid_t pid, parent;
 	char name[32];
+	bool has_ended;       /* and waits for its parent to notice */
 	uint64_t start_ticks; /* with the pid and boot id, names one process for good */
 	int64_t cpu_us;       /* with that of the children which it has waited for */
 };

@@ -262,7 +262,9 @@ void digest_pack(const struct digest *digest, struct buf *out)
 	pack_uint(out, digest->versions.count);
 	VEC_EACH(version, &digest->versions) {
 		pack_uint(out, version->name);
+		pack_uint(out, version->is_charged);
 		pack_uint(out, version->hash);
+		pack_int(out, version->mtime_us);
 	}
 }
 
@@ -282,7 +284,9 @@ static void unpack_causes(struct digest *digest, struct unpacker *in)
 	buf_add(&digest->causes, causes, length);
 	for (size_t count = unpack_count(in); count && !in->failed; count--) {
 		struct file_version version = {.name = unpack_name(in, digest)};
+		version.is_charged = unpack_at_most(in, 1);
 		version.hash = unpack_uint(in);
+		version.mtime_us = unpack_int(in);
 		VEC_ADD(&digest->versions, version);
 	}
 }

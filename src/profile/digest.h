@@ -16,10 +16,13 @@ struct cost {
 	                */
 };
 
-/* What a file held when its lines were charged. */
+/* What a file held when it was compiled. */
 struct file_version {
 	uint32_t name;
-	uint64_t hash; /* 0 if it changed during the compile */
+	bool is_charged;  /* some of its lines have costs */
+	uint64_t hash;    /* 0 if it changed during the compile */
+	int64_t mtime_us; /* UNKNOWN leaves it to the store, which reads each file once for a build
+	                   */
 };
 
 /* A zeroed digest is empty. */

@@ -5,6 +5,7 @@
 #include "os/procfs.h"
 #include "store/builds.h"
 #include "store/steps.h"
+#include "store/versions.h"
 
 #include <inttypes.h>
 
@@ -19,17 +20,23 @@ bool trust_check_origin(const struct build *build, struct arena *arena, const ch
 	return build->is_own || err_set(err,
 	                                "%s runs only commands that you recorded on this "
 	                                "machine, and build %" PRId64 " %s. Record it again here.",
-	                                what, build->id, why);
+	                                what, build_number(build), why);
 }
 
-static bool is_unchanged(const struct file_record *file, int64_t start_us)
+static bool is_unchanged(struct store *store, const struct unit_facts *unit,
+                         const struct file_record *file)
 {
 	struct stat status;
 	if (stat(file->path, &status))
 		return false;
-	return file->size < 0
-	               ? file_mtime_us(&status) <= start_us
-	               : file->size == status.st_size && file->mtime_us == file_mtime_us(&status);
+	if (file->size < 0
+	            ? file_mtime_us(&status) <= unit->start_us
+	            : file->size == status.st_size && file->mtime_us == file_mtime_us(&status))
+		return true;
+	/* It may only have been touched, as by checking out another branch and coming back. */
+	uint64_t hash = store_file_version_at(store, unit->build_id,
+	                                      store_find_name(store, file->path), unit->start_us);
+	return hash && hash == file_hash(file->path, LARGEST_HASHED_BYTES, &status);
 }
 
 const char *trust_changed_file(struct store *store, struct arena *arena,
@@ -51,7 +58,7 @@ const char *trust_changed_file(struct store *store, struct arena *arena,
 		                             false, UNKNOWN, UNKNOWN});
 	}
 	VEC_EACH(file, &files)
-		if (!changed && !is_unchanged(file, unit->start_us))
+		if (!changed && !is_unchanged(store, unit, file))
 			changed = arena_text(arena, file->path);
 	VEC_RELEASE(&files);
 	VEC_RELEASE(&includes);

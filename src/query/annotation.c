@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "query/caveats.h"
 #include "query/scope.h"
-#include "store/causes.h"
+#include "store/versions.h"
 
 enum {
 	CANDIDATES_SHOWN = 8

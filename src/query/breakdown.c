@@ -115,6 +115,7 @@ void breakdown_add(struct breakdown *breakdown, struct charged_unit *unit,
 		return;
 	struct part *part = part_of(breakdown, unit, charge, payer);
 	part->time_us += charge->time_us;
+	part->compiled += charge->work == WORK_COMPILE && charge->subject;
 	add_line(&part->lines, unit, payer, charge->time_us);
 	part->backend_us += charge->work == WORK_COMPILE ? charge->time_us : 0;
 	if (charge->work == WORK_COMPILE && charge->subject)
@@ -174,7 +175,7 @@ bool breakdown_is_compiling(const struct part *part)
 	return (double)part->backend_us > NEARLY_ALL * (double)part->time_us;
 }
 
-static const char *part_in_words(const struct part *part, const struct chosen_build *chosen)
+const char *breakdown_part_in_words(const struct part *part, const struct chosen_build *chosen)
 {
 	struct arena *arena = chosen->arena;
 	const char *name = usual_name_quoted(arena, part->name);
@@ -218,7 +219,7 @@ const char *breakdown_in_words(const struct breakdown *breakdown, const struct c
 	const struct part *part = breakdown->parts.items;
 	if (!part)
 		return NULL;
-	const char *words = part_in_words(part, chosen);
+	const char *words = breakdown_part_in_words(part, chosen);
 	if (part->kind != PART_MACRO && 2 * breakdown->macros.time_us > breakdown->time_us)
 		words = arena_format(arena, "expands %s, which %s",
 		                     usual_name_quoted(arena, breakdown->macros.name), words);

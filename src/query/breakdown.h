@@ -28,6 +28,7 @@ struct part {
 	enum part_kind kind;
 	const char *name;
 	int64_t time_us, backend_us;
+	int64_t compiled; /* how many functions were seen in the back end */
 	struct largest instances;
 	struct largest requests;  /* the outermost instantiations, which may be of their members */
 	struct largest lines;     /* as PATH:LINE */
@@ -53,6 +54,8 @@ void breakdown_sort(struct breakdown *breakdown);
 bool breakdown_is_compiling(const struct part *part);
 /* The one instance or member that is most of such a part; NULL if none is. */
 const char *breakdown_chief_instance(const struct part *part);
+/* As "instantiates `std::regex`". */
+const char *breakdown_part_in_words(const struct part *part, const struct chosen_build *chosen);
 /* As "instantiates `std::regex` and 1,100 functions". It must be sorted. */
 const char *breakdown_in_words(const struct breakdown *breakdown, const struct chosen_build *chosen,
                                int64_t functions);

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "query/scope.h"
-#include "store/causes.h"
+#include "store/versions.h"
 
 #include <inttypes.h>
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/format.h"
 #include "base/text.h"
+#include "query/current.h"
 #include "store/cpu_times.h"
 #include "store/project.h"
 
@@ -47,7 +48,8 @@ void chosen_build_prefer_cpu_times(struct chosen_build *chosen)
 	const struct build_sums *sums = &chosen->sums;
 	int64_t waited_us = sums->work_us - sums->work_cpu_us;
 	bool lacked_cores = sums->preemptions * LONGEST_TURN_US >= waited_us ||
-	                    (build->cores > 0 && sums->work_us > build->cores * build->wall_us);
+	                    (build->cores > 0 && build->wall_us > 0 &&
+	                     sums->work_us > build->cores * build->wall_us);
 	if (waited_us < SECOND_US || (double)waited_us < LEAST_WAITING * (double)sums->work_us ||
 	    !lacked_cores)
 		return;
@@ -130,6 +132,7 @@ static bool fail_to_find(struct store *store, struct arena *arena, const char *r
 {
 	text_list labels = {0};
 	VEC_ADD(&labels, "last");
+	VEC_ADD(&labels, "current");
 	store_list_labels(store, arena, &labels);
 	const char *near = text_nearest(ref, labels.items, labels.count);
 	VEC_RELEASE(&labels);
@@ -156,8 +159,20 @@ bool build_choose(struct build_choice *choice, struct store *store, struct arena
 		return true;
 	} else if (!find_nearest(choice, store, arena, (struct build_filter){.label = ref},
 	                         folder)) {
-		return fail_to_find(store, arena, ref, err);
+		/* A label of that name comes first, since it may be older than this meaning. */
+		if (strcmp(ref, "current") != 0)
+			return fail_to_find(store, arena, ref, err);
+		if (!build_choose(choice, store, arena, NULL, folder, err))
+			return false;
+		choice->build = current_build(store, arena, choice->build, false);
+		return true;
 	}
 	explain(choice, store, arena, folder);
 	return true;
+}
+
+const struct build *build_as_it_stands(struct store *store, struct arena *arena,
+                                       const struct build *last)
+{
+	return last->has_local_sources ? current_build(store, arena, last, false) : last;
 }

@@ -43,8 +43,12 @@ struct build_choice {
 };
 
 /*
- * Finds the build that a REF names: an id, a uuid, a label, `last` (also for NULL) or `last~N`. The
- * last three mean a build of `folder`'s project, if that has one. A NULL `folder` prefers none.
+ * Finds the build that a REF names: an id, a uuid, a label, `last` (also for NULL), `last~N` or
+ * `current`. The last four mean `folder`'s project, if that has a build. A NULL `folder` prefers
+ * none.
  */
 bool build_choose(struct build_choice *choice, struct store *store, struct arena *arena,
                   const char *ref, const char *folder, struct err *err);
+/* What the commands that are about the sources use by default: `current`, if they are here. */
+const struct build *build_as_it_stands(struct store *store, struct arena *arena,
+                                       const struct build *last);

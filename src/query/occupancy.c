@@ -1,6 +1,7 @@
 #include "query/occupancy.h"
 
 #include "base/heap.h"
+#include "store/current.h"
 
 int64_t occupancy_start_of(const struct occupancy *occupancy, const struct stored_step *step)
 {
@@ -90,8 +91,11 @@ bool occupancy_load(struct occupancy *occupancy, struct store *store, struct are
                     const struct build *build, struct err *err)
 {
 	step_list steps = {0};
-	store_list_steps(store, arena, build->id, &steps);
-	occupancy_make(occupancy, steps, build->start_us, build->wall_us);
+	const struct build *timed = build->base ? build->base : build;
+	store_list_steps(store, arena, timed->id, &steps);
+	for (size_t i = 0; build->base && i < steps.count; i++)
+		steps.items[i].id = store_current_step(store, steps.items[i].id);
+	occupancy_make(occupancy, steps, timed->start_us, timed->wall_us);
 	return store_ok(store, err) &&
 	       (occupancy->steps.count ||
 	        err_set(err, "this build has no timeline: %s",

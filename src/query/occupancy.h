@@ -27,7 +27,8 @@ struct occupancy {
 /* Takes over `steps`, which are in order of start. */
 void occupancy_make(struct occupancy *occupancy, step_list steps, int64_t origin_us,
                     int64_t wall_us);
-/* Fails if no step has a start time. */
+/* Fails if no step has a start time. For CURRENT_BUILD it is that of its base, where each step has
+ * the id of the one that stands for it now. */
 bool occupancy_load(struct occupancy *occupancy, struct store *store, struct arena *arena,
                     const struct build *build, struct err *err);
 void occupancy_release(struct occupancy *occupancy);

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "capture/git_tree.h"
 #include "query/scope.h"
-#include "store/causes.h"
+#include "store/versions.h"
 
 /* Compilers end a line at CR, LF or both. */
 static void split_lines(struct source_file *file, struct arena *arena, struct buf *content)

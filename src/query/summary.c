@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "query/caveats.h"
+#include "query/why.h"
 
 #define LARGE_DATABASE_BYTES (INT64_C(1) << 30)
 
@@ -69,6 +70,7 @@ bool summary_make(struct summary *summary, const struct chosen_build *chosen, si
 	store_list_failures(chosen->store, chosen->arena, chosen->build->id, &summary->failures);
 	if (!chosen->sums.units)
 		VEC_ADD(&summary->notes, caveat_for_empty_kind(chosen, KIND_TU));
+	why_note_partial_build(chosen, true, &summary->notes);
 	caveats_about_detail(chosen, &summary->notes);
 	caveats_about_coverage(chosen, &summary->notes);
 	bool ok = rankings_make(&summary->rankings, chosen, kinds, COUNT_OF(kinds),
@@ -89,7 +91,7 @@ void summary_note_database(struct summary *summary, const struct chosen_build *c
 {
 	struct arena *arena = chosen->arena;
 	int64_t bytes = store_size(chosen->store);
-	if (chosen->build->wall_us < 0)
+	if (chosen->build->start_us < 0)
 		VEC_ADD(&summary->notes, "There is no timeline or wall time: what was imported "
 		                         "carries no start times.");
 	if (running)

@@ -5,6 +5,7 @@
 #include "query/caveats.h"
 #include "query/short_paths.h"
 #include "schedule/inference.h"
+#include "store/current.h"
 
 #include <inttypes.h>
 
@@ -169,11 +170,17 @@ static void make_graph(struct timeline *timeline, struct connections *known, boo
 	            &timeline->crowding);
 }
 
-static void load_graphs(struct timeline *timeline, struct store *store, const struct build *build)
+static void load_graphs(struct timeline *timeline, struct store *store, const struct build *build,
+                        bool is_base)
 {
 	struct connections known = {.saw_every_process = build->is_run,
 	                            .tool_cpu_us = build->tool_cpu_us};
 	store_list_dependencies(store, build->id, &known.dependencies);
+	for (size_t i = 0; is_base && i < known.dependencies.count; i++) {
+		struct dependency *edge = &known.dependencies.items[i];
+		*edge = (struct dependency){store_current_step(store, edge->producer_id),
+		                            store_current_step(store, edge->consumer_id)};
+	}
 	store_list_orderings(store, build->id, &known.orderings);
 	store_list_tool_times(store, build->id, &known.tool_times);
 	make_graph(timeline, &known, false);
@@ -192,6 +199,8 @@ bool timeline_make(struct timeline *timeline, struct store *store, struct arena 
 	*timeline = (struct timeline){.cores = build->cores, .machine_peak_kb = UNKNOWN};
 	if (!occupancy_load(&timeline->occupancy, store, arena, build, err))
 		return false;
+	bool has_base = build->base;
+	build = has_base ? build->base : build;
 	store_list_machine_samples(store, build->id, &timeline->samples);
 	VEC_EACH(sample, &timeline->samples)
 		timeline->machine_peak_kb = max_i64(timeline->machine_peak_kb, sample->used_kb);
@@ -200,7 +209,7 @@ bool timeline_make(struct timeline *timeline, struct store *store, struct arena 
 	short_paths_prepare(&timeline->names);
 	timeline->jobs = believable_jobs(&timeline->occupancy, build->jobs);
 	timeline->crowding = crowding_of(&timeline->occupancy, build->cores);
-	load_graphs(timeline, store, build);
+	load_graphs(timeline, store, build, has_base);
 	find_serial_stretches(timeline);
 	find_waiters(timeline);
 	predict(timeline);
@@ -255,6 +264,11 @@ void timeline_add_caveats(const struct timeline *timeline, const struct chosen_b
 {
 	const struct graph *graph = &timeline->graph;
 	struct arena *arena = chosen->arena;
+	if (chosen->build->base)
+		VEC_ADD(notes, arena_format(arena,
+		                            "This is the timeline of build %" PRId64
+		                            ", which did most of that work.",
+		                            chosen->build->base->id));
 	if (graph->unobserved_us)
 		VEC_ADD(notes,
 		        arena_format(arena, "For %s no recorded step was running: %s",

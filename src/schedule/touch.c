@@ -28,7 +28,8 @@ struct touch_cost touch_cost_of(struct store *store, struct arena *arena, const 
 	struct timeline timeline;
 	struct err ignored;
 	store_units_including(store, arena, build->id, header_name_id, &units);
-	struct touch_cost cost = {.units = (int64_t)units.count, .wall_us = UNKNOWN};
+	struct touch_cost cost = {
+	        .units = (int64_t)units.count, .wall_us = UNKNOWN, .makeup = build->makeup};
 	VEC_EACH(unit, &units) {
 		cost.cpu_us =
 		        cost.cpu_us < 0 || unit->cpu_us < 0 ? UNKNOWN : cost.cpu_us + unit->cpu_us;
@@ -37,6 +38,9 @@ struct touch_cost touch_cost_of(struct store *store, struct arena *arena, const 
 	if (timeline_make(&timeline, store, arena, build, &ignored)) {
 		cost.jobs = timeline.usual_jobs;
 		cost.wall_us = predict_rebuild(&timeline, &step_ids);
+		/* Some may be newer than the timeline. */
+		VEC_EACH(unit, &units)
+			cost.wall_us = max_i64(cost.wall_us, unit->cpu_us);
 		if (build->cores > 0)
 			cost.wall_us = max_i64(cost.wall_us, cost.cpu_us / build->cores);
 	}

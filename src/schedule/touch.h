@@ -9,6 +9,7 @@ struct touch_cost {
 	int64_t wall_us; /* predicted for them and all that depends on them, at `jobs`; or UNKNOWN
 	                  */
 	int64_t jobs;
+	const char *makeup; /* if it is of several builds; else NULL */
 };
 
 struct touch_cost touch_cost_of(struct store *store, struct arena *arena, const struct build *build,

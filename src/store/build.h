@@ -12,6 +12,11 @@ enum origin {
 
 extern const char *const origin_names[ORIGIN_COUNT];
 
+/* The id of the project as it stands, where that is made of several builds; see current.h. */
+enum {
+	CURRENT_BUILD = -1
+};
+
 struct build {
 	/* What a record says of its build. The first record decides. */
 	const char *key;               /* records with the same one form a build */
@@ -37,6 +42,17 @@ struct build {
 	bool has_graphs;        /* of includes, and of the files that connect its steps */
 	bool has_local_sources; /* its paths name files of this machine */
 	bool is_own;            /* this user recorded it on this machine, into this very file */
+
+	/* Only of CURRENT_BUILD, which is otherwise described as its newest build is. */
+	const struct build *newest;
+	const struct build *base; /* has most of its time, and so lends it a timeline */
+	const char *makeup;       /* as "1 TU from this build, 15 from build 7" */
 };
 
 typedef VEC(struct build) build_list;
+
+/* The id that people see. */
+static inline int64_t build_number(const struct build *build)
+{
+	return build->newest ? build->newest->id : build->id;
+}

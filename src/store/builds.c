@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "os/procfs.h"
 #include "store/rows.h"
+#include "store/stored_text.h"
 
 /* Only the conditions that are used go in, so that SQLite can pick an index. */
 static const char *clause_of(struct store *store, const struct build_filter *filter)
@@ -97,10 +98,10 @@ void store_list_labels(struct store *store, struct arena *arena, text_list *labe
 void store_list_units(struct store *store, struct arena *arena, int64_t build_id,
                       unit_name_list *units)
 {
-	sqlite3_stmt *q = db_query(store,
-	                           "SELECT id, invocation_id, source, output FROM units WHERE "
-	                           "build_id = ? ORDER BY id",
-	                           "i", build_id);
+	sqlite3_stmt *q = db_query_build(store,
+	                                 "SELECT id, invocation_id, source, output FROM units u "
+	                                 "WHERE u.build_id = ?1 ORDER BY id",
+	                                 "i", build_id);
 	while (db_step(store, q))
 		VEC_ADD(units, (struct unit_name){db_int(q, 0), db_int(q, 1),
 		                                  db_required_text(q, 2, arena),
@@ -109,10 +110,10 @@ void store_list_units(struct store *store, struct arena *arena, int64_t build_id
 
 void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_step, id_list *ids)
 {
-	sqlite3_stmt *q = db_query(store,
-	                           "SELECT id FROM unit WHERE build_id = ? AND (NOT ?2 OR "
-	                           "invocation_id > ?2) ORDER BY id",
-	                           "ii", build_id, after_step);
+	sqlite3_stmt *q = db_query_build(store,
+	                                 "SELECT id FROM unit u WHERE u.build_id = ?1 AND (NOT ?2 "
+	                                 "OR invocation_id > ?2) ORDER BY id",
+	                                 "ii", build_id, after_step);
 	while (db_step(store, q))
 		VEC_ADD(ids, db_int(q, 0));
 }
@@ -121,4 +122,14 @@ const char *store_name(struct store *store, struct arena *arena, int64_t name_id
 {
 	sqlite3_stmt *query = db_query(store, "SELECT text FROM name WHERE id = ?", "i", name_id);
 	return db_step(store, query) ? db_required_text(query, 0, arena) : "";
+}
+
+int64_t store_find_name(struct store *store, const char *text)
+{
+	struct buf escaped = {0};
+	text = stored_text_escape(&escaped, text);
+	int64_t id = db_run(store, "SELECT id FROM name WHERE hash = ? AND text = ?", "iv",
+	                    db_name_hash(text), text);
+	buf_release(&escaped);
+	return id;
 }

@@ -93,3 +93,5 @@ void store_count_opaque(struct store *store, struct arena *arena, int64_t build_
 
 /* "" if there is no such name. */
 const char *store_name(struct store *store, struct arena *arena, int64_t name_id);
+/* Its id, or 0. */
+int64_t store_find_name(struct store *store, const char *text);

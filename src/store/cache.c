@@ -4,18 +4,28 @@
 
 enum {
 	CPU_TIMES_PART = 1000,
+	CURRENT_PART = 2000,
 	LARGE_BYTES = 4096,
 	BUILDS_WITH_LARGE_ENTRIES = 16
 };
 
 static int64_t last_step(struct store *store, int64_t build_id)
 {
+	if (build_id == CURRENT_BUILD)
+		return store->current.fingerprint;
 	return db_run(store, "SELECT max(id) FROM invocation WHERE build_id = ?", "i", build_id);
+}
+
+/* What is known of CURRENT_BUILD is kept with its newest build. */
+static int64_t holder_of(const struct store *store, struct cache_key key)
+{
+	return key.build_id == CURRENT_BUILD ? store->current.newest_id : key.build_id;
 }
 
 static int64_t part_of(const struct store *store, struct cache_key key)
 {
-	return key.part + (store->gives_cpu_times && key.topic->has_costs ? CPU_TIMES_PART : 0);
+	return key.part + (store->gives_cpu_times && key.topic->has_costs ? CPU_TIMES_PART : 0) +
+	       (key.build_id == CURRENT_BUILD ? CURRENT_PART : 0);
 }
 
 int64_t store_cache_find_partial(struct store *store, struct cache_key key, struct unpacker *in,
@@ -24,7 +34,9 @@ int64_t store_cache_find_partial(struct store *store, struct cache_key key, stru
 	*in = unpacker_of(NULL, 0);
 	*is_whole = false;
 	VEC_EACH(entry, &store->pending) {
-		if (entry->build_id == key.build_id && entry->topic == key.topic &&
+		if (entry->build_id == holder_of(store, key) && entry->topic == key.topic &&
+		    (key.build_id != CURRENT_BUILD ||
+		     entry->last_step == store->current.fingerprint) &&
 		    entry->part == part_of(store, key)) {
 			*in = unpacker_of(entry->bytes.data, entry->bytes.length);
 			*is_whole = true;
@@ -37,13 +49,15 @@ int64_t store_cache_find_partial(struct store *store, struct cache_key key, stru
 	                : db_query(store,
 	                           "SELECT last_step, bytes FROM cache WHERE build_id = ? AND "
 	                           "topic = ? AND part = ? AND version = ?",
-	                           "itii", key.build_id, key.topic->name, part_of(store, key),
-	                           (int64_t)key.topic->version);
+	                           "itii", holder_of(store, key), key.topic->name,
+	                           part_of(store, key), (int64_t)key.topic->version);
 	if (!db_step(store, query))
+		return 0;
+	*is_whole = db_int(query, 0) == last_step(store, key.build_id);
+	if (!*is_whole && key.build_id == CURRENT_BUILD)
 		return 0;
 	struct blob bytes = db_blob(query, 1);
 	*in = unpacker_of(bytes.bytes, bytes.length);
-	*is_whole = db_int(query, 0) == last_step(store, key.build_id);
 	return db_int(query, 0);
 }
 
@@ -58,8 +72,8 @@ bool store_cache_find(struct store *store, struct cache_key key, struct unpacker
 
 void store_cache_keep(struct store *store, struct cache_key key, struct buf *bytes)
 {
-	struct pending entry = {key.build_id, part_of(store, key), last_step(store, key.build_id),
-	                        key.topic, *bytes};
+	struct pending entry = {holder_of(store, key), part_of(store, key),
+	                        last_step(store, key.build_id), key.topic, *bytes};
 	VEC_ADD(&store->pending, entry);
 	*bytes = (struct buf){0};
 }
@@ -69,7 +83,7 @@ static void save(struct store *store)
 {
 	bool has_large = false;
 	db_reset_queries(store);
-	db_script(store, "COMMIT; PRAGMA query_only = OFF");
+	db_script(store, "COMMIT");
 	store->timeout_ms = 0;
 	store_begin(store);
 	VEC_EACH(entry, &store->pending) {

@@ -34,26 +34,3 @@ void unit_causes_release(struct unit_causes *unit)
 	causes_release(&unit->causes);
 	VEC_RELEASE(&unit->name_ids);
 }
-
-void store_list_charged_files(struct store *store, int64_t build_id, id_list *name_ids)
-{
-	sqlite3_stmt *query =
-	        db_query(store, "SELECT DISTINCT path_name FROM file_version WHERE build_id = ?",
-	                 "i", build_id);
-	while (db_step(store, query))
-		VEC_ADD(name_ids, db_int(query, 0));
-}
-
-uint64_t store_file_version(struct store *store, int64_t build_id, int64_t name_id)
-{
-	return (uint64_t)db_run(store,
-	                        "SELECT CASE count(*) WHEN 1 THEN max(hash) END FROM file_version "
-	                        "WHERE build_id = ? AND path_name = ?",
-	                        "ii", build_id, name_id);
-}
-
-bool store_has_file_version(struct store *store, int64_t build_id, int64_t name_id)
-{
-	return db_run(store, "SELECT 1 FROM file_version WHERE build_id = ? AND path_name = ?",
-	              "ii", build_id, name_id);
-}

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "store/stored_text.h"
 
 #include <errno.h>
@@ -63,6 +64,25 @@ sqlite3_stmt *db_prepare_for(struct store *store, sql_writer write, const struct
 		db_fail(store);
 	buf_release(&sql);
 	return *query;
+}
+
+void db_write_for_current(struct buf *out, const struct sql_table *unused, const void *sql)
+{
+	static const char *const conditions[][2] = {
+	        {"u.build_id = ?1", "?1 AND u.id IN current_unit"},
+	        {"i.build_id = ?1", "?1 AND i.id IN current_step"},
+	        {"v.build_id = ?1", "?1 AND v.build_id IN current_build"}};
+	(void)unused;
+	for (const char *at = sql; *at;) {
+		size_t i = 0;
+		while (i < COUNT_OF(conditions) && !text_starts(at, conditions[i][0]))
+			i++;
+		if (i < COUNT_OF(conditions))
+			buf_add_text(out, conditions[i][1]);
+		else
+			buf_add_char(out, *at);
+		at += i < COUNT_OF(conditions) ? strlen(conditions[i][0]) : 1;
+	}
 }
 
 sqlite3_stmt *db_prepare(struct store *store, const char *sql)
@@ -228,6 +248,7 @@ bool store_ok(const struct store *store, struct err *err)
 void store_begin(struct store *store)
 {
 	MAP_RELEASE(&store->name_ids); /* another writer may have pruned some */
+	id_map_release(&store->versioned_files);
 	db_script(store, "BEGIN IMMEDIATE");
 }
 

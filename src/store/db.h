@@ -1,6 +1,7 @@
 /* The store's own thin layer over SQLite. Only this folder includes it. */
 #pragma once
 
+#include "store/build.h"
 #include "store/entries.h"
 #include "store/store.h"
 #include "store/tables.h"
@@ -38,6 +39,13 @@ struct store {
 	struct id_map cached_lists;
 	stored_include_list cached_edges;
 	VEC(struct pending) pending;
+	struct id_map
+	        versioned_files; /* in this transaction: by name id, a build that has its version */
+	struct {
+		int64_t newest_id;
+		int64_t fingerprint;      /* of its steps and units */
+		struct id_map successors; /* by a step of its base */
+	} current;
 };
 
 /* Prepares `sql` once, which must last as long as the store. NULL after a failure, and for a NULL
@@ -55,6 +63,17 @@ sqlite3_stmt *db_bind(struct store *store, sqlite3_stmt *query, const char *type
 int db_bind_text(sqlite3_stmt *query, int index, const char *text);
 int db_bind_blob(sqlite3_stmt *query, int index, struct blob blob);
 #define db_query(store, sql, ...) db_bind(store, db_prepare(store, sql), __VA_ARGS__)
+/*
+ * The same for a query about one build, which may be CURRENT_BUILD. Its id is the first argument,
+ * and the SQL picks its rows by `u.build_id = ?1` for units, `i.` for invocations or `v.` for file
+ * versions.
+ */
+#define db_query_build(store, sql, types, build_id, ...)                                           \
+	db_bind(store,                                                                             \
+	        db_prepare_for(store, (build_id) == CURRENT_BUILD ? db_write_for_current : NULL,   \
+	                       NULL, sql),                                                         \
+	        types, build_id, ##__VA_ARGS__)
+void db_write_for_current(struct buf *out, const struct sql_table *unused, const void *sql);
 /* Steps to the next row. Accepts NULL. */
 bool db_step(struct store *store, sqlite3_stmt *query);
 /* Runs a query to its end. Returns the first column of its last row, or 0. */

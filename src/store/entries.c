@@ -11,7 +11,7 @@
 	"instructions END,"                                                                        \
 	" cached, exit_code != 0 OR signal IS NOT NULL, detail, " entry_us                         \
 	", source_name, language, is_share, (SELECT text FROM name WHERE id = tool_name), "        \
-	"include_shape"                                                                            \
+	"include_shape, replaced_us, output_hash"                                                  \
 	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id"
 
 /* A line goes by its self time. */
@@ -38,6 +38,8 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 		                          .entry_us = db_int(q, 15),
 		                          .source_id = db_int(q, 16),
 		                          .include_shape = db_int(q, 20),
+		                          .replaced_us = db_int(q, 21),
+		                          .output_hash = (uint64_t)db_int(q, 22),
 		                          .language = db_copy_text(q, 17, arena),
 		                          .is_share = db_int(q, 18),
 		                          .tool = db_required_text(q, 19, arena)};
@@ -54,16 +56,17 @@ void store_units_of_build(struct store *store, struct arena *arena, int64_t buil
                           unit_facts_list *units)
 {
 	read_units(store, arena,
-	           db_query(store,
-	                    SELECT_UNITS("0") " WHERE u.build_id = ? AND NOT is_link ORDER BY u.id",
-	                    "i", build_id),
+	           db_query_build(
+	                   store,
+	                   SELECT_UNITS("0") " WHERE u.build_id = ?1 AND NOT is_link ORDER BY u.id",
+	                   "i", build_id),
 	           true, units);
 }
 
 void store_units_with_entry(struct store *store, struct arena *arena, int64_t build_id,
                             enum kind kind, int64_t name_id, unit_facts_list *units)
 {
-	sqlite3_stmt *query = db_query(
+	sqlite3_stmt *query = db_query_build(
 	        store,
 	        SELECT_UNITS(ENTRY_TIME) " CROSS JOIN cost c ON unit_id = u.id AND c.kind = ?2 AND "
 	                                 "entry_name = ?3"
@@ -78,13 +81,13 @@ void store_units_with_entry(struct store *store, struct arena *arena, int64_t bu
 void store_units_of_link(struct store *store, struct arena *arena, int64_t build_id,
                          const char *output, unit_facts_list *units)
 {
-	read_units(store, arena,
-	           db_query(store,
-	                    SELECT_UNITS("u.wall_us") " JOIN name n ON n.id = source_name WHERE "
-	                                              "u.build_id = ? AND is_link AND n.text = ? "
-	                                              "ORDER BY u.wall_us DESC",
-	                    "it", build_id, output),
-	           true, units);
+	sqlite3_stmt *query =
+	        db_query_build(store,
+	                       SELECT_UNITS("u.wall_us") " JOIN name n ON n.id = source_name"
+	                                                 " WHERE u.build_id = ?1 AND is_link AND "
+	                                                 "n.text = ?2 ORDER BY u.wall_us DESC",
+	                       "it", build_id, output);
+	read_units(store, arena, query, true, units);
 }
 
 int unit_facts_compare_times(const void *left, const void *right)
@@ -129,4 +132,23 @@ void store_units_of_source(struct store *store, struct arena *arena, int64_t nam
 	                                      "u.id DESC LIMIT ?",
 	                    "ii", name_id, limit),
 	           false, units);
+}
+
+bool store_find_other_compile(struct store *store, struct arena *arena, int64_t unit_id,
+                              int64_t sequence, struct unit_facts *found)
+{
+	unit_facts_list units = {0};
+	sqlite3_stmt *query = db_query(
+	        store,
+	        SELECT_UNITS("0") " WHERE (source_name, coalesce(u.output_name, 0)) = (SELECT "
+	                          "source_name, coalesce(output_name, 0) FROM unit WHERE id = ?1)"
+	                          " AND u.id < CASE WHEN ?2 THEN 1 << 62 ELSE ?1 END AND NOT "
+	                          "is_link AND exit_code IS 0 AND cached IS NOT 1"
+	                          " AND (NOT ?2 OR (SELECT sequence <= ?2 FROM build WHERE id = "
+	                          "u.build_id)) ORDER BY u.id DESC LIMIT 1",
+	        "ii", unit_id, sequence);
+	read_units(store, arena, query, false, &units);
+	*found = units.count ? *units.items : (struct unit_facts){0};
+	VEC_RELEASE(&units);
+	return found->id;
 }

@@ -9,6 +9,8 @@ struct unit_facts {
 	const char *output, *compiler, *level, *language; /* each may be NULL */
 	int64_t start_us, wall_us, cpu_us, max_rss_kb, instructions;
 	int64_t include_shape; /* equal if the same files are included; 0 if that is not known */
+	int64_t replaced_us;   /* these two are as in a unit_record */
+	uint64_t output_hash;
 	bool is_cached, has_failed;
 	bool is_share; /* its command compiled others too */
 	enum detail detail;
@@ -34,6 +36,13 @@ void store_units_including(struct store *store, struct arena *arena, int64_t bui
 /* In every build, newest first. */
 void store_units_of_source(struct store *store, struct arena *arena, int64_t name_id, int64_t limit,
                            unit_facts_list *units);
+
+/*
+ * The last real and successful compile of the same source and output: the last before this one if
+ * `sequence` is 0, and else the last in a build up to that. False if there is none.
+ */
+bool store_find_other_compile(struct store *store, struct arena *arena, int64_t unit_id,
+                              int64_t sequence, struct unit_facts *found);
 
 /* Adds the name id of every file that the build included. */
 void store_list_included(struct store *store, int64_t build_id, id_list *name_ids);

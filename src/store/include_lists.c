@@ -94,10 +94,10 @@ void store_list_includes(struct store *store, int64_t unit_id, stored_include_li
 
 static sqlite3_stmt *query_lists_of_build(struct store *store, int64_t build_id)
 {
-	return db_query(store,
-	                "SELECT id, invocation_id, include_lists FROM unit CROSS JOIN unit_data ON "
-	                "unit_id = id WHERE build_id = ?",
-	                "i", build_id);
+	return db_query_build(store,
+	                      "SELECT id, invocation_id, include_lists FROM unit u CROSS JOIN "
+	                      "unit_data ON unit_id = id WHERE u.build_id = ?1",
+	                      "i", build_id);
 }
 
 void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted,

@@ -16,24 +16,43 @@ enum {
 	SUM_COUNT = offsetof(struct build_sums, compilers) / sizeof(int64_t)
 };
 
+/* Of a command that compiled several sources, only some may have been compiled again. */
+static void leave_out_replaced_units(struct store *store, struct build_sums *sums)
+{
+	sqlite3_stmt *q =
+	        db_query(store,
+	                 "SELECT sum(wall_us), sum(cpu_us), sum(min(wall_us, coalesce(cpu_us, "
+	                 "wall_us))) FROM unit"
+	                 " WHERE invocation_id IN current_step AND id NOT IN current_unit",
+	                 "");
+	if (!db_step(store, q))
+		return;
+	sums->busy_us -= db_int(q, 0);
+	sums->work_us -= db_int(q, 0);
+	sums->cpu_us -= db_int(q, 1);
+	sums->compile_cpu_us -= db_int(q, 1);
+	sums->work_cpu_us -= db_int(q, 2);
+}
+
 static void sum_build(struct store *store, struct arena *arena, int64_t build_id,
                       struct build_sums *sums)
 {
 	*sums = (struct build_sums){.cpu_us = UNKNOWN, .max_rss_kb = UNKNOWN};
-	sqlite3_stmt *q = db_query(
+	sqlite3_stmt *q = db_query_build(
 	        store,
-	        "SELECT count(*), sum(kind = 'link'), (SELECT sum(failed) FROM invocations WHERE "
-	        "build_id = ?1),"
+	        "SELECT count(*), sum(kind = 'link'),"
+	        " (SELECT sum(failed) FROM invocations i WHERE i.build_id = ?1),"
 	        " sum(cached = 1), sum(cached = 0), sum(wall_us), sum(wall_us * is_work),"
 	        " sum(wall_us * (kind = 'link')), sum(cpu_us), max(max_rss_kb),"
-	        " (SELECT compilers FROM builds WHERE id = ?1), sum(cpu_us * (kind = 'compile')),"
-	        " sum(cpu_us * (kind IN ('link', 'archive'))), sum(cpu_us * (is_probe AND kind = "
-	        "'other')),"
-	        " sum(cpu_us IS NULL), sum(is_work * min(wall_us, coalesce(cpu_us, wall_us))),"
-	        " sum(preemptions * is_work)"
+	        " (SELECT group_concat(text, ', ') FROM name"
+	        "  WHERE id IN (SELECT compiler_name FROM invocation i WHERE i.build_id = ?1)),"
+	        " sum(cpu_us * (kind = 'compile')), sum(cpu_us * (kind IN ('link', 'archive'))),"
+	        " sum(cpu_us * (is_probe AND kind = 'other')), sum(cpu_us IS NULL),"
+	        " sum(is_work * min(wall_us, coalesce(cpu_us, wall_us))), sum(preemptions * "
+	        "is_work)"
 	        " FROM (SELECT *, user_us + system_us AS cpu_us, kind IN ('compile', 'link') AS "
 	        "is_work"
-	        " FROM invocation WHERE build_id = ?1)",
+	        " FROM invocation i WHERE i.build_id = ?1)",
 	        "i", build_id);
 	if (db_step(store, q))
 		*sums = (struct build_sums){.steps = db_int(q, 0),
@@ -53,12 +72,13 @@ static void sum_build(struct store *store, struct arena *arena, int64_t build_id
 		                            .unmeasured = db_int(q, 14),
 		                            .work_cpu_us = db_int(q, 15),
 		                            .preemptions = db_int(q, 16)};
-	q = db_query(
-	        store,
-	        "SELECT count(*), sum(language IS NULL OR language IN ('c++', 'd')), sum(detail = "
-	        "'sampled'), sum(detail = 'trace'), count(precision), sum(precision = "
-	        "'declaration') FROM units WHERE build_id = ?",
-	        "i", build_id);
+	if (build_id == CURRENT_BUILD)
+		leave_out_replaced_units(store, sums);
+	q = db_query_build(store,
+	                   "SELECT count(*), sum(language IS NULL OR language IN ('c++', 'd')),"
+	                   " sum(detail = 'sampled'), sum(detail = 'trace'), count(precision),"
+	                   " sum(precision = 'declaration') FROM units u WHERE u.build_id = ?1",
+	                   "i", build_id);
 	if (db_step(store, q)) {
 		sums->units = db_int(q, 0);
 		sums->cxx_units = db_int(q, 1);
@@ -71,14 +91,15 @@ static void sum_build(struct store *store, struct arena *arena, int64_t build_id
 
 static void list_gaps(struct store *store, struct arena *arena, int64_t build_id, gap_list *gaps)
 {
-	sqlite3_stmt *q = db_query(store,
-	                           "SELECT (SELECT text FROM name WHERE id = gap_name), (SELECT "
-	                           "text FROM name WHERE id = compiler_name),"
-	                           " count(*), detail IN ('trace', 'sampled') FROM unit JOIN "
-	                           "invocation i ON i.id = invocation_id"
-	                           " WHERE unit.build_id = ? AND gap_name IS NOT NULL GROUP BY "
-	                           "gap_name, compiler_name, 4 ORDER BY 3 DESC, 1",
-	                           "i", build_id);
+	sqlite3_stmt *q =
+	        db_query_build(store,
+	                       "SELECT (SELECT text FROM name WHERE id = gap_name),"
+	                       " (SELECT text FROM name WHERE id = compiler_name), count(*),"
+	                       " detail IN ('trace', 'sampled') FROM unit u JOIN invocation i ON "
+	                       "i.id = invocation_id"
+	                       " WHERE u.build_id = ?1 AND gap_name IS NOT NULL"
+	                       " GROUP BY gap_name, compiler_name, 4 ORDER BY 3 DESC, 1",
+	                       "i", build_id);
 	while (db_step(store, q))
 		VEC_ADD(gaps, (struct gap){db_required_text(q, 0, arena), db_copy_text(q, 1, arena),
 		                           db_int(q, 2), db_int(q, 3)});
@@ -87,11 +108,11 @@ static void list_gaps(struct store *store, struct arena *arena, int64_t build_id
 static void list_failures(struct store *store, struct arena *arena, int64_t build_id,
                           failure_list *failures)
 {
-	sqlite3_stmt *q =
-	        db_query(store,
-	                 "SELECT coalesce(source, output, tool), exit_code, signal FROM invocations"
-	                 " WHERE build_id = ? AND failed ORDER BY start_us",
-	                 "i", build_id);
+	sqlite3_stmt *q = db_query_build(
+	        store,
+	        "SELECT coalesce(source, output, tool), exit_code, signal FROM invocations i"
+	        " WHERE i.build_id = ?1 AND failed ORDER BY start_us",
+	        "i", build_id);
 	while (db_step(store, q))
 		VEC_ADD(failures, (struct failure){db_required_text(q, 0, arena), db_optional(q, 1),
 		                                   db_optional(q, 2)});
@@ -100,16 +121,16 @@ static void list_failures(struct store *store, struct arena *arena, int64_t buil
 static void list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
                                 text_list *paths)
 {
-	sqlite3_stmt *q = db_query(store,
-	                           "SELECT DISTINCT n.text FROM invocation i JOIN file f ON "
-	                           "f.invocation_id = i.id JOIN name n ON n.id = f.path_name"
-	                           " WHERE i.build_id = ?1 AND i.kind = 'link' AND NOT f.is_output "
-	                           "AND n.text LIKE '%.o'"
-	                           " AND f.mtime_us >= (SELECT start_us FROM build WHERE id = ?1) "
-	                           "AND f.path_name NOT IN"
-	                           " (SELECT path_name FROM invocation p JOIN file ON "
-	                           "invocation_id = p.id WHERE p.build_id = ?1 AND is_output)",
-	                           "i", build_id);
+	sqlite3_stmt *q = db_query_build(
+	        store,
+	        "SELECT DISTINCT n.text FROM invocation i JOIN file f ON f.invocation_id = i.id"
+	        " JOIN name n ON n.id = f.path_name WHERE i.build_id = ?1 AND i.kind = 'link'"
+	        " AND NOT f.is_output AND n.text LIKE '%.o'"
+	        " AND f.mtime_us >= (SELECT start_us FROM build WHERE id = i.build_id) AND NOT "
+	        "EXISTS"
+	        " (SELECT 1 FROM file WHERE build_id = i.build_id AND path_name = n.id AND "
+	        "is_output)",
+	        "i", build_id);
 	while (db_step(store, q))
 		VEC_ADD(paths, db_required_text(q, 0, arena));
 }
@@ -201,12 +222,12 @@ void store_count_opaque(struct store *store, struct arena *arena, int64_t build_
 	        store_cache_find(store, (struct cache_key){build_id, &opaque_topic, 0}, &in);
 	if (!is_cached) {
 		/* With max(), SQLite takes the other columns from the row that has it. */
-		sqlite3_stmt *q =
-		        db_query(store,
-		                 "SELECT opaque, count(*), text, max(wall_us) FROM invocation"
-		                 " JOIN name ON name.id = tool_name"
-		                 " WHERE build_id = ? AND opaque GROUP BY opaque",
-		                 "i", build_id);
+		sqlite3_stmt *q = db_query_build(
+		        store,
+		        "SELECT opaque, count(*), text, max(wall_us) FROM invocation i"
+		        " JOIN name ON name.id = tool_name WHERE i.build_id = ?1 AND opaque GROUP "
+		        "BY opaque",
+		        "i", build_id);
 		while (db_step(store, q)) {
 			pack_uint(&out, (uint64_t)db_int(q, 0));
 			pack_uint(&out, (uint64_t)db_int(q, 1));

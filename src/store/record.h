@@ -21,6 +21,12 @@ struct file_record {
 	int64_t size, mtime_us;
 };
 
+/* For `replaced_us`. */
+enum {
+	REPLACED_UNKNOWN = 0,
+	REPLACED_NOTHING = -1
+};
+
 struct unit_record {
 	const char *source;
 	const char *path; /* where the source is, if `source` is a title such as a crate's name */
@@ -29,6 +35,8 @@ struct unit_record {
 	bool is_share;
 	bool is_link; /* no TU, but the place for costs of the link; `source` is the output */
 	bool has_depfile;
+	int64_t replaced_us;   /* when the output that it replaced had been written */
+	uint64_t output_hash;  /* 0 if it is unknown */
 	text_list headers;     /* from that, if the digest has no include graph */
 	int64_t include_shape; /* set by the store */
 	enum detail detail;
@@ -90,7 +98,8 @@ struct record {
 	enum opacity opacity; /* why a program that it ran could not be followed */
 	bool is_probe;
 
-	/* A `btprof run` ends with a record that is no step. Its build facts replace any others. */
+	/* A `btprof run` ends with a record that is no step. Its build facts replace any others,
+	 * and its files are the Makefiles. */
 	bool is_whole_run;
 	int64_t tool_cpu_us;
 	ordering_list orderings;

@@ -134,11 +134,16 @@ int db_check_format(struct store *store, bool may_create)
 	return (int)db_run(store, "PRAGMA user_version", "");
 }
 
+void db_use_own_views(struct store *store)
+{
+	for_each_view(store, "CREATE TEMP VIEW IF NOT EXISTS %.*s", ";");
+}
+
 void db_distrust_schema(struct store *store)
 {
 	if (store->mode != STORE_FOREIGN && !has_schema_of(store, FORMAT))
 		refuse(store, NOT_OUR_TABLES);
-	for_each_view(store, "CREATE TEMP VIEW %.*s", ";");
+	db_use_own_views(store);
 }
 
 void db_migrate(struct store *store)

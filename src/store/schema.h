@@ -19,3 +19,5 @@ void db_migrate_copy(struct store *store);
  * views, which could run without end, behind temporary ones of ours.
  */
 void db_distrust_schema(struct store *store);
+/* Only the second part of that. */
+void db_use_own_views(struct store *store);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/error_log.h"
@@ -10,14 +9,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-#define TICKET_EXTENSION ".run"
-#define RECORD_EXTENSION ".r" /* and the version */
 
 enum {
 	WRAPPER_TIMEOUT_MS = 40,
@@ -34,49 +29,6 @@ enum {
 #define UNCLAIMED_US (10 * SECOND_US)
 #define LEFTOVER_US (6 * HOUR_US)
 
-bool spool_take_ticket(const struct location *location, struct arena *arena, const char *subject,
-                       struct ticket *ticket, struct err *err)
-{
-	/* Names sort by start, so builds are numbered in the order that they began. */
-	ticket->path = arena_format(arena, "%s/%014" PRIx64 "-%016" PRIx64 TICKET_EXTENSION,
-	                            location->spool, (uint64_t)clock_date_us(), random_u64());
-	ticket->fd = file_create(ticket->path, O_RDWR);
-	if (ticket->fd < 0)
-		return err_errno(err, "cannot write in '%s'", location->spool);
-	flock(ticket->fd, LOCK_EX);
-	if (file_write_fd(ticket->fd, subject, strlen(subject) + 1))
-		return true;
-	err_write_errno(err, "cannot write in '%s'", location->spool);
-	spool_cancel(ticket);
-	return false;
-}
-
-void spool_cancel(struct ticket *ticket)
-{
-	if (ticket->fd >= 0)
-		unlink(ticket->path);
-	file_close(&ticket->fd);
-}
-
-bool spool_submit(struct ticket *ticket, struct arena *arena, const struct record *record,
-                  struct err *err)
-{
-	struct buf bytes = {0};
-	record_pack(record, &bytes);
-	bool ok =
-	        file_write_fd(ticket->fd, bytes.data, bytes.length) &&
-	        !rename(ticket->path, path_with_extension(arena, ticket->path,
-	                                                  arena_format(arena, RECORD_EXTENSION "%d",
-	                                                               RECORD_VERSION)));
-	if (!ok) {
-		err_write_errno(err, "cannot write in '%s'", path_parent(arena, ticket->path));
-		spool_cancel(ticket);
-	}
-	file_close(&ticket->fd);
-	buf_release(&bytes);
-	return ok;
-}
-
 struct drain {
 	const struct location *location;
 	enum store_mode mode;
@@ -88,14 +40,6 @@ struct drain {
 	struct err err;
 };
 
-/* 0 if it is no record, or one of a later btprof. */
-static int version_of(const char *path)
-{
-	const char *digit = text_after(path_extension(path), RECORD_EXTENSION);
-	return digit && *digit > '0' && *digit <= '0' + RECORD_VERSION && !digit[1] ? *digit - '0'
-	                                                                            : 0;
-}
-
 static void look(struct drain *drain)
 {
 	text_list names = {0};
@@ -104,11 +48,11 @@ static void look(struct drain *drain)
 	file_list(&drain->arena, drain->location->spool, &names);
 	VEC_EACH(name, &names) {
 		const char *path = path_join(&drain->arena, drain->location->spool, *name);
-		if (text_ends(*name, TICKET_EXTENSION))
+		if (spool_is_ticket(*name))
 			VEC_ADD(&drain->tickets, path);
-		else if (version_of(*name) && access(path, R_OK) && errno == EACCES)
+		else if (spool_record_version(*name) && access(path, R_OK) && errno == EACCES)
 			drain->foreign_records++;
-		else if (version_of(*name))
+		else if (spool_record_version(*name))
 			VEC_ADD(&drain->records, path);
 	}
 	VEC_RELEASE(&names);
@@ -175,10 +119,7 @@ static bool store_record(struct drain *drain, const char *path)
 		buf_release(&bytes);
 		return is_gone;
 	}
-	size_t start = strlen(bytes.data); /* past the ticket's subject */
-	start += start < bytes.length;
-	if (record_unpack(&record, version_of(path), bytes.data + start, bytes.length - start,
-	                  &err)) {
+	if (spool_unpack_record(&record, path, &bytes, &err)) {
 		store_add(drain->store, &record);
 	} else {
 		error_log_add(drain->location, "%.200s was not recorded: %s",

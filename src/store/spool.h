@@ -10,20 +10,7 @@
 
 #include "base/progress.h"
 #include "store/location.h"
-#include "store/record.h"
-
-struct ticket {
-	int fd;
-	const char *path;
-};
-
-/* `subject` says what is being built, for the report if this process dies. */
-bool spool_take_ticket(const struct location *location, struct arena *arena, const char *subject,
-                       struct ticket *ticket, struct err *err);
-/* Both use up the ticket. */
-bool spool_submit(struct ticket *ticket, struct arena *arena, const struct record *record,
-                  struct err *err);
-void spool_cancel(struct ticket *ticket);
+#include "store/ticket.h"
 
 /* For the wrapper: never waits long, and logs any error. */
 void spool_drain_in_passing(const struct location *location);

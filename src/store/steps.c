@@ -6,17 +6,19 @@
 #include "store/include_lists.h"
 #include "store/rows.h"
 
-void store_list_steps(struct store *store, struct arena *arena, int64_t build_id, step_list *steps)
+void store_list_later_steps(struct store *store, struct arena *arena, int64_t build_id,
+                            int64_t after_step, step_list *steps)
 {
 	sqlite3_stmt *q =
-	        db_query(store,
-	                 "SELECT v.id, uid, v.kind, coalesce(source, output, tool), "
-	                 "tool, output, v.start_us, v.wall_us, cpu_us,"
-	                 " v.max_rss_kb, v.disk_read_bytes + v.disk_written_bytes, "
-	                 "opaque, lead_us, preemptions, cpu_before_us, others_age_us, failed"
-	                 " FROM invocations v JOIN invocation USING (id)"
-	                 " WHERE v.build_id = ? ORDER BY v.start_us, v.id",
-	                 "i", build_id);
+	        db_query_build(store,
+	                       "SELECT i.id, uid, i.kind, coalesce(source, output, tool), tool, "
+	                       "output, i.start_us,"
+	                       " i.wall_us, cpu_us, i.max_rss_kb, i.disk_read_bytes + "
+	                       "i.disk_written_bytes, opaque,"
+	                       " lead_us, preemptions, cpu_before_us, others_age_us, failed"
+	                       " FROM invocations i JOIN invocation USING (id)"
+	                       " WHERE i.build_id = ?1 AND i.id > ?2 ORDER BY i.start_us, i.id",
+	                       "ii", build_id, after_step);
 	while (db_step(store, q)) {
 		struct stored_step step = {
 		        .id = db_int(q, 0),
@@ -39,6 +41,11 @@ void store_list_steps(struct store *store, struct arena *arena, int64_t build_id
 		        .has_failed = db_int(q, 16)};
 		VEC_ADD(steps, step);
 	}
+}
+
+void store_list_steps(struct store *store, struct arena *arena, int64_t build_id, step_list *steps)
+{
+	store_list_later_steps(store, arena, build_id, 0, steps);
 }
 
 /* The second half of the view `dependencies`, which SQLite would work out for every list of every
@@ -179,10 +186,10 @@ bool store_load_spans(struct store *store, int64_t step_id, int64_t unit_id, int
 int64_t store_event_bytes(struct store *store, int64_t build_id, int64_t enough)
 {
 	int64_t bytes = 0;
-	sqlite3_stmt *query = db_query(
-	        store,
-	        "SELECT length(events) FROM unit JOIN unit_data ON unit_id = id WHERE build_id = ?",
-	        "i", build_id);
+	sqlite3_stmt *query = db_query_build(store,
+	                                     "SELECT length(events) FROM unit u JOIN unit_data ON "
+	                                     "unit_id = id WHERE u.build_id = ?1",
+	                                     "i", build_id);
 	while (bytes <= enough && db_step(store, query))
 		bytes += db_int(query, 0);
 	return bytes;
@@ -218,11 +225,11 @@ const char *store_command_text(struct store *store, struct arena *arena, int64_t
 void store_list_generated(struct store *store, struct arena *arena, int64_t build_id,
                           text_list *paths)
 {
-	sqlite3_stmt *query = db_query(
+	sqlite3_stmt *query = db_query_build(
 	        store,
 	        "SELECT text FROM invocation i CROSS JOIN file ON invocation_id = i.id AND "
 	        "is_output"
-	        " CROSS JOIN name n ON n.id = path_name WHERE i.build_id = ? AND kind = 'other'",
+	        " CROSS JOIN name n ON n.id = path_name WHERE i.build_id = ?1 AND kind = 'other'",
 	        "i", build_id);
 	while (db_step(store, query))
 		VEC_ADD(paths, db_required_text(query, 0, arena));

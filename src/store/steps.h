@@ -20,6 +20,9 @@ typedef VEC(struct stored_step) step_list;
 
 /* In order of start. */
 void store_list_steps(struct store *store, struct arena *arena, int64_t build_id, step_list *steps);
+/* Only those that were stored after that one. */
+void store_list_later_steps(struct store *store, struct arena *arena, int64_t build_id,
+                            int64_t after_step, step_list *steps);
 
 struct dependency {
 	int64_t producer_id, consumer_id;

@@ -164,6 +164,8 @@ static const struct field unit_fields[] = {
         BITS("include_shape", include_shape, int64_t, OPTIONAL | NOT_SPOOLED),
         FLAG("has_depfile", has_depfile, 0),
         WORD("precision", digest.precision, precision_names, OPTIONAL | NOT_SPOOLED),
+        BITS("replaced_us", replaced_us, int64_t, OPTIONAL),
+        BITS("output_hash", output_hash, uint64_t, OPTIONAL),
 };
 const struct sql_table unit_table = {"unit", ROWS_OF(unit_fields), .parents = IN_BUILD | IN_STEP,
                                      .has_id = true};
@@ -189,11 +191,16 @@ const struct sql_table unit_causes_table = {"unit_causes", ROWS_OF(unit_causes_f
 
 #define ROW struct file_version_row
 static const struct field file_version_fields[] = {
-        NAME_ID("path_name", path_id, 0),
-        BITS("hash", hash, uint64_t, 0),
+        NAME_ID("path_name", path_id, 0),    BITS("hash", hash, uint64_t, 0),
+        LARGE("mtime_us", mtime_us, 0),      FLAG("is_charged", is_charged, 0),
+        FLAG("is_makefile", is_makefile, 0),
 };
-const struct sql_table file_version_table = {"file_version", ROWS_OF(file_version_fields),
-                                             .parents = IN_BUILD, .on_conflict = "DO NOTHING"};
+const struct sql_table file_version_table = {
+        "file_version", ROWS_OF(file_version_fields), .parents = IN_BUILD,
+        .on_conflict =
+                "DO UPDATE SET is_charged = is_charged OR excluded.is_charged, "
+                "is_makefile = is_makefile OR excluded.is_makefile "
+                "WHERE excluded.is_charged > is_charged OR excluded.is_makefile > is_makefile"};
 #undef ROW
 
 #define ROW const char *

@@ -82,6 +82,8 @@ struct cost_row {
 struct file_version_row {
 	int64_t path_id;
 	uint64_t hash;
+	int64_t mtime_us;
+	bool is_charged, is_makefile;
 };
 
 struct unit_data_row {

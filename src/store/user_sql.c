@@ -1,6 +1,7 @@
 #include "store/user_sql.h"
 
 #include "store/db.h"
+#include "store/schema.h"
 
 #define BUILD_PARAMETER ":build"
 
@@ -52,10 +53,35 @@ static bool prepare_one(struct store *store, const char *sql, sqlite3_stmt **que
 	       err_set(err, "the only parameter is " BUILD_PARAMETER);
 }
 
+/* The public views then show the steps and units of CURRENT_BUILD under that id. */
+static void shadow_tables(struct store *store)
+{
+	static const char *const tables[][2] = {{"unit", "id IN current_unit"},
+	                                        {"invocation", "id IN current_step"},
+	                                        {"file", "invocation_id IN current_step"}};
+	for (size_t i = 0; i < COUNT_OF(tables); i++) {
+		sqlite3_stmt *columns =
+		        db_query(store,
+		                 "SELECT group_concat(name) FROM pragma_table_info(?, 'main') "
+		                 "WHERE name != 'build_id'",
+		                 "t", tables[i][0]);
+		if (db_step(store, columns))
+			db_script(store,
+			          arena_format(&store->arena,
+			                       "CREATE TEMP VIEW %s AS SELECT %s, CASE WHEN %s "
+			                       "THEN %d ELSE build_id END AS build_id FROM main.%s",
+			                       tables[i][0], db_text(columns, 0), tables[i][1],
+			                       CURRENT_BUILD, tables[i][0]));
+	}
+	db_use_own_views(store);
+}
+
 bool user_sql_run(struct store *store, struct arena *arena, const char *sql, int64_t build_id,
                   struct sql_result *result, struct err *err)
 {
 	sqlite3_stmt *query = NULL;
+	if (build_id == CURRENT_BUILD)
+		shadow_tables(store);
 	db_script(store, "PRAGMA query_only = ON");
 	bool ok = prepare_one(store, sql, &query, err);
 	if (ok) {
@@ -72,5 +98,11 @@ bool user_sql_run(struct store *store, struct arena *arena, const char *sql, int
 		ok = status == SQLITE_DONE || err_set(err, "%s", sqlite3_errmsg(store->db));
 	}
 	sqlite3_finalize(query);
+	db_script(store, "PRAGMA query_only = OFF");
+	if (build_id == CURRENT_BUILD) {
+		db_reset_queries(store);
+		db_script(store,
+		          "DROP VIEW temp.unit; DROP VIEW temp.invocation; DROP VIEW temp.file");
+	}
 	return ok;
 }

@@ -9,6 +9,7 @@
 #include "store/include_lists.h"
 #include "store/project.h"
 #include "store/rows.h"
+#include "store/versions.h"
 
 #include <inttypes.h>
 
@@ -162,7 +163,8 @@ static void add_unit_data(struct store *store, struct parent_ids ids, const stru
 	buf_release(&names);
 }
 
-static void add_digest(struct store *store, struct parent_ids ids, const struct digest *digest)
+static void add_digest(struct store *store, struct parent_ids ids, const struct record *record,
+                       const struct digest *digest)
 {
 	uint32_t name_count = intern_count(&digest->names);
 	int64_t *name_ids = mem_alloc(name_count + 1, sizeof(*name_ids));
@@ -174,9 +176,7 @@ static void add_digest(struct store *store, struct parent_ids ids, const struct 
 	db_insert(store, &unit_causes_table, ids,
 	          &(struct blob){digest->causes.data, digest->causes.length},
 	          digest->causes.length > 0);
-	VEC_EACH(version, &digest->versions)
-		db_insert(store, &file_version_table, ids,
-		          &(struct file_version_row){name_ids[version->name], version->hash}, 1);
+	db_add_unit_versions(store, ids.build, record, digest, name_ids);
 	free(name_ids);
 }
 
@@ -209,7 +209,7 @@ static void add_unit(struct store *store, const struct record *record, struct un
 	                         .memory_kb = record->figures.max_rss_kb};
 	db_insert(store, &cost_table, ids, &whole, !unit.is_link);
 	db_insert(store, &unit_header_table, ids, unit.headers.items, unit.headers.count);
-	add_digest(store, ids, &unit.digest);
+	add_digest(store, ids, record, &unit.digest);
 }
 
 static void add_step(struct store *store, struct arena *arena, const struct record *record,
@@ -219,6 +219,8 @@ static void add_step(struct store *store, struct arena *arena, const struct reco
 	ids.step = db_insert(store, &step_table, ids, record, 1);
 	db_insert(store, &command_table, ids, record, 1);
 	db_insert(store, &file_table, ids, record->files.items, record->files.count);
+	if (record->kind == STEP_OTHER)
+		db_add_input_versions(store, build->id, record);
 	VEC_EACH(unit, &record->units) {
 		add_unit(store, record, *unit, ids);
 		if (!unit->is_link)
@@ -245,6 +247,7 @@ static void add_whole_run(struct store *store, const struct record *record, stru
 	db_insert(store, &tolerated_table, ids, record->tolerated.items, record->tolerated.count);
 	db_insert(store, &ordering_table, ids, record->orderings.items, record->orderings.count);
 	db_insert(store, &sample_table, ids, record->samples.items, record->samples.count);
+	db_add_input_versions(store, build->id, record);
 }
 
 int64_t store_add(struct store *store, const struct record *record)

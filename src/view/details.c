@@ -97,6 +97,9 @@ static void describe_touching(struct page *page, struct touch_cost cost)
 	        ".",
 	        format_count(arena, cost.units, "TU"), format_time(arena, cost.cpu_us),
 	        format_time(arena, cost.wall_us), cost.jobs);
+	if (cost.makeup)
+		page_note(page, arena_format(arena, "That is for the project as it stands: %s.",
+		                             cost.makeup));
 }
 
 static void describe_charges(const struct drill_view *view, const struct chosen_build *chosen,
@@ -186,6 +189,7 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 		drill_view_units(view);
 	if (lists_occurrences && page->format != FORMAT_CSV)
 		drill_view_occurrences(view);
+	touch.makeup = chosen->build->makeup ? NULL : touch.makeup;
 	if (touch.units)
 		describe_touching(page, touch);
 	page_notes(page, &details->notes);

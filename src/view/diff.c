@@ -1,5 +1,6 @@
 #include "view/diff.h"
 
+#include "base/text.h"
 #include "query/short_paths.h"
 #include "view/rows.h"
 
@@ -18,12 +19,88 @@ static const char *describe_side(struct page *page, const char *key, const struc
 	struct arena *arena = &page->arena;
 	struct table table = rows_of_builds(arena, side->builds.items, 1, false);
 	TABLE_EXTEND(&table, columns);
-	TABLE_PUT(&table, columns, value_count(side->builds.count));
+	TABLE_PUT(&table, columns, value_count(side->repeats));
 	page_object(page, key, &table);
-	if (side->builds.count > 1)
-		return arena_format(arena, "%s (%zu repeats)", build->label, side->builds.count);
+	if (build->makeup)
+		return arena_format(arena, "the project as it stands after build %" PRId64,
+		                    build_number(build));
+	if (side->repeats > 1)
+		return arena_format(arena, "%s (%zu repeats)", build->label, side->repeats);
 	return arena_format(arena, "build %" PRId64 "%s", build->id,
 	                    build->label ? arena_format(arena, " (%s)", build->label) : "");
+}
+
+static void describe_scope(struct page *page, const struct diff *diff)
+{
+	struct arena *arena = &page->arena;
+	text_list lone = {0};
+	page_field(page, "removed_tus", value_integer(diff->lone_units[OLD]));
+	page_field(page, "removed_cpu_us", value_integer(diff->lone_us[OLD]));
+	page_field(page, "added_tus", value_integer(diff->lone_units[NEW]));
+	page_field(page, "added_cpu_us", value_integer(diff->lone_us[NEW]));
+	page_field(page, "not_rebuilt_tus", value_integer(diff->idle_units));
+	page_field(page, "raced_tus", value_count(diff->raced));
+	if (diff->pairs.count)
+		page_line(page, STYLE_PLAIN,
+		          "Both compiled %s, in %s and then %s of CPU; %zu changed in code, "
+		          "includes, memory or flags.",
+		          format_count(arena, (int64_t)diff->pairs.count, "TU"),
+		          format_time(arena, diff->cpu_us[OLD]),
+		          format_time(arena, diff->cpu_us[NEW]), diff->changed);
+	for (int side = OLD; side <= NEW; side++)
+		if (diff->lone_units[side])
+			VEC_ADD(&lone,
+			        arena_format(arena, "%s (%s) %s",
+			                     format_count(arena, diff->lone_units[side], "TU"),
+			                     format_time(arena, diff->lone_us[side]),
+			                     side == OLD ? "went" : "came"));
+	if (lone.count)
+		page_line(page, STYLE_PLAIN, "%s%s.", format_list(arena, &lone, lone.count),
+		          diff->only_common ? ", which the verdict leaves out" : "");
+	if (diff->borrowed)
+		page_line(page, STYLE_FAINT,
+		          "For %s that one side had no need to compile, an earlier compile stands "
+		          "in.",
+		          format_count(arena, diff->borrowed, "TU"));
+	if (diff->idle_units)
+		page_line(page, STYLE_PLAIN, "%s %s just not rebuilt%s.",
+		          format_count(arena, diff->idle_units, "other TU"),
+		          diff->idle_units == 1 ? "was" : "were",
+		          diff->verdict == VERDICT_SAME || diff->whole_us == diff->idle_us
+		                  ? ""
+		                  : arena_format(arena,
+		                                 "; counting those too, the change is %+.1f%%",
+		                                 100 * share_of(diff->delta_us,
+		                                                diff->whole_us + diff->idle_us)));
+	VEC_RELEASE(&lone);
+}
+
+static void describe_method(struct page *page, const struct diff *diff)
+{
+	page_field(page, "sure", value_boolean(!diff->doubt));
+	if (diff->raced)
+		page_line(
+		        page, STYLE_PLAIN,
+		        "The change is measured, by compiling %s of both sides again on one core.",
+		        format_count(&page->arena, (int64_t)diff->raced, "TU"));
+	else if (diff->race)
+		page_line(page, STYLE_PLAIN,
+		          "No TU was edited, so there was nothing to compile again.");
+	else if (diff->drift_source)
+		page_line(page, STYLE_FAINT,
+		          "Going by %s, the machine's own speed moved the time by %+.1f%%, which "
+		          "is taken out.",
+		          diff->drift_source, 100 * (diff->drift - 1));
+	if (diff->has_interval)
+		page_line(
+		        page, STYLE_PLAIN,
+		        "The repeats put the change between %+.1f%% and %+.1f%% (99%% confidence).",
+		        100 * diff->interval[0], 100 * diff->interval[1]);
+	if (diff->doubt)
+		page_note(page, arena_format(&page->arena,
+		                             "This is unsure: %s. Repeats would settle it, or "
+		                             "`--verify` if both checkouts are at hand.",
+		                             diff->doubt));
 }
 
 static void describe_verdict(struct page *page, const struct diff *diff)
@@ -52,28 +129,24 @@ static void describe_verdict(struct page *page, const struct diff *diff)
 		          diff->verdict == VERDICT_SLOWER ? "Slower" : "Faster",
 		          100 * (diff->change < 0 ? -diff->change : diff->change),
 		          signed_time(arena, diff->delta_us), old, new);
-	page_line(page, STYLE_PLAIN,
-	          "Both compiled %s, in %s and then %s of CPU; %zu changed in includes, templates, "
-	          "memory or flags.",
-	          format_count(arena, (int64_t)diff->pairs.count, "TU"),
-	          format_time(arena, diff->cpu_us[OLD]), format_time(arena, diff->cpu_us[NEW]),
-	          diff->changed);
-	if (diff->drift_source)
-		page_line(page, STYLE_FAINT,
-		          "Going by %s, the machine's own speed moved the time by %+.1f%%, which "
-		          "is taken out.",
-		          diff->drift_source, 100 * (diff->drift - 1));
-	if (diff->has_interval)
-		page_line(
-		        page, STYLE_PLAIN,
-		        "The repeats put the change between %+.1f%% and %+.1f%% (99%% confidence).",
-		        100 * diff->interval[0], 100 * diff->interval[1]);
+	describe_scope(page, diff);
+	describe_method(page, diff);
 	page_gap(page);
 }
 
 static struct value value_change(struct arena *arena, int64_t delta_us, const char *word)
 {
 	return value_shown_as(value_integer(delta_us), word ? word : signed_time(arena, delta_us));
+}
+
+/* A template's cost is also that of the lines which ask for it, and those say more. */
+static bool repeats_a_line(const struct diff *diff, const struct diff_cause *cause)
+{
+	VEC_EACH(other, &diff->causes)
+		if (text_equal(cause->kind, "template") && text_among(other->kind, "line file") &&
+		    (other->delta_us > 0) == (cause->delta_us > 0))
+			return true;
+	return false;
 }
 
 static void describe_causes(struct page *page, const struct diff *diff, size_t limit)
@@ -83,16 +156,30 @@ static void describe_causes(struct page *page, const struct diff *diff, size_t l
 	                                        {"moved_us", NULL, COLUMN_TIME},
 	                                        {"tus", "TUs", COLUMN_COUNT},
 	                                        BASIS_COLUMN,
+	                                        {"file", NULL, COLUMN_PLAIN},
+	                                        {"line", NULL, COLUMN_COUNT},
 	                                        {"text", "cause", COLUMN_PROSE}};
+	struct arena *arena = &page->arena;
 	struct table table = TABLE_OF(columns);
 	VEC_EACH(cause, &diff->causes) {
+		if ((limit && table_rows(&table) >= limit) ||
+		    (page_is_for_people(page) && repeats_a_line(diff, cause)))
+			continue;
 		if (cause->moved_us > 0)
 			table_set_heading(&table, "moved_us", "only moved");
-		if (!limit || table_rows(&table) < limit)
-			TABLE_PUT(&table, columns, value_text(cause->kind),
-			          value_change(&page->arena, cause->delta_us, NULL),
-			          value_integer(cause->moved_us), value_integer(cause->units),
-			          value_basis(BASIS_INFERRED), value_text(cause->text));
+		TABLE_PUT(&table, columns, value_text(cause->kind),
+		          value_change(arena, cause->delta_us, NULL),
+		          value_integer(cause->moved_us), value_integer(cause->units),
+		          value_basis(BASIS_INFERRED), value_text(cause->file),
+		          value_if(cause->line, cause->line), value_text(cause->text));
+		if (cause->side == NEW && cause->file)
+			page_finding(page, (struct line_finding){
+			                           "slower", "A change that slows the build",
+			                           cause->file, cause->line,
+			                           arena_format(arena, "%s: %s in %s", cause->text,
+			                                        signed_time(arena, cause->delta_us),
+			                                        format_count(arena, cause->units,
+			                                                     "TU"))});
 	}
 	(page->format == FORMAT_CSV ? page_data_table : page_table)(page, "causes", &table);
 	page_gap(page);
@@ -110,13 +197,11 @@ static void describe_rows(struct page *page, const struct diff *diff, size_t lim
 	struct table table = TABLE_OF(columns);
 	text_list paths = {0};
 	bool is_for_people = page_is_for_people(page);
-	size_t lone_counts[2] = {0};
 	VEC_EACH(row, &diff->rows)
 		if (ranking_is_of_paths(row->kind))
 			VEC_ADD(&paths, row->name);
 	short_paths_prepare(&paths);
 	VEC_EACH(row, &diff->rows) {
-		lone_counts[row->us[NEW] > 0] += row->change != NULL;
 		if (is_for_people && limit &&
 		    (table_rows(&table) >= limit || !(row->is_significant || row->change)))
 			continue;
@@ -131,11 +216,6 @@ static void describe_rows(struct page *page, const struct diff *diff, size_t lim
 	table_set_heading(&table, "significant", limit ? NULL : "significant");
 	page_table(page, "rows", &table);
 	page_gap(page);
-	if (lone_counts[OLD] || lone_counts[NEW])
-		page_note(page,
-		          arena_format(arena, "The verdict leaves out %zu removed and %s.",
-		                       lone_counts[OLD],
-		                       format_count(arena, (int64_t)lone_counts[NEW], "added TU")));
 	VEC_RELEASE(&paths);
 }
 
@@ -158,6 +238,13 @@ static void describe_timelines(struct page *page, const struct diff_side *old,
 
 void diff_view_add(struct page *page, const struct diff *diff, size_t limit)
 {
+	const struct build *new = diff->sides[NEW].builds.items[0].build;
+	page->project = *new->project ? new->project : new->root;
+	if (diff->no_verdict) {
+		page_line(page, STYLE_BOLD, "No verdict: %s", diff->no_verdict);
+		page_notes(page, &diff->warnings);
+		return;
+	}
 	describe_verdict(page, diff);
 	describe_causes(page, diff, limit);
 	describe_rows(page, diff, limit);

@@ -200,7 +200,7 @@ struct table rows_of_builds(struct arena *arena, const struct chosen_build *buil
 		const struct build_sums *sums = &builds[i].sums;
 		struct value project = value_text(*b->project ? b->project : NULL);
 		TABLE_PUT(
-		        &table, columns, value_integer(b->id), value_text(b->uuid),
+		        &table, columns, value_integer(build_number(b)), value_text(b->uuid),
 		        value_shown_as(value_if_known(b->start_us), format_date(arena, b->date_us)),
 		        value_if_known(b->wall_us), value_if_known(sums->cpu_us),
 		        value_real((double)size_of(&builds[i]) / (double)largest_us),
@@ -223,6 +223,9 @@ struct table rows_of_builds(struct arena *arena, const struct chosen_build *buil
 void rows_add_warnings(struct page *page, const struct chosen_build *chosen)
 {
 	struct arena *arena = &page->arena;
+	if (chosen->build->makeup)
+		page_note(page, arena_format(arena, "This is the project as it stands: %s.",
+		                             chosen->build->makeup));
 	if (chosen->failure)
 		page_alert(
 		        page,
@@ -247,7 +250,7 @@ void rows_introduce_build(struct page *page, const struct chosen_build *chosen)
 	page_object(page, "build", &table);
 	page->project = *build->project ? build->project : build->root;
 	page_title(page,
-	           arena_format(arena, "Build %" PRId64 "%s, %s: %s", build->id,
+	           arena_format(arena, "Build %" PRId64 "%s, %s: %s", build_number(build),
 	                        build->label ? arena_format(arena, " (%s)", build->label) : "",
 	                        format_date(arena, build->date_us), build->command));
 	rows_add_warnings(page, chosen);

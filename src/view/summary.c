@@ -193,7 +193,7 @@ static size_t rows_per_kind(const struct page *page, const struct chosen_build *
 	room -= (int64_t)(lines_shown(page, summary) + (summary->lines.rows.count ? 1 : 0) +
 	                  (summary->link.name ? 2 : 0));
 	room -= 2 * (chosen->build->cpu_us >= 0) + 2 * (chosen->queued_us > 0) +
-	        (chosen->failure != NULL);
+	        (chosen->failure != NULL) + (chosen->build->makeup != NULL);
 	VEC_EACH(note, &summary->notes)
 		room -= (int64_t)(strlen(*note) / terminal->width + 1);
 	return (size_t)min_i64(max_i64(room / (int64_t)(summary->rankings.count - 1), 1),

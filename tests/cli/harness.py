@@ -10,6 +10,7 @@ import sqlite3
 import struct
 import subprocess
 import termios
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -137,6 +138,11 @@ class Workspace:
             path.write_bytes(text if isinstance(text, bytes) else text.encode())
             if executable:
                 path.chmod(0o755)
+
+    def edit(self, files):
+        """As write(), but later than all that was built, even by a coarse clock."""
+        time.sleep(0.03)
+        self.write(files)
 
     def environment(self, changes):
         merged = {**self.env, **(changes or {})}

@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 
 import pytest
@@ -86,6 +88,103 @@ def test_the_ci_recipe_compares_with_a_database_file(project):
     assert "now includes" in project.run(*gate, status=1).stdout
 
 
+def scope(answer):
+    return tuple(answer[f"{key}_tus"] for key in ("compared", "added", "removed", "not_rebuilt"))
+
+
+@pytest.fixture
+def growing(ws):
+    ws.write(PROJECT)
+    ws.build = lambda *words, **options: ws.btprof("run", "make", *words, **options)
+    ws.build()
+    return ws
+
+
+def test_a_new_file_counts_and_so_does_its_going(growing):
+    growing.edit({"new.cpp": heavy_template("work", 14) + "int x = work<int>();\n"})
+    growing.build("-B")
+    answer = json.loads(growing.btprof("diff", "--fail-above", "5", "--format", "json", status=1).stdout)
+    assert scope(answer) == (5, 1, 0, 0) and answer["causes"][0]["text"] == "new.cpp was added"
+    assert growing.json("diff", "--common", "--fail-above", "5")["verdict"] == "same"
+    (growing.dir / "new.cpp").unlink()
+    growing.build("-B")
+    assert (scope(growing.json("diff")), growing.json("diff")["verdict"]) == ((5, 0, 1, 0), "faster")
+
+
+def test_what_was_not_rebuilt_is_not_removed(growing):
+    growing.edit({"new.cpp": heavy_function("more", 2000)})
+    growing.build()
+    assert (scope(growing.json("diff")), growing.json("diff")["verdict"]) == ((0, 1, 0, 5), "slower")
+    growing.edit({"a.cpp": '#include "big.h"\n'})
+    growing.build()
+    answer = growing.json("diff")
+    assert (scope(answer), answer["verdict"]) == ((1, 0, 0, 1), "slower")
+    assert answer["causes"][0]["text"] == 'a.cpp:1 now includes "big.h"'
+    assert scope(growing.json("diff", "current", "1")) == (5, 0, 1, 0)
+
+
+def test_a_unity_build_gets_a_verdict(ws):
+    ws.write({"big.h": PROJECT["big.h"], **{f"{name}.cpp": '#include "big.h"\n' for name in "abcd"},
+              "all.cpp": "".join(f'#include "{name}.cpp"\n' for name in "abcd")})
+    ws.sh("btprof run sh -c 'for n in a b c d; do g++ -c $n.cpp; done'; btprof run g++ -c all.cpp")
+    assert (scope(ws.json("diff")), ws.json("diff")["verdict"]) == ((0, 1, 4, 0), "faster")
+
+
+def test_a_failed_build_and_its_resumption_are_one(ws):
+    ws.write(PROJECT)
+    ws.btprof("run", "--label", "old", "make")
+    ws.sh("rm *.o; echo nonsense >d.cpp; btprof run --label new make || :; : >d.cpp; btprof run --label new make")
+    for refs in ((), ("old", "new")):
+        answer = ws.json("diff", *refs)
+        assert (scope(answer), answer["old"]["id"], answer["new"]["repeats"]) == ((5, 0, 0, 0), 1, 1)
+        assert "count as one" in " ".join(answer["notes"])
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
+def test_causes_are_lines_that_are_followed_when_they_move(ws, compiler):
+    steady = heavy_function("steady", 300)
+    made = ("template <int N> unsigned step(unsigned x) { for (int i = 0; i < N; i++) x = x * N + (x >> i);"
+            " return step<N - 1>(x) + x; }\ntemplate <> inline unsigned step<0>(unsigned x) { return x; }\n")
+    ws.write({"steps.h": made + "[[gnu::used]] static auto keep = &step<400>;\n", "Makefile": PROJECT["Makefile"],
+              **{f"{name}.cpp": f'#include "steps.h"\n{steady}' for name in "ab"}})
+    ws.btprof("run", "make", f"CXX={compiler}")
+    ws.edit({"steps.h": "\n" + made, **{f"{name}.cpp": f'\n\n#include "steps.h"\n{steady}' for name in "ab"}})
+    ws.btprof("run", "make", f"CXX={compiler}")
+    lines = [cause for cause in ws.json("diff")["causes"] if cause["kind"] == "line"]
+    assert any(re.fullmatch(r"steps\.h:3 no longer .*`step<400>`.*", cause["text"]) and cause["tus"] == 2
+               for cause in lines), lines
+    assert all(cause["file"].endswith("steps.h") for cause in lines)
+    found = json.loads(ws.btprof("diff", "2", "1", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert 3 in [result["locations"][0]["physicalLocation"]["region"]["startLine"] for result in found]
+
+
+def test_verify_races_only_what_was_edited_in_two_checkouts(growing):
+    shutil.copytree(growing.dir, growing.top / "new", ignore=shutil.ignore_patterns("*.o"))
+    growing.write({"../new/c.cpp": heavy_function("crunch", 3000), "../new/f.cpp": heavy_function("more", 300)})
+    growing.build(cwd="../new")
+    (growing.dir / "c.cpp").touch()
+    before = growing.tree("../new")
+    answer = growing.json("diff", "1", "2", "--verify")
+    assert (answer["raced_tus"], answer["verdict"], answer["sure"]) == (2, "slower", True)
+    assert growing.tree("../new") == before
+    growing.edit({"c.cpp": ""})
+    assert "needs both checkouts as they were" in growing.btprof("diff", "1", "2", "--verify", status=2).stderr
+
+
+def test_the_steps_of_the_workflow_do_as_they_say(ws):
+    workflow = (REPO / "contrib/ci/github-actions.yml").read_text()
+    ws.write({f"{side}/{name}": text for name, text in PROJECT.items() for side in ("old", "new")})
+    ws.write({"new/common.h": '#include "big.h"\n'})
+    for step in ("Record both builds", "Compare them"):
+        script = re.search(rf"name: {step}\n.*?run: \|\n(.*?)\n\n", workflow, re.S)[1]
+        ws.sh(script, cwd="new" if "Compare" in step else ".", env={
+            "RUNNER_TEMP": ws.top, "BUILD_COMMAND": "make", "FAIL_ABOVE_PERCENT": 5,
+            "GITHUB_STEP_SUMMARY": ws.top / "summary", "GITHUB_OUTPUT": ws.top / "output"})
+    assert (ws.top / "output").read_text() == "status=1\n" and "common.h:1 now" in (ws.top / "summary").read_text()
+    result, = json.loads((ws.top / "build-time.sarif").read_text())["runs"][0]["results"][:1]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "common.h"
+
+
 def record(ws, label, *durations_ms, events=()):
     for duration in durations_ms:
         ws.write({"a.json": traces.text("a.cpp", duration, events)})
@@ -123,7 +222,7 @@ def test_bad_comparisons(ws):
     record(ws, "one", 100)
     ws.write({"b.json": traces.text("b.cpp", 100), "junk": "x" * 2000})
     ws.btprof("import", "b.json")
-    said = ws.btprof("diff", status=2).stderr
+    said = ws.btprof("diff", "--common", status=2).stderr
     assert "no TU in common" in said and "The old one took 100ms for 1 TU" in said
     assert "not a btprof database" in ws.btprof("diff", "junk", status=2).stderr
     assert "needs a percentage" in ws.btprof("diff", "--fail-above", "much", status=2).stderr

@@ -20,11 +20,10 @@ struct comparison {
 static void make(struct comparison *c, size_t repeats, double new_speed, int64_t noise,
                  uint64_t seed)
 {
-	*c = (struct comparison){
-	        .diff.sides = {{.builds.count = repeats}, {.builds.count = repeats}}};
+	*c = (struct comparison){.diff.sides = {{.repeats = repeats}, {.repeats = repeats}}};
 	for (size_t i = 0; i < UNITS; i++) {
 		for (int side = OLD; side <= NEW; side++) {
-			c->units[side][i].cpu_by_build = c->cpu_us[side][i];
+			c->units[side][i].cpu_by_repeat = c->cpu_us[side][i];
 			for (size_t build = 0; build < repeats; build++) {
 				double percent =
 				        (double)(100 - noise + random_below(&seed, 2 * noise + 1));
@@ -47,7 +46,7 @@ static void change_unit(struct comparison *c, size_t unit, int64_t factor, int e
 
 static enum verdict judge(struct comparison *c)
 {
-	size_t repeats = c->diff.sides[OLD].builds.count;
+	size_t repeats = c->diff.sides[OLD].repeats;
 	for (int side = OLD; side <= NEW; side++)
 		for (size_t i = 0; i < UNITS; i++)
 			for (size_t build = 0; build < repeats; build++)
@@ -78,6 +77,18 @@ TEST(a_change_is_sized_with_the_drift_taken_out)
 	assert_float_equal(c.diff.drift, 0.5, 1e-6);
 	assert_int_equal(c.diff.delta_us, 2 * SECOND_US);
 	assert_float_equal(c.diff.change, 0.1, 1e-6);
+}
+
+TEST(the_drift_does_not_undo_what_time_and_memory_agree_on)
+{
+	struct comparison c;
+	make(&c, 1, 0.5, 0, 0);
+	change_unit(&c, 0, 1, -1);
+	c.cpu_us[NEW][0][0] = 900 * MILLISECOND_US;
+	c.diff.pairs.items[0].evidence_share = 0.08;
+	assert_int_not_equal(judge(&c), VERDICT_SLOWER);
+	assert_int_equal(c.diff.delta_us, -80 * MILLISECOND_US);
+	assert_non_null(c.diff.doubt);
 }
 
 /* Totals of 19, 20, 21 against 29, 30, 31: t is 4.604 at 4 degrees of freedom, the error sqrt(2/3).
@@ -112,6 +123,7 @@ int test_statistics(void)
 	const struct CMUnitTest tests[] = {
 	        cmocka_unit_test(a_slower_machine_is_no_regression),
 	        cmocka_unit_test(a_change_is_sized_with_the_drift_taken_out),
+	        cmocka_unit_test(the_drift_does_not_undo_what_time_and_memory_agree_on),
 	        cmocka_unit_test(the_interval_is_welchs),
 	        cmocka_unit_test(the_interval_holds_the_true_change_99_times_in_100),
 	};

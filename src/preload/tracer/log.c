@@ -2,6 +2,7 @@
 
 #include "preload/tracer/text.h"
 #include "toolchain/system_folders.h"
+#include <string.h>
 
 uint64_t log_now_us(void)
 {
@@ -147,10 +148,23 @@ static bool is_system_file(const char *path)
 	       (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
 }
 
+/* What else make opens is a depfile or a saved command, of which there is one for each object. */
+static bool is_makefile(enum process_event event, const char *path)
+{
+	const char *name = base_name(path);
+	size_t length = strlen(name);
+	return event == EVENT_READ && *name != '.' && !starts_with(name, "depend") &&
+	       !starts_with(name, "compiler_depend") &&
+	       !(length > 3 &&
+	         (!strcmp(name + length - 2, ".d") || !strcmp(name + length - 3, ".Po") ||
+	          !strcmp(name + length - 4, ".Plo")));
+}
+
 void log_file(enum process_event event, int folder, const char *path)
 {
 	struct chunk chunk = {0};
-	if (!tracer_is_on() || !tracer.logs_files || !path || !*path || is_system_file(path))
+	if (!tracer_is_on() || !tracer.logs_files || !path || !*path || is_system_file(path) ||
+	    (tracer.is_make && !is_makefile(event, path)))
 		return;
 	int saved_errno = errno;
 	chunk_number(&chunk, event);

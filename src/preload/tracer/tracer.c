@@ -89,11 +89,12 @@ static void arrive(char **argv, char **envp)
 	                             starts_with(base_name(argv[1]), "scons"));
 	bool is_ours = !strcmp(name, "btprof") || is_same_file(program, tracer.wrapper);
 	tracer.is_btprof = is_ours && !(argv[1] && !strcmp(argv[1], RUN_TRACED_OPTION));
-	tracer.logs_files = !tracer.is_make && !is_ours && strcmp(name, "ninja") != 0;
+	tracer.logs_files = !is_ours && strcmp(name, "ninja") != 0;
 	log_launch(&(struct launch_event){
 	        .kind = EVENT_ARRIVE, .time_us = log_now_us(), .argv = argv});
 	become_wrapper_if_compiling(program, argv, envp);
-	log_inherited_files(program);
+	if (!tracer.is_make)
+		log_inherited_files(program);
 }
 
 /* Only glibc gives a constructor arguments. */

@@ -1,0 +1,305 @@
+#include "diff/line_causes.h"
+
+#include "base/format.h"
+#include "base/heap.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "diff/causes.h"
+#include "profile/usual_name.h"
+#include "query/breakdown.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+	MOST_PAIRS = 40,
+	FUNCTIONS_WORTH_NAMING = 5,
+	/* Beside the kinds of parts: what a line inside a template asks for, on behalf of others.
+	 */
+	ASKED_IN_TEMPLATE = PART_CONSTANT + 1
+};
+/* A cause must be this much of all that changed, and its own time must have moved by this much. */
+#define LEAST_SHARE_OF_CHANGE 0.08
+#define LEAST_MOVE 0.25
+/* With less than this left of its time, it is gone. */
+#define TRACE_SHARE 0.1
+
+/* One side's figures for a piece of work, a line or a file. */
+struct half {
+	double us, backend_us;
+	int64_t functions, units;
+	const char *file, *words;
+	int64_t line;
+	double line_us; /* the most that one unit spent on that line */
+};
+
+struct piece {
+	uint32_t file; /* portable */
+	bool is_asked;
+	struct half halves[2];
+};
+typedef MAP(struct piece) piece_map;
+
+struct reader {
+	struct diff *diff;
+	piece_map pieces;
+	enum side side;
+	double scale; /* from the unit's times to CPU time at the old side's speed */
+};
+
+static struct half *half_of(struct reader *reader, int64_t file_id, int kind, const char *name)
+{
+	struct diff *diff = reader->diff;
+	struct diff_side *side = &diff->sides[reader->side];
+	const uint32_t key[] = {
+	        diff_side_portable_id(side, &diff->names, KIND_HEADER, file_id, false),
+	        (uint32_t)kind, diff_side_portable_name(side, &diff->names, name)};
+	struct piece *piece = MAP_AT(&reader->pieces, key, sizeof(key));
+	piece->file = key[0];
+	piece->is_asked = kind == ASKED_IN_TEMPLATE;
+	if (!piece->halves[reader->side].file)
+		piece->halves[reader->side].file = store_name(side->store, diff->arena, file_id);
+	return &piece->halves[reader->side];
+}
+
+static void add_part(struct reader *reader, const struct chosen_build *chosen, int64_t file_id,
+                     const struct part *part)
+{
+	struct half *half = half_of(reader, file_id, (int)part->kind, part->name);
+	half->us += (double)part->time_us * reader->scale;
+	half->backend_us += (double)part->backend_us * reader->scale;
+	half->functions = max_i64(half->functions, part->compiled);
+	half->units++;
+	if ((double)part->lines.time_us > half->line_us) {
+		half->line_us = (double)part->lines.time_us;
+		half->line = strtoll(strrchr(part->lines.name, ':') + 1, NULL, 10);
+		half->words = part->kind == PART_PARSING ? "takes time to parse"
+		                                         : breakdown_part_in_words(part, chosen);
+	}
+}
+
+/* Those are added up by their line's number within a unit, and by their template across sides. */
+struct asked {
+	struct place place;
+	struct largest templates;
+	int64_t time_us;
+};
+
+static void add_asked(struct reader *reader, const struct charged_unit *unit,
+                      const struct asked *asked)
+{
+	struct arena *arena = reader->diff->arena;
+	struct half *half = half_of(reader, charged_unit_name_id(unit, asked->place.file),
+	                            ASKED_IN_TEMPLATE, asked->templates.name);
+	half->us += (double)asked->time_us * reader->scale;
+	half->units = 1;
+	if ((double)asked->time_us > half->line_us) {
+		half->line_us = (double)asked->time_us;
+		half->line = asked->place.line;
+		half->words =
+		        arena_format(arena, "instantiates %s for the lines that use its template",
+		                     usual_name_quoted(arena, asked->templates.name));
+	}
+}
+
+static void read_unit(struct reader *reader, const struct unit_facts *facts)
+{
+	struct charged_unit unit = {.chosen = reader->diff->sides[reader->side].builds.items};
+	MAP(struct breakdown) files = {0};
+	id_list file_ids = {0};
+	MAP(struct asked) lines = {0};
+	charged_unit_load(&unit, facts->id);
+	VEC_EACH(charge, &unit.stored.causes.charges) {
+		struct place payer = charged_unit_payer(&unit, charge);
+		struct place through = causes_place_of(&unit.stored.causes, charge->through);
+		if (!payer.file)
+			continue;
+		breakdown_add(MAP_AT_ID(&files, payer.file), &unit, charge);
+		if (files.is_new)
+			VEC_ADD(&file_ids, charged_unit_name_id(&unit, payer.file));
+		if (!through.file || !charge->through_name ||
+		    (through.file == payer.file && through.line == payer.line))
+			continue;
+		struct asked *asked = MAP_AT_ID(&lines, (int64_t)through.file << 32 | through.line);
+		asked->place = through;
+		asked->time_us += charge->time_us;
+		largest_add_template(&asked->templates,
+		                     charged_unit_name(&unit, charge->through_name),
+		                     charge->time_us);
+	}
+	for (size_t i = 0; i < file_ids.count; i++) {
+		/* A header's own time may only have moved to another line, which pair.c can tell.
+		 */
+		VEC_EACH(part, &files.items[i].parts)
+			if (part->kind != PART_HEADER)
+				add_part(reader, unit.chosen, file_ids.items[i], part);
+		breakdown_release(&files.items[i]);
+	}
+	VEC_EACH(asked, &lines) {
+		add_asked(reader, &unit, asked);
+		MAP_RELEASE(&asked->templates.times);
+	}
+	MAP_RELEASE(&files);
+	MAP_RELEASE(&lines);
+	VEC_RELEASE(&file_ids);
+	charged_unit_release(&unit);
+}
+
+/* The pairs that moved most stand for the rest. Returns how far all of them moved. */
+static double read_pairs(struct reader *reader)
+{
+	struct diff *diff = reader->diff;
+	struct heap largest = {0};
+	id_list chosen = {0};
+	double all_us = 0;
+	double chosen_us = 0;
+	VEC_EACH(pair, &diff->pairs) {
+		bool stands_out =
+		        pair->evidence * pair->change_us > 0 ||
+		        diff->verdict == (pair->change_us > 0 ? VERDICT_SLOWER : VERDICT_FASTER);
+		/* Other flags change every line, and are named instead. */
+		if (!(pair->signs || pair->raced_ratio > 0) || !stands_out ||
+		    pair->signs & (SIGN_FLAGS | SIGN_COMPILER))
+			continue;
+		heap_push(&largest, -(int64_t)fabs(pair->change_us),
+		          (size_t)(pair - diff->pairs.items));
+		all_us += fabs(pair->change_us);
+	}
+	while (largest.count && chosen.count < MOST_PAIRS) {
+		VEC_ADD(&chosen, (int64_t)heap_pop(&largest).value);
+		chosen_us += fabs(diff->pairs.items[chosen.items[chosen.count - 1]].change_us);
+	}
+	VEC_EACH(index, &chosen) {
+		const struct unit_pair *pair = &diff->pairs.items[*index];
+		for (reader->side = OLD; reader->side <= NEW; reader->side++) {
+			const struct unit_facts *facts = &pair->units[reader->side]->facts;
+			double cpu_us = pair->units[OLD]->cpu_us +
+			                (reader->side == NEW ? pair->change_us : 0);
+			reader->scale = cpu_us / (double)max_i64(facts->wall_us, 1) * all_us /
+			                fmax(chosen_us, 1);
+			read_unit(reader, facts);
+		}
+	}
+	VEC_RELEASE(&largest);
+	VEC_RELEASE(&chosen);
+	return all_us;
+}
+
+static double change_of(const struct piece *piece)
+{
+	return piece->halves[NEW].us - piece->halves[OLD].us;
+}
+
+static enum side heavier_side(const struct piece *piece)
+{
+	return change_of(piece) > 0 ? NEW : OLD;
+}
+
+/* Takes its words from the work that changed most in the same direction. */
+struct sum {
+	struct piece piece;
+	const struct piece *chiefs[2]; /* by their heavier side */
+};
+
+static void add_to_sum(struct sum *sum, const struct piece *piece)
+{
+	const struct piece **chief = &sum->chiefs[heavier_side(piece)];
+	if (!*chief || fabs(change_of(piece)) > fabs(change_of(*chief)))
+		*chief = piece;
+	for (int side = OLD; side <= NEW; side++) {
+		struct half *half = &sum->piece.halves[side];
+		half->us += piece->halves[side].us;
+		half->backend_us += piece->halves[side].backend_us;
+		half->functions += piece->halves[side].functions;
+		half->units = max_i64(half->units, piece->halves[side].units);
+	}
+}
+
+static const char *describe(struct arena *arena, const struct sum *sum, bool is_line)
+{
+	enum side side = heavier_side(&sum->piece);
+	const struct half *more = &sum->piece.halves[side];
+	const struct half *less = &sum->piece.halves[!side];
+	const struct half *chief = &sum->chiefs[side]->halves[side];
+	const char *line = arena_format(arena, "%s:%" PRId64, path_base(chief->file), chief->line);
+	const char *place = is_line ? line : path_base(chief->file);
+	const char *now = side == NEW ? "now" : "no longer";
+	int64_t functions = more->functions - less->functions;
+	if (functions >= FUNCTIONS_WORTH_NAMING &&
+	    2 * (more->backend_us - less->backend_us) > more->us - less->us)
+		return arena_format(arena, "%s %s %semits %" PRId64 " or more functions", place,
+		                    now,
+		                    is_line ? arena_format(arena, "%s, %s ", chief->words,
+		                                           side == NEW ? "and" : "or")
+		                            : "",
+		                    functions);
+	if (!is_line)
+		return arena_format(arena, "the lines of %s cost %s, most of all %s, which %s",
+		                    place, side == NEW ? "more" : "less", line, chief->words);
+	if (less->us < TRACE_SHARE * more->us)
+		return arena_format(arena, "%s %s %s", place, now, chief->words);
+	return arena_format(arena, "%s costs %s, where it %s", place, side == NEW ? "more" : "less",
+	                    chief->words);
+}
+
+static bool add_cause(struct diff *diff, const struct sum *sum, bool is_line, double least_us)
+{
+	enum side side = heavier_side(&sum->piece);
+	double change_us = change_of(&sum->piece);
+	if (fabs(change_us) < least_us || !sum->chiefs[side])
+		return false;
+	const struct half *chief = &sum->chiefs[side]->halves[side];
+	VEC_ADD(&diff->causes,
+	        (struct diff_cause){is_line ? "line" : "file", describe(diff->arena, sum, is_line),
+	                            sum->piece.halves[side].units, (int64_t)change_us, 0,
+	                            chief->file, chief->line, side});
+	return true;
+}
+
+static bool has_moved(const struct piece *piece)
+{
+	return fabs(change_of(piece)) >= LEAST_MOVE * piece->halves[heavier_side(piece)].us;
+}
+
+struct line_key {
+	int64_t file, line, side, is_asked;
+};
+
+static struct line_key key_of(const struct piece *piece)
+{
+	return (struct line_key){piece->file, piece->halves[heavier_side(piece)].line,
+	                         heavier_side(piece), piece->is_asked};
+}
+
+void diff_add_line_causes(struct diff *diff)
+{
+	struct reader reader = {.diff = diff};
+	MAP(struct sum) lines = {0};
+	MAP(struct sum) files = {0};
+	struct id_map is_named = {0}; /* by a line's place + 1 */
+	double least_us =
+	        fmax(diff_least_change(diff), LEAST_SHARE_OF_CHANGE * read_pairs(&reader));
+	VEC_EACH(piece, &reader.pieces) {
+		struct line_key key = key_of(piece);
+		if (has_moved(piece))
+			add_to_sum(MAP_AT(&lines, &key, sizeof(key)), piece);
+	}
+	VEC_EACH(line, &lines)
+		*id_map_at(&is_named, line - lines.items + 1) =
+		        add_cause(diff, line, true, least_us);
+	/* What is spread over many lines, as inline functions are, counts for its file. */
+	VEC_EACH(piece, &reader.pieces) {
+		struct line_key key = key_of(piece);
+		if (!piece->is_asked &&
+		    !(has_moved(piece) &&
+		      id_map_get(&is_named, intern_find(&lines.keys, &key, sizeof(key)))))
+			add_to_sum(MAP_AT_ID(&files, piece->file), piece);
+	}
+	VEC_EACH(file, &files)
+		add_cause(diff, file, false, 2 * least_us);
+	MAP_RELEASE(&reader.pieces);
+	MAP_RELEASE(&lines);
+	MAP_RELEASE(&files);
+	id_map_release(&is_named);
+}

@@ -1,0 +1,10 @@
+/*
+ * The lines behind a change. Work is matched by its file and by what it is, such as the instances
+ * of one template, and not by the number of its line; so a line that only moved is no cause.
+ */
+#pragma once
+
+#include "diff/diff.h"
+
+/* Once the verdict is in. */
+void diff_add_line_causes(struct diff *diff);

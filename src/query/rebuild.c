@@ -1,0 +1,212 @@
+#include "query/rebuild.h"
+
+#include "base/text.h"
+#include "query/flag_change.h"
+#include "store/rebuilds.h"
+#include "store/steps.h"
+#include "toolchain/compile_flags.h"
+
+enum {
+	LONGEST_CHAIN = 16,
+	MAKEFILES_TRIED = 32
+};
+
+const char *const rebuild_reason_names[REASON_COUNT] = {"edited", "generated", "command", "missing",
+                                                        "unknown"};
+
+const struct rebuild_cause *rebuild_first_cause(const struct rebuild_cause *cause)
+{
+	while (cause->behind)
+		cause = cause->behind;
+	return cause;
+}
+
+/* A changed command explains more than a file that was only touched, as when a Makefile rewrites
+ * its headers each time; but make does not look at commands, so less than an edit. */
+int rebuild_weight(const struct rebuild_cause *cause)
+{
+	if (cause->reason == REASON_COMMAND)
+		return 3 * CHANGE_UNKNOWN + 2;
+	return 3 * (int)cause->change +
+	       (cause->behind && rebuild_first_cause(cause)->change != CHANGE_TOUCHED);
+}
+
+static const struct rebuild_cause *cause_in_words(struct rebuild_finder *finder,
+                                                  enum rebuild_reason reason, const char *words)
+{
+	return arena_copy_of(finder->arena,
+	                     &(struct rebuild_cause){reason, words, .change = CHANGE_UNKNOWN},
+	                     sizeof(struct rebuild_cause));
+}
+
+static enum file_change change_of(const struct rebuild_finder *finder,
+                                  const struct rebuild *rebuild, int64_t name_id)
+{
+	const struct unit_facts *before = &rebuild->before;
+	uint64_t old = before->id ? store_file_version_at(finder->store, before->build_id, name_id,
+	                                                  before->start_us)
+	                          : 0;
+	uint64_t new = old &&store_has_file_version(finder->store, finder->build->id, name_id)
+	                       ? store_file_version_at(finder->store, finder->build->id, name_id,
+	                                               rebuild->unit.start_us)
+	                       : 0;
+	return !new ? CHANGE_UNKNOWN : old == new ? CHANGE_TOUCHED : CHANGE_CONTENT;
+}
+
+static const struct rebuild_cause *cause_of_file(struct rebuild_finder *finder,
+                                                 const struct rebuild *rebuild, int64_t name_id,
+                                                 int64_t read_us, int depth);
+
+/* An input that a generator has had since the unit's last output was written is no news. */
+static void follow_writer(struct rebuild_finder *finder, const struct rebuild *rebuild,
+                          struct rebuild_cause *cause, const struct writer *writer, int depth)
+{
+	id_list inputs = {0};
+	cause->reason = REASON_GENERATED;
+	cause->tool = writer->tool;
+	if (depth < LONGEST_CHAIN)
+		store_list_newer_inputs(finder->store, writer->step_id, rebuild->unit.replaced_us,
+		                        &inputs);
+	VEC_EACH(input, &inputs) {
+		const struct rebuild_cause *behind =
+		        cause_of_file(finder, rebuild, *input, writer->start_us, depth + 1);
+		if (behind &&
+		    (!cause->behind || rebuild_weight(rebuild_first_cause(behind)) >
+		                               rebuild_weight(rebuild_first_cause(cause->behind))))
+			cause->behind = behind;
+	}
+	VEC_RELEASE(&inputs);
+}
+
+/* NULL for a file that is already on the way here. */
+static const struct rebuild_cause *cause_of_file(struct rebuild_finder *finder,
+                                                 const struct rebuild *rebuild, int64_t name_id,
+                                                 int64_t read_us, int depth)
+{
+	const struct build *build = finder->build;
+	/* Compiles by hand may share a build with those before them. */
+	bool is_in_one_build = rebuild->before.build_id == build->id;
+	const int64_t key[] = {name_id,
+	                       is_in_one_build ? -rebuild->unit.id : rebuild->before.build_id};
+	const struct rebuild_cause *known = *MAP_AT(&finder->files, key, sizeof(key));
+	struct writer writer;
+	if (!finder->files.is_new)
+		return known;
+	struct rebuild_cause cause = {REASON_EDITED,
+	                              store_name(finder->store, finder->arena, name_id),
+	                              .change = change_of(finder, rebuild, name_id)};
+	int64_t mtime_us = store_file_mtime(finder->store, build->id, name_id);
+	if (store_find_writer(finder->store, finder->arena, build->id, name_id, read_us, &writer))
+		follow_writer(finder, rebuild, &cause, &writer, depth);
+	else if (build->jobs >= 0 && !is_in_one_build && mtime_us > build->start_us &&
+	         mtime_us <= build->end_us)
+		cause.reason = REASON_GENERATED;
+	return *MAP_AT(&finder->files, key, sizeof(key)) =
+	               arena_copy_of(finder->arena, &cause, sizeof(cause));
+}
+
+static void read_flags(struct store *store, struct arena *arena, int64_t step_id, text_list *flags)
+{
+	text_list words = {0};
+	store_load_command(store, arena, step_id, &words);
+	compile_flags_compared(&words, flags);
+	VEC_RELEASE(&words);
+}
+
+static const char *command_change(struct rebuild_finder *finder, const struct rebuild *rebuild)
+{
+	const struct unit_facts *old = &rebuild->before;
+	const struct unit_facts *new = &rebuild->unit;
+	struct arena scratch = {0};
+	text_list flags[2] = {0};
+	if (old->compiler && new->compiler && !text_equal(old->compiler, new->compiler))
+		return arena_format(finder->arena, "%s became %s", old->compiler, new->compiler);
+	if (!text_equal(old->tool, new->tool))
+		return arena_format(finder->arena, "`%s` became `%s`", old->tool, new->tool);
+	if (store_have_same_command(finder->store, old->step_id, new->step_id))
+		return NULL;
+	read_flags(finder->store, &scratch, old->step_id, &flags[0]);
+	read_flags(finder->store, &scratch, new->step_id, &flags[1]);
+	const char *words = flag_change_in_words(finder->arena, &flags[0], &flags[1]);
+	VEC_RELEASE(&flags[0]);
+	VEC_RELEASE(&flags[1]);
+	arena_release(&scratch);
+	return words;
+}
+
+/* Whether a Makefile is among the unit's prerequisites cannot be seen, so it comes last. */
+static void add_makefile(struct rebuild_finder *finder, struct rebuild *rebuild)
+{
+	const struct rebuild_cause *best = NULL;
+	for (size_t i = 0; i < finder->makefiles.count && i < MAKEFILES_TRIED &&
+	                   finder->makefiles.items[i].mtime_us > rebuild->unit.replaced_us;
+	     i++) {
+		const struct rebuild_cause *cause =
+		        cause_of_file(finder, rebuild, finder->makefiles.items[i].name_id,
+		                      rebuild->unit.start_us, 0);
+		if (cause && (!best || rebuild_weight(cause) > rebuild_weight(best)))
+			best = cause;
+	}
+	if (best)
+		VEC_ADD(&rebuild->causes, best);
+}
+
+static void enter_build(struct rebuild_finder *finder, int64_t build_id)
+{
+	if (finder->build && finder->build->id == build_id)
+		return;
+	rebuild_finder_release(finder);
+	finder->build = store_find_build(finder->store, finder->arena,
+	                                 (struct build_filter){.id = build_id});
+	store_list_makefiles(finder->store, build_id, &finder->makefiles);
+}
+
+static void add_changes(struct rebuild_finder *finder, struct rebuild *rebuild)
+{
+	const struct unit_facts *unit = &rebuild->unit;
+	id_list triggers = {0};
+	store_list_triggers(finder->store, unit->id, &triggers);
+	VEC_EACH(name_id, &triggers) {
+		const struct rebuild_cause *cause =
+		        cause_of_file(finder, rebuild, *name_id, unit->start_us, 0);
+		if (cause)
+			VEC_ADD(&rebuild->causes, cause);
+	}
+	VEC_RELEASE(&triggers);
+	const char *words = rebuild->before.id && finder->build->has_commands
+	                            ? command_change(finder, rebuild)
+	                            : NULL;
+	if (words)
+		VEC_ADD(&rebuild->causes, cause_in_words(finder, REASON_COMMAND, words));
+	if (!rebuild->causes.count && unit->replaced_us > 0)
+		add_makefile(finder, rebuild);
+}
+
+void rebuild_find(struct rebuild_finder *finder, const struct unit_facts *unit,
+                  struct rebuild *rebuild)
+{
+	static const struct rebuild_cause missing = {REASON_MISSING, "(missing output)",
+	                                             .change = CHANGE_UNKNOWN};
+	static const struct rebuild_cause first = {REASON_MISSING, "(first compile)",
+	                                           .change = CHANGE_UNKNOWN,
+	                                           .is_first_compile = true};
+	static const struct rebuild_cause unknown = {REASON_UNKNOWN, "(unknown)",
+	                                             .change = CHANGE_UNKNOWN};
+	*rebuild = (struct rebuild){.unit = *unit};
+	enter_build(finder, unit->build_id);
+	store_find_other_compile(finder->store, finder->arena, unit->id, 0, &rebuild->before);
+	rebuild->made_same_object =
+	        unit->output_hash && unit->output_hash == rebuild->before.output_hash;
+	if (unit->replaced_us == REPLACED_NOTHING)
+		VEC_ADD(&rebuild->causes, rebuild->before.id ? &missing : &first);
+	else if (finder->build)
+		add_changes(finder, rebuild);
+	if (!rebuild->causes.count)
+		VEC_ADD(&rebuild->causes, &unknown);
+}
+
+void rebuild_finder_release(struct rebuild_finder *finder)
+{
+	VEC_RELEASE(&finder->makefiles);
+	MAP_RELEASE(&finder->files);
+}

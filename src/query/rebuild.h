@@ -1,0 +1,57 @@
+/* Why one unit was compiled, going by the compile before it. For why.c. */
+#pragma once
+
+#include "store/builds.h"
+#include "store/entries.h"
+#include "store/versions.h"
+
+enum rebuild_reason {
+	REASON_EDITED,
+	REASON_GENERATED,
+	REASON_COMMAND,
+	REASON_MISSING,
+	REASON_UNKNOWN,
+	REASON_COUNT
+};
+extern const char *const rebuild_reason_names[REASON_COUNT];
+
+/* Of a file that is newer than an output. They are in order of how much they explain. */
+enum file_change {
+	CHANGE_TOUCHED,
+	CHANGE_UNKNOWN, /* there is no hash to compare with */
+	CHANGE_CONTENT,
+};
+
+struct rebuild_cause {
+	enum rebuild_reason reason;
+	const char *name; /* a file; or else words, as "`-O2` became `-O3`" */
+	enum file_change change;
+	bool is_first_compile;
+	/* Of a generated file. Each may be NULL. */
+	const char *tool;
+	const struct rebuild_cause *behind; /* what made that run */
+};
+
+struct rebuild {
+	struct unit_facts unit, before;           /* the second is zeroed if there was none */
+	VEC(const struct rebuild_cause *) causes; /* at least one */
+	bool made_same_object;
+};
+
+/* Zeroed but for its first two members, it is ready. What it finds lives in `arena`. */
+struct rebuild_finder {
+	struct store *store;
+	struct arena *arena;
+	const struct build *build; /* of the latest unit */
+	stored_version_list makefiles;
+	MAP(const struct rebuild_cause *) files; /* in that build, by name and the build before */
+};
+
+void rebuild_find(struct rebuild_finder *finder, const struct unit_facts *unit,
+                  struct rebuild *rebuild);
+void rebuild_finder_release(struct rebuild_finder *finder);
+
+/* The edit at the end of a chain of generated files; else the cause itself. */
+const struct rebuild_cause *rebuild_first_cause(const struct rebuild_cause *cause);
+/* The higher, the better it explains a rebuild. */
+int rebuild_weight(const struct rebuild_cause *cause);

@@ -1,0 +1,121 @@
+#include "store/current.h"
+
+#include "base/hash.h"
+#include "store/db.h"
+#include "store/include_lists.h"
+
+int64_t made_key(const struct made *made)
+{
+	return made->source_id || made->output_id ? made->source_id << 32 | made->output_id
+	                                          : -made->step_id;
+}
+
+void store_list_made(struct store *store, int64_t build_id, made_list *list)
+{
+	sqlite3_stmt *q =
+	        db_query(store,
+	                 "SELECT i.id, u.id, source_name, coalesce(u.output_name, i.output_name),"
+	                 " coalesce(u.wall_us, i.wall_us), output_hash, exit_code != 0 OR signal "
+	                 "IS NOT NULL,"
+	                 " cached, replaced_us > 0 FROM invocation i"
+	                 " LEFT JOIN unit u ON u.invocation_id = i.id AND NOT is_link"
+	                 " WHERE i.build_id = ? ORDER BY i.id DESC",
+	                 "i", build_id);
+	while (db_step(store, q))
+		VEC_ADD(list, (struct made){build_id, db_int(q, 0), db_int(q, 1), db_int(q, 2),
+		                            db_int(q, 3), db_int(q, 4), (uint64_t)db_int(q, 5),
+		                            db_int(q, 6), db_int(q, 7), db_int(q, 8)});
+}
+
+int store_links_older_objects(struct store *store, int64_t build_id)
+{
+	return (int)db_run(
+	        store,
+	        "SELECT coalesce(max(NOT EXISTS (SELECT 1 FROM file"
+	        " WHERE build_id = ?1 AND path_name = n.id AND is_output)), -1)"
+	        " FROM invocation i CROSS JOIN file f ON invocation_id = i.id AND NOT is_output"
+	        " CROSS JOIN name n ON n.id = path_name"
+	        " WHERE i.build_id = ?1 AND kind IN ('link', 'archive') AND n.text LIKE '%.o'",
+	        "i", build_id);
+}
+
+int64_t store_stamp(struct store *store)
+{
+	return db_run(
+	        store,
+	        "SELECT (SELECT max(id) FROM invocation) << 20 | (SELECT count(*) FROM build)", "");
+}
+
+static void add_if_batch(struct store *store, int64_t list_id, const struct id_map *sources,
+                         batch_member_list *members)
+{
+	size_t count;
+	size_t first = members->count;
+	const struct stored_include *edges = db_include_list(store, list_id, &count);
+	bool is_batch = true;
+	/* What the command line or the compiler itself brings in has no line. */
+	for (size_t i = 0; i < count; i++) {
+		if (id_map_get(sources, edges[i].included_id))
+			VEC_ADD(members,
+			        (struct batch_member){edges[i].includer_id, edges[i].included_id});
+		else
+			is_batch &= !edges[i].line;
+	}
+	members->count = is_batch ? members->count : first;
+}
+
+void store_list_batches(struct store *store, const struct id_map *sources,
+                        batch_member_list *members)
+{
+	for (sqlite3_stmt *q = db_query(store, "SELECT id, includer_name FROM include_list", "");
+	     db_step(store, q);)
+		if (id_map_get(sources, db_int(q, 1)))
+			add_if_batch(store, db_int(q, 0), sources, members);
+}
+
+static void find_successors(struct store *store, int64_t base_id, const made_list *members)
+{
+	struct id_map steps = {0}; /* by key */
+	made_list base = {0};
+	id_map_release(&store->current.successors);
+	VEC_EACH(member, members)
+		if (member->build_id != base_id)
+			*id_map_at(&steps, made_key(member)) = member->step_id;
+	store_list_made(store, base_id, &base);
+	VEC_EACH(made, &base)
+		if (id_map_get(&steps, made_key(made)))
+			*id_map_at(&store->current.successors, made->step_id) =
+			        id_map_get(&steps, made_key(made));
+	VEC_RELEASE(&base);
+	id_map_release(&steps);
+}
+
+void store_set_current(struct store *store, const struct build *current, const made_list *members)
+{
+	uint64_t sum = 0;
+	db_script(store,
+	          "CREATE TEMP TABLE IF NOT EXISTS current_unit (id INTEGER PRIMARY KEY);"
+	          "CREATE TEMP TABLE IF NOT EXISTS current_step (id INTEGER PRIMARY KEY);"
+	          "CREATE TEMP TABLE IF NOT EXISTS current_build (id INTEGER PRIMARY KEY);"
+	          "DELETE FROM current_unit; DELETE FROM current_step; DELETE FROM current_build");
+	VEC_EACH(member, members) {
+		const int64_t ids[] = {member->step_id, member->unit_id};
+		sum += hash_bytes(ids, sizeof(ids));
+		db_run(store, "REPLACE INTO current_step VALUES (?)", "i", member->step_id);
+		if (member->unit_id)
+			db_run(store, "REPLACE INTO current_unit VALUES (?)", "i", member->unit_id);
+	}
+	db_script(store, "REPLACE INTO current_build SELECT DISTINCT build_id FROM unit WHERE id "
+	                 "IN current_unit;"
+	                 "REPLACE INTO current_unit SELECT id FROM unit WHERE invocation_id IN "
+	                 "current_step AND is_link");
+	store->current.newest_id = current->newest->id;
+	store->current.fingerprint = (int64_t)(sum >> 1 | 1);
+	find_successors(store, current->base->id, members);
+}
+
+int64_t store_current_step(const struct store *store, int64_t step_id)
+{
+	int64_t successor = id_map_get(&store->current.successors, step_id);
+	return successor ? successor : step_id;
+}

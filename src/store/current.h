@@ -1,0 +1,38 @@
+/*
+ * The project as it stands, as a build whose id is CURRENT_BUILD. query/current.h chooses its steps
+ * and units, which are then kept in temporary tables. A store has one such build at a time.
+ */
+#pragma once
+
+#include "store/build.h"
+#include "store/store.h"
+
+/* A TU, or a step that has none. Names are given as their ids, and 0 is none. */
+struct made {
+	int64_t build_id, step_id, unit_id, source_id, output_id, wall_us;
+	uint64_t output_hash;
+	bool has_failed, is_cached, replaced_output;
+};
+typedef VEC(struct made) made_list;
+
+/* Equal for two that make the same thing. */
+int64_t made_key(const struct made *made);
+
+/* The newest first. */
+void store_list_made(struct store *store, int64_t build_id, made_list *list);
+/* Does a link or archive of the build take an object from before it? UNKNOWN if it has none. */
+int store_links_older_objects(struct store *store, int64_t build_id);
+/* Changes whenever a step is added to the database, or a build removed. */
+int64_t store_stamp(struct store *store);
+
+struct batch_member {
+	int64_t batch_id, source_id;
+};
+typedef VEC(struct batch_member) batch_member_list;
+/* Finds those of `sources` that include nothing but others of them, as a unity source does. */
+void store_list_batches(struct store *store, const struct id_map *sources,
+                        batch_member_list *members);
+
+void store_set_current(struct store *store, const struct build *current, const made_list *members);
+/* For a step of its base: the step that has made the same thing since, or else itself. */
+int64_t store_current_step(const struct store *store, int64_t step_id);

@@ -1,0 +1,32 @@
+/* What the files that a build read held. Only a hash is kept, and 0 stands for an unknown one. */
+#pragma once
+
+#include "store/record.h"
+#include "store/store.h"
+
+/* Larger files get no hash. */
+#define LARGEST_HASHED_BYTES (INT64_C(64) << 20)
+
+struct stored_version {
+	int64_t name_id, mtime_us;
+};
+typedef VEC(struct stored_version) stored_version_list;
+
+/* Adds the name id of each file that has a charged line. */
+void store_list_charged_files(struct store *store, int64_t build_id, id_list *name_ids);
+/* The newest first. */
+void store_list_makefiles(struct store *store, int64_t build_id, stored_version_list *makefiles);
+
+bool store_has_file_version(struct store *store, int64_t build_id, int64_t name_id);
+/* 0 if it was not the same throughout the build. CURRENT_BUILD has the newest version. */
+uint64_t store_file_version(struct store *store, int64_t build_id, int64_t name_id);
+/* What it held at that moment of the build; or, if that did not read it, in the project's latest
+ * build before that did. */
+uint64_t store_file_version_at(struct store *store, int64_t build_id, int64_t name_id,
+                               int64_t time_us);
+
+/* For write.c. `name_ids` are those of the digest's names. */
+void db_add_unit_versions(struct store *store, int64_t build_id, const struct record *record,
+                          const struct digest *digest, const int64_t *name_ids);
+/* Of the Makefiles of a run, or the inputs of a generator. */
+void db_add_input_versions(struct store *store, int64_t build_id, const struct record *record);

@@ -1,6 +1,7 @@
 #include "capture/build_finder.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -180,6 +181,31 @@ void build_find(struct build *build, struct arena *arena, const char *directory,
 		build->idle_limit_us = MINUTE_US;
 	build->key = arena_format(arena, "process %s %d %" PRIu64 " %s", boot ? boot : build->host,
 	                          owner->pid, owner->start_ticks, build->label ? build->label : "");
+}
+
+bool build_only_tries(const char *source)
+{
+	struct stat status;
+	struct process_status job;
+	struct process_status tool;
+	int64_t age_us =
+	        stat(source, &status) ? INT64_MAX : clock_date_us() - file_mtime_us(&status);
+	if (age_us < 0 || age_us > SECOND_US || !procfs_status(getpid(), &job))
+		return false;
+	uint64_t own_ticks = job.start_ticks;
+	for (int depth = 0; depth < MOST_ANCESTORS && procfs_status(job.parent, &tool);
+	     depth++, job = tool) {
+		if (!is_build_tool(&tool))
+			continue;
+		/* Make reads what $(shell ...) prints through a pipe, and gives a recipe its own
+		 * stdout. */
+		uint64_t pipe = text_among(tool.name, TOOL_MAKES) && depth
+		                        ? procfs_output_pipe(job.pid)
+		                        : 0;
+		return pipe && pipe != procfs_output_pipe(tool.pid) &&
+		       age_us <= procfs_ticks_us((int64_t)(own_ticks - job.start_ticks) + 3);
+	}
+	return false;
 }
 
 const char *build_key_of_run(struct arena *arena)

@@ -14,6 +14,9 @@ struct build_progress {
 void build_find(struct build *build, struct arena *arena, const char *directory,
                 const char *command, struct build_progress *progress);
 
+/* Is this process part of a $(shell ...) of make, which itself wrote that file? */
+bool build_only_tries(const char *source);
+
 /* What the machine and the variables say of a build. It has a key only if BTPROF_BUILD names it. */
 struct build build_described_here(struct arena *arena, const char *directory, const char *command);
 /* For the build that this process records. */

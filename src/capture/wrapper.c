@@ -181,7 +181,9 @@ void wrapper_run(const char *found, char *const *argv)
 	wrapper.step.is_deeply_nested = depth > DEEPEST_PROBING_WRAPPER;
 	if (is_inner)
 		run_for_ccache(&wrapper);
-	if (tool_is_probing(&wrapper.step.line, wrapper.step.directory))
+	const struct command_line *line = &wrapper.step.line;
+	if (tool_is_probing(line, wrapper.step.directory) ||
+	    (line->sources.count == 1 && build_only_tries(line->sources.items->spelling)))
 		guard_exec_bare();
 	run_and_record(&wrapper);
 }

@@ -29,7 +29,7 @@ struct diff_findings {
 };
 
 /* Sets the signs and the evidence that need no look inside. */
-void diff_glance_at_pair(struct unit_pair *pair);
+void diff_glance_at_pair(struct diff *diff, struct unit_pair *pair);
 /* Completes the signs. What it finds counts `weight` times. */
 void diff_examine_pair(struct diff *diff, struct unit_pair *pair, double weight,
                        struct diff_findings *findings);

@@ -116,7 +116,7 @@ static void examine_pairs(struct diff *diff, struct diff_findings *findings)
 	size_t seen[2] = {0};
 	size_t examined = 0;
 	VEC_EACH(pair, &diff->pairs) {
-		diff_glance_at_pair(pair);
+		diff_glance_at_pair(diff, pair);
 		counts[pair->signs != 0]++;
 	}
 	VEC_EACH(pair, &diff->pairs) {

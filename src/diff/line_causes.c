@@ -28,7 +28,7 @@ enum {
 /* One side's figures for a piece of work, a line or a file. */
 struct half {
 	double us, backend_us;
-	int64_t functions, units;
+	int64_t functions, units, last_unit_id;
 	const char *file, *words;
 	int64_t line;
 	double line_us; /* the most that one unit spent on that line */
@@ -45,6 +45,7 @@ struct reader {
 	struct diff *diff;
 	piece_map pieces;
 	enum side side;
+	int64_t unit_id;
 	double scale; /* from the unit's times to CPU time at the old side's speed */
 };
 
@@ -58,9 +59,11 @@ static struct half *half_of(struct reader *reader, int64_t file_id, int kind, co
 	struct piece *piece = MAP_AT(&reader->pieces, key, sizeof(key));
 	piece->file = key[0];
 	piece->is_asked = kind == ASKED_IN_TEMPLATE;
-	if (!piece->halves[reader->side].file)
-		piece->halves[reader->side].file = store_name(side->store, diff->arena, file_id);
-	return &piece->halves[reader->side];
+	struct half *half = &piece->halves[reader->side];
+	half->file = half->file ? half->file : store_name(side->store, diff->arena, file_id);
+	half->units += half->last_unit_id != reader->unit_id;
+	half->last_unit_id = reader->unit_id;
+	return half;
 }
 
 static void add_part(struct reader *reader, const struct chosen_build *chosen, int64_t file_id,
@@ -70,7 +73,6 @@ static void add_part(struct reader *reader, const struct chosen_build *chosen, i
 	half->us += (double)part->time_us * reader->scale;
 	half->backend_us += (double)part->backend_us * reader->scale;
 	half->functions = max_i64(half->functions, part->compiled);
-	half->units++;
 	if ((double)part->lines.time_us > half->line_us) {
 		half->line_us = (double)part->lines.time_us;
 		half->line = strtoll(strrchr(part->lines.name, ':') + 1, NULL, 10);
@@ -93,7 +95,6 @@ static void add_asked(struct reader *reader, const struct charged_unit *unit,
 	struct half *half = half_of(reader, charged_unit_name_id(unit, asked->place.file),
 	                            ASKED_IN_TEMPLATE, asked->templates.name);
 	half->us += (double)asked->time_us * reader->scale;
-	half->units = 1;
 	if ((double)asked->time_us > half->line_us) {
 		half->line_us = (double)asked->time_us;
 		half->line = asked->place.line;
@@ -109,7 +110,7 @@ static void read_unit(struct reader *reader, const struct unit_facts *facts)
 	MAP(struct breakdown) files = {0};
 	id_list file_ids = {0};
 	MAP(struct asked) lines = {0};
-	charged_unit_load(&unit, facts->id);
+	charged_unit_load(&unit, reader->unit_id = facts->id);
 	VEC_EACH(charge, &unit.stored.causes.charges) {
 		struct place payer = charged_unit_payer(&unit, charge);
 		struct place through = causes_place_of(&unit.stored.causes, charge->through);

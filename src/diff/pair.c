@@ -200,7 +200,14 @@ static int direction(int64_t old, int64_t new, double tolerance, int64_t least)
 	return moved ? compare_i64(new, old) : 0;
 }
 
-void diff_glance_at_pair(struct unit_pair *pair)
+static bool inputs_differ(struct diff *diff, const struct unit_pair *pair, bool if_unknown)
+{
+	uint64_t old = diff_side_hash_inputs(&diff->sides[OLD], &pair->units[OLD]->facts);
+	uint64_t new = diff_side_hash_inputs(&diff->sides[NEW], &pair->units[NEW]->facts);
+	return old && new ? old != new : if_unknown;
+}
+
+void diff_glance_at_pair(struct diff *diff, struct unit_pair *pair)
 {
 	const struct unit_facts *old = &pair->units[OLD]->facts;
 	const struct unit_facts *new = &pair->units[NEW]->facts;
@@ -224,13 +231,10 @@ void diff_glance_at_pair(struct unit_pair *pair)
 	if (same_compiler && old->include_shape && new->include_shape &&
 	    old->include_shape != new->include_shape)
 		pair->signs |= SIGN_INCLUDES;
-}
-
-static bool inputs_differ(struct diff *diff, const struct unit_pair *pair, bool if_unknown)
-{
-	uint64_t old = diff_side_hash_inputs(&diff->sides[OLD], &pair->units[OLD]->facts);
-	uint64_t new = diff_side_hash_inputs(&diff->sides[NEW], &pair->units[NEW]->facts);
-	return old && new ? old != new : if_unknown;
+	/* Peak memory also counts the compiler's own code, of which a cold machine maps less. */
+	if (pair->signs == SIGN_MEMORY && old->output_hash == new->output_hash &&
+	    !inputs_differ(diff, pair, true))
+		*pair = (struct unit_pair){.units = {pair->units[OLD], pair->units[NEW]}};
 }
 
 bool diff_pair_was_edited(struct diff *diff, const struct unit_pair *pair)

@@ -80,17 +80,34 @@ pid_t procfs_oldest_child(pid_t pid, pid_t except)
 	return pids[pids[0] == except];
 }
 
-int procfs_family(pid_t pid, int *pids, int most)
+int procfs_descendants(pid_t pid, int *pids, int most)
 {
-	struct process_status status;
 	int count = 1;
 	pids[0] = pid;
-	/* Under the /proc of an outer pid namespace, the number would name some other process. */
-	if (!procfs_status(pid, &status) || status.parent != getpid())
-		return 0;
 	for (int next = 0; next < count; next++)
 		count = add_children(pids[next], pids, count, most);
 	return count;
+}
+
+int procfs_family(pid_t pid, int *pids, int most)
+{
+	struct process_status status;
+	/* Under the /proc of an outer pid namespace, the number would name some other process. */
+	return procfs_status(pid, &status) && status.parent == getpid()
+	               ? procfs_descendants(pid, pids, most)
+	               : 0;
+}
+
+uint64_t procfs_output_pipe(pid_t pid)
+{
+	char path[64];
+	struct stat status;
+	/* A shell keeps it as 10 while a command of its own is redirected. */
+	snprintf(path, sizeof(path), "/proc/%d/fd/1", pid);
+	if (!stat(path, &status) && S_ISFIFO(status.st_mode))
+		return status.st_ino;
+	snprintf(path, sizeof(path), "/proc/%d/fd/10", pid);
+	return !stat(path, &status) && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
 }
 
 /* The number after `label` in a file of one page or two; 0 if there is none. */

@@ -18,7 +18,11 @@ bool procfs_status(pid_t pid, struct process_status *status);
 pid_t procfs_oldest_child(pid_t pid, pid_t except);
 int64_t procfs_ticks_us(int64_t ticks);
 /* Fills `pids` with `pid` and its descendants, parents first. Returns how many. */
+int procfs_descendants(pid_t pid, int *pids, int most);
+/* The same for a child of this process, and 0 if /proc does not show it as one. */
 int procfs_family(pid_t pid, int *pids, int most);
+/* The pipe that is its stdout, as an inode; or 0. */
+uint64_t procfs_output_pipe(pid_t pid);
 /* Its resident memory that no file backs; 0 if that is unknown. */
 int64_t procfs_anonymous_kb(pid_t pid);
 /* Visits each writable mapping that no file backs, unless it is larger than `largest`. */

@@ -111,8 +111,8 @@ static int64_t memory_of(pid_t wrapper)
 {
 	int pids[LARGEST_FAMILY];
 	int64_t kb = 0;
-	for (int i = procfs_family(wrapper, pids, LARGEST_FAMILY); i-- > 1;)
-		kb += procfs_anonymous_kb(pids[i]);
+	for (int i = procfs_descendants(wrapper, pids, LARGEST_FAMILY); i-- > 1;)
+		kb += max_i64(procfs_anonymous_kb(pids[i]), 0);
 	return kb;
 }
 

@@ -176,9 +176,11 @@ static void add_changes(struct rebuild_finder *finder, struct rebuild *rebuild)
 	const char *words = rebuild->before.id && finder->build->has_commands
 	                            ? command_change(finder, rebuild)
 	                            : NULL;
+	bool has_file = rebuild->causes.count;
 	if (words)
 		VEC_ADD(&rebuild->causes, cause_in_words(finder, REASON_COMMAND, words));
-	if (!rebuild->causes.count && unit->replaced_us > 0)
+	rebuild->contenders = rebuild->causes.count;
+	if (!has_file && unit->replaced_us > 0)
 		add_makefile(finder, rebuild);
 }
 

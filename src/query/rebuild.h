@@ -35,6 +35,7 @@ struct rebuild_cause {
 struct rebuild {
 	struct unit_facts unit, before;           /* the second is zeroed if there was none */
 	VEC(const struct rebuild_cause *) causes; /* at least one */
+	size_t contenders;                        /* how many of those may be its chief cause */
 	bool made_same_object;
 };
 

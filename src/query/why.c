@@ -62,7 +62,7 @@ static void add_to_sum(struct why_sum *sum, const struct unit_facts *unit, bool 
 static void put_chief_first(struct rebuild *rebuild, const struct id_map *reach)
 {
 	const struct rebuild_cause **causes = rebuild->causes.items;
-	for (size_t i = 1; i < rebuild->causes.count; i++) {
+	for (size_t i = 1; i < rebuild->contenders; i++) {
 		int lead = rebuild_weight(causes[i]) - rebuild_weight(causes[0]);
 		if (lead > 0 || (!lead && id_map_get(reach, (intptr_t)causes[i]) >
 		                                  id_map_get(reach, (intptr_t)causes[0]))) {

@@ -204,6 +204,20 @@ static void make_plan(struct forecast *forecast, struct plan *plan)
 	free(usual);
 }
 
+/* The start of a build, when make reads its rules, says little of the rest. */
+static void measure_pace(struct forecast *forecast, const struct live_build *live, int64_t whole_us,
+                         int64_t left_us)
+{
+	struct milestone now = {clock_date_us(), max_i64(whole_us - left_us, 0)};
+	struct milestone then = {live->start_us, 0};
+	double settling_us = SETTLING_SHARE * (double)whole_us + 1;
+	VEC_EACH(each, &forecast->milestones)
+		then = each->done_us <= now.done_us / 2 ? *each : then;
+	VEC_ADD(&forecast->milestones, now);
+	forecast->slowness = ((double)max_i64(now.time_us - then.time_us, 0) + settling_us) /
+	                     ((double)(now.done_us - then.done_us) + settling_us);
+}
+
 void forecast_update(struct forecast *forecast, const struct live_build *live)
 {
 	const struct graph *graph = &forecast->timeline.graph;
@@ -222,9 +236,7 @@ void forecast_update(struct forecast *forecast, const struct live_build *live)
 	                   plan.newer_whole_us / at_once;
 	int64_t left_us = replay_wall_on(&(struct replay){graph, plan.left_us, 0}, jobs, cores) +
 	                  plan.newer_left_us / at_once;
-	double settling_us = SETTLING_SHARE * (double)whole_us + 1;
-	forecast->slowness = ((double)max_i64(clock_date_us() - live->start_us, 0) + settling_us) /
-	                     ((double)max_i64(whole_us - left_us, 0) + settling_us);
+	measure_pace(forecast, live, whole_us, left_us);
 	forecast->left_us = whole_us ? (int64_t)((double)left_us * forecast->slowness) : UNKNOWN;
 	free(plan.whole_us);
 	free(plan.left_us);
@@ -234,5 +246,6 @@ void forecast_release(struct forecast *forecast)
 {
 	timeline_release(&forecast->timeline);
 	MAP_RELEASE(&forecast->steps);
+	VEC_RELEASE(&forecast->milestones);
 	arena_release(&forecast->arena);
 }

@@ -1,7 +1,7 @@
 /*
  * How long a running build has left. The project's history says which steps are still to come, and
- * its timeline is replayed with only those. The result is scaled by how the part that is done
- * compares with its own replay, which takes in the load on the machine.
+ * its timeline is replayed with only those. The result is scaled by how the latest half of what is
+ * done compares with its own replay, which takes in the load on the machine.
  */
 #pragma once
 
@@ -15,6 +15,11 @@ struct usual_step {
 	int64_t age_us; /* in this build: 0 if it has not begun, and INT64_MAX once it is done */
 };
 
+struct milestone {
+	int64_t time_us;
+	int64_t done_us; /* of the replay */
+};
+
 /* Zeroed, it has yet to read the history. */
 struct forecast {
 	int64_t left_us;    /* UNKNOWN with no history */
@@ -26,6 +31,7 @@ struct forecast {
 	int64_t read_us;              /* when the history was */
 	size_t done_seen;
 	double slowness;
+	VEC(struct milestone) milestones;
 };
 
 void forecast_update(struct forecast *forecast, const struct live_build *live);

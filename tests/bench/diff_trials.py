@@ -1,6 +1,6 @@
 """Usage: python3 tests/bench/diff_trials.py COMPILER
 
-How often `btprof diff` is right on part of GoogleTest: 20 pairs of identical builds, the last 8 beside
+How often `btprof diff` is right on part of GoogleTest: 20 pairs of identical builds, the last 10 beside
 a busy loop, and 10 tries of each of three changes.
 """
 
@@ -44,7 +44,7 @@ def main(compiler: str) -> None:
         (folder / "Makefile").write_text(MAKEFILE)
         os.environ.setdefault("BTPROF_DB", f"{top}/trials.db")
         for i in range(21):
-            with subprocess.Popen(["sha256sum", "/dev/zero"] if i > 12 else ["true"]) as load:
+            with subprocess.Popen(["sha256sum", "/dev/zero"] if i > 10 else ["true"]) as load:
                 build(folder, compiler, f"same{i}")
                 load.kill()
         alarms = sum(compare(folder, f"same{i}", f"same{i + 1}")[0] != "same" for i in range(20))

@@ -210,3 +210,11 @@ def test_a_remote_compile_has_no_cpu_time_or_memory(ws, launcher):
     ws.btprof(launcher, "gcc", "-c", "a.c", env={"DISTCC_HOSTS": "localhost", "CCACHE_PREFIX": "distcc"})
     assert ws.sql("SELECT cpu_us, max_rss_kb FROM invocations") == [{"cpu_us": None, "max_rss_kb": None}]
     assert "CPU time and memory are unknown" in ws.btprof("show", "a.c").stdout
+
+
+@pytest.mark.parametrize("command", ["btprof run make", "make CC='btprof gcc'"])
+def test_a_source_that_a_makefile_writes_only_to_try_it_is_no_tu(ws, command):
+    ws.write({"Makefile": "HAS := $(shell echo 'int a;' >try.c; $(CC) -c try.c >/dev/null 2>&1 && echo yes; rm try.*)\n"
+                          "made.o:\n\techo 'int $(HAS);' >made.c; $(CC) -c made.c | cat\n"})
+    ws.sh(command)
+    assert ws.column("SELECT source FROM units") == [str(ws.dir / "made.c")] and "yes" in (ws.dir / "made.c").read_text()

@@ -151,7 +151,7 @@ def test_causes_are_lines_that_are_followed_when_they_move(ws, compiler):
     ws.edit({"steps.h": "\n" + made, **{f"{name}.cpp": f'\n\n#include "steps.h"\n{steady}' for name in "ab"}})
     ws.btprof("run", "make", f"CXX={compiler}")
     lines = [cause for cause in ws.json("diff")["causes"] if cause["kind"] == "line"]
-    assert any(re.fullmatch(r"steps\.h:3 no longer .*`step<400>`.*", cause["text"]) and cause["tus"] == 2
+    assert any(re.fullmatch(r"steps\.h:3 no longer .*`step.*", cause["text"]) and cause["tus"] == 2
                for cause in lines), lines
     assert all(cause["file"].endswith("steps.h") for cause in lines)
     found = json.loads(ws.btprof("diff", "2", "1", "--format", "sarif").stdout)["runs"][0]["results"]

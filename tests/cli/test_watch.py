@@ -44,7 +44,7 @@ def test_from_before_the_first_build_to_its_summary(gated, prefix):
     build = gated.start(*prefix, *gated.make)
     assert "no history" in read_until(watcher, r"0 done, 1 running.*now a\.c")
     gated.open("ab")
-    assert re.search(r"memory \S+; slowest [ab]\.c", read_until(watcher, r"2 done, 1 running.*now c\.c"))
+    assert re.search(r"memory [1-9]\S+; slowest [ab]\.c", read_until(watcher, r"2 done, 1 running.*now c\.c"))
     gated.open("cd")
     rest = watcher.stdout.read()
     assert watcher.wait() == build.wait() == 0

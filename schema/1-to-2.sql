@@ -17,8 +17,6 @@ ALTER TABLE unit ADD COLUMN has_depfile INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE unit ADD COLUMN precision TEXT;
 ALTER TABLE unit ADD COLUMN replaced_us INTEGER;
 ALTER TABLE unit ADD COLUMN output_hash INTEGER;
-ALTER TABLE cost ADD COLUMN later_us INTEGER;
-ALTER TABLE cost ADD COLUMN site_name INTEGER;
 
 -- 2.sql runs here.
 
@@ -42,3 +40,10 @@ INSERT INTO unit_header
 SELECT u.id, f.path_name FROM unit u JOIN file f ON f.invocation_id = u.invocation_id AND NOT f.is_output
 WHERE u.include_shape IS NULL AND NOT u.is_share AND NOT u.is_link AND f.path_name != u.source_name
 	AND (SELECT text GLOB '*.o' OR text GLOB '*.obj' FROM name WHERE id = u.output_name);
+
+INSERT INTO cost_list
+SELECT unit_id, kind, group_concat(' ' || entry_name || 't' || total_us || coalesce('c' || nullif(count, 1), '')
+	|| coalesce('s' || self_us, '') || coalesce('m' || max_us, '') || coalesce('h' || home_name, '')
+	|| coalesce('u' || cpu_us, '') || coalesce('k' || memory_kb, ''), '')
+FROM cost GROUP BY unit_id, kind;
+DROP TABLE cost;

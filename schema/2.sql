@@ -11,7 +11,7 @@ CREATE TABLE IF NOT EXISTS name (
 );
 CREATE INDEX IF NOT EXISTS name_by_hash ON name (hash);
 
--- The values of cost.kind, filled in by the program.
+-- The values of cost_list.kind, filled in by the program.
 CREATE TABLE IF NOT EXISTS kind (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 
 CREATE TABLE IF NOT EXISTS build (
@@ -44,7 +44,8 @@ CREATE TABLE IF NOT EXISTS build (
 	exit_code INTEGER,            -- of the command of a `btprof run`; else NULL, as are the rest
 	signal INTEGER,
 	cpu_us INTEGER,               -- of that whole command
-	tool_cpu_us INTEGER           -- the part of it in build tools and their shells
+	tool_cpu_us INTEGER,          -- the part of it in build tools and their shells
+	thinning INTEGER NOT NULL DEFAULT 0 -- how much a size limit has taken from it, as enum thinning
 );
 CREATE INDEX IF NOT EXISTS build_by_key ON build (key);
 CREATE INDEX IF NOT EXISTS build_by_sequence ON build (sequence);
@@ -210,21 +211,26 @@ CREATE TABLE IF NOT EXISTS unit_header (
 	PRIMARY KEY (unit_id, path_name)
 ) WITHOUT ROWID;
 
-CREATE TABLE IF NOT EXISTS cost (
+-- A unit's costs of one kind. A row for each entry would take twice the room, and ten times as long
+-- to store. The list is text so that views can read it; src/store/cost_list.h gives its form.
+CREATE TABLE IF NOT EXISTS cost_list (
 	unit_id INTEGER NOT NULL,
 	kind INTEGER NOT NULL,
-	entry_name INTEGER NOT NULL,
-	count INTEGER NOT NULL,
-	total_us INTEGER NOT NULL,
-	self_us INTEGER,   -- NULL: equal to total_us
-	max_us INTEGER,    -- the longest occurrence; NULL: equal to total_us
-	home_name INTEGER, -- a file that declares the entry; NULL if unknown
-	cpu_us INTEGER,    -- NULL unless measured for this entry, as is memory_kb
-	memory_kb INTEGER,
-	later_us INTEGER,  -- the back end's part of a line or macro; of others, work beyond total_us. NULL: 0
-	site_name INTEGER, -- of an instantiation that no other asked for: the entry of the line that did
-	PRIMARY KEY (unit_id, kind, entry_name)
-) WITHOUT ROWID;
+	entries TEXT NOT NULL,
+	PRIMARY KEY (unit_id, kind)
+);
+
+-- The costs of one kind, added up over some units of a large build; see src/store/subtotals.h.
+CREATE TABLE IF NOT EXISTS subtotal (
+	build_id INTEGER NOT NULL,
+	kind INTEGER NOT NULL,
+	is_cpu_time INTEGER NOT NULL,
+	first_unit_id INTEGER NOT NULL, -- it has all of the build's units from that to the last
+	last_unit_id INTEGER NOT NULL,
+	units INTEGER NOT NULL,
+	totals BLOB NOT NULL,
+	PRIMARY KEY (build_id, kind, is_cpu_time, last_unit_id)
+);
 
 -- What one file includes. Units that see the same list share it.
 CREATE TABLE IF NOT EXISTS include_list (

@@ -60,13 +60,25 @@ CROSS JOIN name n ON n.id = header.value
 WHERE n.text NOT GLOB '/usr/include/*' AND n.text NOT GLOB '/usr/lib/*' AND NOT EXISTS (
 	SELECT 1 FROM file WHERE invocation_id = i.id AND is_output = 0 AND path_name = n.id);
 
+-- Private. A cast takes the digits at the start of a text.
+CREATE VIEW unit_cost AS
+SELECT l.unit_id, l.kind, CAST(e.value AS INTEGER) AS entry_name,
+	coalesce(CAST(substr(e.value, nullif(instr(e.value, 'c'), 0) + 1) AS INTEGER), 1) AS count,
+	CAST(substr(e.value, nullif(instr(e.value, 't'), 0) + 1) AS INTEGER) AS total_us,
+	CAST(substr(e.value, nullif(instr(e.value, 's'), 0) + 1) AS INTEGER) AS self_us,
+	CAST(substr(e.value, nullif(instr(e.value, 'm'), 0) + 1) AS INTEGER) AS max_us,
+	CAST(substr(e.value, nullif(instr(e.value, 'h'), 0) + 1) AS INTEGER) AS home_name,
+	CAST(substr(e.value, nullif(instr(e.value, 'k'), 0) + 1) AS INTEGER) AS memory_kb,
+	CAST(substr(e.value, nullif(instr(e.value, 'l'), 0) + 1) AS INTEGER) AS later_us
+FROM cost_list l, json_each('["' || replace(substr(l.entries, 2), ' ', '","') || '"]') e;
+
 CREATE VIEW costs AS
 SELECT u.build_id, u.invocation_id, c.unit_id, k.text AS kind,
 	(SELECT text FROM name WHERE id = c.entry_name) AS name, c.count, c.total_us,
 	coalesce(c.self_us, c.total_us) AS self_us, coalesce(c.max_us, c.total_us) AS max_us, c.memory_kb,
 	CASE WHEN u.precision IS NOT NULL AND k.text IN ('header', 'template', 'instantiation')
 		THEN c.total_us + coalesce(c.later_us, 0) END AS caused_us
-FROM unit u JOIN cost c ON c.unit_id = u.id JOIN kind k ON k.id = c.kind;
+FROM unit u CROSS JOIN kind k CROSS JOIN unit_cost c ON c.unit_id = u.id AND c.kind = k.id;
 
 CREATE VIEW line_costs AS
 SELECT u.build_id, u.invocation_id, c.unit_id, f.text AS file,
@@ -74,7 +86,7 @@ SELECT u.build_id, u.invocation_id, c.unit_id, f.text AS file,
 	coalesce(c.self_us, c.total_us) AS self_us, c.total_us,
 	coalesce(c.self_us, c.total_us) - coalesce(c.later_us, 0) AS frontend_us,
 	coalesce(c.later_us, 0) AS backend_us, u.precision
-FROM unit u CROSS JOIN cost c ON c.unit_id = u.id AND c.kind = (SELECT id FROM kind WHERE text = 'line')
+FROM unit u CROSS JOIN unit_cost c ON c.unit_id = u.id AND c.kind = (SELECT id FROM kind WHERE text = 'line')
 JOIN name n ON n.id = c.entry_name JOIN name f ON f.id = c.home_name;
 
 CREATE VIEW includes AS

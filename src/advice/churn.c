@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "os/launch_capture.h"
 #include "store/steps.h"
+#include "store/subtotals.h"
 #include "store/totals.h"
 
 #include <string.h>

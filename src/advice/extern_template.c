@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "profile/cxx_name.h"
 #include "profile/usual_name.h"
+#include "store/subtotals.h"
 #include "store/totals.h"
 
 enum {

@@ -157,17 +157,28 @@ char *path_search(struct arena *arena, const char *program)
 	return NULL;
 }
 
+/* realpath() would ask the kernel about every folder above, for each of a compile's folders. */
 static const char *resolve_folder(struct path_resolver *resolver, const char *path, size_t length)
 {
-	const char **resolved = MAP_AT(&resolver->resolved, path, length);
-	if (!*resolved) {
-		struct arena *arena = &resolver->arena;
-		char *folder =
-		        path_join(arena, resolver->directory, arena_copy(arena, path, length));
-		const char *real = path_real(arena, folder);
-		*resolved = real ? real : path_tidy(folder);
-	}
-	return *resolved;
+	struct arena *arena = &resolver->arena;
+	const char *resolved = *MAP_AT(&resolver->resolved, path, length);
+	if (resolved)
+		return resolved;
+	size_t above = length ? length - 1 : 0;
+	while (above && path[above - 1] != '/')
+		above--;
+	char *folder = arena_copy(arena, path + above, length > above ? length - above - 1 : 0);
+	bool is_start = !length || (length == 1 && *path == '/');
+	char target;
+	if (is_start)
+		folder = arena_text(arena, length ? "/" : resolver->directory);
+	else if (length < PATH_MAX)
+		folder = path_join(arena, resolve_folder(resolver, path, above), folder);
+	else
+		folder = path_join(arena, resolver->directory, arena_copy(arena, path, length));
+	if (!length || readlink(path_tidy(folder), &target, 1) > 0)
+		resolved = path_real(arena, folder);
+	return *MAP_AT(&resolver->resolved, path, length) = resolved ? resolved : path_tidy(folder);
 }
 
 static char *tidy_foreign(struct arena *arena, const char *path)

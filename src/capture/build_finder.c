@@ -199,10 +199,8 @@ bool build_only_tries(const char *source)
 			continue;
 		/* Make reads what $(shell ...) prints through a pipe, and gives a recipe its own
 		 * stdout. */
-		uint64_t pipe = text_among(tool.name, TOOL_MAKES) && depth
-		                        ? procfs_output_pipe(job.pid)
-		                        : 0;
-		return pipe && pipe != procfs_output_pipe(tool.pid) &&
+		return text_among(tool.name, TOOL_MAKES) && depth &&
+		       procfs_has_own_pipe(job.pid, tool.pid) &&
 		       age_us <= procfs_ticks_us((int64_t)(own_ticks - job.start_ticks) + 3);
 	}
 	return false;

@@ -59,10 +59,14 @@ static void on_fault(int signal_number)
 void guard_start(const char *program, char *const *argv, const struct location *location)
 {
 	static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+	static const struct sigaction handling = {.sa_handler = on_fault,
+	                                          .sa_flags = SA_ONSTACK | SA_NODEFER};
 	static char signal_stack[128 * 1024];
 	bare_program = program ? program : argv[0];
 	bare_argv = argv;
 	log_location = location;
+	if (guarded_pid)
+		return;
 	guarded_pid = getpid();
 	mem_on_exhaustion(on_exhaustion);
 	signals_ignore_write_errors();
@@ -70,10 +74,7 @@ void guard_start(const char *program, char *const *argv, const struct location *
 	for (size_t i = 0; i < COUNT_OF(faults); i++) {
 		struct sigaction given;
 		/* A handler is reset by exec, but an ignored signal must stay ignored. */
-		if (!sigaction(faults[i], NULL, &given) && given.sa_handler != SIG_IGN)
-			sigaction(faults[i],
-			          &(struct sigaction){.sa_handler = on_fault,
-			                              .sa_flags = SA_ONSTACK | SA_NODEFER},
-			          NULL);
+		if (!sigaction(faults[i], &handling, &given) && given.sa_handler == SIG_IGN)
+			sigaction(faults[i], &given, NULL);
 	}
 }

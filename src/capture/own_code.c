@@ -51,21 +51,19 @@ static void add_folder(struct folders *folders, const char *path)
 		folders->paths[folders->count++] = path;
 }
 
-struct ownership own_code_of(const struct step *step)
+struct ownership own_code_of(struct step *step)
 {
 	struct arena *arena = step->arena;
 	struct folders *folders = arena_array(arena, 1, sizeof(*folders));
-	struct path_resolver paths = {.directory = step->directory};
 	*folders = (struct folders){
 	        arena_array(arena, step->line.sources.count + 2, sizeof(char *)), 0};
 	const char *work_tree = git_root_of(arena, step->build_folder);
 	add_folder(folders, work_tree ? work_tree : step->build_folder);
 	add_folder(folders, step->directory);
 	VEC_EACH(source, &step->line.sources) {
-		const char *path = path_resolve(&paths, source->spelling);
+		const char *path = path_resolve(&step->paths, source->spelling);
 		if (*path == '/')
 			add_folder(folders, source_tree_of(arena, path));
 	}
-	path_resolver_release(&paths);
 	return (struct ownership){is_own, folders};
 }

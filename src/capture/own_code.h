@@ -4,4 +4,4 @@
 #include "capture/step.h"
 
 /* It lasts as long as the step's arena. */
-struct ownership own_code_of(const struct step *step);
+struct ownership own_code_of(struct step *step);

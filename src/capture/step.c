@@ -239,17 +239,35 @@ void step_forget_usage(struct record *record)
 		unit->cpu_us = UNKNOWN;
 }
 
+/* The step still ends when it did, so the time that is taken off counts as its wrapper's. */
+static int64_t leave_out_own_work(struct outcome *outcome, const struct timing *timing)
+{
+	int64_t wall_us = min_i64(timing->own_wall_us, outcome->wall_us);
+	int64_t cpu_us = max_i64(outcome->user_us + outcome->system_us - timing->own_user_us -
+	                                 timing->own_system_us,
+	                         0);
+	outcome->wall_us -= wall_us;
+	outcome->system_us =
+	        min_i64(max_i64(outcome->system_us - timing->own_system_us, 0), cpu_us);
+	outcome->user_us = cpu_us - outcome->system_us;
+	if (timing->max_rss_kb)
+		outcome->max_rss_kb = min_i64(outcome->max_rss_kb, timing->max_rss_kb);
+	return wall_us;
+}
+
 static void describe(struct step *step, struct run *run)
 {
 	struct record *record = &step->record;
+	int64_t own_us = run->family ? leave_out_own_work(&step->outcome, &run->timing) : 0;
 	step_add_units(step, run);
 	record->argv_json = record_argv_json(step->arena, step->words, step->word_count);
-	record->recorded_us = step->outcome.start_us + step->outcome.wall_us;
+	record->recorded_us = step->outcome.start_us + own_us + step->outcome.wall_us;
 	record->tool = step->tool;
 	record->cwd = step->directory;
 	record->level = level_names[step->level];
 	record->compiler = compiler_title(&step->compiler, step->arena);
 	record->figures = step_figures_of(&step->outcome);
+	record->figures.start_us += own_us;
 	record->figures.instructions = run->instructions;
 	record->clock_offset_us = step->outcome.start_us - step->outcome.steady_start_us;
 	if (step->launcher == LAUNCHER_REMOTE)

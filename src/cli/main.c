@@ -40,12 +40,14 @@ static void describe_program(struct buf *out)
 	        "Commands (each has its own --help):\n");
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
 		buf_format(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-	buf_add_text(out,
-	             "\nEnvironment:\n"
-	             "  BTPROF_DB     the database (default $XDG_STATE_HOME/btprof/btprof.db)\n"
-	             "  BTPROF_LEVEL  off, basic, detailed (default) or verbose\n"
-	             "  BTPROF_LABEL  a label for the build\n"
-	             "  BTPROF_BUILD  invocations with the same value form one build\n");
+	buf_add_text(
+	        out,
+	        "\nEnvironment:\n"
+	        "  BTPROF_DB     the database (default $XDG_STATE_HOME/btprof/btprof.db)\n"
+	        "  BTPROF_LEVEL  off, basic, detailed (default) or verbose\n"
+	        "  BTPROF_LABEL  a label for the build\n"
+	        "  BTPROF_BUILD  invocations with the same value form one build\n"
+	        "  BTPROF_MAX_SIZE  a size, as 2G, past which the oldest builds lose detail\n");
 }
 
 static int print_about(const char *word)

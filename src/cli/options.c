@@ -76,6 +76,8 @@ static const struct {
                 {"--budget", 0, "TIME",
                  "stop after TIME, such as 90s or 10m, with the best patch proven so far"},
         [OPTION_DIFF] = {"--diff", 0, "OLD", "add the comparison with OLD, a REF or a database"},
+        [OPTION_SOURCE] = {"--source", 0, NULL,
+                           "embed the costly stretches of the project's files"},
         [OPTION_JOBS] = {"--jobs", 'j', "N", "predict the wall time with N jobs; 0 is no limit"},
         [OPTION_OUTPUT] = {"--output", 'o', "FILE", "the file to write; - is stdout"},
         [OPTION_MIN] = {"--min", 0, "TIME",
@@ -85,6 +87,8 @@ static const struct {
         [OPTION_OLDER_THAN] = {"--older-than", 0, "AGE",
                                "builds older than AGE, such as 12h, 30d or 8w"},
         [OPTION_KEEP] = {"--keep", 0, "N", "all but the newest N builds of each project"},
+        [OPTION_MAX_SIZE] = {"--max-size", 0, "SIZE",
+                             "thin the oldest builds until the database fits, as 2G"},
         [OPTION_LABEL] = {"--label", 0, "LABEL", "the build's label"},
         [OPTION_ALL] = {"--all", 0, NULL, "in every project, and not only this folder's"},
         [OPTION_CLICKHOUSE] =

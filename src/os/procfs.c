@@ -98,16 +98,27 @@ int procfs_family(pid_t pid, int *pids, int most)
 	               : 0;
 }
 
-uint64_t procfs_output_pipe(pid_t pid)
+/* 0 if it is no pipe. */
+static uint64_t pipe_at(pid_t pid, int fd)
 {
 	char path[64];
 	struct stat status;
-	/* A shell keeps it as 10 while a command of its own is redirected. */
-	snprintf(path, sizeof(path), "/proc/%d/fd/1", pid);
-	if (!stat(path, &status) && S_ISFIFO(status.st_mode))
-		return status.st_ino;
-	snprintf(path, sizeof(path), "/proc/%d/fd/10", pid);
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", pid, fd);
 	return !stat(path, &status) && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
+}
+
+bool procfs_has_own_pipe(pid_t pid, pid_t parent)
+{
+	/* While a command is redirected, its shell keeps each old stream from 10 upwards. */
+	static const int candidates[] = {STDOUT_FILENO, 10, 11, 12};
+	for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+		uint64_t pipe = pipe_at(pid, candidates[i]);
+		for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && pipe; fd++)
+			pipe = pipe == pipe_at(parent, fd) ? 0 : pipe;
+		if (pipe)
+			return true;
+	}
+	return false;
 }
 
 /* The number after `label` in a file of one page or two; 0 if there is none. */

@@ -21,8 +21,8 @@ int64_t procfs_ticks_us(int64_t ticks);
 int procfs_descendants(pid_t pid, int *pids, int most);
 /* The same for a child of this process, and 0 if /proc does not show it as one. */
 int procfs_family(pid_t pid, int *pids, int most);
-/* The pipe that is its stdout, as an inode; or 0. */
-uint64_t procfs_output_pipe(pid_t pid);
+/* Does it write to a pipe that is none of its parent's standard streams? */
+bool procfs_has_own_pipe(pid_t pid, pid_t parent);
 /* Its resident memory that no file backs; 0 if that is unknown. */
 int64_t procfs_anonymous_kb(pid_t pid);
 /* Visits each writable mapping that no file backs, unless it is larger than `largest`. */

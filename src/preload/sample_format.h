@@ -16,8 +16,9 @@
 #define SAMPLER_VARIABLE "BTPROF_SAMPLER"
 
 enum sampler_flag {
-	SAMPLER_TIMERS = 1,    /* switch on the timers behind -ftime-report */
-	SAMPLER_LTO = 4,       /* follow lto1 too */
+	SAMPLER_TIMERS = 1, /* switch on the timers behind -ftime-report */
+	SAMPLER_STEADY = 8, /* keep the period, which otherwise lengthens as the compile goes on */
+	SAMPLER_LTO = 4,    /* follow lto1 too */
 	SAMPLER_SELF_TEST = 2, /* also sample at fixed points, so that the result is certain */
 };
 
@@ -30,9 +31,10 @@ enum sample_tag {
 	TAG_FOLDER,    /* is searched for <>, path: the include search list, in order */
 	TAG_INCLUDE,   /* include_form, includer, line, spelling, file entered (no text: skipped) */
 	TAG_REPORT,    /* the text of the -ftime-report table */
-	TAG_COMPILER,  /* start and end (monotonic µs), µs spent naming, CPU µs sampled, includes
-	                  lost,  argument count, arguments */
-	TAG_ASSEMBLER, /* start and end */
+	/* start and end (monotonic µs), peak kB; µs spent naming before the end, and after it; the
+	 * user and system µs of that; CPU µs sampled, includes lost, argument count, arguments */
+	TAG_COMPILER,
+	TAG_ASSEMBLER, /* the first three of those */
 	TAG_PLACE,     /* file, line, a number that rises through the TU, outermost macro (text) */
 	TAG_FUNCTION,  /* name, symbol id, place, the frame that instantiated it */
 	TAG_SYMBOL, /* id, symbol_form, place, count, and that many uses: a symbol id and a place */

@@ -1,5 +1,6 @@
 #include "profile/gcc_includes.h"
 
+#include "base/text.h"
 #include "preload/sample_format.h"
 
 #include <string.h>
@@ -52,6 +53,21 @@ static size_t folder_after(const struct gcc_includes *includes, const char *incl
 	return after;
 }
 
+/* What the folders give for this spelling, once that is known. */
+static const char **known_result(struct gcc_includes *includes, const struct directive *directive)
+{
+	return MAP_AT_TEXT(&includes->results[directive->form == INCLUDE_ANGLED],
+	                   directive->spelling);
+}
+
+static const char *beside_includer(struct gcc_includes *includes, const struct directive *directive)
+{
+	return path_resolve(includes->paths,
+	                    path_join(&includes->scratch,
+	                              path_parent(&includes->scratch, directive->includer),
+	                              directive->spelling));
+}
+
 static const char *search(struct gcc_includes *includes, const struct directive *directive,
                           bool on_disk)
 {
@@ -62,11 +78,16 @@ static const char *search(struct gcc_includes *includes, const struct directive 
 	else if (directive->form == INCLUDE_QUOTED || *directive->spelling == '/')
 		found = look_in(includes, path_parent(&includes->scratch, directive->includer),
 		                directive->spelling, on_disk);
+	if (found)
+		return found;
+	const char **known = directive->form == INCLUDE_NEXT ? &(const char *){NULL}
+	                                                     : known_result(includes, directive);
+	found = *known;
 	for (size_t i = first; i < includes->folders.count && !found; i++)
 		if (directive->form != INCLUDE_ANGLED || includes->folders.items[i].is_for_angled)
 			found = look_in(includes, includes->folders.items[i].path,
 			                directive->spelling, on_disk);
-	return found;
+	return *known = found;
 }
 
 static bool is_file_name(const char *path)
@@ -92,6 +113,11 @@ void gcc_includes_read_directive(struct gcc_includes *includes, struct unpacker 
 	if (entered && is_file_name(entered)) {
 		included = path_resolve(includes->paths, entered);
 		intern_text(&includes->entered, included);
+		if (directive.spelling &&
+		    (directive.form == INCLUDE_ANGLED ||
+		     (directive.form == INCLUDE_QUOTED &&
+		      !text_equal(beside_includer(includes, &directive), included))))
+			*known_result(includes, &directive) = included;
 	} else if (!entered && directive.spelling) {
 		included = search(includes, &directive, includes->has_pch);
 		if (!included)
@@ -108,5 +134,7 @@ void gcc_includes_release(struct gcc_includes *includes)
 {
 	VEC_RELEASE(&includes->folders);
 	intern_release(&includes->entered);
+	MAP_RELEASE(&includes->results[0]);
+	MAP_RELEASE(&includes->results[1]);
 	arena_release(&includes->scratch);
 }

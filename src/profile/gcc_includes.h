@@ -19,6 +19,7 @@ struct gcc_includes {
 	const char *source;
 	VEC(struct search_folder) folders;
 	struct interner entered;
+	MAP(const char *) results[2]; /* of searching the folders, by a spelling in "" and in <> */
 	bool has_pch;
 	struct arena scratch;
 };

@@ -23,8 +23,12 @@ static bool read_process(struct unpacker *chunk, struct sampled_process *process
 	process->is_assembler = tag == TAG_ASSEMBLER;
 	process->start_us = unpack_amount(&in);
 	process->end_us = unpack_amount(&in);
+	process->max_rss_kb = unpack_amount(&in);
 	if (tag == TAG_COMPILER) {
 		process->naming_us = unpack_amount(&in);
+		process->last_naming_us = unpack_amount(&in);
+		process->naming_user_us = unpack_amount(&in);
+		process->naming_system_us = unpack_amount(&in);
 		process->cpu_us = unpack_amount(&in);
 		process->includes_lost = unpack_uint(&in);
 		for (size_t count = unpack_count(&in); count; count--)

@@ -9,7 +9,9 @@ struct sampled_process {
 	bool is_assembler;
 	int64_t start_us, end_us; /* on the monotonic clock */
 	int64_t naming_us;        /* the part of that time that was btprof's own */
-	int64_t cpu_us;
+	int64_t last_naming_us;   /* and after its end */
+	int64_t naming_user_us, naming_system_us;
+	int64_t cpu_us, max_rss_kb;
 	bool includes_lost;
 	text_list arguments; /* borrowed from the stream */
 };

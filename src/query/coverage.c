@@ -71,7 +71,7 @@ static int64_t exact_union(const struct ranking *ranking, struct store *store, i
 	VEC_EACH(row, &ranking->rows)
 		intern_text(&finder.listed, row->name);
 	if (!unit_ids)
-		store_list_unit_ids(store, build_id, 0, &all);
+		store_list_unit_ids(store, build_id, &all);
 	VEC_EACH(id, unit_ids ? unit_ids : &all)
 		covered_us += union_in_unit(&finder, *id);
 	VEC_RELEASE(&all);

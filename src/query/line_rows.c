@@ -123,7 +123,8 @@ static void finish(struct explained *each, const struct chosen_build *chosen,
 		                               format_count(chosen->arena, each->asks, "way"))
 		                : "");
 	else if (!line->cause)
-		line->cause = "includes lines of the project";
+		line->cause = precision ? "includes lines of the project"
+		                        : "its cause is no longer in the database";
 	line->shared_with = arena_text(chosen->arena, breakdown->sharers.name);
 	line->shared_us =
 	        (int64_t)((double)each->row->figures.self_us * (double)breakdown->shared_us /

@@ -13,6 +13,7 @@
 #include "query/ranking_cache.h"
 #include "query/scope.h"
 #include "query/short_paths.h"
+#include "store/subtotals.h"
 
 #include <string.h>
 
@@ -219,7 +220,7 @@ static void visit_totals(struct ranker *ranker, enum kind kind,
 		return;
 	}
 	if (!ranker->has_chosen_units)
-		store_list_unit_ids(ranker->store, ranker->build->id, 0, &ranker->unit_ids);
+		store_list_unit_ids(ranker->store, ranker->build->id, &ranker->unit_ids);
 	store_totals_of_units(ranker->store, &ranker->unit_ids, kind, &ranker->wall_shares,
 	                      &totals);
 	VEC_EACH(total, &totals)
@@ -274,7 +275,7 @@ static bool needs_own_sums(const struct ranker *ranker)
 static void visit_own_sums(struct ranker *ranker)
 {
 	if (!ranker->has_chosen_units)
-		store_list_unit_ids(ranker->store, ranker->build->id, 0, &ranker->unit_ids);
+		store_list_unit_ids(ranker->store, ranker->build->id, &ranker->unit_ids);
 	if (ranker->query->by_template)
 		function_sets_add_up(ranker->rows, ranker->builds.items, &ranker->unit_ids,
 		                     &ranker->wall_shares);
@@ -291,8 +292,9 @@ static void find_rows(struct ranker *ranker)
 	const struct rank_query *query = ranker->query;
 	struct ranking *ranking = ranker->ranking;
 	bool is_plain =
-	        !ranker->has_chosen_units && !query->match && !query->root && !query->file_id &&
-	        !query->only_placed && !needs_own_sums(ranker) && query->sort != SORT_WALL_SHARE &&
+	        ranker->build->units >= RANKING_CACHE_FEWEST_UNITS && !ranker->has_chosen_units &&
+	        !query->match && !query->root && !query->file_id && !query->only_placed &&
+	        !needs_own_sums(ranker) && query->sort != SORT_WALL_SHARE &&
 	        (query->limit ? query->limit <= RANKING_CACHE_ROWS : query->kind == KIND_PHASE);
 	if (is_plain &&
 	    ranking_cache_find(ranking, ranker->store, ranker->arena, ranker->build->id, query)) {

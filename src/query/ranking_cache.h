@@ -4,7 +4,9 @@
 #include "query/ranking.h"
 
 enum {
-	RANKING_CACHE_ROWS = 500
+	RANKING_CACHE_ROWS = 100,
+	/* A smaller build is ranked anew in a moment. */
+	RANKING_CACHE_FEWEST_UNITS = 64
 };
 
 /* Gathers the rows that may be among the first `limit` by `sort`, ties included. */

@@ -101,7 +101,8 @@ void summary_note_database(struct summary *summary, const struct chosen_build *c
 	if (bytes > LARGE_DATABASE_BYTES)
 		VEC_ADD(&summary->notes, arena_format(arena,
 		                                      "The database has grown to %s. `btprof prune "
-		                                      "--all --older-than 30d` frees space.",
+		                                      "--all --older-than 30d` frees space, and "
+		                                      "BTPROF_MAX_SIZE sets a limit.",
 		                                      format_memory(arena, bytes / 1024)));
 }
 

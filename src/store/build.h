@@ -12,6 +12,14 @@ enum origin {
 
 extern const char *const origin_names[ORIGIN_COUNT];
 
+/* Databases keep these numbers. */
+enum thinning {
+	THINNED_NOT,
+	THINNED_EVENTS,  /* and what explains its lines */
+	THINNED_ENTRIES, /* all costs but those of TUs and phases, and its include graphs */
+	THINNING_COUNT
+};
+
 /* The id of the project as it stands, where that is made of several builds; see current.h. */
 enum {
 	CURRENT_BUILD = -1
@@ -33,6 +41,7 @@ struct build {
 	int64_t start_us, end_us, recorded_us;
 	int64_t clock_offset_us, exit_code, signal, cpu_us, tool_cpu_us;
 	bool is_run, is_redacted;
+	enum thinning thinning;
 
 	/* What follows from that. Ask these, and not the origin, what a build can be used for. */
 	int64_t wall_us;

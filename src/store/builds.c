@@ -108,12 +108,10 @@ void store_list_units(struct store *store, struct arena *arena, int64_t build_id
 		                                  db_copy_text(q, 3, arena)});
 }
 
-void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_step, id_list *ids)
+void store_list_unit_ids(struct store *store, int64_t build_id, id_list *ids)
 {
-	sqlite3_stmt *q = db_query_build(store,
-	                                 "SELECT id FROM unit u WHERE u.build_id = ?1 AND (NOT ?2 "
-	                                 "OR invocation_id > ?2) ORDER BY id",
-	                                 "ii", build_id, after_step);
+	sqlite3_stmt *q = db_query_build(
+	        store, "SELECT id FROM unit u WHERE u.build_id = ?1 ORDER BY id", "i", build_id);
 	while (db_step(store, q))
 		VEC_ADD(ids, db_int(q, 0));
 }

@@ -75,9 +75,8 @@ typedef VEC(struct unit_name) unit_name_list;
 
 void store_list_units(struct store *store, struct arena *arena, int64_t build_id,
                       unit_name_list *units);
-/* In order, and only those of steps after `after_step`. Links that have costs count as units here.
- */
-void store_list_unit_ids(struct store *store, int64_t build_id, int64_t after_step, id_list *ids);
+/* In order. Links that have costs count as units here. */
+void store_list_unit_ids(struct store *store, int64_t build_id, id_list *ids);
 /* Adds the object files that were written during the build and linked, but by no recorded step. */
 void store_list_unseen_objects(struct store *store, struct arena *arena, int64_t build_id,
                                text_list *paths);

@@ -6,7 +6,7 @@ enum {
 	CPU_TIMES_PART = 1000,
 	CURRENT_PART = 2000,
 	LARGE_BYTES = 4096,
-	BUILDS_WITH_LARGE_ENTRIES = 16
+	BUILDS_WITH_LARGE_ENTRIES = 8
 };
 
 static int64_t last_step(struct store *store, int64_t build_id)
@@ -28,46 +28,30 @@ static int64_t part_of(const struct store *store, struct cache_key key)
 	       (key.build_id == CURRENT_BUILD ? CURRENT_PART : 0);
 }
 
-int64_t store_cache_find_partial(struct store *store, struct cache_key key, struct unpacker *in,
-                                 bool *is_whole)
+bool store_cache_find(struct store *store, struct cache_key key, struct unpacker *in)
 {
+	int64_t step = last_step(store, key.build_id);
 	*in = unpacker_of(NULL, 0);
-	*is_whole = false;
 	VEC_EACH(entry, &store->pending) {
 		if (entry->build_id == holder_of(store, key) && entry->topic == key.topic &&
-		    (key.build_id != CURRENT_BUILD ||
-		     entry->last_step == store->current.fingerprint) &&
-		    entry->part == part_of(store, key)) {
+		    entry->part == part_of(store, key) && entry->last_step == step) {
 			*in = unpacker_of(entry->bytes.data, entry->bytes.length);
-			*is_whole = true;
-			return entry->last_step;
+			return true;
 		}
 	}
 	sqlite3_stmt *query =
 	        store->mode == STORE_FOREIGN
 	                ? NULL
 	                : db_query(store,
-	                           "SELECT last_step, bytes FROM cache WHERE build_id = ? AND "
-	                           "topic = ? AND part = ? AND version = ?",
-	                           "itii", holder_of(store, key), key.topic->name,
-	                           part_of(store, key), (int64_t)key.topic->version);
+	                           "SELECT bytes FROM cache WHERE build_id = ? AND topic = ? AND "
+	                           "part = ? AND version = ? AND last_step = ?",
+	                           "itiii", holder_of(store, key), key.topic->name,
+	                           part_of(store, key), (int64_t)key.topic->version, step);
 	if (!db_step(store, query))
-		return 0;
-	*is_whole = db_int(query, 0) == last_step(store, key.build_id);
-	if (!*is_whole && key.build_id == CURRENT_BUILD)
-		return 0;
-	struct blob bytes = db_blob(query, 1);
+		return false;
+	struct blob bytes = db_blob(query, 0);
 	*in = unpacker_of(bytes.bytes, bytes.length);
-	return db_int(query, 0);
-}
-
-bool store_cache_find(struct store *store, struct cache_key key, struct unpacker *in)
-{
-	bool is_whole;
-	store_cache_find_partial(store, key, in, &is_whole);
-	if (!is_whole)
-		*in = unpacker_of(NULL, 0);
-	return is_whole;
+	return true;
 }
 
 void store_cache_keep(struct store *store, struct cache_key key, struct buf *bytes)

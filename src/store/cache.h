@@ -23,9 +23,6 @@ struct cache_key {
 
 /* False unless it covers every step that the build has now. `*in` is valid until the next call. */
 bool store_cache_find(struct store *store, struct cache_key key, struct unpacker *in);
-/* The same for what can be extended. Returns the last step that it covers; 0 if there is none. */
-int64_t store_cache_find_partial(struct store *store, struct cache_key key, struct unpacker *in,
-                                 bool *is_whole);
 /* Takes over `bytes`. */
 void store_cache_keep(struct store *store, struct cache_key key, struct buf *bytes);
 /* For store_close(). */

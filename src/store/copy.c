@@ -4,9 +4,11 @@
 #include "base/path.h"
 #include "profile/events.h"
 #include "profile/stored_causes.h"
+#include "store/cost_list.h"
 #include "store/include_lists.h"
 #include "store/rows.h"
 #include "store/steps.h"
+#include "store/subtotals.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,6 +25,7 @@ struct copier {
 	struct id_map names, lists; /* ids there to ids here */
 	struct parent_ids ids;      /* here */
 	struct arena arena;         /* for one step */
+	int64_t units;              /* so far */
 };
 
 static const char *redacted(struct copier *copier, const char *text)
@@ -125,6 +128,26 @@ static int64_t list_here(struct copier *copier, int64_t id)
 	return *known;
 }
 
+static void copy_costs(struct copier *copier, int64_t unit_id)
+{
+	struct cost_list_row row;
+	stored_cost_list costs = {0};
+	for (sqlite3_stmt *lists = db_select_in(copier->from, &cost_list_table, unit_id);
+	     next_row(copier, &cost_list_table, lists, &row); costs.count = 0) {
+		for (struct stored_cost cost; cost_list_next(&row.entries, &cost);) {
+			int64_t *ids[] = {&cost.entry_id, &cost.declared_in_id, &cost.site_id};
+			for (size_t i = 0; i < COUNT_OF(ids); i++)
+				*ids[i] = *ids[i] ? name_here(copier, *ids[i]) : 0;
+			VEC_ADD(&costs, cost);
+		}
+		if (*row.entries)
+			db_fail_as_damaged(copier->from, "a figure is out of range");
+		if (copier->into)
+			db_add_costs(copier->into, copier->ids.unit, row.kind, &costs);
+	}
+	VEC_RELEASE(&costs);
+}
+
 static void copy_causes(struct copier *copier, int64_t unit_id, size_t name_count)
 {
 	struct blob row;
@@ -208,9 +231,11 @@ static void copy_step(struct copier *copier, int64_t id, struct record *step)
 	for (sqlite3_stmt *units = db_select_in(copier->from, &unit_table, id);
 	     next_row(copier, &unit_table, units, &unit);) {
 		copier->ids.unit = db_insert(copier->into, &unit_table, copier->ids, &unit, 1);
-		copy_rows(copier, &cost_table, db_int(units, 0));
+		copy_costs(copier, db_int(units, 0));
 		copy_rows(copier, &unit_header_table, db_int(units, 0));
 		copy_unit_data(copier, db_int(units, 0));
+		if (copier->copy->is_merge && copier->into)
+			db_keep_up_subtotals(copier->into, copier->ids.build, ++copier->units);
 	}
 }
 

@@ -26,6 +26,7 @@ struct store {
 	int64_t waiting_since_us;
 	bool has_said_it_waits;
 	bool gives_cpu_times;
+	bool syncs_later; /* in store_sync(), and not at each commit */
 	bool failed;
 	struct err err;
 	const char *unlocked_path; /* set if the file is read without locks, and must not change */
@@ -65,8 +66,8 @@ int db_bind_blob(sqlite3_stmt *query, int index, struct blob blob);
 #define db_query(store, sql, ...) db_bind(store, db_prepare(store, sql), __VA_ARGS__)
 /*
  * The same for a query about one build, which may be CURRENT_BUILD. Its id is the first argument,
- * and the SQL picks its rows by `u.build_id = ?1` for units, `i.` for invocations or `v.` for file
- * versions.
+ * and the SQL picks its rows by `u.build_id = ?1` for units, `i.` for invocations or `v.` for what
+ * belongs to a build as a whole.
  */
 #define db_query_build(store, sql, types, build_id, ...)                                           \
 	db_bind(store,                                                                             \

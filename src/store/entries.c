@@ -1,6 +1,7 @@
 #include "store/entries.h"
 
 #include "base/text.h"
+#include "store/cost_list.h"
 #include "store/include_lists.h"
 
 #define SELECT_UNITS(entry_us)                                                                     \
@@ -13,9 +14,6 @@
 	", source_name, language, is_share, (SELECT text FROM name WHERE id = tool_name), "        \
 	"include_shape, replaced_us, output_hash"                                                  \
 	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id"
-
-/* A line goes by its self time. */
-#define ENTRY_TIME "CASE WHEN ?4 THEN coalesce(self_us, total_us) ELSE total_us END"
 
 static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q, bool scales,
                        unit_facts_list *units)
@@ -66,16 +64,20 @@ void store_units_of_build(struct store *store, struct arena *arena, int64_t buil
 void store_units_with_entry(struct store *store, struct arena *arena, int64_t build_id,
                             enum kind kind, int64_t name_id, unit_facts_list *units)
 {
-	sqlite3_stmt *query = db_query_build(
-	        store,
-	        SELECT_UNITS(ENTRY_TIME) " CROSS JOIN cost c ON unit_id = u.id AND c.kind = ?2 AND "
-	                                 "entry_name = ?3"
-	                                 " WHERE u.build_id = ?1 ORDER BY " ENTRY_TIME
-	                                 " DESC, u.id",
-	        "iiii", build_id, (int64_t)kind, name_id, (int64_t)(kind == KIND_LINE));
-	read_units(store, arena, query, true, units);
-	if (store->gives_cpu_times)
-		VEC_SORT(units, unit_facts_compare_entry_times);
+	struct stored_cost cost;
+	sqlite3_stmt *lists = db_query_build(store,
+	                                     "SELECT id, entries FROM unit u CROSS JOIN cost_list "
+	                                     "ON unit_id = id AND kind = ?2 WHERE u.build_id = ?1",
+	                                     "ii", build_id, (int64_t)kind);
+	while (db_step(store, lists))
+		if (db_text(lists, 1) && cost_list_find(db_text(lists, 1), name_id, &cost))
+			/* A line goes by its self time. */
+			read_units(store, arena,
+			           db_query(store, SELECT_UNITS("?2") " WHERE u.id = ?1", "ii",
+			                    db_int(lists, 0),
+			                    kind == KIND_LINE ? cost.self_us : cost.total_us),
+			           true, units);
+	VEC_SORT(units, unit_facts_compare_entry_times);
 }
 
 void store_units_of_link(struct store *store, struct arena *arena, int64_t build_id,

@@ -3,6 +3,8 @@
 #include "store/builds.h"
 #include "store/rows.h"
 #include "store/spool.h"
+#include "store/thinning.h"
+#include "store/unused.h"
 
 static void write_deletion(struct buf *sql, const struct sql_table *table, const void *unused)
 {
@@ -31,61 +33,9 @@ static void remove_build(struct store *store, int64_t id)
 			          db_bind(store,
 			                  db_prepare_for(store, write_deletion, *table, NULL), "i",
 			                  id));
+	db_run(store, "DELETE FROM subtotal WHERE build_id = ?", "i", id);
 	db_run(store, "DELETE FROM cache WHERE build_id = ?", "i", id);
 	db_run(store, "DELETE FROM build WHERE id = ?", "i", id);
-}
-
-struct name_marks {
-	bool *used; /* by name id */
-	int64_t highest;
-};
-
-static void mark(struct name_marks *marks, int64_t id)
-{
-	if (id > 0 && id <= marks->highest)
-		marks->used[id] = true;
-}
-
-static void write_name_uses(struct buf *sql, const struct sql_table *table, const void *unused)
-{
-	(void)unused;
-	buf_add_text(sql, "SELECT 0");
-	FIELD_EACH(field, table)
-		if (field->type == FIELD_NAME || field->type == FIELD_NAME_ID)
-			buf_format(sql, ", %s", field->column);
-	buf_format(sql, " FROM %s%s", table->name, strchr(sql->data, ',') ? "" : " LIMIT 0");
-}
-
-static void mark_used_names(struct store *store, struct name_marks *marks)
-{
-	sqlite3_stmt *query;
-	for (const struct sql_table *const *table = part_tables; *table; table++)
-		for (query = db_prepare_for(store, write_name_uses, *table, NULL);
-		     db_step(store, query);)
-			for (int column = 0; column < sqlite3_column_count(query); column++)
-				mark(marks, db_int(query, column));
-	for (query = db_query(store, "SELECT names FROM unit_data", ""); db_step(store, query);) {
-		id_list ids = {0};
-		db_name_ids(db_blob(query, 0), &ids);
-		VEC_EACH(id, &ids)
-			mark(marks, *id);
-		VEC_RELEASE(&ids);
-	}
-}
-
-static void remove_unused_names(struct store *store)
-{
-	struct name_marks marks = {.highest = db_run(store, "SELECT max(id) FROM name", "")};
-	marks.used = mem_alloc((size_t)marks.highest + 1, sizeof(*marks.used));
-	mark_used_names(store, &marks);
-	for (int64_t first = 1, end; first <= marks.highest; first = end + 1) {
-		for (end = first; end <= marks.highest && !marks.used[end];)
-			end++;
-		if (end > first)
-			db_run(store, "DELETE FROM name WHERE id >= ? AND id < ?", "ii", first,
-			       end);
-	}
-	free(marks.used);
 }
 
 static bool remove_builds(struct store *store, const id_list *build_ids, struct err *err)
@@ -96,11 +46,7 @@ static bool remove_builds(struct store *store, const id_list *build_ids, struct 
 		                (double)i / (double)build_ids->count);
 		remove_build(store, build_ids->items[i]);
 	}
-	db_script(store,
-	          "DELETE FROM include_list WHERE id NOT IN (SELECT value FROM unit_data, "
-	          "json_each(include_lists));"
-	          "DELETE FROM include_edge WHERE list_id NOT IN (SELECT id FROM include_list)");
-	remove_unused_names(store);
+	db_remove_unused(store);
 	progress_end(store->progress);
 	return store_commit(store, err);
 }
@@ -125,8 +71,8 @@ static int64_t shrink(struct store *store, int64_t old_size)
 	return 0;
 }
 
-bool store_prune(const struct location *location, const id_list *build_ids,
-                 struct progress *progress, int64_t *freed_bytes, struct err *err)
+bool store_prune(const struct location *location, struct pruning *pruning,
+                 struct progress *progress, struct err *err)
 {
 	struct spool_state spool;
 	struct err ignored;
@@ -135,8 +81,11 @@ bool store_prune(const struct location *location, const id_list *build_ids,
 	if (!store)
 		return false;
 	int64_t old_size = store_size(store);
-	bool ok = remove_builds(store, build_ids, err);
-	*freed_bytes = ok ? shrink(store, old_size) : 0;
+	bool ok = !pruning->build_ids.count || remove_builds(store, &pruning->build_ids, err);
+	if (ok && pruning->most_bytes)
+		ok = store_thin(store, pruning->most_bytes, &pruning->thinned, err);
+	pruning->freed_bytes = ok ? shrink(store, old_size) : 0;
+	pruning->bytes = old_size - pruning->freed_bytes;
 	store_close(store);
 	if (ok)
 		spool_drain_all(location, progress, &spool, &ignored);

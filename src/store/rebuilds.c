@@ -1,6 +1,6 @@
 #include "store/rebuilds.h"
 
-#include "profile/kind.h"
+#include "store/cost_list.h"
 #include "store/db.h"
 
 bool store_find_writer(struct store *store, struct arena *arena, int64_t build_id, int64_t name_id,
@@ -19,18 +19,12 @@ bool store_find_writer(struct store *store, struct arena *arena, int64_t build_i
 	return true;
 }
 
-static void add_ids(struct store *store, sqlite3_stmt *query, id_list *ids)
-{
-	while (db_step(store, query))
-		VEC_ADD(ids, db_int(query, 0));
-}
-
 void store_list_triggers(struct store *store, int64_t unit_id, id_list *name_ids)
 {
-	add_ids(store,
-	        db_query(store, "SELECT entry_name FROM cost WHERE unit_id = ? AND kind = ?", "ii",
-	                 unit_id, (int64_t)KIND_TRIGGER),
-	        name_ids);
+	struct stored_cost cost;
+	for (const char *at = db_cost_list(store, unit_id, KIND_TRIGGER);
+	     cost_list_next(&at, &cost);)
+		VEC_ADD(name_ids, cost.entry_id);
 }
 
 /* A file with no known time was a temporary one, which is of interest if the build wrote it. */
@@ -41,7 +35,7 @@ void store_list_newer_inputs(struct store *store, int64_t step_id, int64_t since
 	             db_query(store, "SELECT id FROM unit WHERE invocation_id = ?", "i", step_id);
 	     db_step(store, q);)
 		store_list_triggers(store, db_int(q, 0), name_ids);
-	add_ids(store,
+	sqlite3_stmt *inputs =
 	        db_query(store,
 	                 "SELECT path_name FROM file f WHERE invocation_id = ?1 AND NOT is_output"
 	                 " AND coalesce(mtime_us, (SELECT max(mtime_us) FROM file_version"
@@ -51,8 +45,9 @@ void store_list_newer_inputs(struct store *store, int64_t step_id, int64_t since
 	                 "is_output)) > ?2"
 	                 " AND path_name NOT IN (SELECT path_name FROM file WHERE invocation_id = "
 	                 "?1 AND is_output)",
-	                 "ii", step_id, since_us),
-	        name_ids);
+	                 "ii", step_id, since_us);
+	while (db_step(store, inputs))
+		VEC_ADD(name_ids, db_int(inputs, 0));
 }
 
 int64_t store_file_mtime(struct store *store, int64_t build_id, int64_t name_id)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "store/error_log.h"
 #include "store/store.h"
+#include "store/thinning.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -148,7 +149,8 @@ static bool store_batch(struct drain *drain, size_t *next)
 	       clock_steady_us() < deadline_us &&
 	       (readable = store_record(drain, drain->records.items[*next])))
 		++*next;
-	if (!store_commit(drain->store, &drain->err))
+	/* A record must outlast a power cut before it leaves the spool. */
+	if (!store_commit(drain->store, &drain->err) || !store_sync(drain->store, &drain->err))
 		return false;
 	for (size_t i = first; i < *next; i++)
 		if (unlink(drain->records.items[i]) && errno != ENOENT)
@@ -164,6 +166,8 @@ static bool store_records(struct drain *drain, int lock, bool all)
 	bool ok;
 	while ((ok = store_batch(drain, &next)) && all && next < drain->records.count)
 		;
+	if (ok && all)
+		store_keep_to_limit(drain->store, drain->location);
 	store_close(drain->store);
 	drain->store = NULL;
 	file_close(&lock);

@@ -6,6 +6,16 @@
 #include "store/include_lists.h"
 #include "store/rows.h"
 
+enum {
+	WRITERS_JOINED = 8
+};
+
+/* When a step began to read a file, or had written it. */
+struct use {
+	int64_t step_id, time_us;
+};
+typedef VEC(struct use) use_list;
+
 void store_list_later_steps(struct store *store, struct arena *arena, int64_t build_id,
                             int64_t after_step, step_list *steps)
 {
@@ -70,8 +80,9 @@ static void add_header_dependencies(struct store *store, int64_t build_id,
 		             "SELECT p.id FROM file CROSS JOIN invocation p ON p.id = "
 		             "invocation_id WHERE file.build_id = ? AND path_name = ?"
 		             " AND is_output AND p.start_us + p.wall_us <= (SELECT start_us FROM "
-		             "invocation WHERE id = ?)",
-		             "iii", build_id, inclusion->name_id, inclusion->step_id);
+		             "invocation WHERE id = ?) ORDER BY p.id DESC LIMIT ?",
+		             "iiii", build_id, inclusion->name_id, inclusion->step_id,
+		             (int64_t)WRITERS_JOINED);
 		while (db_step(store, q))
 			VEC_ADD(dependencies,
 			        (struct dependency){db_int(q, 0), inclusion->step_id});
@@ -80,18 +91,49 @@ static void add_header_dependencies(struct store *store, int64_t build_id,
 	id_map_release(&generated);
 }
 
+/* Where many steps write one file, a reader waits for the last few, and for any that none has yet.
+ */
+static void join_uses(const use_list *writers, const use_list *readers,
+                      dependency_list *dependencies)
+{
+	size_t ended = 0;
+	VEC_EACH(reader, readers) {
+		size_t first = ended;
+		while (ended < writers->count && writers->items[ended].time_us <= reader->time_us)
+			ended++;
+		for (size_t i = (size_t)min_i64((int64_t)first,
+		                                max_i64((int64_t)ended - WRITERS_JOINED, 0));
+		     i < ended; i++)
+			VEC_ADD(dependencies,
+			        (struct dependency){writers->items[i].step_id, reader->step_id});
+	}
+}
+
+static int compare_uses(const void *a, const void *b)
+{
+	return compare_i64(((const struct use *)a)->time_us, ((const struct use *)b)->time_us);
+}
+
 void store_list_dependencies(struct store *store, int64_t build_id, dependency_list *dependencies)
 {
-	sqlite3_stmt *q = db_query(store,
-	                           "SELECT p.id, c.id FROM invocation p CROSS JOIN file made ON "
-	                           "made.invocation_id = p.id AND made.is_output"
-	                           " CROSS JOIN file used ON used.build_id = p.build_id AND "
-	                           "used.path_name = made.path_name AND NOT used.is_output"
-	                           " CROSS JOIN invocation c ON c.id = used.invocation_id WHERE "
-	                           "p.build_id = ? AND c.start_us >= p.start_us + p.wall_us",
-	                           "i", build_id);
-	while (db_step(store, q))
-		VEC_ADD(dependencies, (struct dependency){db_int(q, 0), db_int(q, 1)});
+	use_list uses[2] = {0}; /* of one file: its readers, and its writers */
+	sqlite3_stmt *q = db_query(
+	        store,
+	        "SELECT path_name, is_output, id, start_us + is_output * wall_us FROM file f"
+	        " CROSS JOIN invocation ON id = invocation_id WHERE f.build_id = ? AND start_us IS "
+	        "NOT NULL"
+	        " ORDER BY path_name",
+	        "i", build_id);
+	for (bool has_row = db_step(store, q); has_row; uses[0].count = uses[1].count = 0) {
+		for (int64_t path = db_int(q, 0); has_row && db_int(q, 0) == path;
+		     has_row = db_step(store, q))
+			VEC_ADD(&uses[db_int(q, 1) != 0], (struct use){db_int(q, 2), db_int(q, 3)});
+		VEC_SORT(&uses[0], compare_uses);
+		VEC_SORT(&uses[1], compare_uses);
+		join_uses(&uses[1], &uses[0], dependencies);
+	}
+	VEC_RELEASE(&uses[0]);
+	VEC_RELEASE(&uses[1]);
 	add_header_dependencies(store, build_id, dependencies);
 }
 

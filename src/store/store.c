@@ -33,8 +33,13 @@ static void choose_journal(struct store *store)
 {
 	const char *sql = file_is_on_network(store->path) ? "PRAGMA journal_mode = DELETE"
 	                                                  : "PRAGMA journal_mode = WAL";
-	sqlite3_exec(store->db, sql, NULL, NULL,
-	             NULL); /* if the file is busy, the next writer tries */
+	sqlite3_stmt *query = NULL;
+	/* If the file is busy, the next writer tries. */
+	sqlite3_prepare_v2(store->db, sql, -1, &query, NULL);
+	store->syncs_later = sqlite3_step(query) == SQLITE_ROW &&
+	                     text_equal(db_text(query, 0), "wal") &&
+	                     store->mode == STORE_IN_PASSING;
+	sqlite3_finalize(query);
 }
 
 /*
@@ -137,10 +142,10 @@ struct store *db_make_ready(struct store *store, struct err *err)
 {
 	if (!store->failed && writes(store->mode) && store->mode != STORE_DRAFT)
 		choose_journal(store);
-	/* A record leaves the spool once it is committed, so that must outlast a power cut. */
 	db_script(store, store->mode == STORE_DRAFT ? "PRAGMA journal_mode = OFF"
-	                 : writes(store->mode)      ? "PRAGMA synchronous = FULL"
-	                                            : "PRAGMA synchronous = NORMAL");
+	                 : writes(store->mode) && !store->syncs_later
+	                         ? "PRAGMA synchronous = FULL"
+	                         : "PRAGMA synchronous = NORMAL");
 	db_script(store, store->mode == STORE_WRITE ? "PRAGMA cache_size = -32000"
 	                                            : "PRAGMA cache_size = -16000");
 	if (!writes(store->mode))
@@ -164,6 +169,22 @@ struct store *store_open(const char *path, enum store_mode mode, int timeout_ms,
 		db_migrate(store);
 	}
 	return db_make_ready(store, err);
+}
+
+/* The checkpoint that closing needs anyway syncs the log, unless a reader holds some of it back. */
+bool store_sync(struct store *store, struct err *err)
+{
+	sqlite3_file *log = NULL;
+	int frames = 0;
+	int copied = 0;
+	if (!store->syncs_later ||
+	    (!sqlite3_wal_checkpoint_v2(store->db, "main", SQLITE_CHECKPOINT_PASSIVE, &frames,
+	                                &copied) &&
+	     copied == frames))
+		return true;
+	sqlite3_file_control(store->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log);
+	return (log && !log->pMethods->xSync(log, SQLITE_SYNC_NORMAL)) ||
+	       err_set(err, "cannot sync the database '%s'", store->path);
 }
 
 void store_close(struct store *store)

@@ -54,6 +54,9 @@ bool store_is_foreign(const struct store *store);
 void store_begin(struct store *store);
 /* Rolls back instead after a failure. */
 bool store_commit(struct store *store, struct err *err);
+
+/* Until this, or the close, a power cut may undo a commit of STORE_IN_PASSING. */
+bool store_sync(struct store *store, struct err *err);
 /* Does nothing if the record is there already. Returns the id of its build. */
 int64_t store_add(struct store *store, const struct record *record);
 

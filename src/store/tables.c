@@ -37,6 +37,7 @@ static const struct field build_fields[] = {
         AMOUNT("signal", signal, NOT_SPOOLED),
         AMOUNT("cpu_us", cpu_us, NOT_SPOOLED),
         AMOUNT("tool_cpu_us", tool_cpu_us, NOT_SPOOLED),
+        FIELD("thinning", FIELD_CHOICE, AT(thinning, unsigned), NOT_SPOOLED, THINNING_COUNT, NULL),
 };
 const struct sql_table build_table = {"build", ROWS_OF(build_fields), .has_id = true};
 #undef ROW
@@ -211,22 +212,13 @@ const struct sql_table unit_header_table = {"unit_header", ROWS_OF(unit_header_f
                                             .parents = IN_UNIT, .on_conflict = "DO NOTHING"};
 #undef ROW
 
-#define ROW struct cost_row
-static const struct field cost_fields[] = {
+#define ROW struct cost_list_row
+static const struct field cost_list_fields[] = {
         CHOICE("kind", kind, KIND_COUNT),
-        NAME_ID("entry_name", entry_id, 0),
-        AMOUNT("count", count, 0),
-        AMOUNT("total_us", total_us, 0),
-        AMOUNT("self_us", self_us, 0),
-        AMOUNT("max_us", max_us, 0),
-        NAME_ID("home_name", declared_in_id, OPTIONAL),
-        AMOUNT("cpu_us", cpu_us, 0),
-        AMOUNT("memory_kb", memory_kb, 0),
-        AMOUNT("later_us", later_us, 0),
-        NAME_ID("site_name", site_id, OPTIONAL),
+        TEXT("entries", entries, 0),
 };
-const struct sql_table cost_table = {"cost", ROWS_OF(cost_fields), .parents = IN_UNIT,
-                                     .on_conflict = "DO NOTHING"};
+const struct sql_table cost_list_table = {"cost_list", ROWS_OF(cost_list_fields),
+                                          .parents = IN_UNIT};
 #undef ROW
 
 #define ROW struct include_list_row
@@ -248,7 +240,7 @@ const struct sql_table include_edge_table = {"include_edge", ROWS_OF(include_edg
                                              .on_conflict = "DO NOTHING"};
 #undef ROW
 
-const struct sql_table *const part_tables[] = {&cost_table,
+const struct sql_table *const part_tables[] = {&cost_list_table,
                                                &unit_causes_table,
                                                &file_version_table,
                                                &unit_header_table,

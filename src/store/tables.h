@@ -72,13 +72,10 @@ struct tree_row {
 	int64_t units;
 };
 
-struct cost_row {
+struct cost_list_row {
 	enum kind kind;
-	int64_t entry_id, declared_in_id;
-	int64_t count, total_us, self_us, max_us, cpu_us, memory_kb;
-	int64_t later_us, site_id;
+	const char *entries;
 };
-
 struct file_version_row {
 	int64_t path_id;
 	uint64_t hash;
@@ -101,7 +98,7 @@ struct include_edge_row {
 
 extern const struct sql_table build_table, tree_table, ordering_table, tool_time_table,
         tolerated_table, sample_table, step_table, command_table, file_table, unit_table,
-        unit_data_table, unit_causes_table, file_version_table, unit_header_table, cost_table,
+        unit_data_table, unit_causes_table, file_version_table, unit_header_table, cost_list_table,
         include_list_table, include_edge_table;
 /* All but the build's own, each before the table that it belongs to. Ends in NULL. */
 extern const struct sql_table *const part_tables[];

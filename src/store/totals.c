@@ -1,16 +1,13 @@
-/* The cache holds each entry as the LEB128 numbers that total_pack() lists, in order of name id. */
 #include "store/totals.h"
 
 #include "base/text.h"
 #include "store/builds.h"
-#include "store/cache.h"
+#include "store/cost_list.h"
 #include "store/db.h"
 
 enum {
 	UNITS_WORTH_PROGRESS = 1000
 };
-
-static const struct cache_topic topic = {"totals", 3, true};
 
 struct adder {
 	struct store *store;
@@ -93,27 +90,23 @@ static void add_unit(struct adder *adder, int64_t unit_id)
 	         text_equal(db_text(q, 4), detail_names[DETAIL_SAMPLED]))
 		basis = BASIS_SAMPLED;
 
-	q = db_query(
-	        store,
-	        "SELECT entry_name, home_name, count, total_us, coalesce(self_us, total_us), "
-	        "coalesce(max_us, total_us),"
-	        " cpu_us, memory_kb, later_us, site_name FROM cost WHERE unit_id = ? AND kind = ?",
-	        "ii", unit_id, (int64_t)adder->kind);
-	while (db_step(store, q)) {
-		struct total part = {db_int(q, 0),
-		                     db_int(q, 1),
+	struct stored_cost cost;
+	for (const char *at = db_cost_list(store, unit_id, adder->kind);
+	     cost_list_next(&at, &cost);) {
+		struct total part = {cost.entry_id,
+		                     cost.declared_in_id,
 		                     unit_id,
-		                     db_int(q, 2),
+		                     cost.count,
 		                     1,
-		                     db_int(q, 3),
-		                     db_int(q, 4),
-		                     db_int(q, 5),
-		                     db_optional(q, 6),
-		                     db_optional(q, 7),
-		                     db_int(q, 8),
-		                     db_int(q, 9),
-		                     db_int(q, 9) ? db_int(q, 3) + db_int(q, 8) : 0,
-		                     (int64_t)((double)db_int(q, 3) * share_per_wall + 0.5),
+		                     cost.total_us,
+		                     cost.self_us,
+		                     cost.max_us,
+		                     cost.cpu_us,
+		                     cost.memory_kb,
+		                     cost.later_us,
+		                     cost.site_id,
+		                     cost.site_id ? cost.total_us + cost.later_us : 0,
+		                     (int64_t)((double)cost.total_us * share_per_wall + 0.5),
 		                     basis};
 		if (part.cpu_us < 0 && cpu_per_wall >= 0)
 			part.cpu_us = (int64_t)((double)part.total_us * cpu_per_wall);
@@ -169,72 +162,16 @@ struct total total_unpack(struct unpacker *in)
 	return t;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return compare_i64(**(const int64_t *const *)a, **(const int64_t *const *)b);
-}
-
-static void extend_cache(struct store *store, struct cache_key key, struct unpacker *in,
-                         const id_list *new_units)
-{
-	total_list totals = {0};
-	VEC(const int64_t *) order = {0};
-	struct buf bytes = {0};
-	while (unpack_has_more(in))
-		VEC_ADD(&totals, total_unpack(in));
-	store_totals_of_units(store, new_units, (enum kind)key.part, &(struct id_map){0}, &totals);
-	/* In this order, looking up the names reads each page once. */
-	VEC_EACH(total, &totals)
-		VEC_ADD(&order, &total->name_id);
-	VEC_SORT(&order, compare_names);
-	VEC_EACH(name_id, &order)
-		total_pack(&bytes, (const struct total *)*name_id);
-	*in = unpacker_of(bytes.data, bytes.length);
-	store_cache_keep(store, key, &bytes);
-	VEC_RELEASE(&totals);
-	VEC_RELEASE(&order);
-}
-
-void store_visit_totals(struct store *store, int64_t build_id, enum kind kind,
-                        void (*visit)(void *context, const struct total *total), void *context)
-{
-	struct unpacker in;
-	id_list new_units = {0};
-	struct cache_key key = {build_id, &topic, kind};
-	bool is_whole;
-	int64_t last_step = store_cache_find_partial(store, key, &in, &is_whole);
-	if (!is_whole) {
-		store_list_unit_ids(store, build_id, last_step, &new_units);
-		extend_cache(store, key, &in, &new_units);
-	}
-	while (unpack_has_more(&in)) {
-		struct total total = total_unpack(&in);
-		if (!in.failed)
-			visit(context, &total);
-	}
-	if (in.failed)
-		db_fail_as_damaged(store, "a build's totals cannot be read");
-	VEC_RELEASE(&new_units);
-}
-
-static void collect_total(void *totals, const struct total *total)
-{
-	VEC_ADD((total_list *)totals, *total);
-}
-
-void store_totals(struct store *store, int64_t build_id, enum kind kind, total_list *totals)
-{
-	store_visit_totals(store, build_id, kind, collect_total, totals);
-}
-
 void store_sum_phases(struct store *store, int64_t step_id, int64_t *sums_us)
 {
-	sqlite3_stmt *query = db_query(
-	        store,
-	        "SELECT text, total_us FROM unit u CROSS JOIN cost ON unit_id = u.id AND kind = ?2"
-	        " CROSS JOIN name n ON n.id = entry_name WHERE invocation_id = ?1",
-	        "ii", step_id, (int64_t)KIND_PHASE);
-	while (db_step(store, query))
-		sums_us[text_index(db_text(query, 0), phase_names, PHASE_COUNT, PHASE_OTHER)] +=
-		        db_int(query, 1);
+	struct arena arena = {0};
+	struct stored_cost cost;
+	for (sqlite3_stmt *units =
+	             db_query(store, "SELECT id FROM unit WHERE invocation_id = ?", "i", step_id);
+	     db_step(store, units);)
+		for (const char *at = db_cost_list(store, db_int(units, 0), KIND_PHASE);
+		     cost_list_next(&at, &cost);)
+			sums_us[text_index(store_name(store, &arena, cost.entry_id), phase_names,
+			                   PHASE_COUNT, PHASE_OTHER)] += cost.total_us;
+	arena_release(&arena);
 }

@@ -18,10 +18,6 @@ struct total {
 };
 typedef VEC(struct total) total_list;
 
-/* Over the whole build, through the cache. */
-void store_visit_totals(struct store *store, int64_t build_id, enum kind kind,
-                        void (*visit)(void *context, const struct total *total), void *context);
-void store_totals(struct store *store, int64_t build_id, enum kind kind, total_list *totals);
 /* `wall_shares` has each invocation's part of the build's wall time, by id, or is empty. */
 void store_totals_of_units(struct store *store, const id_list *unit_ids, enum kind kind,
                            const struct id_map *wall_shares, total_list *totals);

@@ -22,7 +22,8 @@ void upload_list_units(struct store *store, int64_t build_id, upload_unit_list *
 	int64_t key[2] = {0}; /* its invocation's uid, and its place in that */
 	sqlite3_stmt *q = db_query(
 	        store,
-	        "SELECT u.id, uid, (SELECT count(*) FROM cost WHERE unit_id = u.id) FROM unit u"
+	        "SELECT u.id, uid, (SELECT count(*) FROM unit_cost WHERE unit_id = u.id) FROM unit "
+	        "u"
 	        " CROSS JOIN invocation i ON i.id = invocation_id WHERE u.build_id = ? ORDER BY "
 	        "u.id",
 	        "i", build_id);

@@ -2,13 +2,14 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/heap.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/builds.h"
+#include "store/cost_list.h"
 #include "store/include_lists.h"
 #include "store/project.h"
 #include "store/rows.h"
+#include "store/subtotals.h"
 #include "store/versions.h"
 
 #include <inttypes.h>
@@ -101,37 +102,21 @@ static void count_source(struct store *store, struct arena *arena, struct build 
 	build->ancestor = *wider ? wider : ".";
 }
 
-/* In key order, so that pages fill up instead of splitting. */
-static void add_costs(struct store *store, struct parent_ids ids, const struct digest *digest,
+static void add_costs(struct store *store, int64_t unit_id, const struct digest *digest,
                       const int64_t *name_ids)
 {
-	struct heap order = {0};
-	VEC(struct cost_row) rows = {0};
-	for (size_t i = 0; i < digest->costs.count; i++)
-		heap_push(&order,
-		          (int64_t)digest->costs.items[i].kind << 48 |
-		                  name_ids[digest->costs.items[i].name],
-		          i);
-	while (order.count) {
-		const struct cost *cost = &digest->costs.items[heap_pop(&order).value];
-		VEC_ADD(&rows,
-		        (struct cost_row){
-		                .kind = cost->kind,
-		                .entry_id = name_ids[cost->name],
-		                .declared_in_id = name_ids[cost->declared_in],
-		                .count = cost->count,
-		                .total_us = cost->total_us,
-		                .self_us =
-		                        cost->self_us == cost->total_us ? UNKNOWN : cost->self_us,
-		                .max_us = cost->max_us == cost->total_us ? UNKNOWN : cost->max_us,
-		                .cpu_us = cost->cpu_us,
-		                .memory_kb = cost->memory_kb,
-		                .later_us = cost->later_us ? cost->later_us : UNKNOWN,
-		                .site_id = name_ids[cost->site]});
+	stored_cost_list lists[KIND_COUNT] = {0};
+	VEC_EACH(cost, &digest->costs)
+		VEC_ADD(&lists[cost->kind],
+		        (struct stored_cost){name_ids[cost->name], cost->total_us, cost->count,
+		                             cost->self_us, cost->max_us,
+		                             name_ids[cost->declared_in], cost->later_us,
+		                             name_ids[cost->site], cost->cpu_us, cost->memory_kb});
+	for (int kind = 0; kind < KIND_COUNT; kind++) {
+		if (kind != KIND_TU)
+			db_add_costs(store, unit_id, (enum kind)kind, &lists[kind]);
+		VEC_RELEASE(&lists[kind]);
 	}
-	db_insert(store, &cost_table, ids, rows.items, rows.count);
-	VEC_RELEASE(&rows);
-	VEC_RELEASE(&order);
 }
 
 static void add_unit_data(struct store *store, struct parent_ids ids, const struct digest *digest,
@@ -170,7 +155,7 @@ static void add_digest(struct store *store, struct parent_ids ids, const struct 
 	int64_t *name_ids = mem_alloc(name_count + 1, sizeof(*name_ids));
 	for (uint32_t id = 1; id <= name_count; id++)
 		name_ids[id] = db_name_id(store, intern_key(&digest->names, id));
-	add_costs(store, ids, digest, name_ids);
+	add_costs(store, ids.unit, digest, name_ids);
 	if (digest->events.length || digest->includes.count)
 		add_unit_data(store, ids, digest, name_ids);
 	db_insert(store, &unit_causes_table, ids,
@@ -198,16 +183,14 @@ static void add_unit(struct store *store, const struct record *record, struct un
 {
 	unit.include_shape = include_shape(&unit.digest);
 	ids.unit = db_insert(store, &unit_table, ids, &unit, 1);
-	struct cost_row whole = {.kind = KIND_TU,
-	                         .entry_id = db_name_id(store, unit.source),
-	                         .count = 1,
-	                         .total_us = unit.wall_us,
-	                         .self_us = UNKNOWN,
-	                         .max_us = UNKNOWN,
-	                         .later_us = UNKNOWN,
-	                         .cpu_us = unit.cpu_us,
-	                         .memory_kb = record->figures.max_rss_kb};
-	db_insert(store, &cost_table, ids, &whole, !unit.is_link);
+	struct stored_cost whole = {db_name_id(store, unit.source),
+	                            unit.wall_us,
+	                            1,
+	                            unit.wall_us,
+	                            unit.wall_us,
+	                            .cpu_us = unit.cpu_us,
+	                            .memory_kb = record->figures.max_rss_kb};
+	db_add_costs(store, ids.unit, KIND_TU, &(stored_cost_list){&whole, !unit.is_link, 0});
 	db_insert(store, &unit_header_table, ids, unit.headers.items, unit.headers.count);
 	add_digest(store, ids, record, &unit.digest);
 }
@@ -223,8 +206,10 @@ static void add_step(struct store *store, struct arena *arena, const struct reco
 		db_add_input_versions(store, build->id, record);
 	VEC_EACH(unit, &record->units) {
 		add_unit(store, record, *unit, ids);
-		if (!unit->is_link)
-			count_source(store, arena, build, unit);
+		if (unit->is_link)
+			continue;
+		count_source(store, arena, build, unit);
+		db_keep_up_subtotals(store, build->id, build->units);
 	}
 }
 

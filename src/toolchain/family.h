@@ -73,6 +73,9 @@ struct timing {
 	struct ownership ownership;
 	struct unit_timing *units; /* one for each of the line's sources */
 	struct unit_timing link;   /* for what belongs to no one of them */
+	/* The part of the outcome that was btprof's own work; and the peak without it, or else 0.
+	 */
+	int64_t own_wall_us, own_user_us, own_system_us, max_rss_kb;
 
 	/* The family's own. */
 	struct channel channels[2];

@@ -78,7 +78,8 @@ static bool prepare(struct timing *timing, struct launch *launch, struct err *wh
 	              !command_line_find(timing->line,
 	                                 "-fdiagnostics-format=sarif* -fdiagnostics-add-output* "
 	                                 "-fdiagnostics-set-output*");
-	int flags = (timers ? SAMPLER_TIMERS : 0) | (timing->is_self_test ? SAMPLER_SELF_TEST : 0) |
+	int flags = (timers ? SAMPLER_TIMERS : 0) | (verbose ? SAMPLER_STEADY : 0) |
+	            (timing->is_self_test ? SAMPLER_SELF_TEST : 0) |
 	            (timing->is_self_test || timing_has_lto(timing) ? SAMPLER_LTO : 0);
 	const char *theirs =
 	        text_from_env("LD_PRELOAD"); /* stays first: a sanitizer insists on it */
@@ -122,7 +123,7 @@ static bool read_compiler(struct timing *timing, struct unit_timing *unit,
 	                               .origin_us = origin_us};
 	if (!(timing->route & ROUTE_WITHOUT_CAUSES))
 		target.ownership = timing->ownership;
-	unit->active_us += thread ? 0 : process->end_us - process->start_us;
+	unit->active_us += thread ? 0 : process->end_us - process->start_us - process->naming_us;
 	if (!sample_stream_read(stream, process, &target, err))
 		return false;
 	if (unit->profile.spans.count)
@@ -204,6 +205,25 @@ static uint16_t take_thread(id_list *busy_until_us, const struct sampled_process
 	return (uint16_t)thread;
 }
 
+static bool is_link_optimiser(const struct sampled_process *process)
+{
+	return process->arguments.count &&
+	       text_starts(path_base(process->arguments.items[0]), "lto1");
+}
+
+/* Returns the wall time that it added. Those of a link may have run side by side. */
+static int64_t note_own_work(struct timing *timing, const struct sampled_process *process)
+{
+	int64_t wall_us =
+	        is_link_optimiser(process) ? 0 : process->naming_us + process->last_naming_us;
+	timing->own_wall_us += wall_us;
+	timing->own_user_us += process->naming_user_us;
+	timing->own_system_us += process->naming_system_us;
+	if (timing->line->goal != GOAL_LINK && (timing->max_rss_kb || !process->is_assembler))
+		timing->max_rss_kb = max_i64(timing->max_rss_kb, process->max_rss_kb);
+	return wall_us;
+}
+
 static bool read_processes(struct timing *timing, struct sample_stream *stream, int64_t origin_us,
                            struct err *err)
 {
@@ -214,8 +234,7 @@ static bool read_processes(struct timing *timing, struct sample_stream *stream, 
 	VEC_SORT(&stream->processes, compare_ends);
 	for (size_t i = 0; ok && i < stream->processes.count; i++) {
 		const struct sampled_process *process = &stream->processes.items[i];
-		if (process->arguments.count &&
-		    text_starts(path_base(process->arguments.items[0]), "lto1")) {
+		if (is_link_optimiser(process)) {
 			compiler_end_us = 0;
 			ok = read_compiler(timing, &timing->link, stream, process, origin_us,
 			                   take_thread(&busy_until_us, process), err);
@@ -223,15 +242,16 @@ static bool read_processes(struct timing *timing, struct sample_stream *stream, 
 			ok = read_modules(timing, stream, process, origin_us, err);
 		} else if (!process->is_assembler && timing->line->sources.count) {
 			index = unit_of(timing, process, index);
-			compiler_end_us = process->end_us;
+			compiler_end_us = process->end_us + process->last_naming_us;
 			ok = read_compiler(timing, &timing->units[index], stream, process,
 			                   origin_us, 0, err);
 		} else if (compiler_end_us) {
 			add_assembler(&timing->units[index],
 			              max_i64(process->start_us, compiler_end_us) - origin_us,
-			              process->end_us - origin_us);
+			              max_i64(process->end_us, compiler_end_us) - origin_us);
 			compiler_end_us = 0;
 		}
+		origin_us += note_own_work(timing, process);
 	}
 	VEC_RELEASE(&busy_until_us);
 	return ok;

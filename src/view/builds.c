@@ -77,8 +77,8 @@ void builds_view_merge(struct page *page, const merged_build_list *merged, int64
 	                  : "");
 }
 
-void builds_view_prune(struct page *page, const struct prune_plan *plan, bool is_dry,
-                       int64_t freed_bytes)
+static void describe_removal(struct page *page, const struct prune_plan *plan, bool is_dry,
+                             int64_t freed_bytes)
 {
 	struct arena *arena = &page->arena;
 	size_t count = plan->builds.count;
@@ -90,7 +90,6 @@ void builds_view_prune(struct page *page, const struct prune_plan *plan, bool is
 	                                      : "no project");
 	page_table(page, "rows", &table);
 	page_field(page, "removed", value_count(is_dry ? 0 : count));
-	page_field(page, "freed_bytes", value_integer(freed_bytes));
 	page_field(page, "project", value_text(plan->project));
 	page_gap(page);
 	if (!count)
@@ -107,4 +106,22 @@ void builds_view_prune(struct page *page, const struct prune_plan *plan, bool is
 		page_note(page,
 		          arena_format(arena, "With --all, %s of other projects would go too.",
 		                       format_count(arena, plan->spared, "build")));
+}
+
+void builds_view_prune(struct page *page, const struct prune_plan *plan, bool is_dry,
+                       const struct pruning *pruning)
+{
+	struct arena *arena = &page->arena;
+	if (plan)
+		describe_removal(page, plan, is_dry, pruning->freed_bytes);
+	page_field(page, "freed_bytes", value_integer(pruning->freed_bytes));
+	page_field(page, "thinned", value_integer(pruning->thinned));
+	if (!pruning->most_bytes)
+		return;
+	page_line(page, STYLE_PLAIN, "Thinned %s. The database is now %s.",
+	          format_count(arena, pruning->thinned, "build"),
+	          format_memory(arena, pruning->bytes / 1024));
+	if (pruning->bytes > pruning->most_bytes)
+		page_note(page, "It is still over the limit: totals, and each project's newest "
+		                "build, are never thinned. `--keep N` removes builds.");
 }

@@ -4,6 +4,7 @@
 #include "capture/import.h"
 #include "query/prune_plan.h"
 #include "store/merge.h"
+#include "store/prune.h"
 #include "view/page.h"
 
 /* `total` is how many there are, if these are only the newest. */
@@ -12,5 +13,6 @@ void builds_view_import(struct page *page, const struct chosen_build *chosen,
                         const struct import *import);
 /* `refused` counts files. */
 void builds_view_merge(struct page *page, const merged_build_list *merged, int64_t refused);
+/* `plan` is NULL if builds were only thinned. */
 void builds_view_prune(struct page *page, const struct prune_plan *plan, bool is_dry,
-                       int64_t freed_bytes);
+                       const struct pruning *pruning);

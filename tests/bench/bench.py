@@ -15,13 +15,14 @@ from measure import Bench
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*",
-                        help="accuracy, overhead, run, call, wait, peer, scale or history; by default all")
+                        help="accuracy, overhead, c, worst, run, call, wait, peer, scale or history; by default all")
     parser.add_argument("--btprof", type=Path, default=Path("build/btprof"))
     parser.add_argument("--pairs", type=int, default=5)
     parser.add_argument("--folder", type=Path, help="work here and keep the files; `scale` needs about 10 GB")
     parser.add_argument("--traces", type=Path, help="a folder of real traces to multiply, in place of GoogleTest's")
     parser.add_argument("--megabytes", type=int, default=300, help="of traces")
     parser.add_argument("--tus", type=int, default=30000)
+    parser.add_argument("--compiler", action="append", choices=scale.COMPILERS, help="for `scale`")
     parser.add_argument("--builds", type=int, default=200)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="btprof-bench.") as scratch:
@@ -30,9 +31,10 @@ def main() -> None:
         parts: dict[str, Callable[[], None]] = {
             "accuracy": lambda: accuracy.measure_all(bench),
             "overhead": lambda: recording.overhead(bench), "run": lambda: recording.whole_run(bench),
+            "c": lambda: recording.overhead_in_c(bench), "worst": lambda: recording.worst_compiles(bench),
             "call": lambda: recording.one_call(bench), "wait": lambda: recording.contention(bench),
             "peer": lambda: peer.compare(bench, options.traces, options.megabytes),
-            "scale": lambda: scale.large_build(bench, options.tus),
+            "scale": lambda: scale.large_builds(bench, options.compiler or scale.COMPILERS, options.tus),
             "history": lambda: scale.long_history(bench, options.builds)}
         for name in options.parts or parts:
             if name not in parts:

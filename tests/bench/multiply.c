@@ -1,9 +1,10 @@
 /*
- * Usage: multiply DATABASE LABEL UNITS RECORD...
+ * Usage: multiply DATABASE LABEL UNITS EVENTS COARSE... FINE...
  *
  * Stores a build of UNITS compiles, made from the records of real ones. Every few copies get names
  * and paths of their own, as the parts of a large project have, while the standard library's stay
- * shared. Prints how many events it stored.
+ * shared. Each source has a coarse record and a fine one, which are mixed so that a compile has
+ * EVENTS events on average, however fast the machine was. Prints how many events it stored.
  */
 #include "base/file.h"
 #include "base/hash.h"
@@ -20,7 +21,7 @@ enum {
 	COPIES_IN_A_PART = 4,
 	JOBS = 64,
 	UNITS_IN_A_TRANSACTION = 500,
-	FIRST_RECORD = 4
+	FIRST_RECORD = 5
 };
 
 struct original {
@@ -97,7 +98,7 @@ static bool load(struct original *original, const char *path, struct err *err)
 }
 
 static bool store_build(struct store *store, const struct original *originals, size_t count,
-                        const char *label, size_t units, struct err *err)
+                        const char *label, size_t units, size_t events_each, struct err *err)
 {
 	struct build build = originals->record.build;
 	int64_t free_at_us[JOBS] = {0};
@@ -109,7 +110,8 @@ static bool store_build(struct store *store, const struct original *originals, s
 	build.jobs = build.cores = JOBS;
 	store_begin(store);
 	for (size_t i = 0; i < units; i++) {
-		const struct original *original = &originals[i % count];
+		const struct original *original =
+		        &originals[i % count + (events < i * events_each ? count : 0)];
 		size_t slot = 0;
 		for (size_t other = 1; other < JOBS; other++)
 			slot = free_at_us[other] < free_at_us[slot] ? other : slot;
@@ -126,16 +128,18 @@ static bool store_build(struct store *store, const struct original *originals, s
 
 int main(int argc, char **argv)
 {
-	struct err err = {.text = "Usage: multiply DATABASE LABEL UNITS RECORD..."};
+	struct err err = {.text = "Usage: multiply DATABASE LABEL UNITS EVENTS COARSE... FINE..."};
 	struct original *originals = mem_alloc((size_t)argc, sizeof(*originals));
 	int64_t units = 0;
+	int64_t events = 0;
 	store_own_library();
-	bool ok = argc > FIRST_RECORD && text_to_count(argv[3], &units);
+	bool ok = argc > FIRST_RECORD + 1 && text_to_count(argv[3], &units) &&
+	          text_to_count(argv[4], &events);
 	for (int i = FIRST_RECORD; ok && i < argc; i++)
 		ok = load(&originals[i - FIRST_RECORD], argv[i], &err);
 	struct store *store = ok ? store_open(argv[1], STORE_WRITE, 1000, NULL, &err) : NULL;
-	ok = store && store_build(store, originals, (size_t)(argc - FIRST_RECORD), argv[2],
-	                          (size_t)units, &err);
+	ok = store && store_build(store, originals, (size_t)(argc - FIRST_RECORD) / 2, argv[2],
+	                          (size_t)units, (size_t)events, &err);
 	store_close(store);
 	if (!ok)
 		fprintf(stderr, "multiply: %s\n", err.text);

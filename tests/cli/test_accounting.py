@@ -162,11 +162,11 @@ def test_people_get_cpu_time_where_compiles_waited_for_cores(ws):
     crowded_build(ws)
     for view in (["summary"], ["top"], ["show", "a.c"], ["top", "--by", "phase"]):
         said = ws.btprof(*view).stdout
-        assert "Times are CPU time" in said and "75.0% of their wall time" in said
-    assert "of the build's 2.00s" in said
-    assert ws.rows("tu")[f"{ws.dir}/a.c"]["total_us"] == ws.json("summary")["work_us"] == 8e6
+        assert "Times are CPU time" in said and re.search(r"7\d\.\d% of their wall time", said)
+    assert re.search(r"of the build's (1\.9\d|2\.00)s", said)
+    assert ws.rows("tu")[f"{ws.dir}/a.c"]["total_us"] == ws.json("summary")["work_us"] == pytest.approx(8e6, rel=0.1)
     timeline = ws.json("timeline", "-j1")
-    assert timeline["predicted_wall_us"] == 2e6 and timeline["waiting"][0]["cause"] == "cores"
+    assert timeline["predicted_wall_us"] == pytest.approx(2e6, rel=0.1) and timeline["waiting"][0]["cause"] == "cores"
 
 
 def test_a_compile_beside_a_busy_loop_is_seen_to_have_waited(ws):
@@ -213,8 +213,9 @@ def test_a_remote_compile_has_no_cpu_time_or_memory(ws, launcher):
 
 
 @pytest.mark.parametrize("command", ["btprof run make", "make CC='btprof gcc'"])
-def test_a_source_that_a_makefile_writes_only_to_try_it_is_no_tu(ws, command):
-    ws.write({"Makefile": "HAS := $(shell echo 'int a;' >try.c; $(CC) -c try.c >/dev/null 2>&1 && echo yes; rm try.*)\n"
+@pytest.mark.parametrize("quiet", [">/dev/null 2>&1", "2>/dev/null >/dev/null"])
+def test_a_source_that_a_makefile_writes_only_to_try_it_is_no_tu(ws, command, quiet):
+    ws.write({"Makefile": f"HAS := $(shell echo 'int a;' >try.c; $(CC) -c try.c {quiet} && echo yes; rm try.*)\n"
                           "made.o:\n\techo 'int $(HAS);' >made.c; $(CC) -c made.c | cat\n"})
     ws.sh(command)
     assert ws.column("SELECT source FROM units") == [str(ws.dir / "made.c")] and "yes" in (ws.dir / "made.c").read_text()

@@ -230,10 +230,11 @@ def test_verify_refuses_changed_sources_and_foreign_builds(small):
     assert "only commands that you recorded" in small.btprof("advise", "--verify", "--db", "copy.db", status=2).stderr
     for name in ("big.h", "a.cpp"):
         path = small.dir / name
-        was = path.stat()
-        os.utime(path)
+        was = path.read_text()
+        small.edit({name: was + "\n"})
         assert f"{name}' has changed since the build" in small.btprof("advise", "--verify", status=2).stderr
-        os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
+        small.edit({name: was})
+    assert "Measured on" in small.btprof("advise", "--verify").stdout
     small.db.chmod(0o666)
     assert "only commands that you recorded" in small.btprof("advise", "--verify", status=2).stderr
 

@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -329,3 +330,16 @@ def test_summary_hints_when_the_file_is_large(ws):
         file.write((1 << 19).to_bytes(4, "big"))
         file.truncate(4096 << 19)
     assert "2.00GB. `btprof prune" in ws.btprof("summary").stdout
+
+
+@pytest.mark.parametrize("has_reader", [False, True])
+def test_a_record_is_on_the_disk_before_it_leaves_the_spool(ws, has_reader):
+    compile_quietly(ws, name="earlier")
+    ws.write({"a.c": "int a;"})
+    with closing(sqlite3.connect(ws.db)) as reader:
+        if has_reader:
+            reader.execute("BEGIN")
+            reader.execute("SELECT count(*) FROM builds").fetchall()
+        ws.run("strace", "-y", "-e", "trace=pwrite64,fdatasync,fsync,unlink", "-o", "calls", "btprof", "gcc", "-c", "a.c")
+    calls = (ws.dir / "calls").read_text().split('.r2"')[0].splitlines()
+    assert calls[-1].startswith("unlink") and "sync" in [call for call in calls if "-wal>" in call][-1]

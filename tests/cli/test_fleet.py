@@ -77,8 +77,8 @@ DAMAGE = [
     (cut_short, "malformed"), (overwrite_a_page, "damaged|malformed"),
     (lambda path: path.write_text("text" * 99), "not a btprof database"), (lambda path: path.unlink(), "No such file"),
     ("PRAGMA user_version = 99", "newer btprof"), ("PRAGMA application_id = 7", "other program"),
-    ("UPDATE cost SET total_us = 1 << 62 WHERE kind = 5", "out of range"),
-    ("UPDATE cost SET count = 'x'", "out of range"),
+    ("UPDATE cost_list SET entries = replace(entries, 't', 't99999999999999') WHERE kind = 5", "out of range"),
+    ("UPDATE cost_list SET entries = entries || 'x'", "out of range"),
     ("DELETE FROM name WHERE text = 'parse'", "name is missing"), ("DELETE FROM include_edge", "list is missing"),
     ("UPDATE unit_data SET events = x'0102'", "events cannot be read"), ("UPDATE command SET argv = '['", "JSON"),
     ("DROP VIEW units", "tables are not those"), (make_endless, "tables are not those")]

@@ -11,7 +11,8 @@
 /* Past either limit, instantiations are named by their template alone. */
 enum {
 	MOST_TIMEOUTS = 5,
-	NAMING_BUDGET_US = 2 * 1000 * 1000
+	LEAST_BUDGET_US = 15 * 1000,
+	BUDGET_PERCENT = 10 /* of the time that the batch has sampled */
 };
 
 struct question {
@@ -109,7 +110,9 @@ static uint32_t write_name(struct namer *namer, enum name_form form, const char 
 static uint32_t write_template_name(struct namer *namer, void *tree)
 {
 	bool affordable = sandbox_timeouts() < MOST_TIMEOUTS &&
-	                  clock_us(CLOCK_THREAD_CPUTIME_ID) < NAMING_BUDGET_US;
+	                  clock_us(CLOCK_THREAD_CPUTIME_ID) <
+	                          LEAST_BUDGET_US + (batch.cpu_us - batch.cpu_before_us) *
+	                                                    BUDGET_PERCENT / 100;
 	const char *exact = affordable ? ask(ask_name, tree) : NULL;
 	if (exact)
 		return write_name(namer, NAME_EXACT, exact, tree);

@@ -14,6 +14,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -37,7 +38,7 @@ static struct {
 	char **argv;
 	int argc;
 	unsigned long flags;
-	uint64_t start_us, naming_us;
+	uint64_t start_us, naming_us, naming_user_us, naming_system_us;
 } self;
 
 static bool has_argument(const char *text, size_t compared)
@@ -70,6 +71,21 @@ static void report_from_sandbox(void *argument)
 	chunk_send(&chunk, self.pid);
 }
 
+static uint64_t to_us(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_usec;
+}
+
+static void write_process(struct chunk *chunk, enum sample_tag tag, uint64_t end_us)
+{
+	struct rusage usage = {0};
+	getrusage(RUSAGE_SELF, &usage);
+	chunk_number(chunk, tag);
+	chunk_number(chunk, self.start_us);
+	chunk_number(chunk, end_us);
+	chunk_number(chunk, (uint64_t)usage.ru_maxrss);
+}
+
 static void flush(enum occasion occasion)
 {
 	if (self.role != COMPILER || getpid() != self.pid) /* GCC has forks of its own */
@@ -77,15 +93,23 @@ static void flush(enum occasion occasion)
 	int saved_errno = errno;
 	samples_pause();
 	uint64_t paused_us = clock_us(CLOCK_MONOTONIC);
-	sandbox_run(report_from_sandbox, &occasion);
+	uint64_t paused_cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID);
+	struct rusage naming = {0};
+	sandbox_run(report_from_sandbox, &occasion, &naming);
+	self.naming_user_us += to_us(naming.ru_utime);
+	self.naming_system_us +=
+	        to_us(naming.ru_stime) + clock_us(CLOCK_THREAD_CPUTIME_ID) - paused_cpu_us;
 	if (occasion == MIDWAY) {
 		self.naming_us += clock_us(CLOCK_MONOTONIC) - paused_us;
 		samples_resume();
 	} else {
 		struct chunk chunk = {0};
-		const uint64_t fields[] = {TAG_COMPILER,       self.start_us, paused_us,
-		                           self.naming_us,     batch.cpu_us,  includes_lost(),
-		                           (uint64_t)self.argc};
+		const uint64_t fields[] = {
+		        self.naming_us,      clock_us(CLOCK_MONOTONIC) - paused_us,
+		        self.naming_user_us, self.naming_system_us,
+		        batch.cpu_us,        includes_lost(),
+		        (uint64_t)self.argc};
+		write_process(&chunk, TAG_COMPILER, paused_us);
 		for (size_t i = 0; i < sizeof(fields) / sizeof(fields[0]); i++)
 			chunk_number(&chunk, fields[i]);
 		for (int i = 0; i < self.argc; i++)
@@ -204,7 +228,7 @@ static void follow_compiler(long period_us)
 	if (is_link_optimiser()) /* it has no source to parse */
 		activity.stage = STAGE_IPA;
 	if (!samples_start(period_us < SHORTEST_PERIOD_US ? SHORTEST_PERIOD_US : period_us,
-	                   has_foreign_code()))
+	                   self.flags & SAMPLER_STEADY, has_foreign_code()))
 		return;
 	self.role = COMPILER;
 	/* In these cases GCC runs the timers itself, and prints them. */
@@ -267,9 +291,7 @@ __attribute__((destructor)) static void on_unload(void)
 {
 	if (self.role == ASSEMBLER && getpid() == self.pid) {
 		struct chunk chunk = {0};
-		chunk_number(&chunk, TAG_ASSEMBLER);
-		chunk_number(&chunk, self.start_us);
-		chunk_number(&chunk, clock_us(CLOCK_MONOTONIC));
+		write_process(&chunk, TAG_ASSEMBLER, clock_us(CLOCK_MONOTONIC));
 		chunk_send(&chunk, self.pid);
 	}
 	flush(ABANDONED); /* a compiler that stopped before it began the unit */

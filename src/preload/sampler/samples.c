@@ -10,14 +10,19 @@
 #include <unistd.h>
 
 enum {
-	MOST_SAMPLES = 1 << 18
+	MOST_SAMPLES = 1 << 18,
+	/* The period is about this part of the time so far, between its first length and its
+	 * longest. */
+	PERIODS_SO_FAR = 100,
+	LONGEST_IN_FIRST_PERIODS = 6,
+	SAMPLES_OF_A_PERIOD = 8
 };
 
 struct sample_batch batch;
 struct activity activity;
 
 static timer_t timer;
-static long period;
+static long first_period_us, longest_period_us;
 static uint64_t sampled_until_us; /* on the thread's CPU clock */
 static uint64_t paused_at_us;
 
@@ -69,6 +74,21 @@ static void observe(struct sample *sample)
 		sample->frame = frames_copy_stack(&batch.frames);
 }
 
+static void set_period(long period_us)
+{
+	struct timespec interval = {period_us / 1000000, period_us % 1000000 * 1000};
+	timer_settime(timer, 0, &(struct itimerspec){interval, interval}, NULL);
+}
+
+/* Headers are read first and need the finest samples. The jitter keeps any rhythm of GCC's own from
+ * being met at the same point each time. */
+static void choose_period(void)
+{
+	long period_us = first_period_us + (long)(batch.cpu_us / PERIODS_SO_FAR);
+	period_us = period_us < longest_period_us ? period_us : longest_period_us;
+	set_period(period_us * (long)(112 + batch.cpu_us % 32) / 128);
+}
+
 static void take_sample(int signal_number)
 {
 	(void)signal_number;
@@ -83,14 +103,10 @@ static void take_sample(int signal_number)
 		observe(&sample);
 		batch.holds_trees |= sample.frame || sample.function;
 		batch.samples[batch.sample_count++] = sample;
+		if (batch.sample_count % SAMPLES_OF_A_PERIOD == 0)
+			choose_period();
 	}
 	errno = saved_errno;
-}
-
-static void set_period(long period_us)
-{
-	struct timespec interval = {period_us / 1000000, period_us % 1000000 * 1000};
-	timer_settime(timer, 0, &(struct itimerspec){interval, interval}, NULL);
 }
 
 static void mask_signal(int how)
@@ -101,7 +117,7 @@ static void mask_signal(int how)
 	sigprocmask(how, &set, NULL);
 }
 
-bool samples_start(long period_us, bool may_sleep)
+bool samples_start(long period_us, bool is_steady, bool may_sleep)
 {
 	struct sigevent notice = {.sigev_notify = SIGEV_THREAD_ID,
 	                          .sigev_signo = SAMPLE_SIGNAL,
@@ -113,9 +129,10 @@ bool samples_start(long period_us, bool may_sleep)
 	    timer_create(may_sleep ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &notice, &timer) ||
 	    sigaction(SAMPLE_SIGNAL, &action, NULL))
 		return false;
-	period = period_us;
+	first_period_us = period_us;
+	longest_period_us = is_steady ? period_us : LONGEST_IN_FIRST_PERIODS * period_us;
 	samples_take_now(); /* all the time so far is start-up */
-	set_period(period);
+	choose_period();
 	return true;
 }
 
@@ -139,8 +156,8 @@ void samples_forget_locations(void)
 
 void samples_pause(void)
 {
-	set_period(0);
 	mask_signal(SIG_BLOCK);
+	set_period(0);
 	paused_at_us = clock_us(CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -152,5 +169,5 @@ void samples_resume(void)
 	batch.holds_trees = false;
 	sampled_until_us += clock_us(CLOCK_THREAD_CPUTIME_ID) - paused_at_us;
 	mask_signal(SIG_UNBLOCK);
-	set_period(period);
+	choose_period();
 }

@@ -38,7 +38,7 @@ extern struct sample_batch batch;
 extern struct activity activity;
 
 /* If the thread `may_sleep` in a call that a signal would end, samples come only while it runs. */
-bool samples_start(long period_us, bool may_sleep);
+bool samples_start(long period_us, bool is_steady, bool may_sleep);
 void samples_take_now(void);
 bool samples_filling_up(void);
 /* After a PCH replaces the line table, earlier locations mean nothing. */

@@ -123,7 +123,7 @@ static void limit_time(void)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-void sandbox_run(void (*work)(void *), void *argument)
+void sandbox_run(void (*work)(void *), void *argument, struct rusage *usage)
 {
 	pid_t child = fork();
 	if (!child) {
@@ -133,7 +133,7 @@ void sandbox_run(void (*work)(void *), void *argument)
 		work(argument);
 		_exit(0);
 	}
-	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+	while (child > 0 && wait4(child, NULL, 0, usage) < 0 && errno == EINTR)
 		;
 }
 

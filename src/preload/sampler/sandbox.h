@@ -5,9 +5,10 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/resource.h>
 
 /* Runs `work` in a forked child, and waits for it. */
-void sandbox_run(void (*work)(void *), void *argument);
+void sandbox_run(void (*work)(void *), void *argument, struct rusage *usage);
 
 /* Inside the child: false if `step` faulted, or used more than about 20 ms of CPU. */
 bool sandbox_attempt(void (*step)(void *), void *argument);

@@ -160,6 +160,19 @@ static bool is_makefile(enum process_event event, const char *path)
 	          !strcmp(name + length - 4, ".Plo")));
 }
 
+/* A test may open one file a million times. This forgets, which costs only a repeated event. */
+static bool was_just_logged(const struct chunk *chunk, pid_t pid)
+{
+	static uint64_t hashes[512];
+	uint64_t hash = (uint64_t)pid;
+	for (size_t i = 0; i < chunk->length; i++)
+		hash = (hash ^ chunk->bytes[i]) * UINT64_C(0x100000001b3);
+	uint64_t *slot = &hashes[(hash >> 32) % (sizeof(hashes) / sizeof(*hashes))];
+	bool was = *slot == hash;
+	*slot = hash;
+	return was;
+}
+
 void log_file(enum process_event event, int folder, const char *path)
 {
 	struct chunk chunk = {0};
@@ -173,7 +186,11 @@ void log_file(enum process_event event, int folder, const char *path)
 	else
 		add_folder(&chunk, folder);
 	chunk_text(&chunk, path);
-	chunk_send(&chunk, own_pid());
+	pid_t pid = own_pid();
+	if (was_just_logged(&chunk, pid))
+		unmap_memory(chunk.bytes, chunk.capacity);
+	else
+		chunk_send(&chunk, pid);
 	errno = saved_errno;
 }
 

@@ -1,0 +1,117 @@
+#include "store/thinning.h"
+
+#include "base/text.h"
+#include "store/error_log.h"
+#include "store/unused.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#define LIMIT_VARIABLE "BTPROF_MAX_SIZE"
+#define OF_THE_BUILD " unit_id IN (SELECT id FROM unit WHERE build_id = ?1)"
+
+/* Thinning reads the whole file, so it leaves room for many more compiles. */
+#define PART_OF_THE_LIMIT 0.8
+
+bool thinning_read_size(const char *what, const char *text, int64_t *bytes, struct err *err)
+{
+	static const char prefixes[] = "KMGT";
+	char *unit;
+	double number = strtod(text, &unit);
+	unit += *unit == ' ';
+	const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+	if (!prefix || !(number >= 0.001 && number < 1e6) ||
+	    (unit[1] && !text_among(unit + 1, "B b i iB")))
+		return err_set(
+		        err,
+		        "%s needs a number and a unit (K, M, G or T), such as 500M or 2G, not '%s'",
+		        what, text);
+	*bytes = (int64_t)(number * (double)(INT64_C(1024) << 10 * (prefix - prefixes)));
+	return true;
+}
+
+static int64_t used_bytes(struct store *store)
+{
+	return store_size(store) -
+	       db_run(store, "PRAGMA freelist_count", "") * db_run(store, "PRAGMA page_size", "");
+}
+
+/* 0 if there is none. The newest build of a project may be running, or be what `last` means. */
+static int64_t next_build(struct store *store)
+{
+	return db_run(store,
+	              "SELECT id FROM build b WHERE thinning < ? AND units AND EXISTS (SELECT 1 "
+	              "FROM build"
+	              " WHERE project = b.project AND sequence > b.sequence AND units) ORDER BY "
+	              "thinning, sequence LIMIT 1",
+	              "i", (int64_t)THINNED_ENTRIES);
+}
+
+static void thin_build(struct store *store, int64_t id)
+{
+	static const char *const gaps[THINNING_COUNT] = {
+	        [THINNED_EVENTS] =
+	                "their events were removed to keep the database under its size limit",
+	        [THINNED_ENTRIES] = "all but their phases was removed to keep the database under "
+	                            "its size limit"};
+	int64_t thinning = db_run(store, "SELECT thinning + 1 FROM build WHERE id = ?", "i", id);
+	if (thinning != THINNED_EVENTS && thinning != THINNED_ENTRIES) {
+		db_fail_as_damaged(store, "a figure is out of range");
+		return;
+	}
+	db_run(store, "UPDATE build SET thinning = ?2 WHERE id = ?1", "ii", id, thinning);
+	db_run(store,
+	       "UPDATE unit SET gap_name = ?2 WHERE build_id = ?1 AND detail IS NOT NULL AND NOT "
+	       "is_link",
+	       "ii", id, db_name_id(store, gaps[thinning]));
+	if (thinning == THINNED_EVENTS) {
+		db_run(store, "DELETE FROM unit_causes WHERE" OF_THE_BUILD, "i", id);
+		db_run(store, "UPDATE unit_data SET names = x'', events = x'' WHERE" OF_THE_BUILD,
+		       "i", id);
+		return;
+	}
+	db_run(store, "DELETE FROM unit_data WHERE" OF_THE_BUILD, "i", id);
+	db_run(store, "DELETE FROM unit_header WHERE" OF_THE_BUILD, "i", id);
+	db_run(store, "DELETE FROM cost_list WHERE kind NOT IN (?2, ?3, ?4) AND" OF_THE_BUILD,
+	       "iiii", id, (int64_t)KIND_TU, (int64_t)KIND_PHASE, (int64_t)KIND_TRIGGER);
+	db_run(store, "DELETE FROM subtotal WHERE build_id = ?", "i", id);
+	db_run(store, "UPDATE unit SET precision = NULL WHERE build_id = ?", "i", id);
+}
+
+bool store_thin(struct store *store, int64_t most_bytes, int64_t *builds, struct err *err)
+{
+	struct id_map thinned = {0};
+	store_begin(store);
+	/* How many names a build frees is known only afterwards, so each round goes a part of the
+	 * way. */
+	for (int64_t bytes; (bytes = used_bytes(store)) > most_bytes && next_build(store);) {
+		int64_t goal = max_i64(most_bytes,
+		                       bytes - max_i64((bytes - most_bytes) / 2, most_bytes / 20));
+		for (int64_t id; used_bytes(store) > goal && (id = next_build(store));) {
+			thin_build(store, id);
+			*id_map_at(&thinned, id) = 1;
+		}
+		db_script(store, "DELETE FROM cache");
+		db_remove_unused(store);
+	}
+	*builds = (int64_t)thinned.count;
+	id_map_release(&thinned);
+	return store_commit(store, err);
+}
+
+void store_keep_to_limit(struct store *store, const struct location *location)
+{
+	const char *text = text_from_env(LIMIT_VARIABLE);
+	int64_t limit;
+	int64_t builds;
+	struct err err = {0};
+	if (!text)
+		return;
+	bool ok = thinning_read_size(LIMIT_VARIABLE, text, &limit, &err) &&
+	          (used_bytes(store) <= limit ||
+	           store_thin(store, (int64_t)(PART_OF_THE_LIMIT * (double)limit), &builds, &err));
+	if (!ok && err.code != EBUSY)
+		error_log_add(location, "the database was not kept to its size limit: %s",
+		              err.text);
+}

@@ -1,0 +1,68 @@
+"""The size limit, and the totals that a large build keeps as it is stored."""
+
+import pytest
+
+import traces
+from harness import heavy_declarations, heavy_template
+
+
+def build(ws, number, **env):
+    ws.write({"a.cpp": heavy_declarations(f"s{number}_", 1500) + heavy_template(f"work{number}", 10) +
+              f"int a() {{ return work{number}<int>(); }}\n"})
+    ws.btprof("clang++-19", "-c", "a.cpp", env={"BTPROF_BUILD": f"b{number}", "BTPROF_LEVEL": "verbose", **env})
+
+
+def totals(ws, number, *kinds):
+    return [[(row["name"], row["total_us"]) for row in ws.json("top", kind, "--build", number)["rows"]]
+            for kind in kinds]
+
+
+def test_the_oldest_builds_lose_events_and_then_entries_but_keep_their_totals(ws):
+    for number in range(1, 5):
+        build(ws, number)
+    before = [totals(ws, number, "tu", "phase", "template", "line") for number in range(1, 5)]
+    size = ws.db.stat().st_size
+    done = ws.json("prune", "--max-size", f"{(size - 9000) // 1024}K")
+    assert 1 <= done["thinned"] <= 3 and ws.db.stat().st_size <= size - 9000
+    assert [totals(ws, number, "tu", "phase", "template", "line") for number in range(1, 5)] == before
+    assert "their events were removed" in ws.btprof("show", "a.cpp", "--build", "1").stdout
+    assert "no longer in the database" in ws.btprof("top", "line", "--build", "1").stdout
+
+    assert "still over the limit" in ws.btprof("prune", "--max-size", "1K").stdout
+    assert [totals(ws, number, "tu", "phase", "template") for number in range(1, 4)] == [
+        [*kept[:2], []] for kept in before[:3]]
+    assert totals(ws, 4, "tu", "phase", "template", "line") == before[3] and ws.json("show", "a.cpp")["tree"]
+    assert not ws.column("SELECT text FROM name WHERE text LIKE 'work1%'")
+    for words in (["summary"], ["advise"], ["timeline"], ["why"], ["report"], ["export", "db", "-o", "copy.db"]):
+        ws.btprof(*words, "--build", "2")
+    assert "size limit" in ws.btprof("summary", "--db", "copy.db").stdout and ws.json("diff", "1", "4")["verdict"]
+
+
+def test_recording_keeps_to_the_limit(ws):
+    build(ws, 0)
+    limit = 3 * ws.db.stat().st_size // 2
+    for number in range(1, 9):
+        build(ws, number, BTPROF_MAX_SIZE=f"{limit // 1024}k")
+    assert len(ws.json("builds")["rows"]) == 9 and ws.db.stat().st_size < 1.5 * limit
+    assert "size limit" in ws.btprof("summary", "--build", "1").stdout
+    assert "size limit" not in ws.btprof("summary").stdout
+
+
+@pytest.mark.parametrize("size", ["2", "G", "-1G", "2X", "nanG", "1 giga"])
+def test_a_size_that_cannot_be_read(ws, size):
+    ws.write({"a.c": "int a;"})
+    assert ws.btprof("gcc", "-c", "a.c", env={"BTPROF_MAX_SIZE": size}).stderr == ""
+    said = ws.btprof("summary")
+    assert "BTPROF_MAX_SIZE needs a number and a unit" in said.stderr and "1 TU" in said.stdout
+    assert "such as 500M" in ws.btprof("prune", f"--max-size={size}", status=2).stderr
+
+
+def test_a_large_build_adds_up_from_its_subtotals_as_from_its_rows(ws):
+    ws.write({"all.json": "".join(traces.text(f"/p/{i}.cpp", 1000, [
+        traces.span("InstantiateClass", 0, 100 + i % 7, f"C{i % 400}<int>")]) for i in range(3200))})
+    ws.btprof("import", "all.json")
+    assert ws.column("SELECT count(DISTINCT last_unit_id) FROM subtotal") == [2]
+    rows = ws.json("top", "template", "-n", "0")["rows"]
+    assert len(rows) == 400 and sorted((row["name"], row["total_us"], row["tus"]) for row in rows) == sorted(
+        tuple(row.values()) for row in ws.sql(
+            "SELECT name, sum(total_us), count(*) FROM costs WHERE kind = 'template' GROUP BY name"))

@@ -183,15 +183,29 @@ size_t advice_select(struct adviser *adviser, const struct advice_kind *kind, si
 void advice_add_caveats(const struct adviser *adviser, const struct chosen_build *chosen,
                         const struct advice_kind *kind, size_t matches, text_list *notes)
 {
-	if (!matches)
-		VEC_ADD(notes, !chosen->sums.units ? caveat_for_empty_kind(chosen, KIND_TU)
-		               : kind              ? "There is no advice of that kind."
-		                      : "Nothing is worth changing: no advice would save 0.5% of "
-		                        "this build, and at least 50ms.");
+	const struct build_sums *sums = &chosen->sums;
+	if (!matches && !sums->units)
+		VEC_ADD(notes, caveat_for_empty_kind(chosen, KIND_TU));
+	else if (!matches && !sums->sampled_units && !sums->traced_units)
+		VEC_ADD(notes, "There is no advice, since it rests on what each TU's time went on, "
+		               "and this build does not say.");
+	else if (!matches && kind)
+		VEC_ADD(notes, "There is no advice of that kind.");
+	else if (!matches)
+		VEC_ADD(notes, chosen->build->has_commands && chosen->build->has_graphs
+		                       ? "Nothing is worth changing: no advice would save 0.5% of "
+		                         "this build, and at least 50ms."
+		                       : "Of the advice that this build allows, none would save "
+		                         "0.5% of it, and at least 50ms.");
 	caveats_about_detail(chosen, notes);
 	caveats_about_coverage(chosen, notes);
 	VEC_EACH(note, &adviser->notes)
 		VEC_ADD(notes, *note);
+}
+
+const char *advice_time_word(const struct adviser *adviser)
+{
+	return adviser->chosen->sums.cpu_us >= 0 ? "CPU" : "compiling";
 }
 
 void adviser_release(struct adviser *adviser)

@@ -106,6 +106,8 @@ size_t advice_select(struct adviser *adviser, const struct advice_kind *kind, si
 void advice_add_caveats(const struct adviser *adviser, const struct chosen_build *chosen,
                         const struct advice_kind *kind, size_t matches, text_list *notes);
 void adviser_release(struct adviser *adviser);
+/* "CPU", or "compiling" if wall time has to stand in for it. */
+const char *advice_time_word(const struct adviser *adviser);
 /* "high", "medium" or "low". */
 const char *advice_priority(const struct advice *advice);
 /* "cpu", "wall" or "rebuild": what its saving is of. */

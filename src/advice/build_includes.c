@@ -48,8 +48,9 @@ void build_includes_add(struct build_includes *includes, const struct compile_gr
 		VEC_ADD(&files, index);
 	}
 	VEC_EACH(edge, &work->edges)
-		include_map_line(map, files.items[edge->from], files.items[edge->to],
-		                 (uint32_t)edge->line, false);
+		if (files.items)
+			include_map_line(map, files.items[edge->from], files.items[edge->to],
+			                 (uint32_t)edge->line, false);
 	add_late_work(map, work);
 	include_map_add_unit(map, work->unit, (double)compiles->units.items[work->unit].cpu_us,
 	                     &files);

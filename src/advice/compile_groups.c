@@ -17,7 +17,7 @@ enum {
 };
 /* Beyond this many, evenly spaced batches stand for those between them. */
 enum {
-	MOST_EXAMINED = 2000
+	MOST_EXAMINED = 1000
 };
 
 const char *compile_groups_read(const struct compile_groups *compiles, struct arena *arena,

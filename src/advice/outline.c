@@ -89,7 +89,7 @@ static const struct map_file *find_companion(const struct include_map *map,
 	VEC_EACH(file, &map->files) {
 		size_t length = strcspn(path_base(file->path), ".");
 		if (!file->is_own || !language_is_c_source(file->path) ||
-		    strncmp(path_base(file->path), path_base(header->path), length))
+		    strncmp(path_base(file->path), path_base(header->path), length) != 0)
 			continue;
 		const char *rest = path_base(header->path) + length;
 		if (*rest == '.' ||

@@ -179,15 +179,15 @@ static bool annotate(btprof_db *db, const struct request *request)
 {
 	struct chosen_build chosen;
 	struct annotation annotation = {0};
-	struct rank_query query = {0};
+	int64_t file_id = 0;
 	bool ok = choose_build(db, request, &chosen);
 	if (ok && !request->build)
 		chosen = chosen_build_of(db->store, chosen.arena,
 		                         build_as_it_stands(db->store, chosen.arena, chosen.build));
 	ok = ok &&
-	     annotation_find_file(&chosen, request->file ? request->file : "", &query.file_id,
+	     annotation_find_file(&chosen, request->file ? request->file : "", &file_id,
 	                          &db->err) &&
-	     annotation_make(&annotation, &chosen, query, &db->err);
+	     annotations_make(&annotation, &(id_list){&file_id, 1, 0}, &chosen, NULL, &db->err);
 	if (ok)
 		request->rows->table = lines_table(chosen.arena, chosen.build, &annotation.ranking);
 	annotation_release(&annotation);

@@ -25,7 +25,7 @@ static void close_job(struct log_jobs *jobs, struct log_job *job)
 static void close_all(struct log_jobs *jobs)
 {
 	while (jobs->open.count)
-		close_job(jobs, jobs->open.items);
+		close_job(jobs, &jobs->open.items[jobs->open.count - 1]);
 	jobs->tables = 0;
 }
 

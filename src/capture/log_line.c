@@ -18,12 +18,12 @@ static void split_words(struct arena *arena, const char *text, text_list *words)
 	static const char separators[] = " \t;`";
 	for (char *word; *(text += strspn(text, separators));) {
 		size_t length = 0;
-		for (char quote = 0; text[length] && (quote || !strchr(separators, text[length]));
+		for (int quote = 0; text[length] && (quote || !strchr(separators, text[length]));
 		     length++)
 			if (quote ? text[length] == quote
 			          : strchr("\"'", text[length]) &&
 			                    strchr(text + length + 1, text[length]))
-				quote = quote ? 0 : text[length];
+				quote = quote ? 0 : (unsigned char)text[length];
 		VEC_ADD(words, word = arena_copy(arena, text, length));
 		for (const char *end = text + length; text < end; text++)
 			if (*text != '"' && *text != '\'')

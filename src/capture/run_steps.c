@@ -146,12 +146,14 @@ static node add_own_step(struct divider *divider, size_t index, struct tool_time
 static node add_own_time(struct divider *divider, struct own_time *own, int64_t until_us,
                          bool is_last, node after)
 {
-	struct tool_time time = {random_u64() | 1,
-	                         own->idle_since_us - divider->processes->outcome.start_us,
-	                         max_i64(until_us - own->idle_since_us, 0), 0};
-	time.cpu_us = is_last ? own->cpu_left_us
-	                      : (int64_t)((double)own->cpu_left_us * (double)time.wall_us /
-	                                  (double)max_i64(own->wall_left_us, 1));
+	struct tool_time time = {
+	        random_u64() | 1,
+	        max_i64(own->idle_since_us - divider->processes->outcome.start_us, 0),
+	        max_i64(until_us - own->idle_since_us, 0), 0};
+	double share = is_last || time.wall_us >= own->wall_left_us
+	                       ? 1
+	                       : share_of(time.wall_us, own->wall_left_us);
+	time.cpu_us = (int64_t)(share * (double)max_i64(own->cpu_left_us, 0));
 	own->wall_left_us -= time.wall_us;
 	if (own->makes_steps ? !is_last && time.wall_us < SHORTEST_OWN_STEP_US
 	                     : time.wall_us < SHORTEST_TOOL_TIME_US)

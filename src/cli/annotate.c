@@ -2,31 +2,32 @@
 
 #include "prove/line_replay.h"
 #include "view/annotation.h"
-
-enum {
-	DEFAULT_LEAST_PERCENT = 1
-};
+#include "view/rows.h"
 
 static bool run(struct context *context, struct err *err)
 {
 	const struct options *options = &context->options;
 	struct annotation annotation = {0};
-	struct rank_query query = {.in = options->values[OPTION_IN]};
-	double least_percent = DEFAULT_LEAST_PERCENT;
+	const char *in = options->values[OPTION_IN];
+	int64_t file_id = 0;
+	double least_percent = ANNOTATION_LEAST_PERCENT;
 	struct line_replay replay = {0};
 	bool is_exact = options->values[OPTION_EXACT];
-	bool ok = options_percentage(options, OPTION_MIN_LINE_SHARE, &least_percent, err) &&
-	          annotation_find_file(&context->chosen, options->operands.items[0], &query.file_id,
-	                               err) &&
-	          (!is_exact || line_replay_run(&replay, &context->chosen, query.file_id, query.in,
-	                                        &context->bar.progress, err));
+	bool ok =
+	        options_percentage(options, OPTION_MIN_LINE_SHARE, &least_percent, err) &&
+	        annotation_find_file(&context->chosen, options->operands.items[0], &file_id, err) &&
+	        (!is_exact || line_replay_run(&replay, &context->chosen, file_id, in,
+	                                      &context->bar.progress, err));
 	context->chosen.replayed = replay.requests.count ? &replay.requests : NULL;
-	ok = ok && annotation_make(&annotation, &context->chosen, query, err);
+	ok = ok &&
+	     annotations_make(&annotation, &(id_list){&file_id, 1, 0}, &context->chosen, in, err);
 	if (ok && is_exact)
 		VEC_ADD(&annotation.notes, line_replay_note(&replay, &context->arena));
-	if (ok)
+	if (ok) {
+		rows_introduce_build(&context->page, &context->chosen);
 		annotation_view_add(&context->page, &context->chosen, &annotation,
 		                    least_percent / 100);
+	}
 	annotation_release(&annotation);
 	context->chosen.replayed = NULL;
 	line_replay_release(&replay);

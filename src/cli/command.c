@@ -96,19 +96,25 @@ void context_close_store(struct context *context)
 	context->store = NULL;
 }
 
-static bool take_build(struct context *context, const struct build *build, bool needs_naming,
-                       struct err *err)
+const char *context_build_options(struct context *context, bool needs_naming, bool names_database)
 {
 	struct arena *arena = &context->arena;
-	const char *database = context->options.values[OPTION_DB];
-	context->chosen = chosen_build_of(context->store, arena, build);
-	context->chosen.excludes = context->options.excludes;
-	context->page.same_build = arena_format(
+	const struct build *build = context->chosen.build;
+	const char *database = names_database ? context->options.values[OPTION_DB] : NULL;
+	return arena_format(
 	        arena, "%s%s",
 	        build->newest  ? " --build current"
 	        : needs_naming ? arena_format(arena, " --build %" PRId64, build->id)
 	                       : "",
 	        database ? arena_format(arena, " --db %s", text_shell_word(arena, database)) : "");
+}
+
+static bool take_build(struct context *context, const struct build *build, bool needs_naming,
+                       struct err *err)
+{
+	context->chosen = chosen_build_of(context->store, &context->arena, build);
+	context->chosen.excludes = context->options.excludes;
+	context->page.same_build = context_build_options(context, needs_naming, true);
 	return store_ok(context->store, err);
 }
 

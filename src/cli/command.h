@@ -84,6 +84,8 @@ bool context_choose_build(struct context *context, struct err *err);
 /* If no build was named, goes from the last to the project as it stands. False if that is no
  * change. */
 bool context_widen_build(struct context *context);
+/* What takes another command to the chosen build, each option after a space. */
+const char *context_build_options(struct context *context, bool needs_naming, bool names_database);
 /* Fails if what was chosen is made of several builds, and so cannot be `verb`: as "pruned". */
 bool context_has_one_build(const struct context *context, const char *verb, struct err *err);
 /* All three, for the build that this command has just recorded under `key`. */

@@ -2,24 +2,16 @@
 
 #include "base/choice.h"
 #include "view/details.h"
-
-enum {
-	DEFAULT_ROWS = 10,
-	DEFAULT_DEPTH = 3,
-	DEFAULT_LEAST_PERCENT = 2
-};
+#include "view/rows.h"
 
 /* The last build may have been too small to have it. */
-static bool find_details(struct context *context, struct details *details, enum kind kind,
-                         struct err *err)
+static bool find_entry(struct context *context, struct entry *entry, enum kind kind,
+                       struct err *err)
 {
 	const char *name = context->options.operands.items[0];
-	bool reads_all = context->options.values[OPTION_ALL_UNITS];
-	if (details_make(details, &context->chosen, kind, name, reads_all, err))
-		return true;
-	details_release(details);
-	return context_widen_build(context) &&
-	       details_make(details, &context->chosen, kind, name, reads_all, err);
+	return lookup_entry(entry, &context->chosen, kind, name, err) ||
+	       (context_widen_build(context) &&
+	        lookup_entry(entry, &context->chosen, kind, name, err));
 }
 
 static struct touch_cost find_touch_cost(struct context *context, int64_t name_id)
@@ -27,7 +19,14 @@ static struct touch_cost find_touch_cost(struct context *context, int64_t name_i
 	const struct build *build = context->chosen.build;
 	if (!context->options.values[OPTION_BUILD] && !build->newest)
 		build = build_as_it_stands(context->store, &context->arena, build);
-	return touch_cost_of(context->store, &context->arena, build, name_id);
+	struct touch_cost cost = {.name_id = name_id};
+	struct timeline timeline;
+	struct err ignored;
+	bool has_timeline =
+	        timeline_make(&timeline, context->store, &context->arena, build, &ignored);
+	touch_costs_find(&cost, 1, context->store, build, has_timeline ? &timeline : NULL);
+	timeline_release(&timeline);
+	return cost;
 }
 
 static bool run(struct context *context, struct err *err)
@@ -36,9 +35,9 @@ static bool run(struct context *context, struct err *err)
 	const struct chosen_build *chosen = &context->chosen;
 	const char *offered[KIND_COUNT] = {0};
 	int kind = KIND_COUNT;
-	int64_t limit = DEFAULT_ROWS;
-	int64_t depth = DEFAULT_DEPTH;
-	double least_percent = page_is_for_people(&context->page) ? DEFAULT_LEAST_PERCENT : 0;
+	int64_t limit = DETAILS_ROWS;
+	int64_t depth = DETAILS_DEPTH;
+	double least_percent = page_is_for_people(&context->page) ? DETAILS_LEAST_PERCENT : 0;
 	struct details details = {0};
 	struct touch_cost touch = {0};
 	memcpy(offered, kind_names, (KIND_FUNCTION + 1) * sizeof(*offered));
@@ -51,15 +50,19 @@ static bool run(struct context *context, struct err *err)
 	          options_count(options, OPTION_LIMIT, &limit, err) &&
 	          options_count(options, OPTION_DEPTH, &depth, err) &&
 	          options_percentage(options, OPTION_MIN_SHARE, &least_percent, err) &&
-	          find_details(context, &details, (enum kind)kind, err);
-	if (ok && details.entry.kind == KIND_HEADER)
-		touch = find_touch_cost(context, details.entry.row.figures.name_id);
-	struct drill_view view = {&context->page,       &details.entry, &details.drill,
-	                          chosen->sums.work_us, (size_t)limit,  (size_t)depth,
-	                          least_percent / 100,  chosen->build};
-	if (ok)
-		details_view_add(&view, chosen, &details, touch,
-		                 options->values[OPTION_OCCURRENCES]);
+	          find_entry(context, &details.drill.entry, (enum kind)kind, err);
+	struct drill_scope scope = {.most_listed = (size_t)limit,
+	                            .depth = (size_t)depth,
+	                            .reads_all = options->values[OPTION_ALL_UNITS],
+	                            .keeps_occurrences = options->values[OPTION_OCCURRENCES]};
+	ok = ok && details_make(&details, 1, chosen, scope, err);
+	if (ok && details.drill.entry.kind == KIND_HEADER)
+		touch = find_touch_cost(context, details.drill.entry.row.figures.name_id);
+	if (ok) {
+		rows_introduce_build(&context->page, chosen);
+		details_view_add(&context->page, chosen, &details, touch, scope,
+		                 least_percent / 100);
+	}
 	details_release(&details);
 	return ok;
 }

@@ -19,6 +19,7 @@ static bool run(struct context *context, struct err *err)
 	if (ok) {
 		struct prediction asked = jobs == UNKNOWN ? (struct prediction){0}
 		                                          : timeline_predict(&timeline, jobs);
+		timeline_add_predictions(&timeline);
 		timeline_add_caveats(&timeline, chosen, &notes);
 		timeline_view_add(&context->page, chosen, &timeline, (size_t)limit,
 		                  jobs == UNKNOWN ? NULL : &asked);

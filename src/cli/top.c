@@ -3,6 +3,7 @@
 #include "base/choice.h"
 #include "base/clock.h"
 #include "base/path.h"
+#include "view/rows.h"
 #include "view/top.h"
 
 enum {
@@ -81,8 +82,10 @@ static bool run(struct context *context, struct err *err)
 	          options_duration(&context->options, OPTION_SINCE, &age_us, err) &&
 	          top_make(&top, &context->chosen, query,
 	                   since ? max_i64(clock_date_us() - age_us, 1) : 0, err);
-	if (ok)
+	if (ok) {
+		rows_introduce_build(&context->page, &context->chosen);
 		top_view_add(&context->page, &context->chosen, &top, since);
+	}
 	top_release(&top);
 	return ok;
 }

@@ -91,26 +91,24 @@ static bool choose_units(unit_facts_list *units, const struct chosen_build *chos
                          const char *in, struct err *err)
 {
 	unit_facts_list all = {0};
-	struct id_map readers = {0};
+	struct include_filter filter = {0};
 	struct id_map steps = {0};
 	bool ok = !in || scope_find_steps(chosen, in, &steps, err);
-	store_units_including(chosen->store, chosen->arena, chosen->build->id, file_id, &all);
-	VEC_EACH(unit, &all)
-		*id_map_at(&readers, unit->id) = 1;
-	all.count = 0;
+	*id_map_at(&filter.files, file_id) = 1;
 	store_units_of_build(chosen->store, chosen->arena, chosen->build->id, &all);
 	VEC_SORT(&all, unit_facts_compare_times);
 	VEC_EACH(unit, &all) {
 		const struct family *family = family_titled(unit->compiler);
+		store_filter_includes(chosen->store, unit->id, &filter);
 		if (family && family->request_dump && unit->detail == DETAIL_TRACE &&
 		    !unit->has_failed &&
 		    text_equal(unit->language, language_names[LANGUAGE_CXX].stored) &&
-		    (unit->source_id == file_id || id_map_get(&readers, unit->id)) &&
+		    (unit->source_id == file_id || filter.found.count) &&
 		    (!in || id_map_get(&steps, unit->step_id)))
 			VEC_ADD(units, *unit);
 	}
 	VEC_RELEASE(&all);
-	id_map_release(&readers);
+	include_filter_release(&filter);
 	id_map_release(&steps);
 	return ok;
 }

@@ -72,7 +72,7 @@ bool symlink_tree_replace(struct symlink_tree *tree, const char *path, const cha
 {
 	const char *real = path_real(tree->arena, path);
 	const char *copy = real ? symlink_tree_path(tree, real) : path;
-	if (!path_within(copy, tree->top))
+	if (!real || !path_within(copy, tree->top))
 		return err_set(err, "cannot link to '%s'", path);
 	return (!unlink(copy) &&
 	        (content ? file_write(copy, content, strlen(content)) : !symlink(real, copy))) ||

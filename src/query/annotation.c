@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "query/caveats.h"
 #include "query/scope.h"
+#include "store/subtotals.h"
 #include "store/versions.h"
 
 enum {
@@ -65,37 +66,87 @@ static int compare_lines(const void *a, const void *b)
 	                   ((const struct rank_row *)b)->line->number);
 }
 
-bool annotation_make(struct annotation *annotation, const struct chosen_build *chosen,
-                     struct rank_query query, struct err *err)
+static bool describe_file(struct annotation *annotation, const struct chosen_build *chosen,
+                          int64_t file_id, struct err *err)
 {
 	struct chosen_build only = *chosen;
-	*annotation = (struct annotation){0};
-	query.kind = KIND_LINE;
-	query.sort = SORT_SELF;
-	if (!ranking_make(&annotation->ranking, chosen, &query, err))
-		return false;
-	annotation->path = store_name(chosen->store, chosen->arena, query.file_id);
+	rank_row_list *rows = &annotation->ranking.rows;
+	annotation->path = store_name(chosen->store, chosen->arena, file_id);
+	annotation->short_path = scope_relative(chosen->build, annotation->path);
 	if (scope_excludes(&chosen->excludes, chosen->build, annotation->path))
 		return err_set(err, "'%s' is left out by --exclude, so its lines have no costs",
-		               scope_relative(chosen->build, annotation->path));
-	annotation->short_path = scope_relative(chosen->build, annotation->path);
+		               annotation->short_path);
 	/* A row has read it already. */
-	const struct rank_row *row_read =
-	        annotation->ranking.rows.count ? annotation->ranking.rows.items : NULL;
-	annotation->source =
-	        row_read && row_read->line->source
-	                ? *row_read->line->source
-	                : source_file_read(&(chosen_build_list){&only, 1, 0}, query.file_id);
-	VEC_SORT(&annotation->ranking.rows, compare_lines);
-	VEC_EACH(row, &annotation->ranking.rows)
+	annotation->source = rows->count && rows->items[0].line->source
+	                             ? *rows->items[0].line->source
+	                             : source_file_read(&(chosen_build_list){&only, 1, 0}, file_id);
+	VEC_SORT(rows, compare_lines);
+	VEC_EACH(row, rows)
 		annotation->self_us += row->figures.self_us;
-	caveats_about_lines(chosen, &annotation->ranking.rows, &annotation->notes);
+	caveats_about_lines(chosen, rows, &annotation->notes);
 	caveats_about_excludes(chosen, &annotation->notes);
 	return true;
+}
+
+bool annotations_make(struct annotation *annotations, const id_list *file_ids,
+                      const struct chosen_build *chosen, const char *in, struct err *err)
+{
+	struct id_map places = {0};
+	struct ranking lines;
+	for (size_t i = 0; i < file_ids->count; i++)
+		*id_map_at(&places, file_ids->items[i]) = (int64_t)i + 1;
+	bool ok = ranking_make(
+	        &lines, chosen,
+	        &(struct rank_query){
+	                .kind = KIND_LINE, .sort = SORT_SELF, .in = in, .files = &places},
+	        err);
+	for (size_t i = 0; i < file_ids->count; i++)
+		annotations[i] = (struct annotation){
+		        .ranking = {.kind = KIND_LINE, .work_us = lines.work_us}};
+	VEC_EACH(row, &lines.rows)
+		VEC_ADD(&annotations[id_map_get(&places, row->figures.declared_in_id) - 1]
+		                 .ranking.rows,
+		        *row);
+	for (size_t i = 0; ok && i < file_ids->count; i++)
+		ok = describe_file(&annotations[i], chosen, file_ids->items[i], err);
+	ranking_release(&lines);
+	id_map_release(&places);
+	return ok;
 }
 
 void annotation_release(struct annotation *annotation)
 {
 	ranking_release(&annotation->ranking);
 	VEC_RELEASE(&annotation->notes);
+}
+
+typedef MAP(struct file_cost) file_cost_map;
+
+static void add_to_file(void *files, const struct total *line)
+{
+	if (!line->declared_in_id)
+		return;
+	struct file_cost *file = MAP_AT_ID((file_cost_map *)files, line->declared_in_id);
+	file->file_id = line->declared_in_id;
+	file->self_us += line->self_us;
+}
+
+static int compare_files(const void *left, const void *right)
+{
+	const struct file_cost *a = left;
+	const struct file_cost *b = right;
+	return a->self_us != b->self_us ? compare_i64(b->self_us, a->self_us)
+	                                : strcmp(a->path, b->path);
+}
+
+void annotation_list_files(const struct chosen_build *chosen, file_cost_list *files)
+{
+	file_cost_map found = {0};
+	store_visit_totals(chosen->store, chosen->build->id, KIND_LINE, add_to_file, &found);
+	VEC_EACH(file, &found) {
+		file->path = store_name(chosen->store, chosen->arena, file->file_id);
+		VEC_ADD(files, *file);
+	}
+	VEC_SORT(files, compare_files);
+	MAP_RELEASE(&found);
 }

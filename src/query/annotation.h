@@ -14,7 +14,17 @@ struct annotation {
 /* `name` is a path from the current folder, or the end of one. */
 bool annotation_find_file(const struct chosen_build *chosen, const char *name, int64_t *file_id,
                           struct err *err);
-/* `query` has `file_id`, and may have `in`. Release it even after a failure. */
-bool annotation_make(struct annotation *annotation, const struct chosen_build *chosen,
-                     struct rank_query query, struct err *err);
+/* Makes one for each file. `in` is a part of a TU's name, or NULL. Release them even after a
+ * failure. */
+bool annotations_make(struct annotation *annotations, const id_list *file_ids,
+                      const struct chosen_build *chosen, const char *in, struct err *err);
 void annotation_release(struct annotation *annotation);
+
+struct file_cost {
+	int64_t file_id, self_us;
+	const char *path;
+};
+typedef VEC(struct file_cost) file_cost_list;
+
+/* Adds each file that has a line with a cost, the costliest first. */
+void annotation_list_files(const struct chosen_build *chosen, file_cost_list *files);

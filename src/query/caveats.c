@@ -132,6 +132,8 @@ void caveats_about_lines(const struct chosen_build *chosen, const rank_row_list 
 		                            "a cost may stand at the start of its declaration.",
 		                            sums->units_by_declaration,
 		                            format_count(chosen->arena, sums->units, "TU")));
+	if (chosen->hides_source)
+		return;
 	note_files(chosen, rows, SOURCE_CHANGED, "Changed since it was compiled", notes);
 	note_files(chosen, rows, SOURCE_MISSING, "Not on this machine", notes);
 }

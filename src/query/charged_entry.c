@@ -21,18 +21,11 @@ static bool is_charge_of(struct charged_unit *unit, const struct charge *charge,
 	        is_line_of(unit, causes_place_of(&unit->stored.causes, charge->through), entry));
 }
 
-void charged_entry_find_units(unit_facts_list *units, const struct chosen_build *chosen,
-                              const struct entry *entry)
+void charged_entry_weigh_units(unit_facts_list *units, const struct chosen_build *chosen,
+                               const struct entry *entry)
 {
 	struct charged_unit unit = {.chosen = chosen};
 	size_t kept = 0;
-	if (chosen->excludes.count)
-		store_units_of_build(chosen->store, chosen->arena, chosen->build->id, units);
-	else
-		store_units_with_entry(chosen->store, chosen->arena, chosen->build->id, entry->kind,
-		                       entry->row.figures.name_id, units);
-	if (!chosen->excludes.count && !lookup_asks_for_others(entry))
-		return;
 	VEC_EACH(each, units) {
 		each->entry_us = 0;
 		charged_unit_load(&unit, each->id);
@@ -46,17 +39,10 @@ void charged_entry_find_units(unit_facts_list *units, const struct chosen_build 
 	charged_unit_release(&unit);
 }
 
-void charged_entry_break_down(struct breakdown *breakdown, const struct chosen_build *chosen,
-                              const struct entry *entry, const struct unit_facts *units,
-                              size_t count)
+void charged_entry_break_down(struct breakdown *breakdown, struct charged_unit *unit,
+                              const struct entry *entry)
 {
-	struct charged_unit unit = {.chosen = chosen};
-	for (size_t i = 0; i < count; i++) {
-		charged_unit_load(&unit, units[i].id);
-		VEC_EACH(charge, &unit.stored.causes.charges)
-			if (is_charge_of(&unit, charge, entry))
-				breakdown_add(breakdown, &unit, charge);
-	}
-	breakdown_sort(breakdown);
-	charged_unit_release(&unit);
+	VEC_EACH(charge, &unit->stored.causes.charges)
+		if (is_charge_of(unit, charge, entry))
+			breakdown_add(breakdown, unit, charge);
 }

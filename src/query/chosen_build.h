@@ -22,6 +22,7 @@ struct chosen_build {
 	const char *failure; /* "failed (exit 2)", "was interrupted" or the like; else NULL */
 	int64_t queued_us;   /* that its costs leave out, being given in CPU time; else 0 */
 	text_list excludes; /* borrowed patterns for files that are not to count as the project's */
+	bool hides_source;  /* no answer is to quote a line */
 	const requests_by_unit *replayed; /* exact lines for some units, by their ids; or NULL */
 };
 

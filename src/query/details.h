@@ -1,10 +1,9 @@
-/* All that `show` says of one entry, apart from what touching it costs (schedule/touch.h). */
+/* All that `show` says of an entry, apart from what touching it costs (schedule/touch.h). */
 #pragma once
 
 #include "query/drill.h"
 
 struct details {
-	struct entry entry;
 	struct drill drill;
 	text_list notes;
 
@@ -14,7 +13,7 @@ struct details {
 	unit_facts_list history;      /* its latest compiles, in any build */
 };
 
-/* `kind` and `part` are as for lookup_entry(). Release it even after a failure. */
-bool details_make(struct details *details, const struct chosen_build *chosen, enum kind kind,
-                  const char *part, bool reads_all, struct err *err);
+/* Each is zeroed but for the entry of its drill. Release them even after a failure. */
+bool details_make(struct details *all, size_t count, const struct chosen_build *chosen,
+                  struct drill_scope scope, struct err *err);
 void details_release(struct details *details);

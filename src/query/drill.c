@@ -1,239 +1,96 @@
 #include "query/drill.h"
 
-#include "base/text.h"
 #include "query/charged_entry.h"
+#include "query/drill_frames.h"
 #include "query/includers.h"
-#include "query/scope.h"
+#include "query/payers.h"
 #include "query/short_paths.h"
 
 enum {
-	MOST_UNITS = 100,
-	MOST_FRAMES = 2000000
+	MOST_EVENT_BYTES = 8 << 20, /* for one entry: about two million events */
+	BYTES_TO_OPEN = 1000        /* what a unit costs to open, however few its events */
 };
 
-/* What is known of a frame while its children are read. */
-struct level {
-	const struct frame *frame;
-	bool is_inside; /* the entry, or below it */
-	size_t place;   /* the row of the tree that it counts for: index + 1, or 0 */
-	bool is_row;    /* rather than passing its children up to that row */
-};
-
-struct driller {
-	struct drill *drill;
-	struct store *store;
-	struct arena *arena;
-	const struct build *build;
-	const struct entry *entry;
-
+struct reading {
 	const struct unit_facts *unit;
-	struct opened_unit *opened;
-	VEC(struct level) stack;
-	struct interner counted; /* occurrences in this unit whose first piece has been seen */
-	struct buf scratch;
+	drill_refs drills;
 };
 
-static bool is_entry(struct driller *driller, const struct frame *frame)
+struct plan {
+	const struct chosen_build *chosen;
+	struct drill_scope scope;
+	MAP(struct reading) readings; /* by unit id */
+	struct id_map bytes;          /* likewise */
+	int64_t spent_bytes;
+};
+
+static int64_t bytes_of(struct plan *plan, const struct unit_facts *unit)
 {
-	const struct entry *entry = driller->entry;
-	if (!frame->depth || lookup_is_unit(entry))
-		return !frame->depth && lookup_is_unit(entry);
-	if (!entry_counts_for(entry->kind, &(struct subject){.kind = (uint8_t)frame->kind}))
-		return false;
-	buf_truncate(&driller->scratch, 0);
-	entry_name_add(&driller->scratch, entry->kind, frame->name);
-	return text_equal(buf_text(&driller->scratch), entry->row.name);
+	int64_t *bytes = id_map_at(&plan->bytes, unit->id);
+	if (!*bytes)
+		*bytes = BYTES_TO_OPEN + store_unit_event_bytes(plan->chosen->store, unit->id);
+	return *bytes;
 }
 
-/* The sampler cuts one occurrence into many pieces. */
-static bool is_first_piece(struct driller *driller, const void *list, size_t place,
-                           const struct frame *frame)
+static void choose_units(struct plan *plan, struct drill *drill)
 {
-	const uintptr_t key[] = {(uintptr_t)list, place, (uintptr_t)frame->name, frame->instance};
-	return !frame->instance || intern_add(&driller->counted, key, sizeof(key));
+	/* A line or macro has charges, which are small, and no frames. */
+	bool has_frames = !kind_is_charged(drill->entry.kind);
+	size_t count = 0;
+	int64_t bytes = 0;
+	int64_t new_bytes = 0;
+	VEC_EACH(unit, &drill->units) {
+		if (!plan->scope.reads_all &&
+		    (count == DRILL_MOST_UNITS || (has_frames && bytes >= MOST_EVENT_BYTES)))
+			break;
+		count++;
+		bytes += bytes_of(plan, unit);
+		new_bytes += MAP_FIND_ID(&plan->readings, unit->id) ? 0 : bytes_of(plan, unit);
+	}
+	drill->is_over_budget = plan->scope.budget_bytes &&
+	                        plan->spent_bytes + new_bytes > plan->scope.budget_bytes;
+	drill->units_read = drill->is_over_budget ? 0 : count;
+	plan->spent_bytes += drill->is_over_budget ? 0 : new_bytes;
+	for (size_t i = 0; i < drill->units_read; i++) {
+		const struct unit_facts *unit = &drill->units.items[i];
+		struct reading *reading = MAP_AT_ID(&plan->readings, unit->id);
+		reading->unit = unit;
+		VEC_ADD(&reading->drills, drill);
+		drill->read_us += unit->entry_us;
+		drill->basis =
+		        basis_weaker(drill->basis, unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED
+		                                                                  : BASIS_MEASURED);
+	}
 }
 
-/* Returns the row's index + 1. `row` says which; `frame` has the time. */
-static size_t add_to(struct driller *driller, call_tree *list, struct call row,
-                     const struct frame *frame)
+static bool read_unit(const struct plan *plan, const struct reading *reading,
+                      struct charged_unit *charged, struct err *err)
 {
-	struct call *call = call_tree_at(list, driller->arena, row);
-	size_t place = call_tree_place(list, call);
-	call->total_us += frame->end_us - frame->start_us;
-	call->self_us += frame->end_us - frame->start_us;
-	call->count += is_first_piece(driller, list, place, frame);
-	call->units += call->last_unit_id != driller->unit->id;
-	call->last_unit_id = driller->unit->id;
-	return place;
-}
-
-static void note_inclusion(struct driller *driller, const struct frame *frame)
-{
-	struct call caller = {.kind = KIND_TU, .name = driller->unit->source};
-	struct buf chain = {0};
-	for (size_t i = 1; i <= driller->stack.count; i++) {
-		const struct frame *next =
-		        i < driller->stack.count ? driller->stack.items[i].frame : frame;
-		if (next->kind != KIND_HEADER)
+	struct opened_unit opened = {0};
+	bool has_charges = false;
+	bool ok = true;
+	VEC_EACH(each, &reading->drills) {
+		struct drill *drill = *each;
+		if (!kind_is_charged(drill->entry.kind)) {
+			ok = ok && (opened.store || opened_unit_load(&opened, plan->chosen->store,
+			                                             reading->unit, err));
+			drill_frames_read(drill, &opened, plan->chosen, plan->scope);
+		}
+		if (!lookup_is_unit(&drill->entry) && !kind_is_charged(drill->entry.kind))
 			continue;
-		caller.file = caller.name;
-		caller.line = opened_unit_line(driller->opened, caller.name, next->name);
-		includers_extend_chain(&chain, caller.name, caller.line);
-		if (next != frame)
-			caller = (struct call){.kind = KIND_HEADER, .name = next->name};
+		if (!has_charges)
+			charged_unit_load(charged, reading->unit->id);
+		has_charges = true;
+		charged_entry_break_down(&drill->breakdown, charged, &drill->entry);
 	}
-	add_to(driller, &driller->drill->callers, caller, frame);
-	add_to(driller, &driller->drill->chains,
-	       (struct call){.kind = KIND_HEADER, .name = buf_text(&chain)}, frame);
-	buf_release(&chain);
+	opened_unit_release(&opened);
+	return ok;
 }
 
-static struct call as_row(const struct driller *driller, const struct frame *frame)
+static int compare_readings(const void *a, const void *b)
 {
-	return frame->depth ? (struct call){.kind = frame->kind, .name = frame->name}
-	                    : (struct call){.kind = KIND_TU, .name = driller->unit->source};
-}
-
-/* GCC says where each instantiation was asked for. For Clang, the enclosing code has to do. */
-static void note_trigger(struct driller *driller, const struct frame *frame)
-{
-	const char *root = driller->build->root;
-	const struct frame *asked = frame;
-	struct call trigger = as_row(driller, driller->stack.items[0].frame);
-	for (size_t i = driller->stack.count; i--; asked = driller->stack.items[i].frame) {
-		const struct frame *outer = driller->stack.items[i].frame;
-		const char *file = outer->kind == KIND_HEADER ? outer->name : outer->declared_in;
-		if (asked->site_file && own_files_has(root, asked->site_file)) {
-			trigger = (struct call){
-			        .kind = text_equal(asked->site_file, driller->unit->source)
-			                        ? KIND_TU
-			                        : KIND_HEADER,
-			        .name = asked->site_file,
-			        .file = asked->site_file,
-			        .line = asked->site_line};
-			break;
-		}
-		if (!frame->site_file && outer->kind != KIND_PHASE && file &&
-		    own_files_has(root, file)) {
-			trigger = as_row(driller, outer);
-			trigger.file = file;
-			break;
-		}
-	}
-	add_to(driller, &driller->drill->triggers, trigger, frame);
-}
-
-static void note_occurrence(struct driller *driller, const struct frame *frame)
-{
-	struct drill *drill = driller->drill;
-	const struct unit_facts *unit = driller->unit;
-	size_t outer = driller->stack.count;
-	VEC_ADD(&drill->occurrences,
-	        (struct occurrence){unit->source, max_i64(unit->start_us, 0) + frame->start_us,
-	                            frame->start_us, frame->end_us - frame->start_us});
-	if (!outer--)
-		return;
-	if (frame->kind == KIND_HEADER) {
-		note_inclusion(driller, frame);
-		return;
-	}
-	while (outer && driller->stack.items[outer].frame->kind == KIND_PHASE)
-		outer--;
-	struct call caller = as_row(driller, driller->stack.items[outer].frame);
-	/* A line of a header is one caller, whichever TU it was read for. */
-	if (frame->site_file && ranking_is_of_paths(caller.kind) &&
-	    !text_equal(frame->site_file, caller.name))
-		caller = (struct call){
-		        .kind = text_equal(frame->site_file, unit->source) ? KIND_TU : KIND_HEADER,
-		        .name = frame->site_file};
-	caller.file = frame->site_file;
-	caller.line = frame->site_line;
-	add_to(driller, &drill->callers, caller, frame);
-	if (frame->kind != KIND_FUNCTION)
-		note_trigger(driller, frame);
-}
-
-/* Stages are left to `phase`, and Clang repeats a function for each pass within a pass. */
-static bool deserves_row(const struct driller *driller, const struct frame *frame)
-{
-	for (size_t i = driller->stack.count; frame->kind == KIND_FUNCTION && i--;)
-		if (driller->stack.items[i].frame->name == frame->name)
-			return false;
-	return frame->kind != KIND_PHASE;
-}
-
-static void add_row(struct driller *driller, struct level *level)
-{
-	call_tree *tree = &driller->drill->tree;
-	const struct frame *frame = level->frame;
-	struct call row = {.kind = frame->kind, .name = frame->name, .parent = level->place};
-	level->place = add_to(driller, tree, row, frame);
-	level->is_row = true;
-	for (size_t i = driller->stack.count; i--;) {
-		const struct level *outer = &driller->stack.items[i];
-		if (outer->is_row && outer->frame->kind == frame->kind) {
-			tree->items[outer->place - 1].self_us -= frame->end_us - frame->start_us;
-			break;
-		}
-	}
-}
-
-static void read_frame(struct driller *driller, const struct frame *frame)
-{
-	driller->stack.count = frame->depth;
-	struct level level = {.frame = frame};
-	if (frame->depth && driller->stack.items) {
-		level.is_inside = driller->stack.items[frame->depth - 1].is_inside;
-		level.place = driller->stack.items[frame->depth - 1].place;
-	}
-	bool begins = !level.is_inside && is_entry(driller, frame);
-	if (begins)
-		note_occurrence(driller, frame);
-	/* Below a template come its instantiations. */
-	if (begins ? driller->entry->kind == KIND_TEMPLATE && frame->kind == KIND_INSTANTIATION
-	           : level.is_inside && deserves_row(driller, frame))
-		add_row(driller, &level);
-	level.is_inside |= begins;
-	VEC_ADD(&driller->stack, level);
-}
-
-/* Reads the frame, which is an occurrence, and all below it. Returns the index after those. */
-static size_t read_subtree(struct driller *driller, const struct opened_unit *opened, size_t top)
-{
-	const struct frame *frames = opened->nesting.frames.items;
-	size_t end = top;
-	while (driller->stack.count < frames[top].depth)
-		VEC_ADD(&driller->stack, (struct level){0});
-	for (size_t outer = top; frames[outer].depth;) {
-		outer = frames[outer].parent;
-		driller->stack.items[frames[outer].depth] = (struct level){.frame = &frames[outer]};
-	}
-	do
-		read_frame(driller, &frames[end++]);
-	while (end < opened->nesting.frames.count && frames[end].depth > frames[top].depth);
-	return end;
-}
-
-static void count_as_read(struct drill *drill, const struct unit_facts *unit)
-{
-	drill->units_read++;
-	drill->read_us += unit->entry_us;
-	drill->basis = basis_weaker(drill->basis, unit->detail == DETAIL_SAMPLED ? BASIS_SAMPLED
-	                                                                         : BASIS_MEASURED);
-}
-
-static void read_unit(struct driller *driller, struct opened_unit *opened,
-                      const struct unit_facts *unit)
-{
-	const struct entry *entry = driller->entry;
-	size_t next = 0;
-	driller->opened = opened;
-	driller->unit = unit;
-	for (size_t at = opened_unit_first(opened, entry); at != NO_FRAME;
-	     at = opened_unit_next(opened, entry->kind, at))
-		next = at < next ? next : read_subtree(driller, opened, at);
-	count_as_read(driller->drill, unit);
-	intern_release(&driller->counted);
+	return compare_i64(((const struct reading *)a)->unit->id,
+	                   ((const struct reading *)b)->unit->id);
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -250,9 +107,11 @@ static int compare_occurrences(const void *a, const void *b)
 	                   ((const struct occurrence *)b)->start_us);
 }
 
-static void finish(struct drill *drill)
+static void finish(struct drill *drill, struct arena *arena)
 {
 	const call_tree *lists[] = {&drill->tree, &drill->callers, &drill->triggers};
+	includers_name_chains(&drill->chains, arena);
+	breakdown_sort(&drill->breakdown);
 	VEC_SORT(&drill->callers, compare_calls);
 	VEC_SORT(&drill->chains, compare_calls);
 	VEC_SORT(&drill->triggers, compare_calls);
@@ -270,75 +129,32 @@ static void finish(struct drill *drill)
 	short_paths_prepare(&drill->paths);
 }
 
-static void driller_finish(struct driller *driller)
+bool drills_make(const drill_refs *drills, const struct chosen_build *chosen,
+                 struct drill_scope scope, struct err *err)
 {
-	includers_name_chains(&driller->drill->chains, driller->arena);
-	finish(driller->drill);
-	intern_release(&driller->counted);
-	VEC_RELEASE(&driller->stack);
-	buf_release(&driller->scratch);
-}
-
-bool drill_make(struct drill *drill, const struct chosen_build *chosen, const struct entry *entry,
-                bool reads_all, struct err *err)
-{
-	struct store *store = chosen->store;
-	struct arena *arena = chosen->arena;
-	const struct build *build = chosen->build;
-	struct driller driller = {
-	        .drill = drill, .store = store, .arena = arena, .build = build, .entry = entry};
-	size_t frames = 0;
+	struct plan plan = {.chosen = chosen, .scope = scope};
+	struct charged_unit charged = {.chosen = chosen};
 	bool ok = true;
-	*drill = (struct drill){0};
-	size_t most_units = reads_all ? SIZE_MAX : MOST_UNITS;
-	if (entry->kind == KIND_LINK)
-		store_units_of_link(store, arena, build->id, entry->row.name, &drill->units);
-	else if (kind_is_charged(entry->kind))
-		charged_entry_find_units(&drill->units, chosen, entry);
-	else
-		store_units_with_entry(store, arena, build->id, entry->kind,
-		                       entry->row.figures.name_id, &drill->units);
-	/* A line or macro has charges, and no frames. */
-	while (kind_is_charged(entry->kind) && drill->units_read < drill->units.count &&
-	       drill->units_read < most_units)
-		count_as_read(drill, &drill->units.items[drill->units_read]);
-	while (ok && drill->units_read < drill->units.count && drill->units_read < most_units &&
-	       (reads_all || frames < MOST_FRAMES)) {
-		struct opened_unit opened;
-		const struct unit_facts *unit = &drill->units.items[drill->units_read];
-		ok = opened_unit_load(&opened, store, unit, err);
-		read_unit(&driller, &opened, unit);
-		frames += opened.nesting.frames.count;
-		opened_unit_release(&opened);
+	/* The opening sentence goes two levels down. */
+	plan.scope.depth += scope.depth == 1;
+	payers_find(drills, chosen,
+	            scope.reads_all || !scope.most_listed
+	                    ? SIZE_MAX
+	                    : (size_t)max_i64((int64_t)scope.most_listed, DRILL_MOST_UNITS));
+	VEC_EACH(drill, drills)
+		choose_units(&plan, *drill);
+	VEC_SORT(&plan.readings, compare_readings);
+	VEC_EACH(reading, &plan.readings) {
+		ok = ok && read_unit(&plan, reading, &charged, err);
+		VEC_RELEASE(&reading->drills);
 	}
-	if (entry->kind == KIND_HEADER)
-		includers_add_all(&drill->callers, chosen, entry->row.figures.name_id, most_units);
-	if (lookup_is_unit(entry) || kind_is_charged(entry->kind))
-		charged_entry_break_down(&drill->breakdown, chosen, entry, drill->units.items,
-		                         drill->units_read);
-	driller_finish(&driller);
+	includers_add_all(drills, chosen, scope.reads_all ? SIZE_MAX : DRILL_MOST_UNITS);
+	VEC_EACH(drill, drills)
+		finish(*drill, chosen->arena);
+	MAP_RELEASE(&plan.readings);
+	id_map_release(&plan.bytes);
+	charged_unit_release(&charged);
 	return ok;
-}
-
-void drill_make_from(struct drill *drill, struct opened_unit *units, size_t count,
-                     struct arena *arena, const struct build *build, const struct entry *entry)
-{
-	struct driller driller = {.drill = drill, .arena = arena, .build = build, .entry = entry};
-	struct id_map places = {0};
-	*drill = (struct drill){0};
-	for (size_t i = 0; i < count; i++) {
-		struct unit_facts unit = units[i].facts;
-		unit.entry_us = opened_unit_time_in(&units[i], entry);
-		*id_map_at(&places, unit.id) = (int64_t)i;
-		if (unit.entry_us)
-			VEC_ADD(&drill->units, unit);
-	}
-	VEC_SORT(&drill->units, unit_facts_compare_entry_times);
-	for (size_t i = 0; i < drill->units.count && i < MOST_UNITS; i++)
-		read_unit(&driller, &units[id_map_get(&places, drill->units.items[i].id)],
-		          &drill->units.items[i]);
-	driller_finish(&driller);
-	id_map_release(&places);
 }
 
 void drill_release(struct drill *drill)

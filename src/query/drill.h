@@ -1,10 +1,28 @@
-/* What is inside one entry, and what caused it, from the events of the units where it cost most. */
+/*
+ * What is inside an entry, and what caused it, from the events of the units where it cost most.
+ * Many entries can be asked about at once, and then each unit is read once. An entry gets the same
+ * answer alone and in company.
+ */
 #pragma once
 
 #include "query/breakdown.h"
 #include "query/call_tree.h"
-#include "query/opened_unit.h"
+#include "query/lookup.h"
 #include "store/entries.h"
+
+enum {
+	DRILL_MOST_UNITS = 100
+};
+
+struct drill_scope {
+	size_t most_listed; /* units; 0 is all */
+	size_t depth;       /* of the tree; 0 is all */
+	bool reads_all;
+	bool keeps_occurrences;
+	/* Of events, for all entries together. One that would pass it is not read at all. 0: none.
+	 */
+	int64_t budget_bytes;
+};
 
 struct occurrence {
 	const char *source;
@@ -13,27 +31,26 @@ struct occurrence {
 };
 
 struct drill {
-	unit_facts_list units; /* all that have the entry, the costliest first */
-	size_t units_read;
+	struct entry entry;
+	unit_facts_list units; /* that have the entry, the costliest first */
+	size_t unit_count;     /* with those that are not listed */
+	size_t units_read;     /* the first of them */
+	bool is_over_budget;
 	int64_t read_us; /* the entry's time in those */
 	enum basis basis;
 
 	call_tree tree;     /* each row after its parent */
 	call_tree callers;  /* directly; the costliest first, as are the next two */
 	call_tree chains;   /* of a header: the whole way from the TU, as one name */
-	call_tree triggers; /* of a template or instantiation: the nearest code of the project's
-	                        own */
+	call_tree triggers; /* of a template or instantiation: the nearest code of the project's own
+	                     */
 	VEC(struct occurrence) occurrences; /* in order of time */
 	struct breakdown breakdown;         /* of a TU or a line, from the same units; sorted */
 	text_list paths;                    /* for short_path() */
 };
+typedef VEC(struct drill *) drill_refs;
 
-/*
- * Reads the costliest units, or all. Strings live in `arena`. Release it even after a failure.
- */
-bool drill_make(struct drill *drill, const struct chosen_build *chosen, const struct entry *entry,
-                bool reads_all, struct err *err);
-/* The same from units that are open already, for those who ask about many entries. */
-void drill_make_from(struct drill *drill, struct opened_unit *units, size_t count,
-                     struct arena *arena, const struct build *build, const struct entry *entry);
+/* Each is zeroed but for its entry, and no two have the same. Release them even after a failure. */
+bool drills_make(const drill_refs *drills, const struct chosen_build *chosen,
+                 struct drill_scope scope, struct err *err);
 void drill_release(struct drill *drill);

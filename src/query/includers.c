@@ -10,40 +10,77 @@ enum {
 	CHAIN_MARK = 1 /* ends each line and each path */
 };
 
-static void count_includers(call_tree *all, const struct chosen_build *chosen,
-                            const struct unit_facts *unit, int64_t name_id)
+struct header {
+	struct drill *drill;
+	call_tree includers;
+	size_t units; /* that have been counted */
+	int64_t last_unit_id;
+};
+typedef MAP(struct header) header_map;
+
+/* Returns how many headers have now had their `most_units`. */
+static size_t count_includers(header_map *headers, const struct chosen_build *chosen,
+                              const struct unit_facts *unit, const stored_include_list *edges,
+                              size_t most_units)
 {
-	stored_include_list includes = {0};
-	store_list_includes(chosen->store, unit->id, &includes);
-	VEC_EACH(edge, &includes) {
-		if (edge->included_id != name_id)
-			continue;
-		const char *file = store_name(chosen->store, chosen->arena, edge->includer_id);
+	struct arena scratch = {0};
+	size_t filled = 0;
+	VEC_EACH(edge, edges) {
+		struct header *header = MAP_FIND_ID(headers, edge->included_id);
+		if (header->last_unit_id != unit->id) {
+			if (header->units == most_units)
+				continue;
+			header->last_unit_id = unit->id;
+			filled += ++header->units == most_units;
+		}
+		const char *file = store_name(chosen->store, &scratch, edge->includer_id);
 		struct call like = {.kind = text_equal(file, unit->source) ? KIND_TU : KIND_HEADER,
 		                    .name = file,
 		                    .file = file,
 		                    .line = edge->line};
-		call_tree_at(all, chosen->arena, like)->units++;
+		call_tree_at(&header->includers, chosen->arena, like)->units++;
 	}
-	VEC_RELEASE(&includes);
+	arena_release(&scratch);
+	return filled;
 }
 
-void includers_add_all(call_tree *callers, const struct chosen_build *chosen, int64_t name_id,
-                       size_t most_units)
+static void join_callers(struct header *header, struct arena *arena)
 {
-	unit_facts_list units = {0};
-	call_tree all = {0};
-	store_units_including(chosen->store, chosen->arena, chosen->build->id, name_id, &units);
-	for (size_t i = 0; i < units.count && i < most_units; i++)
-		count_includers(&all, chosen, &units.items[i], name_id);
-	VEC_EACH(row, &all) {
+	VEC_EACH(row, &header->includers) {
 		struct call like = {
 		        .kind = row->kind, .name = row->name, .file = row->file, .line = row->line};
-		struct call *caller = call_tree_at(callers, chosen->arena, like);
+		struct call *caller = call_tree_at(&header->drill->callers, arena, like);
 		caller->units = max_i64(caller->units, row->units);
 		caller->count = max_i64(caller->count, row->units);
 	}
-	MAP_RELEASE(&all);
+	MAP_RELEASE(&header->includers);
+}
+
+void includers_add_all(const drill_refs *drills, const struct chosen_build *chosen,
+                       size_t most_units)
+{
+	header_map headers = {0};
+	struct include_filter filter = {0};
+	unit_facts_list units = {0};
+	VEC_EACH(drill, drills) {
+		int64_t name_id = (*drill)->entry.row.figures.name_id;
+		if ((*drill)->entry.kind != KIND_HEADER || (*drill)->is_over_budget)
+			continue;
+		MAP_AT_ID(&headers, name_id)->drill = *drill;
+		*id_map_at(&filter.files, name_id) = 1;
+	}
+	if (headers.count)
+		store_units_of_build(chosen->store, chosen->arena, chosen->build->id, &units);
+	VEC_SORT(&units, unit_facts_compare_times);
+	for (size_t i = 0, filled = 0; i < units.count && filled < headers.count; i++) {
+		store_filter_includes(chosen->store, units.items[i].id, &filter);
+		filled += count_includers(&headers, chosen, &units.items[i], &filter.found,
+		                          most_units);
+	}
+	VEC_EACH(header, &headers)
+		join_callers(header, chosen->arena);
+	MAP_RELEASE(&headers);
+	include_filter_release(&filter);
 	VEC_RELEASE(&units);
 }
 

@@ -1,12 +1,11 @@
 /* Who includes a header, for drill.c. */
 #pragma once
 
-#include "query/call_tree.h"
-#include "query/chosen_build.h"
+#include "query/drill.h"
 
 /* Spans show only the #include that came first, and only if the header took some time. This adds
  * the rest. */
-void includers_add_all(call_tree *callers, const struct chosen_build *chosen, int64_t name_id,
+void includers_add_all(const drill_refs *drills, const struct chosen_build *chosen,
                        size_t most_units);
 /* A chain keeps whole paths until all are known, and can be shortened. */
 void includers_extend_chain(struct buf *chain, const char *path, int64_t line);

@@ -7,6 +7,7 @@
 #include "profile/usual_name.h"
 #include "query/caveats.h"
 #include "store/entries.h"
+#include "store/versions.h"
 
 enum {
 	MOST_MATCHES = 100000,
@@ -57,13 +58,15 @@ static bool names_line(const char *part)
 }
 
 /*
- * Links, lines and macros are looked for last. `show main` meant a function or a TU before there
+ * Links and macros are looked for last. `show main` meant a function or a TU before there
  * was a program of that name to show.
  */
 static bool is_searched(enum kind next, enum kind wanted, const entry_list *found, const char *part)
 {
 	if (wanted != KIND_COUNT)
 		return next == wanted;
+	if (ranking_is_of_paths(next) && strstr(part, "::") && !strchr(part, '/'))
+		return false;
 	bool has_close_match = false;
 	VEC_EACH(entry, found)
 		has_close_match |= closeness_of(entry, part) != ANY_PART;
@@ -71,7 +74,7 @@ static bool is_searched(enum kind next, enum kind wanted, const entry_list *foun
 		return !has_close_match && found->count != 1;
 	if (next == KIND_MACRO)
 		return !has_close_match;
-	return next != KIND_LINE || (!has_close_match && names_line(part));
+	return next != KIND_LINE;
 }
 
 static void add_unseen_headers(entry_list *found, struct store *store, struct arena *arena,
@@ -213,6 +216,50 @@ static bool fail_or_retry(struct entry *entry, const struct chosen_build *chosen
 	               part);
 }
 
+static void add_matches(entry_list *found, const struct chosen_build *chosen,
+                        struct rank_query query, enum kind wanted, bool *ok, struct err *err)
+{
+	struct ranking ranking = {0};
+	query.sort = ranking_usual_sort(query.kind);
+	query.limit = ranking_is_of_paths(query.kind) ? 0 : MOST_MATCHES;
+	*ok = *ok && ranking_make(&ranking, chosen, &query, err);
+	VEC_EACH(row, &ranking.rows)
+		if (is_candidate(query.kind, row, wanted, query.match))
+			VEC_ADD(found, (struct entry){query.kind, *row});
+	ranking_release(&ranking);
+}
+
+/* Through its file, since a build has far fewer of those than lines. */
+static void add_lines(entry_list *found, const struct chosen_build *chosen, const char *part,
+                      bool *ok, struct err *err)
+{
+	struct arena scratch = {0};
+	const char *end = arena_copy(&scratch, part, (size_t)(strrchr(part, ':') - part));
+	struct id_map files = {0};
+	id_list ids = {0};
+	store_list_charged_files(chosen->store, chosen->build->id, &ids);
+	VEC_EACH(id, &ids)
+		if (text_ends(store_name(chosen->store, &scratch, *id), end))
+			*id_map_at(&files, *id) = 1;
+	if (files.count)
+		add_matches(found, chosen,
+		            (struct rank_query){.kind = KIND_LINE, .match = part, .files = &files},
+		            KIND_LINE, ok, err);
+	id_map_release(&files);
+	VEC_RELEASE(&ids);
+	arena_release(&scratch);
+}
+
+/* Finding those takes every include graph, and none could be a better match. */
+static bool needs_unseen_headers(const entry_list *found, const char *part)
+{
+	VEC_EACH(entry, found)
+		if (closeness_of(entry, part) != ANY_PART &&
+		    (entry->kind == KIND_TU || strchr(part, '/')))
+			return false;
+	return true;
+}
+
 bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum kind kind,
                   const char *part, struct err *err)
 {
@@ -223,24 +270,24 @@ bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum k
 	entry_list found = {0};
 	bool ok = true;
 	part = as_stored(arena, part);
-	for (size_t i = 0; ok && i < COUNT_OF(kinds); i++) {
-		struct ranking ranking = {0};
+	int64_t whole_id = store_find_name(chosen->store, part);
+	/* Searching the names of code takes seconds in a large build, so these two go first. */
+	if (names_line(part) && (kind == KIND_COUNT || kind == KIND_LINE))
+		add_lines(&found, chosen, part, &ok, err);
+	for (size_t i = 0;
+	     whole_id && !found.count && !chosen->excludes.count && i < COUNT_OF(kinds); i++)
+		if (is_searched(kinds[i], kind, &found, part))
+			add_matches(&found, chosen,
+			            (struct rank_query){
+			                    .kind = kinds[i], .match = part, .name_id = whole_id},
+			            kind, &ok, err);
+	for (size_t i = found.count ? COUNT_OF(kinds) : 0; ok && i < COUNT_OF(kinds); i++) {
 		if (!is_searched(kinds[i], kind, &found, part) ||
 		    is_settled(&found, kinds[i], part))
 			continue;
-		ok = ranking_make(&ranking, chosen,
-		                  &(struct rank_query){.kind = kinds[i],
-		                                       .match = part,
-		                                       .sort = ranking_usual_sort(kinds[i]),
-		                                       .limit = ranking_is_of_paths(kinds[i])
-		                                                        ? 0
-		                                                        : MOST_MATCHES},
-		                  err);
-		VEC_EACH(row, &ranking.rows)
-			if (is_candidate(kinds[i], row, kind, part))
-				VEC_ADD(&found, (struct entry){kinds[i], *row});
-		ranking_release(&ranking);
-		if (kinds[i] == KIND_HEADER)
+		add_matches(&found, chosen, (struct rank_query){.kind = kinds[i], .match = part},
+		            kind, &ok, err);
+		if (kinds[i] == KIND_HEADER && needs_unseen_headers(&found, part))
 			add_unseen_headers(&found, chosen->store, arena, chosen->build->id, part);
 	}
 	keep_closest(&found, part);

@@ -83,10 +83,11 @@ static void line_up_threads(struct profile *profile)
 }
 
 bool nesting_load_unit(struct nesting *nesting, struct store *store, const struct unit_facts *unit,
-                       struct err *err)
+                       int64_t shortest_us, struct err *err)
 {
 	*nesting = (struct nesting){0};
-	bool ok = store_load_spans(store, unit->step_id, unit->id, 0, &nesting->profile, err);
+	bool ok = store_load_spans(store, unit->step_id, unit->id, shortest_us, &nesting->profile,
+	                           err);
 	line_up_threads(&nesting->profile);
 	/* Its spans count from the start of the invocation, which may have compiled others first.
 	 */
@@ -94,7 +95,7 @@ bool nesting_load_unit(struct nesting *nesting, struct store *store, const struc
 	     (struct frame){.name = unit->source,
 	                    .category = kind_names[KIND_TU],
 	                    .end_us = SPAN_LATEST_US},
-	     0);
+	     shortest_us);
 	nesting->frames.items[0].end_us = unit->wall_us;
 	return ok;
 }

@@ -27,5 +27,5 @@ bool nesting_load(struct nesting *nesting, struct store *store, const struct sto
                   int64_t shortest_us, struct err *err);
 /* The same for one unit, which is then the outermost frame. */
 bool nesting_load_unit(struct nesting *nesting, struct store *store, const struct unit_facts *unit,
-                       struct err *err);
+                       int64_t shortest_us, struct err *err);
 void nesting_release(struct nesting *nesting);

@@ -8,7 +8,7 @@ bool opened_unit_load(struct opened_unit *opened, struct store *store,
                       const struct unit_facts *unit, struct err *err)
 {
 	*opened = (struct opened_unit){.store = store, .facts = *unit};
-	return nesting_load_unit(&opened->nesting, store, unit, err);
+	return nesting_load_unit(&opened->nesting, store, unit, 0, err);
 }
 
 void opened_unit_release(struct opened_unit *opened)
@@ -59,19 +59,6 @@ size_t opened_unit_first(struct opened_unit *opened, const struct entry *entry)
 size_t opened_unit_next(const struct opened_unit *opened, enum kind kind, size_t frame)
 {
 	return kind == KIND_TU || kind == KIND_LINK ? NO_FRAME : opened->indexes[kind].next[frame];
-}
-
-int64_t opened_unit_time_in(struct opened_unit *opened, const struct entry *entry)
-{
-	int64_t total_us = 0;
-	int64_t until_us = 0;
-	for (size_t at = opened_unit_first(opened, entry); at != NO_FRAME;
-	     at = opened_unit_next(opened, entry->kind, at)) {
-		const struct frame *frame = &opened->nesting.frames.items[at];
-		total_us += frame->start_us >= until_us ? frame->end_us - frame->start_us : 0;
-		until_us = max_i64(until_us, frame->end_us);
-	}
-	return total_us;
 }
 
 static int64_t edge_key(uint32_t includer, uint32_t included)

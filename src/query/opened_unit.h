@@ -28,6 +28,5 @@ void opened_unit_release(struct opened_unit *opened);
 /* In order of start, nested ones too. Both give NO_FRAME at the end. */
 size_t opened_unit_first(struct opened_unit *opened, const struct entry *entry);
 size_t opened_unit_next(const struct opened_unit *opened, enum kind kind, size_t frame);
-int64_t opened_unit_time_in(struct opened_unit *opened, const struct entry *entry);
 /* 0 if it is not known. */
 int64_t opened_unit_line(struct opened_unit *opened, const char *includer, const char *included);

@@ -79,8 +79,10 @@ static bool choose_units(struct ranker *ranker, const char **source, struct err 
 	const struct rank_query *query = ranker->query;
 	bool by_unit = query->root && is_filtered_by_unit(query->kind);
 	unit_name_list units = {0};
-	ranker->has_chosen_units = query->in || by_unit || query->builds;
-	if (!ranker->has_chosen_units)
+	ranker->has_chosen_units = query->in || by_unit || query->builds || query->unit_ids;
+	for (size_t i = 0; query->unit_ids && i < query->unit_ids->count; i++)
+		VEC_ADD(&ranker->unit_ids, query->unit_ids->items[i]);
+	if (!ranker->has_chosen_units || query->unit_ids)
 		return true;
 	VEC_EACH(each, &ranker->builds)
 		store_list_units(ranker->store, ranker->arena, each->build->id, &units);
@@ -192,8 +194,10 @@ static void visit_row(struct ranker *ranker, struct rank_row *row)
 	if (query->only_asked_for && !row->figures.site_id)
 		return;
 	ranker->ranking->entries++;
-	if ((query->only_placed && !row->figures.declared_in_id) ||
-	    (query->file_id && row->figures.declared_in_id != query->file_id) ||
+	if ((query->name_id && row->figures.name_id != query->name_id) ||
+	    (query->only_placed && !row->figures.declared_in_id) ||
+	    (query->files && !(row->figures.declared_in_id &&
+	                       id_map_get(query->files, row->figures.declared_in_id))) ||
 	    (query->root && !is_project(ranker, row)) || (query->match && !matches(ranker, row)))
 		return;
 	ranker->ranking->matches++;
@@ -293,8 +297,8 @@ static void find_rows(struct ranker *ranker)
 	struct ranking *ranking = ranker->ranking;
 	bool is_plain =
 	        ranker->build->units >= RANKING_CACHE_FEWEST_UNITS && !ranker->has_chosen_units &&
-	        !query->match && !query->root && !query->file_id && !query->only_placed &&
-	        !needs_own_sums(ranker) && query->sort != SORT_WALL_SHARE &&
+	        !query->match && !query->root && !query->files && !query->name_id &&
+	        !query->only_placed && !needs_own_sums(ranker) && query->sort != SORT_WALL_SHARE &&
 	        (query->limit ? query->limit <= RANKING_CACHE_ROWS : query->kind == KIND_PHASE);
 	if (is_plain &&
 	    ranking_cache_find(ranking, ranker->store, ranker->arena, ranker->build->id, query)) {

@@ -23,9 +23,11 @@ struct rank_query {
 	size_t limit;                    /* 0: all */
 	const char *match;               /* a part of the name, in any letter case; or NULL */
 	const char *in;                  /* a part of a TU's name; or NULL */
+	const id_list *unit_ids;         /* the only units to count; or NULL */
 	const char *root;                /* keep only the project under this folder; or NULL */
 	bool only_placed;                /* leave out NO_LINE */
-	int64_t file_id;                 /* keep only the lines of this file; or 0 */
+	const struct id_map *files;      /* keep only the lines of these, by name id; or NULL */
+	int64_t name_id;                 /* keep only this entry; or 0 */
 	bool only_asked_for;             /* keep only instantiations that are outermost somewhere */
 	bool by_template;                /* add functions up by their templates */
 	bool wants_coverage;             /* it is worth reading events to make `covered_us` exact */

@@ -65,7 +65,7 @@ struct source_file source_file_read(const chosen_build_list *builds, int64_t nam
 			file = (struct source_file){.state = is_same ? SOURCE_SAME : SOURCE_CHANGED,
 			                            .path = paths[i]};
 	}
-	if (file.state == SOURCE_SAME)
+	if (file.state == SOURCE_SAME && !chosen->hides_source)
 		split_lines(&file, arena, &content);
 	buf_release(&content);
 	return file;

@@ -12,7 +12,7 @@ enum source_state {
 struct source_file {
 	enum source_state state;
 	const char *path;   /* on this machine, which may have it in another checkout */
-	const char **lines; /* without their ends; NULL unless it is the same */
+	const char **lines; /* without their ends; NULL unless it is the same, and may be shown */
 	size_t line_count;
 };
 

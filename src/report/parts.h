@@ -1,31 +1,47 @@
 /* What the parts of the report share. */
 #pragma once
 
-#include "schedule/timeline.h"
+#include "advice/advice.h"
+#include "query/summary.h"
+#include "report/report.h"
 #include "view/page.h"
 
+/* Each part is added, the costliest first, until the file is about this large. */
+enum {
+	REPORT_BYTES_WITH_ENTRIES = 7 << 20,
+	REPORT_BYTES_WITH_SOURCES = 9 << 20,
+	REPORT_BYTES_WITH_FLAMES = 12 << 20
+};
+
 struct report {
-	const struct chosen_build *chosen;
+	const struct report_request *request;
+	struct chosen_build chosen;
 	struct arena *arena;
-	struct progress *progress;
 	struct buf data; /* members of a JSON object, each followed by a comma */
 	struct interner strings;
 	text_list left_out; /* sentences */
 };
 
-static inline struct page report_start_page(struct report *report)
-{
-	return (struct page){.format = FORMAT_JSON, .strings = &report->strings};
-}
+struct page report_start_page(struct report *report, bool packs_data);
+/* Adds the page to the data as a member, and releases it. */
+void report_end_page(struct report *report, const char *key, struct page *page);
+/* The members between these two are those of an inner object. */
+void report_open_object(struct report *report, const char *key);
+void report_close_object(struct report *report);
+void report_add_numbers(struct report *report, const char *key, const id_list *numbers);
+void report_leave_out(struct report *report, const char *format, ...) PRINTF_LIKE(2);
+/* About how large the file is so far. */
+size_t report_bytes(const struct report *report);
+/* Such a build gets fewer rows, and fewer pages behind them. */
+bool report_is_huge(const struct report *report);
 
-/* Adds the page's JSON and a comma to the data, and releases it. */
-static inline void report_end_page(struct report *report, struct page *page)
-{
-	page_finish(page);
-	buf_format(&report->data, "%s,\n", page->out.data);
-	page_release(page);
-}
+/* The text that shows without scripts. Its first element is the headline. */
+void report_write_opening(struct report *report, const struct summary *summary,
+                          const struct adviser *adviser, struct buf *html);
+void report_add_html(struct buf *html, const char *text);
 
-bool report_add_rankings(struct report *report, struct err *err);
-/* `timeline` may be NULL. */
-bool report_add_steps(struct report *report, const struct timeline *timeline, struct err *err);
+/* Each timeline may be NULL. The first is of the build that stands. */
+bool report_add_rankings(struct report *report, const struct timeline *timeline, struct err *err);
+bool report_add_steps(struct report *report, const struct timeline *timeline,
+                      const failure_list *failures, struct err *err);
+bool report_add_sources(struct report *report, struct err *err);

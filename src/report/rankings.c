@@ -1,140 +1,149 @@
-/* The report's rankings, and what `show` says of each row. */
+/* The report's rankings, and what `show` says of their rows. */
 #include "report/parts.h"
 
-#include "view/drill.h"
-#include "view/rows.h"
+#include "query/ranking_cache.h"
+#include "query/top.h"
+#include "view/details.h"
+#include "view/top.h"
 
 enum {
 	USUAL_ROWS = 500,
-	ROWS_OF_A_HUGE_BUILD = 200,
-	HUGE_BUILD_UNITS = 2000,
-	MOST_TU_ROWS = 30000
-};
-enum {
-	MOST_OPENED = 200,
-	MOST_OPENED_FRAMES = 600000
-};
-enum {
-	LIST_ROWS = 8,
-	TREE_DEPTH = 3
-};
-#define LEAST_TREE_SHARE 0.03
-
-struct opened_units {
-	unit_facts_list units; /* the costliest first */
-	struct id_map places;  /* in those, by id, as index + 1 */
-	VEC(struct opened_unit) opened;
+	ROWS_OF_A_HUGE_BUILD = RANKING_CACHE_ROWS,
+	PAGES_OF_A_HUGE_BUILD = 50, /* of each kind */
+	MOST_TU_ROWS = 30000,
+	EVENT_BUDGET_BYTES = 16 << 20
 };
 
-static bool open_units(struct opened_units *opened_units, struct report *report, struct err *err)
-{
-	size_t frames = 0;
-	bool ok = true;
-	store_units_of_build(report->chosen->store, report->arena, report->chosen->build->id,
-	                     &opened_units->units);
-	VEC_SORT(&opened_units->units, unit_facts_compare_times);
-	VEC_EACH(unit, &opened_units->units) {
-		struct opened_unit opened;
-		*id_map_at(&opened_units->places, unit->id) = unit - opened_units->units.items + 1;
-		if (!ok || opened_units->opened.count == MOST_OPENED ||
-		    frames >= MOST_OPENED_FRAMES)
-			continue;
-		ok = opened_unit_load(&opened, report->chosen->store, unit, err);
-		frames += opened.nesting.frames.count;
-		VEC_ADD(&opened_units->opened, opened);
-	}
-	if (opened_units->opened.count < opened_units->units.count)
-		VEC_ADD(&report->left_out,
-		        arena_format(report->arena,
-		                     "The view of a header, template or function comes from the "
-		                     "%zu slowest of %zu TUs, or else from the one where it took "
-		                     "longest. `btprof show` reads those where it costs most.",
-		                     opened_units->opened.count, opened_units->units.count));
-	return ok;
-}
+static const struct tab {
+	const char *key;
+	enum kind kind;
+	bool has_pages, is_folded;
+} tabs[] = {{"line", KIND_LINE, true, false},
+            {"tu", KIND_TU, true, false},
+            {"header", KIND_HEADER, true, false},
+            {"template", KIND_TEMPLATE, true, false},
+            {"instantiation", KIND_INSTANTIATION, true, true},
+            {"flat", KIND_INSTANTIATION, true, false},
+            {"macro", KIND_MACRO, true, false},
+            {"function", KIND_FUNCTION, true, false},
+            {"consteval", KIND_CONSTEVAL, true, false},
+            {"link", KIND_LINK, true, false},
+            {"pass", KIND_PASS, false, false},
+            {"timevar", KIND_TIMEVAR, false, false}};
 
-static bool add_view(struct report *report, struct opened_units *opened_units,
-                     const struct entry *entry, struct err *err)
-{
-	struct page page = report_start_page(report);
-	struct drill drill;
-	struct opened_unit extra = {0};
-	int64_t place = id_map_get(&opened_units->places, entry->row.figures.longest_unit_id);
-	bool ok = true;
-	drill_make_from(&drill, opened_units->opened.items, opened_units->opened.count, &page.arena,
-	                report->chosen->build, entry);
-	if (!drill.units.count && (size_t)place > opened_units->opened.count &&
-	    opened_units->units.items) {
-		drill_release(&drill);
-		ok = opened_unit_load(&extra, report->chosen->store,
-		                      &opened_units->units.items[place - 1], err);
-		drill_make_from(&drill, &extra, 1, &page.arena, report->chosen->build, entry);
-	}
-	struct drill_view view = {
-	        &page,     entry,      &drill,           report->chosen->sums.work_us,
-	        LIST_ROWS, TREE_DEPTH, LEAST_TREE_SHARE, report->chosen->build};
-	drill_view_inside(&view);
-	drill_view_list(&view, "callers", "", &drill.callers);
-	drill_view_list(&view, "chains", "", &drill.chains);
-	drill_view_list(&view, "triggers", "", &drill.triggers);
-	drill_view_units(&view);
-	page_field(&page, "covered_us", value_integer(drill.read_us));
-	page.lines.count = 1; /* the opening sentence; the page has its own headings */
-	report_end_page(report, &page);
-	drill_release(&drill);
-	opened_unit_release(&extra);
-	return ok;
-}
+struct entries {
+	VEC(struct details) details;
+	text_list keys;                 /* of each, as "header:3" */
+	VEC(struct touch_cost) touches; /* of the headers among them, in order */
+};
 
-static bool add_ranking(struct report *report, struct opened_units *opened_units, enum kind kind,
+static bool add_ranking(struct report *report, const struct tab *tab, struct top *top,
                         struct err *err)
 {
-	struct page page = report_start_page(report);
-	struct ranking ranking;
-	size_t limit =
-	        opened_units->units.count > HUGE_BUILD_UNITS ? ROWS_OF_A_HUGE_BUILD : USUAL_ROWS;
-	bool has_views = kind != KIND_TU && kind != KIND_PASS;
-	bool ok = ranking_make(
-	        &ranking, report->chosen,
-	        &(struct rank_query){.kind = kind, .limit = kind == KIND_TU ? MOST_TU_ROWS : limit},
-	        err);
-	struct table table =
-	        rows_of_ranking(report->arena, report->chosen->build, &ranking, SORT_TOTAL);
-	page_table(&page, "rows", &table);
-	page_field(&page, "entries", value_integer((int64_t)ranking.entries));
-	buf_format(&report->data, "\"%s\":{\"top\":", kind_names[kind]);
-	report_end_page(report, &page);
-	buf_add_text(&report->data, "\"views\":[");
-	VEC_EACH(row, &ranking.rows)
-		ok = ok && (!has_views ||
-		            add_view(report, opened_units, &(struct entry){kind, *row}, err));
-	buf_add_text(&report->data, "null]},\n");
-	if (ranking.rows.count < ranking.entries)
-		VEC_ADD(&report->left_out,
-		        arena_format(report->arena,
-		                     "Of %zu %s, the %zu with the most total time are listed. "
-		                     "`btprof top --by %s -n 0` lists all.",
-		                     ranking.entries, rows_kind_plural(report->arena, kind),
-		                     ranking.rows.count, kind_names[kind]));
-	ranking_release(&ranking);
-	return ok;
+	const struct chosen_build *chosen = &report->chosen;
+	struct rank_query query = {.kind = tab->kind,
+	                           .sort = tab->is_folded && chosen->sums.units_with_lines
+	                                           ? SORT_CAUSED
+	                                           : ranking_usual_sort(tab->kind),
+	                           .limit = tab->kind == KIND_TU     ? MOST_TU_ROWS
+	                                    : report_is_huge(report) ? ROWS_OF_A_HUGE_BUILD
+	                                                             : USUAL_ROWS,
+	                           .only_asked_for = tab->is_folded,
+	                           .wants_coverage = !report_is_huge(report)};
+	if (!top_make(top, chosen, query, 0, err))
+		return false;
+	struct page page = report_start_page(report, true);
+	top_view_add(&page, chosen, top, NULL);
+	if (top->ranking.rows.count < top->ranking.matches)
+		page_line(&page, STYLE_FAINT, "`btprof top --by %s%s -n 0` lists all.",
+		          kind_names[tab->kind],
+		          tab->kind == KIND_INSTANTIATION && !tab->is_folded ? " --flat" : "");
+	report_end_page(report, tab->key, &page);
+	return true;
 }
 
-bool report_add_rankings(struct report *report, struct err *err)
+/* The first row of each ranking, then the second of each, and so on: the limits cut from the end.
+ */
+static void list_entries(struct report *report, const struct top *tops, struct entries *entries)
 {
-	static const enum kind kinds[] = {
-	        KIND_TU,       KIND_HEADER,    KIND_TEMPLATE, KIND_INSTANTIATION,
-	        KIND_FUNCTION, KIND_CONSTEVAL, KIND_PASS};
-	struct opened_units opened_units = {0};
-	bool ok = open_units(&opened_units, report, err);
-	for (size_t i = 0; ok && i < COUNT_OF(kinds); i++) {
-		progress_report(report->progress, "Reporting", 0.3 + 0.05 * (double)i);
-		ok = add_ranking(report, &opened_units, kinds[i], err);
+	struct id_map seen = {0};
+	for (size_t place = 0;
+	     place < (report_is_huge(report) ? PAGES_OF_A_HUGE_BUILD : USUAL_ROWS); place++) {
+		for (size_t i = 0; i < COUNT_OF(tabs); i++) {
+			const struct ranking *ranking = &tops[i].ranking;
+			if (!tabs[i].has_pages || place >= ranking->rows.count)
+				continue;
+			struct entry entry = {ranking->kind, ranking->rows.items[place]};
+			const struct total *figures = &entry.row.figures;
+			if ((entry.row.line && !entry.row.line->file) ||
+			    (entry.kind == KIND_INSTANTIATION &&
+			     (*id_map_at(&seen, figures->name_id))++))
+				continue;
+			entry.row.share =
+			        share_of(ranking_key(figures, ranking_usual_sort(entry.kind)),
+			                 ranking->work_us);
+			VEC_ADD(&entries->details, (struct details){.drill.entry = entry});
+			VEC_ADD(&entries->keys,
+			        arena_format(report->arena, "%s:%zu", tabs[i].key, place));
+			if (entry.kind == KIND_HEADER)
+				VEC_ADD(&entries->touches,
+				        (struct touch_cost){.name_id = figures->name_id});
+		}
 	}
-	VEC_EACH(opened, &opened_units.opened)
-		opened_unit_release(opened);
-	VEC_RELEASE(&opened_units.opened);
-	VEC_RELEASE(&opened_units.units);
-	id_map_release(&opened_units.places);
+	id_map_release(&seen);
+}
+
+static void add_pages(struct report *report, const struct entries *entries,
+                      struct drill_scope scope)
+{
+	size_t headers = 0;
+	report_open_object(report, "entries");
+	for (size_t i = 0;
+	     i < entries->details.count && report_bytes(report) < REPORT_BYTES_WITH_ENTRIES; i++) {
+		const struct details *details = &entries->details.items[i];
+		struct page page = report_start_page(report, false);
+		struct touch_cost touch = details->drill.entry.kind == KIND_HEADER
+		                                  ? entries->touches.items[headers++]
+		                                  : (struct touch_cost){0};
+		details_view_add(&page, &report->chosen, details, touch, scope,
+		                 DETAILS_LEAST_PERCENT / 100.0);
+		if (details->drill.is_over_budget)
+			page_note(&page, "What is inside it, and what causes it, were left out to "
+			                 "keep this report quick to make.");
+		report_end_page(report, entries->keys.items[i], &page);
+	}
+	report_close_object(report);
+}
+
+bool report_add_rankings(struct report *report, const struct timeline *timeline, struct err *err)
+{
+	struct progress *progress = report->request->progress;
+	struct drill_scope scope = {.most_listed = DETAILS_ROWS,
+	                            .depth = DETAILS_DEPTH,
+	                            .budget_bytes = EVENT_BUDGET_BYTES};
+	struct top tops[COUNT_OF(tabs)] = {0};
+	struct entries entries = {0};
+	bool ok = true;
+	progress_report(progress, "Reporting", 0.25);
+	report_open_object(report, "rankings");
+	for (size_t i = 0; ok && i < COUNT_OF(tabs); i++)
+		ok = add_ranking(report, &tabs[i], &tops[i], err);
+	report_close_object(report);
+	progress_report(progress, "Reporting", 0.4);
+	list_entries(report, tops, &entries);
+	ok = ok && details_make(entries.details.items, entries.details.count, &report->chosen,
+	                        scope, err);
+	if (ok) {
+		touch_costs_find(entries.touches.items, entries.touches.count, report->chosen.store,
+		                 report->request->standing.chosen.build, timeline);
+		add_pages(report, &entries, scope);
+	}
+	VEC_EACH(details, &entries.details)
+		details_release(details);
+	for (size_t i = 0; i < COUNT_OF(tabs); i++)
+		top_release(&tops[i]);
+	VEC_RELEASE(&entries.details);
+	VEC_RELEASE(&entries.keys);
+	VEC_RELEASE(&entries.touches);
 	return ok;
 }

@@ -1,8 +1,6 @@
 #include "report/report.h"
 
-#include "advice/kind.h"
 #include "base/embed.h"
-#include "base/format.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "report/parts.h"
@@ -10,43 +8,34 @@
 #include "view/diff.h"
 #include "view/rows.h"
 #include "view/summary.h"
-
-#include <inttypes.h>
-#include <string.h>
+#include "view/why.h"
 
 EMBED_FILE(page_html, "src/report/web/page.html");
 EMBED_FILE(style_css, "src/report/web/style.css");
 EMBED_FILE(data_js, "src/report/web/data.js");
+EMBED_FILE(address_js, "src/report/web/address.js");
 EMBED_FILE(widgets_js, "src/report/web/widgets.js");
+EMBED_FILE(places_js, "src/report/web/places.js");
+EMBED_FILE(tables_js, "src/report/web/tables.js");
+EMBED_FILE(pages_js, "src/report/web/pages.js");
+EMBED_FILE(advice_js, "src/report/web/advice.js");
 EMBED_FILE(chart_js, "src/report/web/chart.js");
 EMBED_FILE(timeline_js, "src/report/web/timeline.js");
+EMBED_FILE(step_js, "src/report/web/step.js");
 EMBED_FILE(flame_js, "src/report/web/flame.js");
 EMBED_FILE(rankings_js, "src/report/web/rankings.js");
-EMBED_FILE(views_js, "src/report/web/views.js");
+EMBED_FILE(source_js, "src/report/web/source.js");
+EMBED_FILE(treemap_js, "src/report/web/treemap.js");
+EMBED_FILE(history_js, "src/report/web/history.js");
+EMBED_FILE(overview_js, "src/report/web/overview.js");
 EMBED_FILE(main_js, "src/report/web/main.js");
 
 enum {
-	SLOWEST_SHOWN = 10,
-	DIFF_ROWS = 200
+	OPENING_ROWS = 10,
+	MOST_ADVICE = 50,
+	MOST_ROWS = 200, /* of the comparison, and of the causes of a rebuild */
+	MOST_BUILDS = 50
 };
-
-/* The parts of the page that are text from the start, so that they show without scripts. */
-struct opening {
-	const char *title, *verdict;
-	struct buf slowest;
-};
-
-static void add_html(struct buf *out, const char *text)
-{
-	struct arena arena = {0};
-	for (text = text_printable(&arena, text); *text; text++) {
-		if (strchr("<>&\"'", *text))
-			buf_format(out, "&#%d;", *text);
-		else
-			buf_add_char(out, *text);
-	}
-	arena_release(&arena);
-}
 
 /* Only `</` and `<!` mean anything inside a script element, and only a string can hold them. */
 static void add_inside_script(struct buf *out, const char *json)
@@ -59,102 +48,106 @@ static void add_inside_script(struct buf *out, const char *json)
 	buf_add_text(out, json);
 }
 
-static const char *state_verdict(const struct report *report, const struct ranking *phases,
-                                 const struct adviser *adviser)
+static void add_summary(struct report *report, const struct summary *summary)
 {
-	static const char *const activities[PHASE_COUNT] = {[PHASE_PARSE] = "parsing",
-	                                                    [PHASE_INSTANTIATE] =
-	                                                            "instantiating templates",
-	                                                    [PHASE_OPTIMIZE] = "optimising",
-	                                                    [PHASE_CODEGEN] = "generating code"};
-	struct arena *arena = report->arena;
-	const struct advice *best = adviser->rows.items;
-	const char *cause = "";
-	if (!report->chosen->sums.units)
-		return "This build compiled nothing.";
-	for (int phase = PHASE_PARSE; phases->rows.count && phase < PHASE_OTHER; phase++)
-		if (text_equal(phases->rows.items[0].name, phase_names[phase]))
-			cause = arena_format(arena, ", with %.0f%% of the work going on %s",
-			                     100 * phases->rows.items[0].share, activities[phase]);
-	const char *length =
-	        report->chosen->build->wall_us >= 0
-	                ? format_time(arena, report->chosen->build->wall_us)
-	                : arena_format(arena, "%s of compiling",
-	                               format_time(arena, report->chosen->sums.work_us));
-	if (!adviser->rows.count)
-		return arena_format(arena, "This build took %s%s, and no change stands out.",
-		                    length, cause);
-	return arena_format(arena,
-	                    "This build took %s%s; %s would save about %.0f%% of its %s time.",
-	                    length, cause, best->kind->remedy, 100 * best->share,
-	                    best->saves_only_wall ? "wall" : "CPU");
-}
-
-static void add_summary(struct report *report, const struct summary *summary,
-                        const struct adviser *adviser, struct opening *opening)
-{
-	const struct build *build = report->chosen->build;
-	const struct ranking *phases = &summary->rankings.items[0];
-	struct arena *arena = report->arena;
-	struct page page = report_start_page(report);
-	opening->title = build->label                                     ? build->label
-	                 : *path_base(build->root) && *build->root != '.' ? path_base(build->root)
-	                                                                  : "Build";
-	opening->verdict = state_verdict(report, phases, adviser);
-	VEC_EACH(row, &summary->rankings.items[1].rows) {
-		buf_add_text(&opening->slowest, "<li>");
-		add_html(&opening->slowest, row->short_name);
-		buf_format(&opening->slowest, " (%s)</li>",
-		           format_time(arena, row->figures.total_us));
-	}
-	struct table table = rows_of_builds(arena, report->chosen, 1, false);
-	page_object(&page, "build", &table);
-	table = rows_of_ranking(arena, report->chosen->build, phases, SORT_TOTAL);
+	static const struct column columns[] = {{"options", NULL, COLUMN_PLAIN},
+	                                        {"when", NULL, COLUMN_PLAIN},
+	                                        {"has_source", NULL, COLUMN_PLAIN},
+	                                        {"max_rss_kb", NULL, COLUMN_MEMORY},
+	                                        {"command_cpu_us", NULL, COLUMN_TIME}};
+	const struct chosen_build *chosen = &report->chosen;
+	struct page page = report_start_page(report, true);
+	struct table table = rows_of_builds(report->arena, chosen, 1, false);
+	TABLE_EXTEND(&table, columns);
+	TABLE_PUT(&table, columns, value_text(page.same_build),
+	          value_text(format_date(report->arena, chosen->build->date_us)),
+	          value_boolean(!chosen->hides_source), value_if_known(chosen->sums.max_rss_kb),
+	          value_if_known(chosen->build->cpu_us));
+	page_table(&page, "build", &table);
+	table = rows_of_ranking(report->arena, chosen->build, &summary->rankings.items[0],
+	                        SORT_TOTAL);
 	page_table(&page, "phases", &table);
-	page_field(&page, "when", value_text(format_date(arena, build->date_us)));
-	page_field(&page, "max_rss_kb", value_if_known(report->chosen->sums.max_rss_kb));
-	summary_view_name_failures(&page, &summary->failures);
-	rows_add_warnings(&page, report->chosen);
+	summary_view_other_work(&page, chosen);
+	report_end_page(report, "summary", &page);
+	page = report_start_page(report, false);
+	rows_add_warnings(&page, chosen);
+	report_end_page(report, "warnings", &page);
+	page = report_start_page(report, false);
 	page_notes(&page, &summary->notes);
-	buf_add_text(&report->data, "\"summary\":");
-	report_end_page(report, &page);
+	report_end_page(report, "notices", &page);
 }
 
-static void add_advice_and_diff(struct report *report, struct adviser *adviser,
-                                const struct diff *diff)
+static void add_advice(struct report *report, struct adviser *adviser)
 {
-	struct page page = report_start_page(report);
+	const struct report_build *standing = &report->request->standing;
+	struct page page = report_start_page(report, true);
 	advice_refs rows = {0};
-	advice_select(adviser, NULL, 0, false, &rows);
-	advice_view_add(&(struct advice_view){.page = &page, .adviser = adviser, .rows = &rows});
-	page_notes(&page, &adviser->notes);
-	buf_add_text(&report->data, "\"advice\":");
-	report_end_page(report, &page);
+	text_list notes = {0};
+	struct advice_view view = {.page = &page, .adviser = adviser, .rows = &rows};
+	size_t matches = advice_select(adviser, NULL, MOST_ADVICE, true, &rows);
+	page.same_build = standing->options;
+	advice_add_caveats(adviser, &standing->chosen, NULL, matches, &notes);
+	rows_add_warnings(&page, &standing->chosen);
+	advice_view_add(&view);
+	advice_view_conclude(&view, &standing->chosen, matches, &notes);
+	report_end_page(report, "advice", &page);
 	VEC_RELEASE(&rows);
-	if (!diff)
-		return;
-	page = report_start_page(report);
-	diff_view_add(&page, diff, DIFF_ROWS);
-	buf_add_text(&report->data, "\"diff\":");
-	report_end_page(report, &page);
+	VEC_RELEASE(&notes);
+}
+
+static void add_diff(struct report *report)
+{
+	struct page page = report_start_page(report, true);
+	diff_view_add(&page, report->request->diff, MOST_ROWS);
+	report_end_page(report, "diff", &page);
+}
+
+static void add_history(struct report *report)
+{
+	const struct build *build = report->chosen.build;
+	struct page page = report_start_page(report, true);
+	chosen_build_list builds = {0};
+	size_t kept = 0;
+	if (*build->project)
+		chosen_builds_select(report->chosen.store, report->arena,
+		                     (struct build_filter){.project = build->project,
+		                                           .has_units = true,
+		                                           .up_to_sequence = build->sequence,
+		                                           .limit = MOST_BUILDS},
+		                     &builds);
+	/* A redacted build may have been merged in among others. */
+	VEC_EACH(each, &builds)
+		if (each->build->is_redacted || !build->is_redacted)
+			builds.items[kept++] = *each;
+	struct table table = rows_of_builds(report->arena, builds.items, kept, false);
+	table_set_heading(&table, "project", NULL);
+	page_table(&page, "rows", &table);
+	report_end_page(report, "history", &page);
+	VEC_RELEASE(&builds);
+}
+
+static void add_why(struct report *report)
+{
+	struct page page = report_start_page(report, true);
+	struct why why = {0};
+	struct err err;
+	if (why_make(&why, &report->chosen, NULL, 0, &err))
+		why_view_add(&page, report->chosen.build, &why, MOST_ROWS, NULL);
+	else
+		page_line(&page, STYLE_FAINT, "That is unknown: %s.", err.text);
+	report_end_page(report, "why", &page);
+	why_release(&why);
 }
 
 static void add_data(struct report *report, struct buf *out)
 {
-	buf_add_text(&report->data, "\"left_out\":[");
-	VEC_EACH(sentence, &report->left_out)
-		buf_format(&report->data, "%s%" PRIu32,
-		           sentence == report->left_out.items ? "" : ",",
-		           intern_text(&report->strings, *sentence));
-	buf_add_text(&report->data, "],\n\"strings\":[\"\"");
+	struct page page = report_start_page(report, false);
+	page_notes(&page, &report->left_out);
+	report_end_page(report, "left_out", &page);
+	buf_add_text(&report->data, "\"strings\":[\"\"");
 	VEC_EACH(string, &report->strings.keys) {
-		struct arena arena = {0};
 		buf_add_char(&report->data, ',');
-		/* Only an edit has lines of its own. */
-		text_add_json(&report->data, strchr(string->bytes, '\n')
-		                                     ? string->bytes
-		                                     : text_printable(&arena, string->bytes));
-		arena_release(&arena);
+		text_add_json(&report->data, string->bytes);
 	}
 	buf_add_char(out, '{');
 	add_inside_script(out, report->data.data);
@@ -162,19 +155,28 @@ static void add_data(struct report *report, struct buf *out)
 }
 
 /* The page's source has a {{name}} for each part. */
-static void fill_page(struct report *report, const struct opening *opening, struct buf *out)
+static void fill_page(struct report *report, const struct buf *opening, struct buf *out)
 {
-	const char *const scripts[] = {data_js,  widgets_js,  chart_js, timeline_js,
-	                               flame_js, rankings_js, views_js, main_js};
+	const char *const scripts[] = {
+	        data_js,   address_js, widgets_js,  places_js,   tables_js, pages_js,
+	        advice_js, chart_js,   timeline_js, step_js,     flame_js,  rankings_js,
+	        source_js, treemap_js, history_js,  overview_js, main_js};
+	const struct build *build = report->chosen.build;
+	const char *folder = path_base(*build->project ? build->project : build->root);
 	const char *rest = page_html;
 	for (const char *mark; (mark = strstr(rest, "{{")); rest = strstr(mark, "}}") + 2) {
 		buf_add(out, rest, (size_t)(mark - rest));
 		if (text_starts(mark, "{{title"))
-			add_html(out, opening->title);
-		else if (text_starts(mark, "{{verdict"))
-			add_html(out, opening->verdict);
-		else if (text_starts(mark, "{{slowest"))
-			buf_add_text(out, buf_text(&opening->slowest));
+			report_add_html(out, build->label                ? build->label
+			                     : *folder && *folder != '.' ? folder
+			                                                 : "Build");
+		else if (text_starts(mark, "{{opening"))
+			buf_add_text(out, buf_text(opening));
+		else if (text_starts(mark, "{{source") && !report->chosen.hides_source)
+			buf_add_text(out, "This report holds source code: the costly stretches of "
+			                  "the project's files.");
+		else if (text_starts(mark, "{{tag") && !report->chosen.hides_source)
+			buf_add_text(out, "holds source");
 		else if (text_starts(mark, "{{style"))
 			buf_add_text(out, style_css);
 		else if (text_starts(mark, "{{data"))
@@ -185,28 +187,57 @@ static void fill_page(struct report *report, const struct opening *opening, stru
 	buf_add_text(out, rest);
 }
 
-bool report_make(const struct chosen_build *chosen, const struct diff *diff,
-                 struct progress *progress, struct buf *html, struct err *err)
+static bool add_costs(struct report *report, const struct adviser *adviser, struct buf *opening,
+                      struct err *err)
 {
-	struct report report = {.chosen = chosen, .arena = chosen->arena, .progress = progress};
-	struct adviser adviser;
-	struct summary summary = {0};
-	struct opening opening = {0};
-	progress_report(progress, "Reporting", 0);
-	bool ok = advice_make(&adviser, chosen, err) &&
-	          summary_make(&summary, chosen, SLOWEST_SHOWN, err);
+	struct chosen_build *chosen = &report->chosen;
+	const struct timeline *timeline = adviser->compiles.timeline;
+	struct timeline own = {0};
+	struct summary summary;
+	struct err ignored;
+	if (adviser->chosen->build != chosen->build)
+		timeline =
+		        timeline_make(&own, chosen->store, report->arena, chosen->build, &ignored)
+		                ? &own
+		                : NULL;
+	chosen_build_prefer_cpu_times(chosen);
+	bool ok = summary_make(&summary, chosen, OPENING_ROWS, err);
 	if (ok) {
-		add_summary(&report, &summary, &adviser, &opening);
-		add_advice_and_diff(&report, &adviser, diff);
+		report_write_opening(report, &summary, adviser, opening);
+		add_summary(report, &summary);
 	}
-	ok = ok && report_add_rankings(&report, err) &&
-	     report_add_steps(&report, adviser.compiles.timeline, err);
+	ok = ok && report_add_rankings(report, adviser->compiles.timeline, err) &&
+	     report_add_sources(report, err) &&
+	     report_add_steps(report, timeline, &summary.failures, err);
+	summary_release(&summary);
+	timeline_release(&own);
+	return ok;
+}
+
+bool report_make(const struct report_request *request, struct buf *html, struct err *err)
+{
+	struct report report = {.request = request,
+	                        .chosen = request->shown.chosen,
+	                        .arena = request->shown.chosen.arena};
+	struct adviser adviser;
+	struct buf opening = {0};
+	report.chosen.hides_source = !request->embeds_source;
+	progress_report(request->progress, "Reporting", 0);
+	/* These come first, since their commands never turn wall time into CPU time. */
+	bool ok = advice_make(&adviser, &request->standing.chosen, err);
+	if (ok) {
+		add_advice(&report, &adviser);
+		add_why(&report);
+		add_history(&report);
+	}
+	if (request->diff)
+		add_diff(&report);
+	ok = ok && add_costs(&report, &adviser, &opening, err);
 	if (ok)
 		fill_page(&report, &opening, html);
-	progress_end(progress);
+	progress_end(request->progress);
 	adviser_release(&adviser);
-	summary_release(&summary);
-	buf_release(&opening.slowest);
+	buf_release(&opening);
 	buf_release(&report.data);
 	intern_release(&report.strings);
 	VEC_RELEASE(&report.left_out);

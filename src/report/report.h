@@ -1,12 +1,25 @@
 /*
- * A whole build as one HTML page. It asks the same queries as the commands and shows them through
- * the same views, as packed JSON, which the scripts in web/ draw. web/data.js describes that data.
+ * A whole build as one HTML page. It asks the same queries as the commands, and shows them through
+ * the same views as packed pages (view/packed.h), which the scripts in web/ draw. web/data.js
+ * describes that data.
  */
 #pragma once
 
 #include "base/progress.h"
 #include "diff/diff.h"
 
-/* Fills `html`. `diff` may be NULL. */
-bool report_make(const struct chosen_build *chosen, const struct diff *diff,
-                 struct progress *progress, struct buf *html, struct err *err);
+struct report_build {
+	struct chosen_build chosen;
+	const char *options; /* that take a command to it */
+};
+
+struct report_request {
+	struct report_build shown;
+	struct report_build standing; /* for the advice, and the cost of touching a header */
+	const struct diff *diff;      /* may be NULL */
+	bool embeds_source;
+	struct progress *progress;
+};
+
+/* Fills `html`. */
+bool report_make(const struct report_request *request, struct buf *html, struct err *err);

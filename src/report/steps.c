@@ -1,35 +1,26 @@
-/* The report's steps: their times, what they waited for, and as much of their insides as fits. */
-#include "report/parts.h"
+/* The report's steps: their times, and what they waited for. */
+#include "report/flames.h"
 
 #include "base/heap.h"
-#include "base/text.h"
-#include "query/nesting.h"
+#include "query/scope.h"
 #include "query/short_paths.h"
 #include "store/totals.h"
-#include "view/formats.h"
+#include "view/summary.h"
 
 #include <math.h>
-#include <string.h>
 
-/* Flame charts are added, the longest step's first, until the file is about this large. */
-enum {
-	BUDGET_BYTES = 12 << 20,
-	MOST_FLAMES = 2500
-};
-/* No event is kept that is narrower than this part of its step, or of the build. */
-enum {
-	STEP_RESOLUTION = 5000,
-	BUILD_RESOLUTION = 300000
-};
 enum {
 	WAITS_SHOWN = 4,
-	MOST_LOAD_POINTS = 4000,
-	LONGEST_COMMAND = 4000
+	MOST_LOAD_POINTS = 4000
 };
+
+typedef MAP(const char *) failure_map; /* by the name of the step */
 
 static const struct column step_columns[] = {{"name", NULL, COLUMN_PLAIN},
                                              {"label", NULL, COLUMN_PLAIN},
                                              {"kind", NULL, COLUMN_PLAIN},
+                                             {"output", NULL, COLUMN_PLAIN},
+                                             {"failure", NULL, COLUMN_PLAIN},
                                              {"wall_us", NULL, COLUMN_TIME},
                                              {"cpu_us", NULL, COLUMN_TIME},
                                              {"memory_kb", NULL, COLUMN_MEMORY},
@@ -44,24 +35,26 @@ static const struct column node_columns[] = {{"start_us", NULL, COLUMN_TIME},
                                              {"critical", NULL, COLUMN_COUNT}};
 
 static void put_step(struct report *report, struct table *table, const struct stored_step *step,
-                     const text_list *names)
+                     const text_list *names, failure_map *failures)
 {
+	const char **failure = MAP_FIND_TEXT(failures, step->name);
 	int64_t phases[PHASE_COUNT] = {0};
-	store_sum_phases(report->chosen->store, step->id, phases);
+	store_sum_phases(report->chosen.store, step->id, phases);
 	for (int phase = 0; phase < PHASE_COUNT; phase++)
 		phases[phase] = phases[phase] * 1000 / max_i64(step->wall_us, 1);
 	TABLE_PUT(table, step_columns, value_text(step->name),
 	          value_text(short_path(names, step->name)),
-	          value_text(step_kind_names[step->kind]), value_integer(step->wall_us),
-	          value_if_known(step->cpu_us), value_if_known(step->max_rss_kb),
-	          value_integer(phases[PHASE_PARSE]), value_integer(phases[PHASE_INSTANTIATE]),
-	          value_integer(phases[PHASE_OPTIMIZE]), value_integer(phases[PHASE_CODEGEN]));
-}
-
-/* About how large the file is so far. */
-static size_t report_bytes(const struct report *report)
-{
-	return report->data.length + report->strings.key_bytes * 5 / 4;
+	          value_text(step_kind_names[step->kind]),
+	          value_text(step->kind == STEP_COMPILE && step->output
+	                             ? scope_relative(report->chosen.build, step->output)
+	                             : NULL),
+	          value_text(!step->has_failed ? NULL
+	                     : failure         ? *failure
+	                                       : "no status"),
+	          value_integer(step->wall_us), value_if_known(step->cpu_us),
+	          value_if_known(step->max_rss_kb), value_integer(phases[PHASE_PARSE]),
+	          value_integer(phases[PHASE_INSTANTIATE]), value_integer(phases[PHASE_OPTIMIZE]),
+	          value_integer(phases[PHASE_CODEGEN]));
 }
 
 /* The steps that it waited for, through any meeting points; those that ended last. */
@@ -79,7 +72,7 @@ static void find_waits(const struct graph *graph, const struct node *node, enum 
 	}
 }
 
-static void add_waits(struct page *page, const struct timeline *timeline)
+static void add_waits(struct report *report, const struct timeline *timeline)
 {
 	id_list numbers = {0};
 	for (size_t i = 0; i < timeline->occupancy.steps.count; i++) {
@@ -99,13 +92,12 @@ static void add_waits(struct page *page, const struct timeline *timeline)
 		}
 		VEC_RELEASE(&latest);
 	}
-	json_write_key(page, "waits");
-	json_write_numbers(&page->out, numbers.items, numbers.count);
+	report_add_numbers(report, "waits", &numbers);
 	VEC_RELEASE(&numbers);
 }
 
 /* Where segments are too many, each point has the averages of several. */
-static void add_load(struct page *page, const struct occupancy *occupancy)
+static void add_load(struct report *report, const struct occupancy *occupancy)
 {
 	id_list numbers = {0};
 	size_t stride = occupancy->segments.count / MOST_LOAD_POINTS + 1;
@@ -125,128 +117,109 @@ static void add_load(struct page *page, const struct occupancy *occupancy)
 		for (size_t i = 0; i < COUNT_OF(sums); i++)
 			VEC_ADD(&numbers, llround(sums[i] / (double)max_i64(end_us - start_us, 1)));
 	}
-	json_write_key(page, "load");
-	json_write_numbers(&page->out, numbers.items, numbers.count);
+	report_add_numbers(report, "load", &numbers);
 	VEC_RELEASE(&numbers);
 }
 
 static void add_schedule(struct page *page, const struct timeline *timeline)
 {
-	const struct graph *graph = &timeline->graph;
-	page_field(page, "wall_us", value_integer(timeline->occupancy.wall_us));
-	page_field(page, "parallelism", value_real(timeline->parallelism));
-	page_field(page, "critical_path_us", value_integer(graph->critical_us));
-	page_field(page, "inferred_edges", value_integer((int64_t)graph->inferred_edges));
-	add_waits(page, timeline);
-	add_load(page, &timeline->occupancy);
+	static const struct column columns[] = {{"wall_us", NULL, COLUMN_TIME},
+	                                        {"parallelism", NULL, COLUMN_SHARE},
+	                                        {"critical_path_us", NULL, COLUMN_TIME},
+	                                        {"inferred_edges", NULL, COLUMN_COUNT}};
+	struct table table = TABLE_OF(columns);
+	TABLE_PUT(&table, columns, value_integer(timeline->occupancy.wall_us),
+	          value_real(timeline->parallelism), value_integer(timeline->graph.critical_us),
+	          value_count(timeline->graph.inferred_edges));
+	page_table(page, "schedule", &table);
 }
 
-static void add_step_table(struct report *report, const step_list *steps,
-                           const struct timeline *timeline)
+static void add_steps(struct report *report, struct page *page, const step_list *steps,
+                      const struct timeline *timeline, const failure_list *failures)
 {
-	struct page page = report_start_page(report);
 	struct table table = TABLE_OF(step_columns);
 	text_list names = {0};
+	failure_map failed = {0};
 	TABLE_EXTEND(&table, node_columns);
+	VEC_EACH(failure, failures)
+		*MAP_AT_TEXT(&failed, failure->name) =
+		        summary_view_describe_failure(report->arena, failure);
 	VEC_EACH(step, steps)
 		VEC_ADD(&names, step->name);
 	short_paths_prepare(&names);
 	for (size_t i = 0; i < steps->count; i++) {
 		const struct node *node = timeline ? &timeline->graph.nodes.items[i] : NULL;
-		put_step(report, &table, &steps->items[i], &names);
+		put_step(report, &table, &steps->items[i], &names, &failed);
 		TABLE_PUT(&table, node_columns, value_if_known(node ? node->start_us : UNKNOWN),
 		          value_if_known(node ? (int64_t)timeline->occupancy.lanes[i] : UNKNOWN),
 		          value_if_known(node ? graph_slack(&timeline->graph, node) : UNKNOWN),
 		          value_integer(node && node->is_critical));
 	}
-	page_table(&page, "steps", &table);
-	if (timeline)
-		add_schedule(&page, timeline);
-	buf_add_text(&report->data, "\"timeline\":");
-	report_end_page(report, &page);
+	page_table(page, "steps", &table);
+	MAP_RELEASE(&failed);
 	VEC_RELEASE(&names);
 }
 
-static uint32_t pack_command(struct report *report, const struct stored_step *step)
+/* A step that compiled several TUs has a row and a flame chart for each. */
+static void add_parts(struct report *report, struct page *page, const step_list *steps,
+                      const unit_facts_list *units, flame_source_list *flames)
 {
-	struct arena arena = {0};
-	const char *command = store_command_text(report->chosen->store, &arena, step->id, NULL);
-	uint32_t id = command && strlen(command) <= LONGEST_COMMAND
-	                      ? intern_text(&report->strings, command)
-	                      : 0;
-	arena_release(&arena);
-	return id;
-}
-
-static bool add_flame(struct report *report, const struct stored_step *step, struct err *err)
-{
-	struct nesting nesting;
-	int64_t shortest_us = max_i64(step->wall_us / STEP_RESOLUTION,
-	                              report->chosen->sums.work_us / BUILD_RESOLUTION);
-	bool ok = nesting_load(&nesting, report->chosen->store, step, shortest_us, err);
-	id_list numbers = {0};
-	int64_t previous_us = 0;
-	VEC_ADD(&numbers, pack_command(report, step));
-	VEC_ADD(&numbers, nesting.dropped ? shortest_us : 0);
-	VEC_EACH(frame, &nesting.frames) {
-		const int64_t fields[] = {(int64_t)frame->depth, frame->start_us - previous_us,
-		                          frame->end_us - frame->start_us, frame->kind,
-		                          json_pack_text(&report->strings, frame->name)};
-		for (size_t i = 0; frame->depth && i < COUNT_OF(fields); i++)
-			VEC_ADD(&numbers, fields[i]);
-		previous_us = frame->start_us;
-	}
-	json_write_numbers(&report->data, numbers.items, numbers.count);
-	VEC_RELEASE(&numbers);
-	nesting_release(&nesting);
-	return ok;
-}
-
-static bool add_flames(struct report *report, const step_list *steps, struct err *err)
-{
-	struct heap longest = {0};
-	size_t added = 0;
-	bool ok = true;
+	static const struct column columns[] = {{"step", NULL, COLUMN_COUNT},
+	                                        {"name", NULL, COLUMN_PATH},
+	                                        {"wall_us", NULL, COLUMN_TIME}};
+	struct table table = TABLE_OF(columns);
+	struct id_map places = {0};
+	struct id_map divided = {0};
 	for (size_t i = 0; i < steps->count; i++)
-		heap_push(&longest, -steps->items[i].wall_us, i);
-	buf_add_text(&report->data, "\"flames\":{");
-	for (; ok && longest.count && added < MOST_FLAMES && report_bytes(report) < BUDGET_BYTES;
-	     added++) {
-		size_t index = heap_pop(&longest).value;
-		progress_report(
-		        report->progress, "Reporting",
-		        0.65 + 0.35 * (double)added /
-		                        (double)min_i64((int64_t)steps->count, MOST_FLAMES));
-		buf_format(&report->data, "%s\"%zu\":", added ? ",\n" : "", index);
-		ok = add_flame(report, &steps->items[index], err);
+		*id_map_at(&places, steps->items[i].id) = (int64_t)i + 1;
+	VEC_EACH(unit, units) {
+		int64_t place = id_map_get(&places, unit->step_id);
+		if (!unit->is_share || !place)
+			continue;
+		*id_map_at(&divided, place) = 1;
+		VEC_ADD(flames, (struct flame_source){&steps->items[place - 1], unit,
+		                                      arena_format(report->arena, "part%zu",
+		                                                   table_rows(&table))});
+		TABLE_PUT(&table, columns, value_integer(place - 1), value_text(unit->source),
+		          value_integer(unit->wall_us));
 	}
-	buf_add_text(&report->data, "},\n\"kinds\":[");
-	for (int kind = 0; kind < KIND_COUNT; kind++)
-		buf_format(&report->data, "%s\"%s\"", kind ? "," : "", kind_names[kind]);
-	buf_add_text(&report->data, "],\n");
-	if (longest.count)
-		VEC_ADD(&report->left_out,
-		        arena_format(report->arena,
-		                     "Only the %zu longest of %zu steps have a flame chart and a "
-		                     "command. `btprof export trace --in TU` gives any other.",
-		                     added, steps->count));
-	if (added)
-		VEC_ADD(&report->left_out,
-		        "Flame charts leave out their shortest events, whose time stays with the "
-		        "event around them. Very long names lose their innermost arguments.");
-	VEC_RELEASE(&longest);
-	return ok;
+	for (size_t i = 0; i < steps->count; i++)
+		if (!id_map_get(&divided, (int64_t)i + 1))
+			VEC_ADD(flames,
+			        (struct flame_source){&steps->items[i], NULL,
+			                              arena_format(report->arena, "%zu", i)});
+	page_table(page, "parts", &table);
+	id_map_release(&places);
+	id_map_release(&divided);
 }
 
-bool report_add_steps(struct report *report, const struct timeline *timeline, struct err *err)
+bool report_add_steps(struct report *report, const struct timeline *timeline,
+                      const failure_list *failures, struct err *err)
 {
+	const struct chosen_build *chosen = &report->chosen;
+	struct page page = report_start_page(report, true);
 	step_list untimed = {0};
-	if (!timeline)
-		store_list_steps(report->chosen->store, report->arena, report->chosen->build->id,
-		                 &untimed);
+	unit_facts_list units = {0};
+	flame_source_list flames = {0};
+	text_list notes = {0};
+	if (timeline) {
+		add_schedule(&page, timeline);
+		add_waits(report, timeline);
+		add_load(report, &timeline->occupancy);
+		timeline_add_caveats(timeline, chosen, &notes);
+	} else {
+		store_list_steps(chosen->store, report->arena, chosen->build->id, &untimed);
+	}
 	const step_list *steps = timeline ? &timeline->occupancy.steps : &untimed;
-	add_step_table(report, steps, timeline);
-	bool ok = add_flames(report, steps, err);
+	store_units_of_build(chosen->store, report->arena, chosen->build->id, &units);
+	add_steps(report, &page, steps, timeline, failures);
+	add_parts(report, &page, steps, &units, &flames);
+	page_notes(&page, &notes);
+	report_end_page(report, "timeline", &page);
+	bool ok = flames_add(report, &flames, err);
 	VEC_RELEASE(&untimed);
+	VEC_RELEASE(&units);
+	VEC_RELEASE(&flames);
+	VEC_RELEASE(&notes);
 	return ok;
 }

@@ -80,21 +80,47 @@ static void find_waiters(struct timeline *timeline)
 	VEC_SORT(&timeline->waiters, compare_waiters);
 }
 
+static size_t count_edges(const struct graph *graph)
+{
+	size_t count = 0;
+	VEC_EACH(node, &graph->nodes)
+		count += node->before.count;
+	return count;
+}
+
+/* The cautious graph has all that the other has, and often nothing more. */
+static bool has_doubts(const struct timeline *timeline)
+{
+	size_t count = timeline->graph.nodes.count;
+	return timeline->cautious_graph.nodes.count != count ||
+	       count_edges(&timeline->cautious_graph) != count_edges(&timeline->graph) ||
+	       memcmp(timeline->cautious_replay.durations_us, timeline->replay.durations_us,
+	              count * sizeof(int64_t)) != 0;
+}
+
+/* Sets the wall time with a core for each job, and with this machine's. */
+static void replay_both_ways(const struct timeline *timeline, const struct replay *replay,
+                             int64_t jobs, int64_t *wall_us, int64_t *here_us)
+{
+	int64_t cores = timeline->cores;
+	*wall_us = replay_wall(replay, jobs, REPLAY_AS_RECORDED);
+	*here_us = cores <= 0 || !replay->cpu_us
+	                   ? UNKNOWN
+	                   : max_i64(*wall_us, jobs && jobs <= cores
+	                                               ? replay->cpu_us / cores
+	                                               : replay_wall_on(replay, jobs, cores));
+}
+
 struct prediction timeline_predict(const struct timeline *timeline, int64_t jobs)
 {
-	const struct replay *cautious = &timeline->cautious_replay;
-	struct prediction prediction = {jobs,
-	                                replay_wall(&timeline->replay, jobs, REPLAY_AS_RECORDED),
-	                                UNKNOWN, .longest_here_us = UNKNOWN};
-	prediction.longest_us =
-	        max_i64(replay_wall(cautious, jobs, REPLAY_AS_RECORDED), prediction.wall_us);
-	if (timeline->cores > 0 && timeline->replay.cpu_us) {
-		prediction.wall_here_us =
-		        max_i64(prediction.wall_us,
-		                replay_wall_on(&timeline->replay, jobs, timeline->cores));
-		prediction.longest_here_us = max_i64(
-		        prediction.wall_here_us, replay_wall_on(cautious, jobs, timeline->cores));
-	}
+	struct prediction prediction = {.jobs = jobs, .longest_here_us = UNKNOWN};
+	replay_both_ways(timeline, &timeline->replay, jobs, &prediction.wall_us,
+	                 &prediction.wall_here_us);
+	if (has_doubts(timeline))
+		replay_both_ways(timeline, &timeline->cautious_replay, jobs, &prediction.longest_us,
+		                 &prediction.longest_here_us);
+	prediction.longest_us = max_i64(prediction.longest_us, prediction.wall_us);
+	prediction.longest_here_us = max_i64(prediction.longest_here_us, prediction.wall_here_us);
 	return prediction;
 }
 
@@ -104,12 +130,11 @@ bool prediction_is_uncertain(const struct prediction *prediction)
 	       max_i64(prediction->wall_us / 10, SHORTEST_WAIT_US);
 }
 
-static void predict(struct timeline *timeline)
+void timeline_add_predictions(struct timeline *timeline)
 {
 	const struct replay *replay = &timeline->replay;
 	int64_t best_us = replay_wall(replay, 0, REPLAY_AS_RECORDED);
-	int64_t usual =
-	        timeline->jobs > 0 ? timeline->jobs : max_i64(timeline->occupancy.most_running, 1);
+	int64_t usual = timeline->usual_jobs;
 	for (int64_t jobs = 1;; jobs *= 2) {
 		if (jobs > usual && jobs < 2 * usual)
 			VEC_ADD(&timeline->predictions, timeline_predict(timeline, usual));
@@ -118,7 +143,6 @@ static void predict(struct timeline *timeline)
 		if (prediction.wall_us <= best_us + best_us / 50)
 			break;
 	}
-	timeline->usual_jobs = usual;
 	timeline->long_first_saving_us =
 	        max_i64(replay_wall(replay, usual, REPLAY_AS_RECORDED) -
 	                        replay_wall(replay, usual, REPLAY_LONG_FIRST),
@@ -212,7 +236,8 @@ bool timeline_make(struct timeline *timeline, struct store *store, struct arena 
 	load_graphs(timeline, store, build, has_base);
 	find_serial_stretches(timeline);
 	find_waiters(timeline);
-	predict(timeline);
+	timeline->usual_jobs =
+	        timeline->jobs > 0 ? timeline->jobs : max_i64(timeline->occupancy.most_running, 1);
 	timeline->most_jobs_that_fit = most_jobs_that_fit(&timeline->occupancy, build->memory_kb);
 	return store_ok(store, err);
 }

@@ -64,6 +64,8 @@ struct timeline {
 /* Release it even after a failure. */
 bool timeline_make(struct timeline *timeline, struct store *store, struct arena *arena,
                    const struct build *build, struct err *err);
+/* Fills `predictions` and `long_first_saving_us`, which takes as long as all the rest. */
+void timeline_add_predictions(struct timeline *timeline);
 void timeline_release(struct timeline *timeline);
 struct prediction timeline_predict(const struct timeline *timeline, int64_t jobs);
 /* Is its range worth giving? */

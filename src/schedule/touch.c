@@ -1,51 +1,85 @@
 #include "schedule/touch.h"
 
-#include "schedule/timeline.h"
 #include "store/entries.h"
 
+struct rebuild {
+	bool *runs; /* by node */
+	int64_t last_unit_id, longest_us;
+};
+
 /* Replays the build with every step that would not run again taking no time. */
-static int64_t predict_rebuild(struct timeline *timeline, const struct id_map *step_ids)
+static int64_t predict_rebuild(const struct timeline *timeline, bool *runs)
 {
 	const struct graph *graph = &timeline->graph;
-	bool *runs = mem_alloc(graph->nodes.count, sizeof(*runs));
+	struct replay replay = timeline->replay;
+	replay.durations_us = mem_alloc(graph->nodes.count, sizeof(*replay.durations_us));
 	VEC_EACH(index, &graph->order) {
-		const struct node *node = &graph->nodes.items[*index];
-		runs[*index] = node->step && id_map_get(step_ids, node->step->id);
-		VEC_EACH(edge, &node->before)
+		VEC_EACH(edge, &graph->nodes.items[*index].before)
 			runs[*index] |= edge->cause == EDGE_FILE && runs[edge->node];
-		if (!runs[*index])
-			timeline->replay.durations_us[*index] = 0;
+		replay.durations_us[*index] =
+		        runs[*index] ? timeline->replay.durations_us[*index] : 0;
 	}
-	free(runs);
-	return replay_wall(&timeline->replay, timeline->usual_jobs, REPLAY_AS_RECORDED);
+	int64_t wall_us = replay_wall(&replay, timeline->usual_jobs, REPLAY_AS_RECORDED);
+	free(replay.durations_us);
+	return wall_us;
 }
 
-struct touch_cost touch_cost_of(struct store *store, struct arena *arena, const struct build *build,
-                                int64_t header_name_id)
+/* `node` is the index + 1 of the unit's step, or 0. */
+static void add_unit(struct touch_cost *cost, struct rebuild *rebuild,
+                     const struct unit_facts *unit, int64_t node)
 {
+	if (rebuild->last_unit_id == unit->id)
+		return;
+	rebuild->last_unit_id = unit->id;
+	rebuild->longest_us = max_i64(rebuild->longest_us, unit->cpu_us);
+	cost->units++;
+	cost->cpu_us = cost->cpu_us < 0 || unit->cpu_us < 0 ? UNKNOWN : cost->cpu_us + unit->cpu_us;
+	if (node)
+		rebuild->runs[node - 1] = true;
+}
+
+void touch_costs_find(struct touch_cost *costs, size_t count, struct store *store,
+                      const struct build *build, const struct timeline *timeline)
+{
+	struct arena arena = {0};
+	struct rebuild *rebuilds = mem_alloc(count, sizeof(*rebuilds));
+	size_t node_count = timeline ? timeline->graph.nodes.count : 0;
+	struct include_filter filter = {0};
+	struct id_map nodes = {0};
 	unit_facts_list units = {0};
-	struct id_map step_ids = {0};
-	struct timeline timeline;
-	struct err ignored;
-	store_units_including(store, arena, build->id, header_name_id, &units);
-	struct touch_cost cost = {
-	        .units = (int64_t)units.count, .wall_us = UNKNOWN, .makeup = build->makeup};
+	for (size_t i = 0; i < node_count; i++)
+		if (timeline->graph.nodes.items[i].step)
+			*id_map_at(&nodes, timeline->graph.nodes.items[i].step->id) =
+			        (int64_t)i + 1;
+	for (size_t i = 0; i < count; i++) {
+		*id_map_at(&filter.files, costs[i].name_id) = (int64_t)i + 1;
+		rebuilds[i].runs = mem_alloc(node_count, sizeof(bool));
+	}
+	if (count)
+		store_units_of_build(store, &arena, build->id, &units);
 	VEC_EACH(unit, &units) {
-		cost.cpu_us =
-		        cost.cpu_us < 0 || unit->cpu_us < 0 ? UNKNOWN : cost.cpu_us + unit->cpu_us;
-		*id_map_at(&step_ids, unit->step_id) = 1;
+		int64_t node = id_map_get(&nodes, unit->step_id);
+		store_filter_includes(store, unit->id, &filter);
+		VEC_EACH(edge, &filter.found) {
+			int64_t i = id_map_get(&filter.files, edge->included_id) - 1;
+			add_unit(&costs[i], &rebuilds[i], unit, node);
+		}
 	}
-	if (timeline_make(&timeline, store, arena, build, &ignored)) {
-		cost.jobs = timeline.usual_jobs;
-		cost.wall_us = predict_rebuild(&timeline, &step_ids);
-		/* Some may be newer than the timeline. */
-		VEC_EACH(unit, &units)
-			cost.wall_us = max_i64(cost.wall_us, unit->cpu_us);
-		if (build->cores > 0)
-			cost.wall_us = max_i64(cost.wall_us, cost.cpu_us / build->cores);
+	for (size_t i = 0; i < count; i++) {
+		struct touch_cost *cost = &costs[i];
+		/* Some units may be newer than the timeline. */
+		int64_t least_us = max_i64(rebuilds[i].longest_us,
+		                           build->cores > 0 ? cost->cpu_us / build->cores : 0);
+		cost->makeup = build->makeup;
+		cost->jobs = timeline ? timeline->usual_jobs : 0;
+		cost->wall_us =
+		        timeline ? max_i64(predict_rebuild(timeline, rebuilds[i].runs), least_us)
+		                 : UNKNOWN;
+		free(rebuilds[i].runs);
 	}
-	timeline_release(&timeline);
-	id_map_release(&step_ids);
+	free(rebuilds);
+	include_filter_release(&filter);
+	id_map_release(&nodes);
 	VEC_RELEASE(&units);
-	return cost;
+	arena_release(&arena);
 }

@@ -1,9 +1,10 @@
 /* What editing a header costs. */
 #pragma once
 
-#include "store/builds.h"
+#include "schedule/timeline.h"
 
 struct touch_cost {
+	int64_t name_id; /* of the header */
 	int64_t units;
 	int64_t cpu_us;  /* of those units; UNKNOWN in an import */
 	int64_t wall_us; /* predicted for them and all that depends on them, at `jobs`; or UNKNOWN
@@ -12,5 +13,6 @@ struct touch_cost {
 	const char *makeup; /* if it is of several builds; else NULL */
 };
 
-struct touch_cost touch_cost_of(struct store *store, struct arena *arena, const struct build *build,
-                                int64_t header_name_id);
+/* Each cost is zeroed but for its header. `timeline` is the build's, or NULL if it has none. */
+void touch_costs_find(struct touch_cost *costs, size_t count, struct store *store,
+                      const struct build *build, const struct timeline *timeline);

@@ -95,10 +95,12 @@ bool cost_list_next(const char **at, struct stored_cost *cost)
 	return true;
 }
 
-bool cost_list_find(const char *list, int64_t entry_id, struct stored_cost *cost)
+bool cost_list_next_of(const char **at, const struct id_map *wanted, struct stored_cost *cost)
 {
-	char start[2 * MOST_DIGITS] = {0};
-	*put(start, ' ', entry_id, INT64_MIN) = 't';
-	const char *at = strstr(list, start);
-	return at && cost_list_next(&at, cost);
+	for (int64_t id = 0; **at == ' '; *at = strchrnul(*at + 1, ' ')) {
+		take(*at, ' ', &id);
+		if (id && id_map_get(wanted, id))
+			return cost_list_next(at, cost);
+	}
+	return false;
 }

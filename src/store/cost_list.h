@@ -27,4 +27,5 @@ void db_add_costs(struct store *store, int64_t unit_id, enum kind kind,
 const char *db_cost_list(struct store *store, int64_t unit_id, enum kind kind);
 /* Reads the entry at `*at`, and moves past it. False at the end, or at a fault, where it stays. */
 bool cost_list_next(const char **at, struct stored_cost *cost);
-bool cost_list_find(const char *list, int64_t entry_id, struct stored_cost *cost);
+/* The same, but it passes quickly over entries whose ids are not in `wanted`. */
+bool cost_list_next_of(const char **at, const struct id_map *wanted, struct stored_cost *cost);

@@ -2,15 +2,15 @@
 
 #include "base/text.h"
 #include "store/cost_list.h"
-#include "store/include_lists.h"
+#include "store/db.h"
 
-#define SELECT_UNITS(entry_us)                                                                     \
+#define SELECT_UNITS                                                                               \
 	"SELECT u.id, i.id, u.build_id, (SELECT text FROM name WHERE id = source_name),"           \
 	" (SELECT text FROM name WHERE id = u.output_name), (SELECT text FROM name WHERE id = "    \
 	"compiler_name),"                                                                          \
 	" level, start_us, u.wall_us, u.cpu_us, max_rss_kb, CASE WHEN NOT is_share THEN "          \
 	"instructions END,"                                                                        \
-	" cached, exit_code != 0 OR signal IS NOT NULL, detail, " entry_us                         \
+	" cached, exit_code != 0 OR signal IS NOT NULL, detail"                                    \
 	", source_name, language, is_share, (SELECT text FROM name WHERE id = tool_name), "        \
 	"include_shape, replaced_us, output_hash"                                                  \
 	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id"
@@ -33,19 +33,18 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 		                          .instructions = db_optional(q, 11),
 		                          .is_cached = db_int(q, 12),
 		                          .has_failed = db_int(q, 13),
-		                          .entry_us = db_int(q, 15),
-		                          .source_id = db_int(q, 16),
-		                          .include_shape = db_int(q, 20),
-		                          .replaced_us = db_int(q, 21),
-		                          .output_hash = (uint64_t)db_int(q, 22),
-		                          .language = db_copy_text(q, 17, arena),
-		                          .is_share = db_int(q, 18),
-		                          .tool = db_required_text(q, 19, arena)};
+		                          .source_id = db_int(q, 15),
+		                          .include_shape = db_int(q, 19),
+		                          .replaced_us = db_int(q, 20),
+		                          .output_hash = (uint64_t)db_int(q, 21),
+		                          .language = db_copy_text(q, 16, arena),
+		                          .is_share = db_int(q, 17),
+		                          .tool = db_required_text(q, 18, arena)};
 		unit.detail = (enum detail)text_index(db_text(q, 14), detail_names, DETAIL_COUNT,
 		                                      DETAIL_NONE);
 		double scale = scales ? db_time_scale(store, unit.id) : 1;
 		unit.wall_us = db_scaled(unit.wall_us, scale);
-		unit.entry_us = db_scaled(unit.entry_us, scale);
+		unit.entry_us = unit.wall_us;
 		VEC_ADD(units, unit);
 	}
 }
@@ -54,41 +53,57 @@ void store_units_of_build(struct store *store, struct arena *arena, int64_t buil
                           unit_facts_list *units)
 {
 	read_units(store, arena,
-	           db_query_build(
-	                   store,
-	                   SELECT_UNITS("0") " WHERE u.build_id = ?1 AND NOT is_link ORDER BY u.id",
-	                   "i", build_id),
+	           db_query_build(store,
+	                          SELECT_UNITS
+	                          " WHERE u.build_id = ?1 AND NOT is_link ORDER BY u.id",
+	                          "i", build_id),
 	           true, units);
 }
 
-void store_units_with_entry(struct store *store, struct arena *arena, int64_t build_id,
-                            enum kind kind, int64_t name_id, unit_facts_list *units)
+void store_add_unit(struct store *store, struct arena *arena, int64_t unit_id,
+                    unit_facts_list *units)
+{
+	read_units(store, arena, db_query(store, SELECT_UNITS " WHERE u.id = ?", "i", unit_id),
+	           true, units);
+}
+
+void store_visit_payers(struct store *store, int64_t build_id, enum kind kind,
+                        const struct id_map *entries,
+                        void (*visit)(void *context, int64_t name_id, int64_t unit_id,
+                                      int64_t time_us),
+                        void *context)
 {
 	struct stored_cost cost;
 	sqlite3_stmt *lists = db_query_build(store,
 	                                     "SELECT id, entries FROM unit u CROSS JOIN cost_list "
 	                                     "ON unit_id = id AND kind = ?2 WHERE u.build_id = ?1",
 	                                     "ii", build_id, (int64_t)kind);
-	while (db_step(store, lists))
-		if (db_text(lists, 1) && cost_list_find(db_text(lists, 1), name_id, &cost))
-			/* A line goes by its self time. */
-			read_units(store, arena,
-			           db_query(store, SELECT_UNITS("?2") " WHERE u.id = ?1", "ii",
-			                    db_int(lists, 0),
-			                    kind == KIND_LINE ? cost.self_us : cost.total_us),
-			           true, units);
-	VEC_SORT(units, unit_facts_compare_entry_times);
+	while (db_step(store, lists)) {
+		int64_t unit_id = db_int(lists, 0);
+		double scale = db_time_scale(store, unit_id);
+		size_t found = 0;
+		for (const char *at = db_text(lists, 1);
+		     at && found < entries->count && cost_list_next_of(&at, entries, &cost);
+		     found++)
+			visit(context, cost.entry_id, unit_id,
+			      db_scaled(kind == KIND_LINE ? cost.self_us : cost.total_us, scale));
+	}
+}
+
+int64_t store_unit_event_bytes(struct store *store, int64_t unit_id)
+{
+	return db_run(store, "SELECT length(events) FROM unit_data WHERE unit_id = ?", "i",
+	              unit_id);
 }
 
 void store_units_of_link(struct store *store, struct arena *arena, int64_t build_id,
                          const char *output, unit_facts_list *units)
 {
-	sqlite3_stmt *query =
-	        db_query_build(store,
-	                       SELECT_UNITS("u.wall_us") " JOIN name n ON n.id = source_name"
-	                                                 " WHERE u.build_id = ?1 AND is_link AND "
-	                                                 "n.text = ?2 ORDER BY u.wall_us DESC",
-	                       "it", build_id, output);
+	sqlite3_stmt *query = db_query_build(store,
+	                                     SELECT_UNITS " JOIN name n ON n.id = source_name"
+	                                                  " WHERE u.build_id = ?1 AND is_link AND "
+	                                                  "n.text = ?2 ORDER BY u.wall_us DESC",
+	                                     "it", build_id, output);
 	read_units(store, arena, query, true, units);
 }
 
@@ -108,30 +123,13 @@ int unit_facts_compare_entry_times(const void *left, const void *right)
 	                                  : compare_i64(a->id, b->id);
 }
 
-void store_units_including(struct store *store, struct arena *arena, int64_t build_id,
-                           int64_t name_id, unit_facts_list *units)
-{
-	struct id_map wanted = {0};
-	inclusion_list inclusions = {0};
-	*id_map_at(&wanted, name_id) = 1;
-	db_find_inclusions(store, build_id, &wanted, &inclusions);
-	VEC_EACH(inclusion, &inclusions)
-		read_units(store, arena,
-		           db_query(store, SELECT_UNITS("0") " WHERE u.id = ?", "i",
-		                    inclusion->unit_id),
-		           true, units);
-	VEC_SORT(units, unit_facts_compare_times);
-	VEC_RELEASE(&inclusions);
-	id_map_release(&wanted);
-}
-
 void store_units_of_source(struct store *store, struct arena *arena, int64_t name_id, int64_t limit,
                            unit_facts_list *units)
 {
 	read_units(store, arena,
 	           db_query(store,
-	                    SELECT_UNITS("0") " WHERE source_name = ? AND NOT is_link ORDER BY "
-	                                      "u.id DESC LIMIT ?",
+	                    SELECT_UNITS " WHERE source_name = ? AND NOT is_link ORDER BY "
+	                                 "u.id DESC LIMIT ?",
 	                    "ii", name_id, limit),
 	           false, units);
 }
@@ -142,12 +140,12 @@ bool store_find_other_compile(struct store *store, struct arena *arena, int64_t 
 	unit_facts_list units = {0};
 	sqlite3_stmt *query = db_query(
 	        store,
-	        SELECT_UNITS("0") " WHERE (source_name, coalesce(u.output_name, 0)) = (SELECT "
-	                          "source_name, coalesce(output_name, 0) FROM unit WHERE id = ?1)"
-	                          " AND u.id < CASE WHEN ?2 THEN 1 << 62 ELSE ?1 END AND NOT "
-	                          "is_link AND exit_code IS 0 AND cached IS NOT 1"
-	                          " AND (NOT ?2 OR (SELECT sequence <= ?2 FROM build WHERE id = "
-	                          "u.build_id)) ORDER BY u.id DESC LIMIT 1",
+	        SELECT_UNITS " WHERE (source_name, coalesce(u.output_name, 0)) = (SELECT "
+	                     "source_name, coalesce(output_name, 0) FROM unit WHERE id = ?1)"
+	                     " AND u.id < CASE WHEN ?2 THEN 1 << 62 ELSE ?1 END AND NOT "
+	                     "is_link AND exit_code IS 0 AND cached IS NOT 1"
+	                     " AND (NOT ?2 OR (SELECT sequence <= ?2 FROM build WHERE id = "
+	                     "u.build_id)) ORDER BY u.id DESC LIMIT 1",
 	        "ii", unit_id, sequence);
 	read_units(store, arena, query, false, &units);
 	*found = units.count ? *units.items : (struct unit_facts){0};

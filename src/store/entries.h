@@ -14,7 +14,8 @@ struct unit_facts {
 	bool is_cached, has_failed;
 	bool is_share; /* its command compiled others too */
 	enum detail detail;
-	int64_t entry_us; /* the total of the entry that was asked about, if one was */
+	int64_t entry_us; /* the time in it of the entry that was asked about, or else all its time
+	                   */
 };
 typedef VEC(struct unit_facts) unit_facts_list;
 
@@ -24,15 +25,20 @@ int unit_facts_compare_entry_times(const void *left, const void *right);
 
 void store_units_of_build(struct store *store, struct arena *arena, int64_t build_id,
                           unit_facts_list *units);
-/* The costliest first. */
-void store_units_with_entry(struct store *store, struct arena *arena, int64_t build_id,
-                            enum kind kind, int64_t name_id, unit_facts_list *units);
+void store_add_unit(struct store *store, struct arena *arena, int64_t unit_id,
+                    unit_facts_list *units);
+/* Visits each unit once for each of `entries`, by name id, that it has. A line's time is its self
+ * time. */
+void store_visit_payers(struct store *store, int64_t build_id, enum kind kind,
+                        const struct id_map *entries,
+                        void (*visit)(void *context, int64_t name_id, int64_t unit_id,
+                                      int64_t time_us),
+                        void *context);
+/* A measure of how long its events take to read. */
+int64_t store_unit_event_bytes(struct store *store, int64_t unit_id);
 /* What was seen inside the links that wrote `output`. */
 void store_units_of_link(struct store *store, struct arena *arena, int64_t build_id,
                          const char *output, unit_facts_list *units);
-/* Those whose include graph has the file. */
-void store_units_including(struct store *store, struct arena *arena, int64_t build_id,
-                           int64_t name_id, unit_facts_list *units);
 /* In every build, newest first. */
 void store_units_of_source(struct store *store, struct arena *arena, int64_t name_id, int64_t limit,
                            unit_facts_list *units);
@@ -53,3 +59,17 @@ struct stored_include {
 typedef VEC(struct stored_include) stored_include_list;
 
 void store_list_includes(struct store *store, int64_t unit_id, stored_include_list *includes);
+
+/* Picks out the #includes of some files, from one unit after another. */
+struct include_filter {
+	struct id_map files; /* by name id; the caller fills it first, with values other than 0 */
+	stored_include_list found;
+
+	struct id_map lists;      /* where in `kept` each list's edges start, as index + 1 */
+	stored_include_list kept; /* each list's end with a zeroed edge */
+	id_list list_ids;
+};
+
+/* Sets `found`. */
+void store_filter_includes(struct store *store, int64_t unit_id, struct include_filter *filter);
+void include_filter_release(struct include_filter *filter);

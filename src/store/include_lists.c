@@ -100,37 +100,35 @@ static sqlite3_stmt *query_lists_of_build(struct store *store, int64_t build_id)
 	                      "i", build_id);
 }
 
-void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted,
-                        inclusion_list *inclusions)
+void store_filter_includes(struct store *store, int64_t unit_id, struct include_filter *filter)
 {
-	struct id_map has_none = {0};  /* by list */
-	struct id_map last_unit = {0}; /* by file */
-	id_list ids = {0};
-	for (sqlite3_stmt *q = query_lists_of_build(store, build_id); db_step(store, q);
-	     ids.count = 0) {
-		parse_ids(db_text(q, 2), &ids);
-		VEC_EACH(id, &ids) {
-			size_t count = 0;
-			int64_t *none = id_map_at(&has_none, *id);
-			const struct stored_include *edges =
-			        *none ? NULL : db_include_list(store, *id, &count);
-			*none = true;
-			for (size_t i = 0; i < count; i++) {
-				if (!id_map_get(wanted, edges[i].included_id))
-					continue;
-				int64_t *unit_id = id_map_at(&last_unit, edges[i].included_id);
-				if (*unit_id != db_int(q, 0))
-					VEC_ADD(inclusions,
-					        (struct inclusion){db_int(q, 0), db_int(q, 1),
-					                           edges[i].included_id});
-				*unit_id = db_int(q, 0);
-				*none = false;
-			}
+	filter->found.count = filter->list_ids.count = 0;
+	db_include_list_ids(store, unit_id, &filter->list_ids);
+	VEC_EACH(id, &filter->list_ids) {
+		int64_t *start = id_map_at(&filter->lists, *id);
+		if (!*start) {
+			size_t count;
+			const struct stored_include *edges = db_include_list(store, *id, &count);
+			*start = (int64_t)filter->kept.count + 1;
+			for (size_t i = 0; i < count; i++)
+				if (edges[i].included_id &&
+				    id_map_get(&filter->files, edges[i].included_id))
+					VEC_ADD(&filter->kept, edges[i]);
+			VEC_ADD(&filter->kept, (struct stored_include){0});
 		}
+		for (const struct stored_include *edge = filter->kept.items + *start - 1;
+		     edge->included_id; edge++)
+			VEC_ADD(&filter->found, *edge);
 	}
-	VEC_RELEASE(&ids);
-	id_map_release(&has_none);
-	id_map_release(&last_unit);
+}
+
+void include_filter_release(struct include_filter *filter)
+{
+	id_map_release(&filter->files);
+	id_map_release(&filter->lists);
+	VEC_RELEASE(&filter->found);
+	VEC_RELEASE(&filter->kept);
+	VEC_RELEASE(&filter->list_ids);
 }
 
 void store_list_included(struct store *store, int64_t build_id, id_list *name_ids)

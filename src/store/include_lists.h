@@ -14,13 +14,3 @@ int64_t db_include_shape_part(const char *path);
 void db_include_list_ids(struct store *store, int64_t unit_id, id_list *ids);
 /* Valid until the next call. */
 const struct stored_include *db_include_list(struct store *store, int64_t list_id, size_t *count);
-
-struct inclusion {
-	int64_t unit_id, step_id, name_id;
-};
-
-typedef VEC(struct inclusion) inclusion_list;
-
-/* Adds each unit of the build once for each of the `wanted` files, by name id, that it includes. */
-void db_find_inclusions(struct store *store, int64_t build_id, const struct id_map *wanted,
-                        inclusion_list *inclusions);

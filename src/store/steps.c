@@ -58,13 +58,32 @@ void store_list_steps(struct store *store, struct arena *arena, int64_t build_id
 	store_list_later_steps(store, arena, build_id, 0, steps);
 }
 
+static void add_header_writers(struct store *store, int64_t build_id, int64_t step_id,
+                               const stored_include_list *includes, dependency_list *dependencies)
+{
+	struct id_map seen = {0};
+	VEC_EACH(edge, includes) {
+		if ((*id_map_at(&seen, edge->included_id))++)
+			continue;
+		sqlite3_stmt *q = db_query(
+		        store,
+		        "SELECT p.id FROM file CROSS JOIN invocation p ON p.id = invocation_id "
+		        "WHERE file.build_id = ? AND path_name = ?"
+		        " AND is_output AND p.start_us + p.wall_us <= (SELECT start_us FROM "
+		        "invocation WHERE id = ?) ORDER BY p.id DESC LIMIT ?",
+		        "iiii", build_id, edge->included_id, step_id, (int64_t)WRITERS_JOINED);
+		while (db_step(store, q))
+			VEC_ADD(dependencies, (struct dependency){db_int(q, 0), step_id});
+	}
+	id_map_release(&seen);
+}
+
 /* The second half of the view `dependencies`, which SQLite would work out for every list of every
  * unit. */
 static void add_header_dependencies(struct store *store, int64_t build_id,
                                     dependency_list *dependencies)
 {
-	struct id_map generated = {0};
-	inclusion_list inclusions = {0};
+	struct include_filter generated = {0};
 	sqlite3_stmt *q = db_query(store,
 	                           "SELECT path_name FROM invocation i CROSS JOIN file ON "
 	                           "invocation_id = i.id AND is_output"
@@ -72,23 +91,17 @@ static void add_header_dependencies(struct store *store, int64_t build_id,
 	                           "LIKE '%.o' FROM name WHERE id = path_name))",
 	                           "i", build_id);
 	while (db_step(store, q))
-		*id_map_at(&generated, db_int(q, 0)) = 1;
-	if (generated.count)
-		db_find_inclusions(store, build_id, &generated, &inclusions);
-	VEC_EACH(inclusion, &inclusions) {
-		q = db_query(store,
-		             "SELECT p.id FROM file CROSS JOIN invocation p ON p.id = "
-		             "invocation_id WHERE file.build_id = ? AND path_name = ?"
-		             " AND is_output AND p.start_us + p.wall_us <= (SELECT start_us FROM "
-		             "invocation WHERE id = ?) ORDER BY p.id DESC LIMIT ?",
-		             "iiii", build_id, inclusion->name_id, inclusion->step_id,
-		             (int64_t)WRITERS_JOINED);
-		while (db_step(store, q))
-			VEC_ADD(dependencies,
-			        (struct dependency){db_int(q, 0), inclusion->step_id});
+		*id_map_at(&generated.files, db_int(q, 0)) = 1;
+	q = generated.files.count
+	            ? db_query_build(store,
+	                             "SELECT id, invocation_id FROM unit u WHERE u.build_id = ?1",
+	                             "i", build_id)
+	            : NULL;
+	while (db_step(store, q)) {
+		store_filter_includes(store, db_int(q, 0), &generated);
+		add_header_writers(store, build_id, db_int(q, 1), &generated.found, dependencies);
 	}
-	VEC_RELEASE(&inclusions);
-	id_map_release(&generated);
+	include_filter_release(&generated);
 }
 
 /* Where many steps write one file, a reader waits for the last few, and for any that none has yet.

@@ -43,13 +43,11 @@ static void add_subtotals(struct store *store, int64_t build_id, const id_list *
 	buf_release(&bytes);
 }
 
-void db_keep_up_subtotals(struct store *store, int64_t build_id, int64_t units)
+static void add_next_subtotals(struct store *store, int64_t build_id)
 {
 	id_list unit_ids = {0};
 	int64_t wall_us = 0;
 	int64_t cpu_us = 0;
-	if (units <= UNITS_LEFT_OUT || units % UNITS_IN_A_SUBTOTAL)
-		return;
 	sqlite3_stmt *q = db_query(store,
 	                           "SELECT id, wall_us, coalesce(cpu_us, wall_us) FROM unit WHERE "
 	                           "build_id = ?1 AND id >"
@@ -62,11 +60,19 @@ void db_keep_up_subtotals(struct store *store, int64_t build_id, int64_t units)
 		wall_us += db_int(q, 1);
 		cpu_us += db_int(q, 2);
 	}
-	if (unit_ids.count)
+	bool is_full = unit_ids.count == UNITS_IN_A_SUBTOTAL;
+	if (is_full)
 		add_subtotals(store, build_id, &unit_ids, false);
-	if (unit_ids.count && share_of(wall_us - cpu_us, wall_us) >= NOTABLE_WAITING)
+	if (is_full && share_of(wall_us - cpu_us, wall_us) >= NOTABLE_WAITING)
 		add_subtotals(store, build_id, &unit_ids, true);
 	VEC_RELEASE(&unit_ids);
+}
+
+/* More often than one fills, so that they catch up with the units that were left out at first. */
+void db_keep_up_subtotals(struct store *store, int64_t build_id, int64_t units)
+{
+	if (units > UNITS_LEFT_OUT && !(units % (UNITS_IN_A_SUBTOTAL / 4)))
+		add_next_subtotals(store, build_id);
 }
 
 struct source {

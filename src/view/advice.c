@@ -51,7 +51,9 @@ static const struct column last_columns[] = {{"tus", NULL, COLUMN_COUNT},
 
 static const char *edit_of(const struct advice_view *view, const struct advice *advice)
 {
-	return advice_edit(view->adviser, advice, view->folder, &view->page->arena);
+	return page_name_build(view->page,
+	                       advice_edit(view->adviser, advice, view->folder, &view->page->arena),
+	                       "btprof ");
 }
 
 static void put_row(const struct advice_view *view, struct table *table,
@@ -187,6 +189,7 @@ static void add_table(const struct advice_view *view, const advice_refs *rows)
 	struct table table = TABLE_OF(first_columns);
 	if (view->is_verified)
 		TABLE_EXTEND(&table, measured_columns);
+	table_set_heading(&table, "predicted_cpu_us", advice_time_word(view->adviser));
 	TABLE_EXTEND(&table, last_columns);
 	VEC_EACH(row, rows)
 		put_row(view, &table, *row);
@@ -215,23 +218,22 @@ static void add_list(const struct advice_view *view, bool changes_source)
 void advice_view_add(const struct advice_view *view)
 {
 	if (view->rows->count)
-		page_line(
-		        view->page, STYLE_PLAIN, "Predicted savings, of %s of CPU%s:",
-		        format_time(&view->page->arena, view->adviser->cpu_us),
-		        view->adviser->compiles.timeline
-		                ? arena_format(&view->page->arena, " and %s of wall time",
-		                               format_time(&view->page->arena,
-		                                           view->adviser->compiles.build->wall_us))
-		                : "");
+		page_line(view->page, STYLE_PLAIN, "Predicted savings, of %s of %s%s:",
+		          format_time(&view->page->arena, view->adviser->cpu_us),
+		          advice_time_word(view->adviser),
+		          view->adviser->compiles.timeline
+		                  ? arena_format(&view->page->arena, " and %s of wall time",
+		                                 format_time(&view->page->arena,
+		                                             view->adviser->compiles.timeline
+		                                                     ->occupancy.wall_us))
+		                  : "");
 	page_gap(view->page);
-	if (page_is_for_people(view->page) && !view->page->strings) {
+	if (page_is_for_people(view->page)) {
 		add_list(view, true);
 		add_list(view, false);
 		return;
 	}
 	add_table(view, view->rows);
-	if (view->page->strings) /* the report has a layout of its own for the rest */
-		return;
 	for (const struct advice_kind *const *kind = advice_kinds; *kind; kind++)
 		if ((*kind)->parts_key)
 			list_parts(view, *kind);

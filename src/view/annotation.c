@@ -1,7 +1,6 @@
 #include "view/annotation.h"
 
 #include "view/lines.h"
-#include "view/rows.h"
 
 #include <inttypes.h>
 
@@ -11,10 +10,11 @@ enum {
 	LONGEST_LINE = 400
 };
 
-static const struct column columns[] = {{NULL, "self", COLUMN_TIME},
-                                        {NULL, "total", COLUMN_TIME},
-                                        {NULL, "line", COLUMN_COUNT},
-                                        {NULL, "source", COLUMN_CODE}};
+static const struct column columns[] = {{"self_us", "self", COLUMN_TIME},
+                                        {"total_us", "total", COLUMN_TIME},
+                                        {"line", "line", COLUMN_COUNT},
+                                        {"text", "source", COLUMN_CODE},
+                                        {"cause", NULL, COLUMN_REMARK}};
 
 struct listing {
 	struct page *page;
@@ -55,22 +55,25 @@ static void put_line(struct listing *listing, int64_t number)
 	const char *text = (size_t)number <= source->line_count
 	                           ? without_tabs(arena, source->lines[number - 1])
 	                           : "";
+	const char *cause = row ? lines_explanation(arena, listing->chosen->build, row) : NULL;
 	TABLE_PUT(&listing->table, columns, row ? value_integer(row->figures.self_us) : blank(),
 	          row && row->figures.total_us != row->figures.self_us
 	                  ? value_integer(row->figures.total_us)
 	                  : blank(),
-	          value_integer(number), value_text(text));
+	          value_integer(number), value_text(text), value_text(cause));
 	int64_t own_us = !row                         ? 0
 	                 : row->line->asks_for_others ? row->figures.total_us
 	                                              : row->figures.self_us;
-	if (!own_us || own_us < listing->least_us)
+	/* The report opens a line's cause on request. */
+	if (!own_us || own_us < listing->least_us || listing->page->format == FORMAT_PACKED)
 		return;
 	/* A clause to a row, since a narrow terminal cuts rows. */
-	char *rest = arena_text(arena, lines_explanation(arena, listing->chosen->build, row));
+	char *rest = arena_text(arena, cause);
 	for (const char *clause, *mark = "^ "; (clause = strsep(&rest, ";")); mark = " ")
 		TABLE_PUT(&listing->table, columns, blank(), blank(), blank(),
 		          value_text(arena_format(arena, "%*s%s%s", (int)strspn(text, " "), "",
-		                                  mark, clause)));
+		                                  mark, clause)),
+		          blank());
 }
 
 /* Lines `first` to `end`, which is left out. */
@@ -87,7 +90,8 @@ static void put_fold(struct listing *listing, int64_t first, int64_t end)
 	        &listing->table, columns, self_us ? value_integer(self_us) : blank(), blank(),
 	        blank(),
 	        value_text(arena_format(&listing->page->arena, "... %s",
-	                                format_count(&listing->page->arena, end - first, "line"))));
+	                                format_count(&listing->page->arena, end - first, "line"))),
+	        blank());
 }
 
 static void list_source(struct listing *listing, bool folds)
@@ -133,8 +137,7 @@ void annotation_view_add(struct page *page, const struct chosen_build *chosen,
 	                          .next = ranking->rows.items};
 	listing.end = listing.next ? listing.next + ranking->rows.count : NULL;
 	double share = share_of(annotation->self_us, ranking->work_us);
-	bool shows_source = page_is_for_people(page) && annotation->source.state == SOURCE_SAME;
-	rows_introduce_build(page, chosen);
+	bool shows_source = page_is_for_people(page) && annotation->source.lines;
 	page_field(page, "file", value_text(annotation->path));
 	page_field(page, "self_us", value_integer(annotation->self_us));
 	page_field(page, "share", value_real(share));

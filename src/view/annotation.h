@@ -3,6 +3,10 @@
 #include "query/annotation.h"
 #include "view/page.h"
 
+enum {
+	ANNOTATION_LEAST_PERCENT = 1 /* of the file, unless the user says otherwise */
+};
+
 /* People see the lines with `least_share` of the file's cost, and a few around each; with 0, all.
  */
 void annotation_view_add(struct page *page, const struct chosen_build *chosen,

@@ -1,6 +1,7 @@
 #include "view/details.h"
 
 #include "base/format.h"
+#include "view/drill.h"
 #include "view/lines.h"
 #include "view/opening.h"
 #include "view/rows.h"
@@ -9,12 +10,12 @@
 
 static void describe_entry(struct page *page, const struct details *details, bool has_causes)
 {
-	const struct rank_row *row = &details->entry.row;
-	page_field(page, "kind", value_text(kind_names[details->entry.kind]));
+	const struct rank_row *row = &details->drill.entry.row;
+	page_field(page, "kind", value_text(kind_names[details->drill.entry.kind]));
 	page_field(page, "name", value_text(row->name));
 	page_field(page, "total_us", value_integer(row->figures.total_us));
 	page_field(page, "self_us", value_integer(row->figures.self_us));
-	if (ranking_has_caused_time(details->entry.kind))
+	if (ranking_has_caused_time(details->drill.entry.kind))
 		page_field(page, "caused_us",
 		           value_if(has_causes, row->figures.total_us + row->figures.later_us));
 	page_field(page, "count", value_integer(row->figures.count));
@@ -27,9 +28,9 @@ static void describe_entry(struct page *page, const struct details *details, boo
 
 static void describe_command(struct page *page, const struct details *details)
 {
-	const struct total *link = &details->entry.row.figures;
+	const struct total *link = &details->drill.entry.row.figures;
 	const struct unit_facts *unit =
-	        details->entry.kind == KIND_TU
+	        details->drill.entry.kind == KIND_TU
 	                ? details->drill.units.items
 	                : &(struct unit_facts){.cpu_us = link->cpu_us,
 	                                       .max_rss_kb = link->memory_kb};
@@ -45,7 +46,7 @@ static void describe_command(struct page *page, const struct details *details)
 		                                 format_time(&page->arena, unit->cpu_us),
 		                                 format_memory(&page->arena, unit->max_rss_kb)),
 		          details->folder);
-		page_line(page, STYLE_FAINT, "%s", details->command);
+		page_command(page, details->command);
 	}
 	page_gap(page);
 }
@@ -91,12 +92,17 @@ static void describe_touching(struct page *page, struct touch_cost cost)
 	TABLE_PUT(&table, columns, value_integer(cost.units), value_if_known(cost.cpu_us),
 	          value_if_known(cost.wall_us), value_integer(cost.jobs));
 	page_object(page, "touch", &table);
-	page_line(
-	        page, STYLE_PLAIN,
-	        "Touching it rebuilds %s: %s of CPU, and a predicted %s of wall time at -j%" PRId64
-	        ".",
-	        format_count(arena, cost.units, "TU"), format_time(arena, cost.cpu_us),
-	        format_time(arena, cost.wall_us), cost.jobs);
+	const char *cpu = cost.cpu_us < 0 ? ""
+	                                  : arena_format(arena, ": %s of CPU",
+	                                                 format_time(arena, cost.cpu_us));
+	const char *wall =
+	        cost.wall_us < 0
+	                ? ""
+	                : arena_format(arena, "%s a predicted %s of wall time at -j%" PRId64,
+	                               *cpu ? ", and" : ":", format_time(arena, cost.wall_us),
+	                               cost.jobs);
+	page_line(page, STYLE_PLAIN, "Touching it rebuilds %s%s%s.",
+	          format_count(arena, cost.units, "TU"), cpu, wall);
 	if (cost.makeup)
 		page_note(page, arena_format(arena, "That is for the project as it stands: %s.",
 		                             cost.makeup));
@@ -106,10 +112,10 @@ static void describe_charges(const struct drill_view *view, const struct chosen_
                              const struct details *details)
 {
 	struct page *page = view->page;
-	struct rank_row row = details->entry.row;
+	struct rank_row row = details->drill.entry.row;
 	opening_add_sentence(view);
 	page_gap(page);
-	if (details->entry.kind == KIND_MACRO) {
+	if (details->drill.entry.kind == KIND_MACRO) {
 		opening_add_uses(view);
 	} else if (page->format != FORMAT_CSV) { /* which takes the first table */
 		struct table table = lines_table(&page->arena, chosen->build,
@@ -150,14 +156,16 @@ static void describe_failures(struct page *page, const unit_facts_list *units)
 		                                        failures, units->count));
 }
 
-void details_view_add(const struct drill_view *view, const struct chosen_build *chosen,
+void details_view_add(struct page *page, const struct chosen_build *chosen,
                       const struct details *details, struct touch_cost touch,
-                      bool lists_occurrences)
+                      struct drill_scope scope, double least_share)
 {
-	struct page *page = view->page;
 	const struct drill *drill = &details->drill;
-	enum kind kind = details->entry.kind;
-	rows_introduce_build(page, chosen);
+	const struct drill_view *view = &(struct drill_view){
+	        page,        &drill->entry, drill,        chosen->sums.work_us, scope.most_listed,
+	        scope.depth, least_share,   chosen->build};
+	enum kind kind = drill->entry.kind;
+	bool lists_occurrences = scope.keeps_occurrences;
 	describe_entry(page, details, chosen->sums.units_with_lines > 0);
 	if (kind == KIND_TU)
 		describe_failures(page, &drill->units);
@@ -168,8 +176,8 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 	if (lists_occurrences && page->format == FORMAT_CSV) /* which takes the first table */
 		drill_view_occurrences(view);
 	drill_view_inside(view);
-	if (details->entry.row.figures.later_us)
-		describe_later_work(page, &details->entry.row, view->work_us);
+	if (details->drill.entry.row.figures.later_us)
+		describe_later_work(page, &details->drill.entry.row, view->work_us);
 	if (kind == KIND_LINK)
 		describe_command(page, details);
 	if (details->parts.count) {
@@ -185,7 +193,7 @@ void details_view_add(const struct drill_view *view, const struct chosen_build *
 	if (kind == KIND_TEMPLATE || kind == KIND_INSTANTIATION)
 		drill_view_list(view, "triggers", "Triggered by the project's code at",
 		                &drill->triggers);
-	if (!lookup_is_unit(&details->entry) && kind != KIND_FUNCTION)
+	if (!lookup_is_unit(&details->drill.entry) && kind != KIND_FUNCTION)
 		drill_view_units(view);
 	if (lists_occurrences && page->format != FORMAT_CSV)
 		drill_view_occurrences(view);

@@ -2,10 +2,19 @@
 
 #include "query/details.h"
 #include "schedule/touch.h"
-#include "view/drill.h"
+#include "view/page.h"
 
-/* `view` is of the details' own entry and drill. `touch` has no units unless the entry is a header.
+/* What people get, unless they ask for more. */
+enum {
+	DETAILS_ROWS = 10,
+	DETAILS_DEPTH = 3,
+	DETAILS_LEAST_PERCENT = 2
+};
+
+/*
+ * `scope` is the one that the details were made with. `touch` has no units unless the entry is a
+ * header. Rows of the tree that are under `least_share` of the entry are left out.
  */
-void details_view_add(const struct drill_view *view, const struct chosen_build *chosen,
+void details_view_add(struct page *page, const struct chosen_build *chosen,
                       const struct details *details, struct touch_cost touch,
-                      bool lists_occurrences);
+                      struct drill_scope scope, double least_share);

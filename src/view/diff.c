@@ -12,15 +12,18 @@ static const char *signed_time(struct arena *arena, int64_t delta_us)
 	                    format_time(arena, llabs(delta_us)));
 }
 
-static const char *describe_side(struct page *page, const char *key, const struct diff_side *side)
+static void describe_side(struct page *page, const char *key, const struct diff_side *side)
 {
 	static const struct column columns[] = {{"repeats", NULL, COLUMN_COUNT}};
-	const struct build *build = side->builds.items[0].build;
-	struct arena *arena = &page->arena;
-	struct table table = rows_of_builds(arena, side->builds.items, 1, false);
+	struct table table = rows_of_builds(&page->arena, side->builds.items, 1, false);
 	TABLE_EXTEND(&table, columns);
 	TABLE_PUT(&table, columns, value_count(side->repeats));
 	page_object(page, key, &table);
+}
+
+static const char *name_side(struct arena *arena, const struct diff_side *side)
+{
+	const struct build *build = side->builds.items[0].build;
 	if (build->makeup)
 		return arena_format(arena, "the project as it stands after build %" PRId64,
 		                    build_number(build));
@@ -28,6 +31,20 @@ static const char *describe_side(struct page *page, const char *key, const struc
 		return arena_format(arena, "%s (%zu repeats)", build->label, side->repeats);
 	return arena_format(arena, "build %" PRId64 "%s", build->id,
 	                    build->label ? arena_format(arena, " (%s)", build->label) : "");
+}
+
+const char *diff_view_verdict(struct arena *arena, const struct diff *diff)
+{
+	if (diff->no_verdict)
+		return arena_format(arena, "No verdict: %s", diff->no_verdict);
+	const char *old = name_side(arena, &diff->sides[OLD]);
+	const char *new = name_side(arena, &diff->sides[NEW]);
+	if (diff->verdict == VERDICT_SAME)
+		return arena_format(arena, "No change beyond noise from %s to %s.", old, new);
+	return arena_format(arena, "%s by %.1f%% (%s of CPU) from %s to %s.",
+	                    diff->verdict == VERDICT_SLOWER ? "Slower" : "Faster",
+	                    100 * (diff->change < 0 ? -diff->change : diff->change),
+	                    signed_time(arena, diff->delta_us), old, new);
 }
 
 static void describe_scope(struct page *page, const struct diff *diff)
@@ -106,9 +123,8 @@ static void describe_method(struct page *page, const struct diff *diff)
 static void describe_verdict(struct page *page, const struct diff *diff)
 {
 	static const char *const verdicts[] = {"same", "slower", "faster"};
-	struct arena *arena = &page->arena;
-	const char *old = describe_side(page, "old", &diff->sides[OLD]);
-	const char *new = describe_side(page, "new", &diff->sides[NEW]);
+	describe_side(page, "old", &diff->sides[OLD]);
+	describe_side(page, "new", &diff->sides[NEW]);
 	page_field(page, "verdict", value_text(verdicts[diff->verdict]));
 	page_field(page, "old_cpu_us", value_integer(diff->cpu_us[OLD]));
 	page_field(page, "new_cpu_us", value_integer(diff->cpu_us[NEW]));
@@ -121,14 +137,8 @@ static void describe_verdict(struct page *page, const struct diff *diff)
 	           diff->has_interval ? value_real(diff->interval[1]) : value_text(NULL));
 	page_field(page, "compared_tus", value_integer((int64_t)diff->pairs.count));
 	page_field(page, "changed_tus", value_integer((int64_t)diff->changed));
-	if (diff->verdict == VERDICT_SAME)
-		page_line(page, STYLE_BOLD, "No change beyond noise from %s to %s.", old, new);
-	else
-		page_line(page, diff->verdict == VERDICT_SLOWER ? STYLE_ALERT : STYLE_BOLD,
-		          "%s by %.1f%% (%s of CPU) from %s to %s.",
-		          diff->verdict == VERDICT_SLOWER ? "Slower" : "Faster",
-		          100 * (diff->change < 0 ? -diff->change : diff->change),
-		          signed_time(arena, diff->delta_us), old, new);
+	page_line(page, diff->verdict == VERDICT_SLOWER ? STYLE_ALERT : STYLE_BOLD, "%s",
+	          diff_view_verdict(&page->arena, diff));
 	describe_scope(page, diff);
 	describe_method(page, diff);
 	page_gap(page);
@@ -241,7 +251,7 @@ void diff_view_add(struct page *page, const struct diff *diff, size_t limit)
 	const struct build *new = diff->sides[NEW].builds.items[0].build;
 	page->project = *new->project ? new->project : new->root;
 	if (diff->no_verdict) {
-		page_line(page, STYLE_BOLD, "No verdict: %s", diff->no_verdict);
+		page_line(page, STYLE_BOLD, "%s", diff_view_verdict(&page->arena, diff));
 		page_notes(page, &diff->warnings);
 		return;
 	}

@@ -146,20 +146,23 @@ void drill_view_inside(const struct drill_view *view)
 static void finish_section(const struct drill_view *view, const char *key, const char *title,
                            struct table *table, size_t count)
 {
+	bool says_count = table_rows(table) < count && view->page->format != FORMAT_PACKED;
 	if (count)
 		page_line(view->page, STYLE_BOLD, "%s%s", title,
-		          table_rows(table) < count ? arena_format(&view->page->arena,
-		                                                   " (%zu of %zu; -n 0 lists all)",
-		                                                   table_rows(table), count)
-		                                    : "");
+		          says_count ? arena_format(&view->page->arena,
+		                                    " (%zu of %zu; -n 0 lists all)",
+		                                    table_rows(table), count)
+		                     : "");
+	table->whole_rows = count;
 	page_table(view->page, key, table);
 	page_gap(view->page);
 }
 
 static size_t rows_shown(const struct drill_view *view, size_t count)
 {
-	size_t most = is_for_people(view) && view->limit > ROWS_PER_PARENT ? ROWS_PER_PARENT
-	                                                                   : view->limit;
+	/* The report shows a few at first, and has a button for the others. */
+	bool is_brief = is_for_people(view) && view->page->format != FORMAT_PACKED;
+	size_t most = is_brief && view->limit > ROWS_PER_PARENT ? ROWS_PER_PARENT : view->limit;
 	return most && most < count ? most : count;
 }
 
@@ -215,7 +218,7 @@ void drill_view_units(const struct drill_view *view)
 		                                                     : BASIS_MEASURED),
 		          value_text(short_path(&view->drill->paths, unit->source)));
 	}
-	finish_section(view, "units", "TUs that pay for it", &table, units->count);
+	finish_section(view, "units", "TUs that pay for it", &table, view->drill->unit_count);
 }
 
 void drill_view_occurrences(const struct drill_view *view)

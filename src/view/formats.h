@@ -19,12 +19,3 @@ void json_write_key(struct page *page, const char *key);
 void json_write_value(struct buf *out, struct value value);
 void json_write_row(struct buf *out, const struct table *table, size_t row);
 void json_write_table(struct buf *out, const struct table *table);
-void json_write_numbers(struct buf *out, const int64_t *numbers, size_t count);
-/*
- * [columns, row, row, ...], where each text is its id in `page->strings`. So is `columns`: the
- * keys, with spaces between, and a `$` before those of text. The text that only people see has the
- * key `label`.
- */
-void json_write_packed(struct page *page, const struct table *table);
-/* The id of `text`, which loses its innermost arguments if it is very long. */
-uint32_t json_pack_text(struct interner *strings, const char *text);

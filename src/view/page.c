@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "view/cut.h"
 #include "view/formats.h"
+#include "view/packed.h"
 
 const char *const format_names[FORMAT_COUNT] = {"text",     "json",        "csv",
                                                 "markdown", "diagnostics", "sarif"};
@@ -14,7 +15,8 @@ void page_init(struct page *page, enum format format, struct terminal terminal)
 
 bool page_is_for_people(const struct page *page)
 {
-	return page->format == FORMAT_TEXT || page->format == FORMAT_MARKDOWN || page->strings;
+	return page->format == FORMAT_TEXT || page->format == FORMAT_MARKDOWN ||
+	       page->format == FORMAT_PACKED;
 }
 
 void page_line(struct page *page, enum style style, const char *format, ...)
@@ -23,12 +25,13 @@ void page_line(struct page *page, enum style style, const char *format, ...)
 	va_start(args, format);
 	const char *text = text_printable(&page->arena, arena_vformat(&page->arena, format, args));
 	va_end(args);
+	text = page_name_build(page, text, "`btprof ");
 	if (page->format == FORMAT_TEXT)
 		terminal_add_wrapped(&page->terminal, &page->out, style, text, 0);
 	else if (page->format == FORMAT_MARKDOWN)
 		markdown_write_line(page, style, text);
-	else if (page->strings)
-		VEC_ADD(&page->lines, intern_text(page->strings, text));
+	else if (page->format == FORMAT_PACKED)
+		packed_write_line(page, style, text);
 }
 
 void page_title(struct page *page, const char *text)
@@ -43,6 +46,16 @@ void page_gap(struct page *page)
 {
 	if (page->format == FORMAT_TEXT && page->out.length && !text_ends(page->out.data, "\n\n"))
 		buf_add_char(&page->out, '\n');
+	else if (page->format == FORMAT_PACKED)
+		packed_write_gap(page);
+}
+
+void page_command(struct page *page, const char *command)
+{
+	if (page->format == FORMAT_PACKED)
+		packed_write_figure(page, text_printable(&page->arena, command));
+	else
+		page_line(page, STYLE_FAINT, "%s", command);
 }
 
 static void add_note(struct page *page, enum style style, const char *text)
@@ -73,6 +86,25 @@ const char *page_suggest(const struct page *page, struct arena *arena, const cha
 {
 	return arena_format(arena, "`btprof %s%s`", command,
 	                    page->same_build ? page->same_build : "");
+}
+
+const char *page_name_build(struct page *page, const char *text, const char *start)
+{
+	struct buf named = {0};
+	if (!page->same_build || strstr(text, page->same_build))
+		return text;
+	for (const char *found; (found = strstr(text, start));) {
+		const char *verb = found + strlen(start);
+		const char *end = verb + strcspn(verb, "`\n");
+		buf_add(&named, text, (size_t)(end - text));
+		if (text_among(arena_copy(&page->arena, verb, strcspn(verb, " `\n")),
+		               "advise annotate fix show sql summary timeline top why"))
+			buf_add_text(&named, page->same_build);
+		text = end;
+	}
+	text = named.length ? arena_format(&page->arena, "%s%s", named.data, text) : text;
+	buf_release(&named);
+	return text;
 }
 
 void page_finding(struct page *page, struct line_finding finding)
@@ -108,10 +140,9 @@ void page_table(struct page *page, const char *key, struct table *table)
 {
 	if (page->format == FORMAT_JSON) {
 		json_write_key(page, key);
-		if (page->strings)
-			json_write_packed(page, table);
-		else
-			json_write_table(&page->out, table);
+		json_write_table(&page->out, table);
+	} else if (page->format == FORMAT_PACKED) {
+		packed_write_table(page, key, table);
 	} else if (page->format == FORMAT_CSV) {
 		csv_write_table(page, table);
 	} else if (page_is_for_people(page) && table_rows(table)) {
@@ -132,12 +163,6 @@ void page_finish(struct page *page)
 			buf_truncate(&page->out, page->out.length - 1);
 		return;
 	}
-	if (page->strings) {
-		json_write_key(page, "lines");
-		json_write_numbers(&page->out, page->lines.items, page->lines.count);
-		buf_add_char(&page->out, '}');
-		return;
-	}
 	json_write_key(page, "notes");
 	buf_add_char(&page->out, '[');
 	for (size_t i = 0; i < page->notes.count; i++) {
@@ -154,7 +179,6 @@ void page_release(struct page *page)
 	buf_release(&page->asides);
 	VEC_RELEASE(&page->notes);
 	VEC_RELEASE(&page->findings);
-	VEC_RELEASE(&page->lines);
 }
 
 void page_figure(struct page *page, const char *lines)
@@ -163,4 +187,6 @@ void page_figure(struct page *page, const char *lines)
 		buf_add_text(&page->out, lines);
 	else if (page->format == FORMAT_MARKDOWN)
 		buf_format(&page->out, "``````\n%s``````\n\n", lines);
+	else if (page->format == FORMAT_PACKED)
+		packed_write_figure(page, lines);
 }

@@ -18,7 +18,8 @@ enum format {
 	FORMAT_MARKDOWN,
 	FORMAT_DIAGNOSTICS, /* these two have only findings */
 	FORMAT_SARIF,
-	FORMAT_COUNT
+	FORMAT_COUNT,
+	FORMAT_PACKED /* for the report, and not on offer: see packed.h */
 };
 extern const char *const format_names[FORMAT_COUNT];
 
@@ -40,11 +41,9 @@ struct page {
 	const char *csv_header;
 	VEC(struct line_finding) findings;
 	const char *directory, *project; /* what their paths are given from; each may be NULL */
-	const char *same_build; /* the options that take another command to this build, or NULL */
-	/* If set, JSON is packed for the report: see json_write_packed(). It then has `lines` too.
-	 */
-	struct interner *strings;
-	id_list lines;
+	const char *same_build;   /* the options that take another command to this build, or NULL */
+	struct interner *strings; /* of a packed page */
+	bool packs_data;          /* it keeps the columns that people do not see */
 };
 
 void page_init(struct page *page, enum format format, struct terminal terminal);
@@ -57,6 +56,8 @@ void page_line(struct page *page, enum style style, const char *format, ...) PRI
 void page_title(struct page *page, const char *text);
 /* Lines that are already laid out, and safe to print. */
 void page_figure(struct page *page, const char *lines);
+/* A command line that the build ran. */
+void page_command(struct page *page, const char *command);
 void page_gap(struct page *page);
 /* Something that the reader must know in every format. */
 void page_note(struct page *page, const char *text);
@@ -65,6 +66,8 @@ void page_alert(struct page *page, const char *text);
 void page_notes(struct page *page, const text_list *notes);
 /* A command about the same build, in backquotes. */
 const char *page_suggest(const struct page *page, struct arena *arena, const char *command);
+/* Makes each btprof command in `text` one about the same build. `start` is how they begin. */
+const char *page_name_build(struct page *page, const char *text, const char *start);
 
 /* Its strings must last as long as the page. */
 void page_finding(struct page *page, struct line_finding finding);

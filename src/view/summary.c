@@ -49,7 +49,7 @@ static void describe_times(struct page *page, const struct chosen_build *chosen)
 }
 
 /* With the compiles, these add up to the CPU time of the command. */
-static void describe_other_work(struct page *page, const struct chosen_build *chosen)
+void summary_view_other_work(struct page *page, const struct chosen_build *chosen)
 {
 	const struct build *build = chosen->build;
 	const struct build_sums *sums = &chosen->sums;
@@ -107,21 +107,27 @@ static void describe_steps(struct page *page, const struct chosen_build *chosen)
 	buf_release(&line);
 }
 
-void summary_view_name_failures(struct page *page, const failure_list *failures)
+const char *summary_view_describe_failure(struct arena *arena, const struct failure *failure)
+{
+	return failure->signal >= 0 ? arena_text(arena, strsignal((int)failure->signal))
+	                            : arena_format(arena, "exit %" PRId64, failure->exit_code);
+}
+
+const char *summary_view_name_failures(struct arena *arena, const failure_list *failures)
 {
 	struct buf names = {0};
-	for (size_t i = 0; i < failures->count && i < FAILURES_SHOWN; i++) {
-		const struct failure *failure = &failures->items[i];
-		buf_format(&names, "%s%s (%s)", i ? ", " : "", path_base(failure->name),
-		           failure->signal >= 0 ? strsignal((int)failure->signal)
-		                                : arena_format(&page->arena, "exit %" PRId64,
-		                                               failure->exit_code));
-	}
-	if (failures->count)
-		page_line(page, STYLE_ALERT, "%s failed: %s%s",
-		          format_count(&page->arena, (int64_t)failures->count, "step"), names.data,
-		          failures->count > FAILURES_SHOWN ? " and more" : "");
+	for (size_t i = 0; i < failures->count && i < FAILURES_SHOWN; i++)
+		buf_format(&names, "%s%s (%s)", i ? ", " : "", path_base(failures->items[i].name),
+		           summary_view_describe_failure(arena, &failures->items[i]));
+	const char *text =
+	        failures->count
+	                ? arena_format(arena, "%s failed: %s%s",
+	                               format_count(arena, (int64_t)failures->count, "step"),
+	                               names.data,
+	                               failures->count > FAILURES_SHOWN ? " and more" : "")
+	                : NULL;
 	buf_release(&names);
+	return text;
 }
 
 static void list_failures(struct page *page, const failure_list *failures)
@@ -206,14 +212,16 @@ void summary_view_add(struct page *page, const struct chosen_build *chosen,
 	rows_introduce_build(page, chosen);
 	describe_times(page, chosen);
 	describe_steps(page, chosen);
-	describe_other_work(page, chosen);
+	summary_view_other_work(page, chosen);
 	page_gap(page);
 	describe_lines(page, chosen, summary);
 	rows_add_brief_rankings(page, chosen->build, &summary->rankings,
 	                        rows_per_kind(page, chosen, summary));
 	describe_link(page, chosen, &summary->link);
 	list_failures(page, &summary->failures);
-	summary_view_name_failures(page, &summary->failures);
+	if (summary->failures.count)
+		page_line(page, STYLE_ALERT, "%s",
+		          summary_view_name_failures(&page->arena, &summary->failures));
 	page_notes(page, &summary->notes);
 	page_line(page, STYLE_BOLD, "Next: %s", page_suggest(page, &page->arena, summary->next));
 }

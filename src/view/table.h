@@ -44,6 +44,7 @@ struct table {
 	VEC(struct column) columns;
 	VEC(struct value) cells; /* row by row */
 	bool hides_headings;     /* in text */
+	size_t whole_rows;       /* of which it has the first, if that is more; for the report */
 };
 
 /* Both take an array of columns. The second adds more, before any row. */

@@ -70,7 +70,6 @@ void top_view_add(struct page *page, const struct chosen_build *chosen, const st
 	struct arena *arena = &page->arena;
 	const struct rank_query *query = &top->query;
 	struct table table = rows_of_ranking(arena, chosen->build, &top->ranking, query->sort);
-	rows_introduce_build(page, chosen);
 	if (since) {
 		page_field(page, "builds", value_count(top->builds.count));
 		page_line(page, STYLE_BOLD, "Ranked over the %s of the last %s",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from browser import open_browser
 from harness import BTPROF, Workspace
 
 
@@ -60,3 +61,8 @@ def fresh():
 @pytest.fixture(scope="module")
 def module_ws(probe_cache):
     yield from open_workspace(probe_cache)
+
+
+@pytest.fixture(scope="module")
+def browse():
+    yield from open_browser("chromium")

@@ -144,7 +144,7 @@ def test_a_failed_build_and_its_resumption_are_one(ws):
 def test_causes_are_lines_that_are_followed_when_they_move(ws, compiler):
     steady = heavy_function("steady", 300)
     made = ("template <int N> unsigned step(unsigned x) { for (int i = 0; i < N; i++) x = x * N + (x >> i);"
-            " return step<N - 1>(x) + x; }\ntemplate <> inline unsigned step<0>(unsigned x) { return x; }\n")
+            "\n if constexpr (N > 0) x += step<N - 1>(x); return x; }\n")
     ws.write({"steps.h": made + "[[gnu::used]] static unsigned keep(unsigned x) { return step<400>(x); }\n",
               "Makefile": PROJECT["Makefile"],
               **{f"{name}.cpp": f'#include "steps.h"\n{steady}' for name in "ab"}})

@@ -48,7 +48,7 @@ def test_the_example_builds_against_the_installed_library(installed):
                f"-Wl,-rpath,{ws.prefix}/lib", "-o", "slowest")
     lines = ws.run("./slowest", "templates").stdout.splitlines()
     rows = ws.json("top", "--by", "template", "-n", "10")["rows"]
-    assert lines == ["build 2: make",
+    assert lines == ["build 2: make", "build 1: gcc -c bad.c",
                      *[f"{row['total_us']:10} us {100 * row['share']:5.1f}% {row['name']}" for row in rows],
                      'failed: ["gcc","-c","bad.c"]']
     assert "did you mean 'header'" in ws.run("./slowest", "haeder", status=1).stderr

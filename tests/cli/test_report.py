@@ -1,31 +1,24 @@
+"""The report's views. test_report_truth.py has what it says of unusual builds."""
+
 import csv
 import io
-import json
-import shutil
-import subprocess
+import re
+from collections import Counter
 
 import pytest
 
 import traces
-from harness import REPO, TINY_C, heavy_declarations, heavy_function, heavy_template
+from browser import NAMES, PICTURE, open_browser, section
+from harness import TINY_C, heavy_declarations, heavy_function, heavy_template
 
-NAMES = "td.name"
-PICTURE = "document.querySelector('canvas').toDataURL()"
-
-
-@pytest.fixture(scope="module")
-def browse():
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not on PATH; contrib/bootstrap test installs it"
-    with subprocess.Popen(["node", REPO / "tests/readers/report.js", chromium], text=True,
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as driver:
-        def play(ws, address, *steps, **options):
-            print(json.dumps({"url": f"file://{ws.dir}/r.html{address}", "steps": steps, **options}),
-                  file=driver.stdin, flush=True)
-            answer = json.loads(driver.stdout.readline())
-            assert answer["problems"] == []
-            return answer["results"]
-        yield play
+VIEWS = ["#overview", "#diff", "#advice", "#top", "#top?kind=tu", "#top?kind=instantiation", "#show?kind=line&row=0",
+         "#show?kind=tu&row=0", "#show?kind=header&row=0", "#source?file=0", "#map", "#timeline", "#timeline?step=0",
+         "#flame", "#history"]
+MACROS = "#define M0(x)\n" + "".join(f"#define M{i + 1}(x) M{i}(x) M{i}(x)\n" for i in range(17))
+FIGURE = re.compile(r"(?<![\w.])\d[\d.]*(?:ms|s|%|MB|kB|\+)(?!\w)")
+# Each cell and each paragraph apart, and without what the page adds to `show`'s words.
+SHOWN = ("[...document.querySelectorAll('#show td, #show p, #show h2')].filter((each) => !each.querySelector('p'))"
+         ".map((each) => each.textContent).join(' ')")
 
 
 @pytest.fixture(scope="module")
@@ -33,44 +26,174 @@ def built(module_ws):
     ws = module_ws
     ws.write({"big.h": heavy_declarations("s", 4000), "common.h": '#include "big.h"\n#include <lib.h>\n',
               "../vendor/lib.h": heavy_template("work", 10), "extra.h": heavy_declarations("t", 9000),
-              "a.cpp": '#include "common.h"\n\nint a() { return work<int>(); }\n' + heavy_function("slow", 600),
+              "a.cpp": '#include "common.h"\n\nint a() { return work<int>(); }\n' + heavy_function("slow", 600) +
+                       "\n" * 9 + "// a cheap remark\n" + "\n" * 9 + MACROS + "int m(int x) { return M17(x) x; }\n",
               "b.cpp": '#include "common.h"\nint main() { return work<int>(); }\n',
               "Makefile": "app: a.o b.o\n\t$(CXX) -o $@ $^\n%.o: %.cpp\n\t$(CXX) -I../vendor $(MORE) -c $<\n"})
     ws.btprof("run", "make", "-j2", "MORE=-include extra.h")
     ws.btprof("run", "make", "-j2", "-B")
-    assert "Wrote r.html" in ws.btprof("report", "-o", "r.html", "--diff", "last~1").stdout
+    assert "Wrote r.html" in ws.btprof("report", "-o", "r.html", "--source", "--diff", "last~1").stdout
     return ws
 
 
-def test_the_first_screen(built, browse):
-    verdict, figures, slowest, advice, tags, bottom = browse(
-        built, "", ["texts", "h1"], ["texts", "dt"], ["texts", NAMES], ["texts", "h3"], ["texts", ".tag"],
-        ["evaluate", "document.querySelector('canvas').getBoundingClientRect().bottom"])
-    assert verdict[0].startswith("This build took") and {"Wall time", "CPU time", "Parallelism"} <= set(figures)
+def test_the_first_screen_leads_with_lines_and_a_change_to_the_source(built, browse):
+    lines = [row for row in built.json("top", "--by", "line")["rows"] if row["file"]][:5]
+    best = next(row for row in built.json("advise")["rows"] if row["changes"] == "source")
+    verdict, titles, names, quoted, advice, slowest, bottom = browse(
+        built, "", ["texts", "h1"], ["texts", "h2"], ["texts", section("Costliest lines")], ["texts", ".quoted"],
+        ["texts", section("to the source", "h3")], ["texts", section("Slowest TUs")],
+        ["evaluate", "document.querySelector('.advice').getBoundingClientRect().bottom"])
+    assert verdict == built.btprof("diff").stdout.split("\n")[:1]
+    assert titles[:3] == ["What changed", "Costliest lines", "Best change to the source"] and bottom < 860
+    assert names == [row["name"].replace(f"{built.dir}/", "") for row in lines]
+    assert [text[:50] for text in quoted] == [row["text"][:50] for row in lines]
+    assert advice == [f"{best['rank']}. {best['action']}".replace("`", "")]
     assert slowest == [name.split("/")[-1] for name in built.rows("tu")]
-    assert advice == [f"{row['rank']}. {row['action']}".replace("`", "") for row in built.json("advise")["rows"][:3]]
-    assert "sampled" in tags and bottom < 860
-    assert [text.split()[0] for text in browse(built, "", ["texts", "li"], scripts=False)[0]] == slowest
+    plain, = browse(built, "", ["texts", "li"], scripts=False)
+    assert [text.split()[0] for text in plain[:5] + plain[-2:]] == names + slowest
 
 
 def test_rankings_have_the_rows_of_top_and_survive_a_reload(built, browse):
     expected = built.json("top", "--by", "template", "--sort", "count", "--match", "work")["rows"]
-    before, after, sort, counts = browse(
-        built, "#top", ["click", "text=Templates"], ["until", "location.hash.includes('template')"], ["press", "/"],
+    before, after, sort, counts, macros = browse(
+        built, "#top", ["click", "text=Templates"], ["press", "/"],
         ["fill", "input", "WORK"], ["click", "th >> text=count"], ["texts", NAMES], ["reload"], ["texts", NAMES],
-        ["texts", "[aria-sort=descending]"], ["texts", "td:nth-child(6)"])
+        ["texts", "[aria-sort=descending]"], ["texts", "td[data-title=count]"],
+        ["click", "nav >> text=Macros"], ["texts", NAMES])
     assert before == after == [row["name"] for row in expected] and sort == ["count ↓"]
     assert counts == [f"{row['count']}+" for row in expected]
+    assert macros == list(built.rows("macro")) and "M17" in macros
 
 
-def test_a_row_opens_its_show_view(built, browse):
-    chains, = browse(built, "#top?kind=header", ["click", "td >> text=big.h"], ["reload"],
-                     ["texts", f"section:has-text('Include chains') {NAMES}"])
+@pytest.mark.parametrize("ranking", ["line", "tu", "header", "template", "flat", "macro", "function", "link"])
+def test_each_figure_of_an_entry_equals_that_of_show(built, browse, ranking):
+    kind = "instantiation" if ranking == "flat" else ranking
+    names = [name for name in list(built.rows(kind))[:4] if name != "(no line)"]
+    assert names
+    for name in names:
+        shown, heading, total = browse(
+            built, "", ["evaluate", f"go(entryAddress({kind!r}, {name!r}))"], ["evaluate", SHOWN],
+            ["texts", "#show dd"], ["evaluate", f"formatTime({built.json('show', '--by', kind, name)['total_us']})"])
+        said = built.btprof("show", "--by", kind, name).stdout.split("\n", 1)[1]
+        assert Counter(FIGURE.findall(shown)) == Counter(FIGURE.findall(said)), name
+        assert heading[0] == total
+
+
+def test_a_header_says_what_touching_it_costs_and_who_includes_it(built, browse):
+    chains, text = browse(built, "#top?kind=header", ["click", "td >> text=big.h"], ["reload"],
+                          ["texts", section("Include chains")], ["texts", "#show"])
     assert chains == [row["name"] for row in built.json("show", "big.h")["chains"]]
+    assert "Touching it rebuilds 2 TUs" in text[0]
     triggers, = browse(built, "#top?kind=template", ["click", "td >> text=work_tree"],
-                       ["until", "document.querySelector('h1')"],
-                       ["texts", f"section:has-text('Triggered by') {NAMES}"])
+                       ["texts", section("Triggered by")])
     assert {"a.cpp:3", "b.cpp:2"} <= set(triggers)
+
+
+def test_a_place_opens_its_line_and_what_that_causes(built, browse):
+    title, code, causes, reopened, costs = browse(
+        built, "#top?kind=template", ["click", "td >> text=work_tree"], ["click", "a:text-is('a.cpp:3')"],
+        ["texts", "h1"], ["texts", "#chosen .code"], ["texts", "#chosen .causes"],
+        ["click", "summary:has-text('M17(x)')"], ["reload"], ["texts", "details[open] .causes"],
+        ["texts", "summary > .cost:first-child"])
+    assert title == ["a.cpp"] and code == ["int a() { return work<int>(); }"]
+    assert "instantiates work<int>" in causes[0] and "M17" in reopened[0]
+    margin = re.findall(r"^ *(\S+s) +(?:\S+s +)?\d+ ", built.btprof("annotate", "a.cpp").stdout, re.M)
+    assert costs == margin
+
+
+def test_every_place_in_the_project_is_a_link(built, browse):
+    unlinked = ("[...document.querySelectorAll('main *:not(a, h1 *, code, code *)')].flatMap((each) => [...each.childNodes])"
+                ".filter((node) => node.nodeType === 3 && /\\b(a.cpp|b.cpp|big.h|common.h):\\d/.test(node.data))"
+                ".map((node) => node.data)")
+    found = browse(built, "", *[step for view in VIEWS for step in (["visit", view], ["evaluate", unlinked])])
+    assert found == [[]] * len(VIEWS)
+
+
+def test_source_is_there_only_when_it_is_asked_for(built, browse):
+    line = "int a() { return work<int>(); }"
+    page = (built.dir / "r.html").read_text()
+    assert line in page and "a cheap remark" not in page
+    assert browse(built, "", ["texts", "#sourced"], scripts=False) == [["holds source"]]
+    plain = built.btprof("report", "-o", "-").stdout
+    assert line not in plain and ">holds source<" not in plain and "instantiates `work<int>" in plain
+    built.btprof("export", "db", "--redact", "-o", "safe.db")
+    redacted = built.btprof("report", "--source", "--db", built.dir / "safe.db", "-o", "-")
+    assert "redacted" in redacted.stderr and line not in redacted.stdout and "safe.db" not in redacted.stdout
+
+
+def test_the_map_has_areas_in_proportion_and_opens_folders(ws, browse):
+    sizes = {"app/a.cpp": 4000, "app/ui/b.cpp": 2000, "app/ui/c.cpp": 1000, "lib/d.cpp": 2000, "e.cpp": 1000}
+    ws.write({"all.json": "".join(traces.text(f"/p/{name}", ms) for name, ms in sizes.items())})
+    ws.btprof("import", "all.json")
+    ws.btprof("report", "-o", "r.html")
+    areas = ("Object.fromEntries([...document.querySelectorAll('.map a')].map((tile) => "
+             "[tile.firstChild.textContent, tile.offsetWidth * tile.offsetHeight]))")
+    top, inner, shares, title = browse(ws, "#map", ["evaluate", areas], ["click", "td >> text=app/"], ["reload"],
+                                       ["evaluate", areas], ["texts", "td[data-title=share]"],
+                                       ["click", ".map >> text=b.cpp"], ["texts", "h1"])
+    assert [top[name] / top["e.cpp"] for name in ("app/", "lib/")] == pytest.approx([7, 2], rel=0.02)
+    assert inner["b.cpp"] / inner["c.cpp"] == pytest.approx(2, rel=0.02) and "d.cpp" not in inner
+    assert shares == ["40.0%", "30.0%"] and title == ["/p/app/ui/b.cpp"]
+
+
+def test_the_history_has_the_builds_and_the_causes_of_this_one(built, browse):
+    why, ids, bars = browse(built, "#history", ["texts", section("Why it compiled", ".prose")],
+                            ["texts", "td[data-title=id]"], ["texts", ".trend div"])
+    assert why == [row["text"].replace("`", "") for row in built.json("why")["rows"]] and "extra.h" in why[0]
+    assert ids == ["2", "1"] and len(bars) == 2
+
+
+def test_back_and_reload_keep_the_place(built, browse):
+    state = ["evaluate", "[location.hash, scrollY, document.querySelector('input').value,"
+                         f" document.querySelector('#step h2').textContent, {PICTURE}]"]
+    first, second, back, linked, reloaded, again = browse(
+        built, "#timeline", ["fill", "input", "cpp"], ["click", "[aria-label='Zoom in']"],
+        ["focus", "canvas"], ["press", "ArrowRight"], ["press", "Enter"], ["evaluate", "void scrollTo(0, 30)"], state,
+        ["click", "canvas", {"x": 70, "y": 80}], state, ["back"], state,
+        ["focus", "canvas"], ["press", "0"], *[["press", "ArrowRight"]] * 3, ["press", "Enter"], ["press", "+"],
+        ["click", section("waited for", "a")], state, ["reload"], state, ["back"], state, width=700)
+    assert first == back != second and first[1:3] == [30, "cpp"] and "time=" in first[0]
+    assert linked == reloaded and "time=" in linked[0] and linked[2] == "cpp" and linked[3] != again[3]
+    rows = "document.querySelectorAll('tbody tr').length"
+    before, after = browse(built, "#top?kind=flat", ["click", "text=Show more"],
+                           ["evaluate", "void document.querySelector('tbody tr:nth-child(120)').scrollIntoView()"],
+                           ["evaluate", f"[scrollY, {rows}]"], ["click", "tbody tr:nth-child(121) a"], ["back"],
+                           ["evaluate", f"[scrollY, {rows}]"])
+    assert before == after and before[0] > 1000
+
+
+def test_a_narrow_screen_shows_everything(built, browse):
+    hidden = ("[...document.querySelectorAll('main *:not(.map *, .unseen, .selves .total)')].filter((each) =>"
+              " each.getBoundingClientRect().right > innerWidth || (each.clientWidth && each.scrollWidth >"
+              " each.clientWidth + 1)).map((each) => each.outerHTML.slice(0, 80))")
+    found = browse(built, "", *[step for view in VIEWS for step in (["visit", view], ["evaluate", hidden])], width=390)
+    assert found == [[]] * len(VIEWS)
+    width, top = browse(built, "#advice", ["evaluate", "document.querySelector('h3').clientWidth"],
+                        ["visit", "#timeline"], ["evaluate", "void (byId('view').style.paddingTop = '400px')"],
+                        ["click", "canvas", {"x": 100, "y": 40}],
+                        ["evaluate", "document.getElementById('step').getBoundingClientRect().top"], width=390)
+    assert width > 320 and 0 < top < 430
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("options", [{}, {"dark": True, "width": 390}], ids=["light", "dark and narrow"])
+def test_axe_finds_nothing(built, browse, options):
+    found = browse(built, "", *[step for view in VIEWS for step in (["visit", view], ["audit"])], **options)
+    assert found == [[]] * len(VIEWS)
+
+
+@pytest.fixture
+def firefox():
+    yield from open_browser("firefox-esr")
+
+
+@pytest.mark.slow
+def test_firefox_shows_what_chromium_does(built, browse, firefox):
+    steps = [step for view in VIEWS for step in (["visit", view], ["texts", "main :is(h1, h2, h3, td, p)"])]
+    steps += [["visit", "#timeline"], ["click", "[aria-label='Zoom in']"], ["click", "canvas", {"x": 250, "y": 40}],
+              ["texts", "#step h2"], ["back"], ["evaluate", "location.hash"]]
+    found = firefox(built, "", *steps)
+    assert found == browse(built, "", *steps) and all(found)
 
 
 def test_the_timeline_zooms_pans_and_opens_a_step(built, browse):
@@ -82,13 +205,13 @@ def test_the_timeline_zooms_pans_and_opens_a_step(built, browse):
         ["evaluate", PICTURE])
     assert len({whole, zoomed, reloaded}) == 3 and first != second == again
     title, charts = browse(built, "#timeline", ["click", "canvas", {"x": 250, "y": 40}], ["reload"],
-                           ["texts", "h1"], ["texts", "h2"])
+                           ["texts", "h2.title"], ["texts", "h2"])
     assert title[0].endswith(".cpp") and {"Flame chart", "What it waited for", "Command"} <= set(charts)
 
 
 def test_the_keyboard_alone_reaches_the_link_and_what_it_waited_for(built, browse):
     title, waited = browse(built, "#timeline", ["focus", "canvas"], *[["press", "ArrowRight"]] * 3, ["press", "Enter"],
-                           ["texts", "h1"], ["texts", f"section:has-text('waited for') {NAMES}"])
+                           ["texts", "h2.title"], ["texts", section("waited for", "td.name")])
     assert title == [str(built.dir / "app")] and sorted(waited) == ["a.cpp", "b.cpp"]
 
 
@@ -102,7 +225,7 @@ def test_the_flame_graph_the_comparison_and_the_themes(built, browse):
     dark, light, kept = browse(built, "#advice", ["evaluate", colour], ["click", "#theme"], ["evaluate", colour],
                                ["reload"], ["evaluate", colour], dark=True)
     assert dark != light == kept
-    assert browse(built, "#show?kind=constructor&row=x", ["texts", "h2"]) == [["Not found"]]
+    assert browse(built, "#show?kind=constructor&row=x", ["texts", "h1"]) == [["Not found"]]
 
 
 HOSTILE = ["</script><script>alert(1)</script>", "<!--<script>", "\"'><img src=x onerror=alert(1)>", "{{script}}",
@@ -119,8 +242,9 @@ def hostile(ws):
 
 def test_names_stay_text(hostile, browse):
     hostile.btprof("report", "-o", "r.html")
-    names, title = browse(hostile, "#top?kind=instantiation", ["texts", NAMES], ["click", f"{NAMES} a"],
-                          ["until", "document.querySelector('h1')"], ["texts", "h1"], ["click", "text=Timeline"],
+    names, title = browse(hostile, "#top?kind=flat", ["texts", NAMES], ["click", f"{NAMES} a"],
+                          ["texts", "h1"], ["click", "text=Map"],
+                          ["click", "text=Timeline"],
                           ["click", "canvas", {"x": 300, "y": 30}], ["click", "text=Flame graph"])
     assert names == [name.replace("\x1b", "\\x1b").replace("\x07", "\\x07")
                      for name in HOSTILE] and title == HOSTILE[:1]
@@ -142,7 +266,8 @@ def test_a_build_with_little_in_it(ws, browse, how):
     ws.write({"a.json": traces.text("/p/a.c", 10)})
     ws.btprof(*how.split())
     ws.btprof("report", "-o", "r.html")
-    tabs = [["click", f"#tabs >> text={tab}"] for tab in ("Timeline", "Rankings", "Flame graph", "Advice")]
+    tabs = [["click", f"#tabs >> text={tab}"] for tab in ("Timeline", "Rankings", "Flame graph", "Advice", "Map",
+                                                         "History")]
     verdict, = browse(ws, "", ["texts", "h1"], *tabs)
     assert ("compiled nothing" in verdict[0]) == how.startswith("run")
 
@@ -154,7 +279,7 @@ def test_a_huge_build_says_what_it_leaves_out(ws, browse):
     ws.btprof("import", "all.json")
     ws.btprof("report", "-o", "r.html")
     assert (ws.dir / "r.html").stat().st_size < 15_000_000
-    left_out, found = browse(ws, "#top", ["texts", "footer p"], ["fill", "input", "file9999."], ["texts", NAMES])
+    left_out, found = browse(ws, "#top?kind=tu", ["texts", "footer p"], ["fill", "input", "file9999."], ["texts", NAMES])
     assert any("of 10000 steps have a flame chart" in text for text in left_out) and found == ["file9999.cpp"]
 
 

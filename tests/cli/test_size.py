@@ -7,7 +7,7 @@ from harness import heavy_declarations, heavy_template
 
 
 def build(ws, number, **env):
-    ws.write({"a.cpp": heavy_declarations(f"s{number}_", 1500) + heavy_template(f"work{number}", 10) +
+    ws.write({"a.cpp": heavy_declarations(f"s{number}_", 1500) + heavy_template(f"work{number}", 12) +
               f"int a() {{ return work{number}<int>(); }}\n"})
     ws.btprof("clang++-19", "-c", "a.cpp", env={"BTPROF_BUILD": f"b{number}", "BTPROF_LEVEL": "verbose", **env})
 
@@ -61,7 +61,7 @@ def test_a_large_build_adds_up_from_its_subtotals_as_from_its_rows(ws):
     ws.write({"all.json": "".join(traces.text(f"/p/{i}.cpp", 1000, [
         traces.span("InstantiateClass", 0, 100 + i % 7, f"C{i % 400}<int>")]) for i in range(3200))})
     ws.btprof("import", "all.json")
-    assert ws.column("SELECT count(DISTINCT last_unit_id) FROM subtotal") == [2]
+    assert ws.column("SELECT count(DISTINCT last_unit_id) FROM subtotal") == [10]
     rows = ws.json("top", "template", "-n", "0")["rows"]
     assert len(rows) == 400 and sorted((row["name"], row["total_us"], row["tus"]) for row in rows) == sorted(
         tuple(row.values()) for row in ws.sql(

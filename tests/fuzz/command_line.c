@@ -1,7 +1,7 @@
 /* The input is a response file, and its words are a command line. */
 #include "fuzz.h"
 
-#include "capture/build_finder.h"
+#include "toolchain/build_tools.h"
 #include "toolchain/response_file.h"
 #include "toolchain/tools.h"
 
@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		command_line_output_of(&line, &arena, source);
 	tool_is_probing(&line, "/");
 	tool_is_linker(text.data);
-	build_jobs_in_arguments(&words);
+	build_jobs_of_command(&words, 2);
 	build_jobs_in_makeflags(text.data);
 	command_line_release(&line);
 	VEC_RELEASE(&words);

@@ -1,14 +1,17 @@
-// Drives a report in headless Chromium. Each line of stdin is a JSON script of steps; each answer is a line.
+// Drives a report in headless Chromium or Firefox. Each line of stdin is a JSON script of steps; each answer is a line.
 // Any console message, page error, dialog or request for anything but the file itself is a problem.
 "use strict";
 const readline = require("node:readline");
-const { chromium } = require("../../build/node/node_modules/playwright-core");
+const { chromium, firefox } = require("../../build/node/node_modules/playwright-core");
+const axe = require("../../build/node/node_modules/axe-core");
 
 const frames = () => new Promise((done) => globalThis.requestAnimationFrame(() => globalThis.requestAnimationFrame(done)));
 
-async function play(browser, { url, steps, dark, scripts = true }) {
+async function play(browser, { url, steps, dark, scripts = true, width = 1366 }) {
   const page = await browser.newPage({
-    viewport: { width: 1366, height: 860 }, colorScheme: dark ? "dark" : "light", javaScriptEnabled: scripts,
+    viewport: { width, height: 860 }, javaScriptEnabled: scripts,
+    // Firefox cannot emulate any of these.
+    colorScheme: dark ? "dark" : null, reducedMotion: null, forcedColors: null, contrast: null,
   });
   const answer = { problems: [], results: [] };
   page.setDefaultTimeout(30000);
@@ -21,6 +24,17 @@ async function play(browser, { url, steps, dark, scripts = true }) {
     fill: (selector, text) => page.fill(selector, text),
     focus: (selector) => page.locator(selector).first().focus(),
     press: (key) => page.keyboard.press(key),
+    back: () => page.evaluate(() => new Promise((done) => {
+      globalThis.addEventListener("popstate", () => done(), { once: true });
+      globalThis.history.back();
+    })),
+    visit: (hash) => page.evaluate((to) => void (globalThis.location.hash = to), hash),
+    screenshot: (path, fullPage) => page.screenshot({ path, fullPage }).then(() => {}),
+    async audit() {
+      await page.evaluate(axe.source);
+      const { violations } = await page.evaluate("axe.run()");
+      return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`);
+    },
     reload: () => page.reload().then(() => {}),
     // Playwright's own waiting evaluates text inside the page, which the page's policy forbids.
     async until(expression) {
@@ -54,7 +68,10 @@ async function play(browser, { url, steps, dark, scripts = true }) {
 }
 
 async function main() {
-  const browser = await chromium.launch({ executablePath: process.argv[2], args: ["--disable-background-networking"] });
+  const executablePath = process.argv[2];
+  // A stock Firefox is driven through WebDriver BiDi.
+  const browser = await (executablePath.includes("firefox") ? firefox.launch({ executablePath, channel: "moz-firefox" })
+    : chromium.launch({ executablePath, args: ["--disable-background-networking"] }));
   for await (const line of readline.createInterface({ input: process.stdin })) {
     console.log(JSON.stringify(await play(browser, JSON.parse(line))));
   }

@@ -5,7 +5,7 @@
 /**
  * @typedef {object} ChartOptions
  * @property {string} title
- * @property {string} key prefixes its place in the address
+ * @property {string} key of its zoom in the address; with "-bar", of the bar that is selected
  * @property {Bar[]} bars by start within each row
  * @property {number} length
  * @property {number} rowHeight
@@ -37,11 +37,10 @@ class Chart {
     this.from = 0;
     this.to = options.length;
     /** @type {Bar | undefined} */
-    this.selected = undefined;
+    this.selected = options.bars[Number(address.read().query.get(`${options.key}-bar`) ?? NaN)];
     /** @type {Map<string, string | CanvasPattern>} */
     this.fills = new Map();
     this.isDirty = false;
-    this.saving = 0;
     this.canvas = element("canvas", {
       tabindex: "0", role: "application", "aria-label": `${options.title}. ${CHART_HELP}`,
       style: `height:${this.height}px`, "data-chart": options.key,
@@ -90,29 +89,33 @@ class Chart {
   /**
    * @param {number} from
    * @param {number} to
+   * @param {boolean} isOneOfMany as the moves of a drag are
    */
-  show(from, to) {
+  show(from, to, isOneOfMany = false) {
     this.limitTo(from, to);
     this.redraw();
-    // Browsers limit how often the address may change.
-    clearTimeout(this.saving);
-    this.saving = setTimeout(() => {
-      const range = this.to - this.from < this.options.length ? `${Math.round(this.from)}-${Math.round(this.to)}` : null;
-      if (this.canvas.isConnected) address.amend({ [this.options.key]: range });
-    }, 120);
+    const range = this.to - this.from < this.options.length ? `${Math.round(this.from)}-${Math.round(this.to)}` : null;
+    address.amend({ [this.options.key]: range }, isOneOfMany);
   }
 
   /**
    * @param {number} factor
-   * @param {number} fixed the time that stays in place
+   * @param {number} pivot the time that stays in place
    */
-  zoom(factor, fixed) {
-    this.show(fixed - (fixed - this.from) * factor, fixed + (this.to - fixed) * factor);
+  zoom(factor, pivot, isOneOfMany = false) {
+    this.show(pivot - (pivot - this.from) * factor, pivot + (this.to - pivot) * factor, isOneOfMany);
   }
 
   /** @param {number} us */
   pan(us) {
-    this.show(this.from + us, this.to + us);
+    this.show(this.from + us, this.to + us, true);
+  }
+
+  /** @param {Bar} bar */
+  open(bar) {
+    this.selected = bar;
+    this.redraw();
+    this.options.open(bar);
   }
 
   /**
@@ -159,19 +162,19 @@ class Chart {
   /** @param {KeyboardEvent} event */
   onKey(event) {
     const { selected, from, to } = this;
-    const fixed = selected ? Math.min(Math.max(selected.start + selected.length / 2, from), to) : (from + to) / 2;
+    const pivot = selected ? Math.min(Math.max(selected.start + selected.length / 2, from), to) : (from + to) / 2;
     const sideways = (/** @type {number} */ sign) => (event.shiftKey ? this.pan((sign * (to - from)) / 5) : this.step(sign, 0));
     /** @type {Record<string, () => void>} */
     const actions = {
-      "+": () => this.zoom(0.6, fixed),
-      "=": () => this.zoom(0.6, fixed),
-      "-": () => this.zoom(1 / 0.6, fixed),
+      "+": () => this.zoom(0.6, pivot, event.repeat),
+      "=": () => this.zoom(0.6, pivot, event.repeat),
+      "-": () => this.zoom(1 / 0.6, pivot, event.repeat),
       0: () => this.show(0, this.options.length),
       ArrowLeft: () => sideways(-1),
       ArrowRight: () => sideways(1),
       ArrowUp: () => this.step(0, -1),
       ArrowDown: () => this.step(0, 1),
-      Enter: () => selected && this.options.open(selected),
+      Enter: () => selected && this.open(selected),
       Escape: () => showTooltip(null),
     };
     if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -185,7 +188,7 @@ class Chart {
     if (!isSideways && !event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     if (isSideways) this.pan(this.timeAt(event.deltaX) - this.timeAt(0));
-    else this.zoom(Math.exp(event.deltaY * (event.deltaMode ? 0.05 : 0.003)), this.timeAt(event.offsetX));
+    else this.zoom(Math.exp(event.deltaY * (event.deltaMode ? 0.05 : 0.003)), this.timeAt(event.offsetX), true);
   }
 
   listen() {
@@ -207,11 +210,9 @@ class Chart {
     });
     canvas.addEventListener("pointerup", (event) => {
       const bar = drag && !drag.hasMoved && this.barAt(event);
+      if (drag?.hasMoved) address.save();
       drag = null;
-      if (!bar) return;
-      this.selected = bar;
-      this.redraw();
-      this.options.open(bar);
+      if (bar) this.open(bar);
     });
     canvas.addEventListener("pointercancel", () => (drag = null));
     for (const type of ["pointerleave", "blur"]) canvas.addEventListener(type, () => showTooltip(null));
@@ -323,6 +324,6 @@ class Chart {
       }
     }
     this.options.decorate?.(this);
-    if (this.selected) this.outline(this.selected, "alert", 3);
+    if (this.selected) this.outline(this.selected, "accent", 3);
   }
 }

@@ -1,67 +1,113 @@
-// The report's data, as src/report/web*.c writes it. All the scripts share one scope.
+// The report's data, as the C files beside this folder write it. All the scripts share one scope.
 "use strict";
 
 /**
- * A table as json_write_packed() gives it: the id of its keys, and then its rows.
- * @typedef {[number, ...(number | boolean | null)[][]]} Packed
+ * What a command shows to people, as src/view/packed.h describes it.
+ * @typedef {any[][]} Packed
  */
 /**
- * A row with the fields that the command of the same name has in JSON, and a short `label`.
+ * A row has the fields that its command has in JSON, its place in `index`, and for each column a
+ * value in `cells` and perhaps a text to show for it in `shown`.
  * @typedef {Record<string, any>} Row
  */
+/** @typedef {{key: string | null, heading: string | null, type: string, isText: boolean, at: number}} Field */
+/** @typedef {{type: "table", key: string, fields: Field[], rows: Row[], wholeRows: number}} Table */
+/** @typedef {Table | {type: "line", style: string, text: string} | {type: "figure", text: string} | {type: "gap"}} Block */
 /**
- * One command's answer: fields, packed tables, and the ids of its sentences.
- * @typedef {Record<string, any> & {lines: number[]}} Page
- */
-/**
- * `flames` has, by step: its command's id; the length below which events were dropped; and for each
- * event its depth, start (after the one before), length, kind and name. Each kind of entry has a
- * member of its own, with its ranking in `top` and a page for each row in `views`.
- * @type {{strings: string[], kinds: string[], left_out: number[], summary: Page, advice: Page,
- *   diff?: Page, timeline: Page, flames: Record<number, number[]>} & Record<string, any>}
+ * - `warnings` bear on every figure, and `notices` on the build as a whole.
+ * - `entries` has the pages of `show`, by "ranking:row", and `sources` those of `annotate`, by file.
+ * - `flames` has, by step or by "part" and its row: its command; the length below which events were
+ *   dropped; its own length; and for each event its depth, start (after the one before), length,
+ *   kind and name.
+ * - `waits` has a step, what it waited for, and the cause; `load` a time, hundredths of running
+ *   jobs, and memory.
+ * @type {{strings: string[], kinds: string[], summary: Packed, warnings: Packed, notices: Packed, advice: Packed, why: Packed,
+ *   history: Packed, diff?: Packed, timeline: Packed, files: Packed, left_out: Packed,
+ *   rankings: Record<string, Packed>, entries: Record<string, Packed>, sources: Record<string, Packed>,
+ *   flames: Record<string, number[]>, waits: number[], load: number[]}}
  */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-/** @type {WeakMap<Packed, Row[]>} */
+const STYLES = ["plain", "bold", "faint", "plain", "alert"];
+const PHASES = ["parse", "instantiate", "optimize", "codegen", "other"];
+
+/**
+ * @param {any[]} packed
+ * @returns {Table}
+ */
+function unpackTable([, key, columns, wholeRows, ...packedRows]) {
+  /** @type {Field[]} */
+  const fields = JSON.parse(data.strings[columns]).map((/** @type {any[]} */ [name, heading, type, isText], /** @type {number} */ at) =>
+    ({ key: name, heading, type, isText, at }));
+  const rows = packedRows.map((values, index) => {
+    /** @type {Row} */
+    const row = { index, cells: [], shown: [] };
+    for (const field of fields) {
+      const [value, shown] = Array.isArray(values[field.at]) ? values[field.at] : [values[field.at]];
+      row.cells.push(field.isText && value !== null ? data.strings[value] : value);
+      if (shown !== undefined) row.shown[field.at] = data.strings[shown];
+      if (field.key) row[field.key] = row.cells[field.at];
+      else if (field.isText) row.label = row.cells[field.at];
+    }
+    return row;
+  });
+  return { type: "table", key: data.strings[key], fields, rows, wholeRows: Math.max(wholeRows, rows.length) };
+}
+
+/** @type {WeakMap<Packed, Block[]>} */
 const unpacked = new WeakMap();
 
 /**
- * @param {Packed} table
- * @returns {Row[]} with each row's place in `index`
+ * @param {Packed} page
+ * @returns {Block[]}
  */
-function rowsOf(table) {
-  const known = unpacked.get(table);
-  if (known) return known;
-  const [keysId, ...packedRows] = table;
-  const keys = data.strings[keysId].split(" ");
-  const names = keys.map((key) => key.replace("$", ""));
-  const rows = packedRows.map((values, index) => {
-    /** @type {Row} */
-    const row = { index };
-    values.forEach((value, at) => {
-      row[names[at]] = keys[at] !== names[at] && value !== null ? data.strings[Number(value)] : value;
-    });
-    return row;
+function blocksOf(page) {
+  /** @type {Block[]} */
+  const blocks = unpacked.get(page) ?? page.map((block) => {
+    if (block[0] === "table") return unpackTable(block);
+    if (block[0] === "figure") return { type: "figure", text: data.strings[block[1]] };
+    return block.length ? { type: "line", style: STYLES[block[0]], text: data.strings[block[1]] } : { type: "gap" };
   });
-  unpacked.set(table, rows);
-  return rows;
+  unpacked.set(page, blocks);
+  return blocks;
 }
 
-/** @param {Page} page */
+/** @param {Packed} page */
+function tablesOf(page, key = "rows") {
+  return blocksOf(page).flatMap((block) => (block.type === "table" && block.key === key ? [block] : []));
+}
+
+/** @param {Packed} page */
+function rowsOf(page, key = "rows") {
+  return tablesOf(page, key)[0]?.rows ?? [];
+}
+
+/** @param {Packed} page */
 function linesOf(page) {
-  return page.lines.map((id) => data.strings[id]);
+  return blocksOf(page).flatMap((block) => (block.type === "line" ? [block] : []));
 }
 
-const build = data.summary.build;
-const steps = rowsOf(data.timeline.steps);
-const PHASES = ["parse", "instantiate", "optimize", "codegen", "other"];
+const [build] = rowsOf(data.summary, "build");
+const steps = rowsOf(data.timeline, "steps");
+/** @type {Row | undefined} */
+const schedule = rowsOf(data.timeline, "schedule")[0];
+
+/**
+ * As printf() does, which takes a tie to the even digit.
+ * @param {number} value
+ * @param {number} digits
+ */
+function fixed(value, digits) {
+  const exact = value.toFixed(digits + 20);
+  return /[02468]\.?50{19}$/.test(exact) ? exact.slice(0, digits ? -20 : -21) : value.toFixed(digits);
+}
 
 /**
  * @param {number} value
  * @param {string} unit
  */
 function scaled(value, unit) {
-  return value.toFixed(value < 9.995 ? 2 : value < 99.95 ? 1 : 0) + unit;
+  return fixed(value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0) + unit;
 }
 
 /**
@@ -71,11 +117,11 @@ function scaled(value, unit) {
  */
 function formatTime(us) {
   if (us === null || us === undefined) return "–";
-  if (us < 0) return "−" + formatTime(-us);
+  if (us < 0) return "-" + formatTime(-us);
   const ms = us / 1000;
   const seconds = Math.round(ms / 1000);
   const twoDigits = (/** @type {number} */ value) => String(Math.floor(value) % 60).padStart(2, "0");
-  if (ms < 999.5) return ms.toFixed(us && ms < 9.95 ? 1 : 0) + "ms";
+  if (ms < 999.5) return fixed(ms, us && ms < 9.95 ? 1 : 0) + "ms";
   if (seconds < 600) return scaled(ms / 1000, "s");
   if (seconds < 3600) return `${Math.floor(seconds / 60)}m${twoDigits(seconds)}s`;
   return `${Math.floor(seconds / 3600)}h${twoDigits(seconds / 60)}m`;
@@ -93,35 +139,26 @@ function formatShare(share) {
   return (share * 100).toFixed(share < 0.9995 ? 1 : 0) + "%";
 }
 
-/** @param {Row} row */
-function formatCount(row) {
-  return row.count + (row.basis === "sampled" ? "+" : "");
+/** @type {Record<string, (value: any) => string>} */
+const FORMATS = { time: formatTime, memory: formatMemory, share: formatShare };
+
+/**
+ * @param {Row} row
+ * @param {Field} field
+ * @returns {string} as the command line shows it
+ */
+function cellText(row, field) {
+  const value = row.cells[field.at];
+  if (row.shown[field.at] !== undefined) return row.shown[field.at];
+  if (value === null) return field.isText || field.type === "plain" ? "" : "–";
+  return typeof value === "boolean" ? (value ? "yes" : "no") : (FORMATS[field.type] ?? String)(value);
 }
 
-/** The address holds all that is needed to show a view again: #name?key=value&… */
-const address = {
-  read() {
-    const [name, query] = location.hash.slice(1).split("?");
-    return { name: name || "overview", query: new URLSearchParams(query) };
-  },
-  /**
-   * @param {string} name
-   * @param {Record<string, string | number>} values
-   */
-  of(name, values = {}) {
-    const query = new URLSearchParams(Object.entries(values).map(([key, value]) => [key, String(value)]));
-    return `#${name}${String(query) && "?"}${query}`;
-  },
-  /**
-   * Notes a change within the view, without drawing it anew or adding to the history.
-   * @param {Record<string, string | number | null>} values null or "" removes one
-   */
-  amend(values) {
-    const { name, query } = address.read();
-    for (const [key, value] of Object.entries(values)) {
-      if (value === null || value === "") query.delete(key);
-      else query.set(key, String(value));
-    }
-    history.replaceState(null, "", address.of(name, Object.fromEntries(query)));
-  },
-};
+/**
+ * A command about this build, for a shell.
+ * @param {string[]} words
+ */
+function commandFor(...words) {
+  const quoted = words.map((word) => (/^[\w./:+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
+  return `btprof ${quoted.join(" ")}${build.options}`;
+}

@@ -7,13 +7,12 @@ const FRAME_HEIGHT = 19;
 const DEEPEST_FRAME = 48;
 
 /**
- * @param {Row} step
+ * @param {number[]} numbers
  * @returns {Bar[]} outer before inner
  */
-function framesOf(step) {
-  const numbers = data.flames[step.index] ?? [];
+function framesOf(numbers) {
   const frames = [];
-  for (let at = 2, start = 0; at < numbers.length; at += 5) {
+  for (let at = 3, start = 0; at < numbers.length; at += 5) {
     const kind = data.kinds[numbers[at + 3]];
     const name = data.strings[numbers[at + 4]];
     start += numbers[at + 1];
@@ -26,15 +25,18 @@ function framesOf(step) {
  * @param {string} title
  * @param {Bar[]} frames the first of which holds all the others
  * @param {string} remark
+ * @param {string} key of its state in the address
  */
-function flameCard(title, frames, remark) {
+function flameCard(title, frames, remark, key) {
   const whole = frames[0].length;
-  const isMerged = !frames[0].step;
+  const isMerged = frames[0].kind === "build";
+  const bars = frames.filter((frame) => frame.row < DEEPEST_FRAME);
   let sought = isMerged ? (address.read().query.get("q") ?? "").toLowerCase() : "";
   const chosen = element("p", { class: "name" });
+  const name = (/** @type {Bar} */ bar) => chosen.replaceChildren(`${formatTime(bar.length)}  `, nameOf(bar.name, { kind: bar.kind, name: bar.name }));
   /** @type {Chart} */
   const chart = new Chart({
-    title, key: "inside", bars: frames.filter((frame) => frame.row < DEEPEST_FRAME), length: Math.max(whole, 1), rowHeight: FRAME_HEIGHT,
+    title, key, bars, length: Math.max(whole, 1), rowHeight: FRAME_HEIGHT,
     paint({ context }, bar, x, y, width) {
       context.globalAlpha = !sought || bar.name.toLowerCase().includes(sought) ? 1 : 0.2;
       context.fillStyle = chart.fill(FRAME_COLOURS[bar.kind] ?? "stage");
@@ -45,44 +47,37 @@ function flameCard(title, frames, remark) {
     describe: (bar) => `${bar.name}\n${bar.kind === "phase" ? "stage" : bar.kind}, ${formatTime(bar.length)}, ${formatShare(bar.length / whole)}`,
     open(bar) {
       chart.show(bar.start, bar.start + bar.length);
-      chosen.replaceChildren(`${formatTime(bar.length)}  `, entryLink(bar.kind, bar.name, bar.name));
+      address.amend({ [`${key}-bar`]: bars.indexOf(bar) });
+      name(bar);
     },
   });
+  if (chart.selected) name(chart.selected);
   const search = isMerged && searchBox(sought, (text) => {
     sought = text;
     chart.redraw();
   });
   const meanings = [["stage", "stage"], ["header", "header"], ["template", "instantiation"], ["function", "function"], ["pass", "pass"]];
-  return card(title, [...basisTags(rowsOf(data.summary.phases).map((row) => row.basis)), search, ...chart.tools()], chart.canvas, chosen,
+  return card(title, [...basisTags(rowsOf(data.summary, "phases").map((row) => row.basis)), search, ...chart.tools()], chart.canvas, chosen,
     legend(meanings.map(([colour, meaning]) => [swatch(colour), meaning])), element("p", { class: "faint" }, `Click an event to zoom to it. ${remark}`));
 }
 
-/** @param {Row} step */
-function stepFlameCard(step) {
-  const flame = data.flames[step.index];
-  const frames = framesOf(step);
+/**
+ * @param {string} title
+ * @param {Piece} piece
+ * @param {number} place among the charts of the view
+ */
+function pieceFlameCard(title, { name, key }, place) {
+  const flame = data.flames[key];
+  const frames = framesOf(flame ?? []);
+  if (!frames.length && flame && !flame[1]) {
+    return card(title, [], faint("Nothing was recorded inside it."), ...linesOf(data.notices).filter((line) => /detail/.test(line.text)).map(paragraph));
+  }
   if (!frames.length) {
-    const why = flame && !flame[1] ? "Nothing was recorded inside this step." : "Its events were left out, to keep this file small. `btprof show` has them.";
-    return card("Flame chart", [], ...paragraphs([why]));
+    return card(title, [], element("p", { class: "faint" }, "Its events were left out, to keep this file small. ", element("code", {}, commandFor("show", name)), " has them."));
   }
-  const whole = { row: 0, start: 0, length: step.wall_us, kind: "step", name: step.name, label: step.label, step };
-  return flameCard("Flame chart", [whole, ...frames], flame[1] ? `Events under ${formatTime(flame[1])} are left out.` : "");
-}
-
-/** @param {Row} step */
-function costliestCard(step) {
-  /** @type {Map<string, Row>} */
-  const entries = new Map();
-  for (const frame of framesOf(step)) {
-    if (frame.kind === "phase" || frame.kind === "pass") continue;
-    const entry = entries.get(frame.name) ?? { ...frame, total_us: 0, until: 0 };
-    if (frame.start >= entry.until) entry.total_us += frame.length;
-    entry.until = Math.max(entry.until, frame.start + frame.length);
-    entries.set(frame.name, entry);
-  }
-  const rows = [...entries.values()].sort((a, b) => b.total_us - a.total_us).slice(0, 10);
-  const columns = [{ title: "name", cell: (/** @type {Row} */ row) => entryLink(row.kind, row.name, row.label) }, column("kind", "kind"), column("total", "total_us", formatTime)];
-  return rows.length && card("Costliest in the chart", [], table(columns, rows));
+  const length = frames.reduce((end, frame) => Math.max(end, frame.start + frame.length), flame[2]);
+  const whole = { row: 0, start: 0, length, kind: "step", name, label: name.slice(name.lastIndexOf("/") + 1) };
+  return flameCard(title, [whole, ...frames], flame[1] ? `Events under ${formatTime(flame[1])} are left out.` : "", `inside${place || ""}`);
 }
 
 /**
@@ -101,12 +96,12 @@ function generalised(frame) {
 function mergeFlames() {
   /** @type {Merged} */
   const root = { frame: { row: 0, start: 0, length: 0, kind: "build", name: "all steps", label: "all steps" }, length: 0, children: new Map() };
-  for (const index of Object.keys(data.flames)) {
-    const step = steps[Number(index)];
-    const frames = framesOf(step);
+  for (const [key, flame] of Object.entries(data.flames)) {
+    const kind = steps[Number(key)]?.kind ?? "compile";
+    const frames = framesOf(flame);
     const stack = [root];
-    const opaque = { row: 1, start: 0, length: step.wall_us, kind: "phase", name: `${step.kind} steps`, label: `${step.kind} steps` };
-    root.length += step.wall_us;
+    const opaque = { row: 1, start: 0, length: flame[2], kind: "phase", name: `${kind} steps`, label: `${kind} steps` };
+    root.length += flame[2];
     for (const frame of frames.length ? frames : [opaque]) {
       const siblings = stack[frame.row - 1].children;
       const general = frame.kind === "instantiation" ? generalised(frame) : frame;
@@ -132,8 +127,10 @@ function mergeFlames() {
 
 function flameView() {
   const bars = mergeFlames();
-  if (!bars[0].length) return [card("Flame graph", [], element("p", { class: "faint" }, "This build ran no steps."))];
-  const all = steps.reduce((sum, step) => sum + step.wall_us, 0);
-  const part = bars[0].length < all ? ` It holds the longest steps, which are ${formatShare(bars[0].length / all)} of the time.` : "";
-  return [flameCard("Flame graph of the whole build", bars, `Widths are times added up over the steps.${part}`)];
+  const heading = element("h1", { class: "unseen" }, "Flame graph");
+  if (!bars[0].length) return [heading, card("Flame graph", [], faint("This build ran no steps."))];
+  const charted = Object.keys(data.flames).length;
+  const part = charted < steps.length ? ` It holds the ${charted} longest of ${steps.length} steps.` : "";
+  const isEmpty = Object.values(data.flames).every((flame) => !framesOf(flame).length);
+  return [heading, noticeCard(data.warnings, isEmpty ? data.notices : []), flameCard("Flame graph of the whole build", bars, `Widths are times added up over the steps.${part}`, "inside")];
 }

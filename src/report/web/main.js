@@ -4,12 +4,15 @@
 /** @type {Record<string, {title?: string, tab?: string, make: (query: URLSearchParams) => Child[]}>} */
 const VIEWS = {
   overview: { title: "Overview", make: overview },
-  timeline: { title: "Timeline", make: timelineView },
+  ...(data.diff && { diff: { title: "Comparison", make: diffView } }),
+  advice: { title: "Advice", make: adviceView },
   top: { title: "Rankings", make: rankingView },
   show: { tab: "top", make: showView },
+  map: { title: "Map", make: mapView },
+  source: { tab: "map", make: sourceView },
+  timeline: { title: "Timeline", make: timelineView },
   flame: { title: "Flame graph", make: flameView },
-  advice: { title: "Advice", make: () => [adviceCard(false)] },
-  ...(data.diff && { diff: { title: "Comparison", make: diffView } }),
+  history: { title: "History", make: historyView },
 };
 
 function render() {
@@ -17,10 +20,26 @@ function render() {
   const name = Object.hasOwn(VIEWS, asked) ? asked : "overview";
   const current = VIEWS[name].tab ?? name;
   const tabs = Object.entries(VIEWS).filter(([, view]) => view.title);
-  byId("tabs").replaceChildren(...tabs.map(([tab, view]) =>
-    element("a", { href: `#${tab}`, ...(tab === current && { "aria-current": "page" }) }, view.title)));
+  byId("tabs").replaceChildren(tabLinks("Views", tabs.map(([tab, view]) => [`#${tab}`, view.title ?? "", tab === current])));
   showTooltip(null);
   byId("view").replaceChildren(...element("div", {}, ...VIEWS[name].make(query)).children);
+}
+
+/** @param {number | undefined} scroll where the view was left, if it has been seen before */
+function restoreScroll(scroll) {
+  scrollTo(0, scroll ?? 0);
+  if (scroll !== undefined) return;
+  document.getElementById("chosen")?.scrollIntoView({ block: "center" });
+  revealStep();
+}
+
+/** @param {string} hash */
+function go(hash) {
+  address.push(hash);
+  render();
+  byId("view").focus({ preventScroll: true });
+  restoreScroll(undefined);
+  address.save();
 }
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
@@ -39,22 +58,32 @@ function applyTheme(chosen) {
   render();
 }
 
-byId("facts").textContent = [data.summary.when, build.compilers, build.host, build.git_commit?.slice(0, 10), build.command].filter(Boolean).join(" · ");
+byId("facts").textContent = [build.when, build.compilers, build.host, build.git_commit?.slice(0, 10), build.command].filter(Boolean).join(" · ");
 byId("facts").title = byId("facts").textContent ?? "";
-if (data.left_out.length) {
-  byId("footer").append(element("details", {}, element("summary", {}, "What this report leaves out"), ...paragraphs(data.left_out.map((id) => data.strings[id]))));
+if (linesOf(data.left_out).length) {
+  byId("footer").append(element("details", {}, element("summary", {}, "What this report leaves out"), ...linesOf(data.left_out).map(paragraph)));
 }
 byId("theme").addEventListener("click", () => applyTheme(document.documentElement.dataset.theme === "dark" ? "light" : "dark"));
 systemIsDark.addEventListener("change", () => applyTheme());
-addEventListener("hashchange", () => {
-  render();
-  byId("view").focus({ preventScroll: true });
-  scrollTo(0, 0);
+addEventListener("click", (event) => {
+  const hash = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
+  if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(hash);
 });
+addEventListener("popstate", (event) => {
+  address.follow();
+  render();
+  restoreScroll(event.state?.scroll);
+});
+addEventListener("scroll", address.saveSoon);
+addEventListener("beforeunload", address.save);
 addEventListener("keydown", (event) => {
   const search = document.querySelector("input");
   if (event.key !== "/" || !search || event.target === search) return;
   event.preventDefault();
   search.focus();
 });
+history.scrollRestoration = "manual";
 applyTheme();
+restoreScroll(history.state?.scroll);

@@ -2,130 +2,92 @@
 "use strict";
 
 /** @type {Record<string, string>} */
-const KIND_TITLES = { tu: "TUs", header: "Headers", template: "Templates", instantiation: "Instantiations", function: "Functions", consteval: "Constant evaluation", pass: "Passes" };
+const RANKING_TITLES = {
+  line: "Lines", tu: "TUs", header: "Headers", template: "Templates", instantiation: "Instantiations", flat: "All instantiations", macro: "Macros",
+  function: "Functions", consteval: "Constant evaluation", link: "Links", pass: "Passes", timevar: "GCC's timers",
+};
+/** These say why they are empty. The others have no tab then. */
+const USUAL_RANKINGS = ["line", "tu", "header", "template", "macro", "function"];
 const ROWS_AT_A_TIME = 100;
 
-/** @type {Map<string, Map<string, Row>>} */
-const entriesByName = new Map();
-
-/**
- * @param {string} kind "step" for a step
- * @param {string} name
- */
-function entryNamed(kind, name) {
-  if (!entriesByName.has(kind)) {
-    const rows = kind === "step" ? steps : kind in KIND_TITLES ? rowsOf(data[kind].top.rows) : [];
-    entriesByName.set(kind, new Map([...rows].reverse().map((row) => [row.name, row])));
-  }
-  return entriesByName.get(kind)?.get(name);
+/** @param {string} ranking */
+function rankColumns(ranking) {
+  const [block] = tablesOf(data.rankings[ranking]);
+  const columns = block ? columnsOf(block) : [];
+  if (ranking !== "tu") return columns;
+  const cpu = build.cpu_us === null ? [] : [column("CPU", "cpu_us", formatTime)];
+  return [...columns.filter(({ title }) => !["self", "TUs", "avg", "max"].includes(title)), ...cpu];
 }
 
 /**
- * A link, if the report has a view of the entry.
- * @param {string} kind
- * @param {string} name
- * @param {string} text
- * @param {Row} [row]
+ * @param {string} ranking
+ * @param {HTMLElement} body
  */
-function entryLink(kind, name, text, row = entryNamed(kind, name)) {
-  return row && kind !== "pass" ? element("a", { href: address.of("show", { kind, row: row.index }) }, text) : text;
-}
-
-/**
- * @param {string} kind
- * @returns {Column[]}
- */
-function rankColumns(kind, isBrief = false) {
-  const longest = rowsOf(data[kind].top.rows)[0]?.total_us || 1;
-  const first = [
-    { title: "name", key: "label", cell: (/** @type {Row} */ row) => entryLink(kind, row.name, row.label, row) },
-    { title: "", cell: (/** @type {Row} */ row) => meter(row.total_us / longest) },
-    column("total", "total_us", formatTime),
-    column("share", "share", formatShare),
-  ];
-  if (isBrief) return first;
-  if (kind === "tu") return [...first, column("CPU", "cpu_us", formatTime), column("memory", "memory_kb", formatMemory), column("compiles", "count")];
-  return [...first, column("self", "self_us", formatTime), { title: "count", key: "count", cell: formatCount },
-    column("TUs", "tus"), column("avg", "avg_us", formatTime), column("max", "max_us", formatTime)];
+function fillRanking(ranking, body) {
+  const { query } = address.read();
+  const columns = rankColumns(ranking);
+  const sorted = columns.find((each) => each.value && each.title === query.get("sort"));
+  const ascending = query.has("up");
+  const sought = (query.get("q") ?? "").toLowerCase();
+  const limit = Number(query.get("rows")) || ROWS_AT_A_TIME;
+  const rows = rowsOf(data.rankings[ranking]).filter((row) => [row.name, row.label, row.text].some((text) => text?.toLowerCase().includes(sought)));
+  const value = sorted?.value;
+  if (value) rows.sort((a, b) => (value(a) < value(b) ? -1 : Number(value(a) > value(b))) * (ascending ? 1 : -1));
+  const onSort = (/** @type {string} */ title) => {
+    const up = title === sorted?.title ? !ascending : columns.find((each) => each.title === title)?.isText;
+    address.amend({ sort: title, up: up ? 1 : null });
+    fillRanking(ranking, body);
+    /** @type {HTMLElement} */ (body.querySelector("[aria-sort] button")).focus();
+  };
+  const showMore = () => {
+    address.amend({ rows: 4 * limit });
+    fillRanking(ranking, body);
+  };
+  const count = (sought || rows.length > limit) && `Showing ${Math.min(limit, rows.length)} of ${rows.length}${sought ? " that match" : ""}. `;
+  body.replaceChildren(table(columns, rows.slice(0, limit), { title: sorted?.title ?? "\0", ascending, onSort }),
+    element("p", { class: "faint", role: "status" }, count, rows.length > limit && button("Show more", showMore)));
 }
 
 /** @param {URLSearchParams} query */
 function rankingView(query) {
-  const kind = Object.keys(KIND_TITLES).find((name) => name === query.get("kind")) ?? "tu";
-  const all = rowsOf(data[kind].top.rows);
-  const columns = rankColumns(kind);
+  const names = Object.keys(RANKING_TITLES);
+  const ranking = names.find((name) => name === query.get("kind")) ?? (costliestLines.length ? "line" : "tu");
+  const rows = rowsOf(data.rankings[ranking]);
   const body = element("div");
-  let key = columns.find((each) => each.key === query.get("sort"))?.key ?? "total_us";
-  let ascending = query.has("up");
-  let sought = (query.get("q") ?? "").toLowerCase();
-  let limit = ROWS_AT_A_TIME;
-  const onSort = (/** @type {string} */ chosen) => {
-    ascending = chosen === key ? !ascending : chosen === "label";
-    key = chosen;
-    address.amend({ sort: key, up: ascending ? 1 : null });
-    fill();
-    /** @type {HTMLElement} */ (body.querySelector("[aria-sort] button")).focus();
-  };
-  const showMore = () => {
-    limit *= 4;
-    fill();
-  };
-  function fill() {
-    const rows = all.filter((row) => row.name.toLowerCase().includes(sought));
-    rows.sort((a, b) => (a[key] < b[key] ? -1 : Number(a[key] > b[key])) * (ascending ? 1 : -1));
-    const cut = data[kind].top.entries > all.length ? ` The report has the costliest ${all.length} of ${data[kind].top.entries}.` : "";
-    const count = `${Math.min(limit, rows.length)} of ${rows.length}${sought ? " that match" : ""}.${cut} `;
-    body.replaceChildren(table(columns, rows.slice(0, limit), { key, ascending, onSort }),
-      element("p", { class: "faint", role: "status" }, all.length ? count : "This build has none. ", rows.length > limit && button("Show more", showMore)));
-  }
-  fill();
-  const kinds = Object.keys(KIND_TITLES).filter((name) => name === kind || data[name].top.entries);
-  const tabs = element("nav", { "aria-label": "Kinds" }, ...kinds.map((name) =>
-    element("a", { href: address.of("top", { kind: name }), ...(name === kind && { "aria-current": "page" }) }, KIND_TITLES[name])));
-  const search = searchBox(query.get("q") ?? "", (text) => {
-    sought = text;
-    fill();
-  });
-  return [card(tabs, [...basisTags(all.map((row) => row.basis)), search], body)];
+  if (rows.length) fillRanking(ranking, body);
+  const shown = names.filter((name) => name === ranking || USUAL_RANKINGS.includes(name) || data.rankings[name].some((block) => block[0] === "table"));
+  const tabs = tabLinks("Kinds", shown.map((name) => [address.of("top", { kind: name }), RANKING_TITLES[name], name === ranking]));
+  const search = rows.length && searchBox(query.get("q") ?? "", () => fillRanking(ranking, body));
+  return [element("h1", { class: "unseen" }, RANKING_TITLES[ranking]), noticeCard(data.warnings),
+    card(tabs, [...basisTags(rows.map((row) => row.basis)), search], body, ...linesOf(data.rankings[ranking]).map(paragraph))];
 }
 
-/**
- * @param {string} title
- * @param {Packed} packed
- * @param {Column[]} more
- */
-function listCard(title, packed, more) {
-  const rows = rowsOf(packed);
-  const name = (/** @type {Row} */ row) => {
-    const text = row.label.trimStart();
-    return element("span", {}, row.label.slice(0, row.label.length - text.length), entryLink(row.kind ?? "tu", row.name, text));
-  };
-  return rows.length && card(title, [], table([{ title: "name", cell: name }, column("total", "total_us", formatTime), ...more], rows));
+/** @param {Row} row */
+function entryFigures(row) {
+  const count = row.count + (row.count_is_lower_bound ? "+" : "");
+  return figures([["Total", formatTime(row.total_us)], ["Self", row.kind === "tu" || row.kind === "link" ? "–" : formatTime(row.self_us)],
+    [row.kind === "tu" ? "Compiles" : "Count", row.kind === "line" ? "–" : count], ["TUs", row.kind === "tu" || row.kind === "link" ? "–" : String(row.tus)]]);
 }
 
 /** @param {URLSearchParams} query */
 function showView(query) {
-  const kind = query.get("kind") ?? "";
-  const row = Object.hasOwn(KIND_TITLES, kind) && rowsOf(data[kind].top.rows)[Number(query.get("row"))];
-  const step = row && kind === "tu" && entryNamed("step", row.name);
-  if (step) return [stepView(step)];
-  if (!row) return [card("Not found", [], element("p", {}, "This report has no such entry."))];
-  /** @type {Page | null} */
-  const view = data[kind].views[row.index];
-  const facts = figures([["Total", formatTime(row.total_us), formatShare(row.share)], ["Self", formatTime(row.self_us)],
-    ["Count", formatCount(row)], ["TUs", String(row.tus)], ["Longest", formatTime(row.max_us)]]);
-  const head = card(element("h1", { class: "name" }, row.name), [element("span", { class: "tag" }, kind), ...basisTags([row.basis])], facts);
-  if (!view) return [head];
-  head.append(...paragraphs(linesOf(view)));
-  if (view.covered_us < 0.98 * row.total_us) {
-    head.append(element("p", { class: "faint" }, `The lists below come from TUs that hold ${formatShare(view.covered_us / row.total_us)} of its time.`));
-  }
-  const part = [column("of it", "parent_share", formatShare), column("TUs", "tus")];
-  return [head,
-    listCard("Inside", view.tree, [column("self", "self_us", formatTime), column("of parent", "parent_share", formatShare), { title: "count", cell: formatCount }]),
-    element("div", { class: "columns" },
-      listCard(kind === "header" ? "Included by" : "Caused directly by", view.callers, part),
-      listCard("Include chains", view.chains, part),
-      listCard("Triggered by the project's code at", view.triggers, part),
-      listCard("TUs that pay for it", view.units, [column("of the TU", "tu_share", formatShare)]))];
+  const ranking = query.get("kind") ?? "";
+  const row = Object.hasOwn(RANKING_TITLES, ranking) && rowsOf(data.rankings[ranking])[Number(query.get("row"))];
+  if (!row) return [element("h1", {}, "Not found"), element("p", {}, "This report has no such entry.")];
+  const page = data.entries[`${ranking}:${row.index}`];
+  const show = (/** @type {string[]} */ ...options) => commandFor("show", "--by", row.kind, ...options, row.name);
+  const sections = page ? sectionsOf(blocksOf(page)) : [];
+  const sentences = sections.filter(({ title, blocks }) => !title && blocks.every((block) => block.type === "line"));
+  const lists = sections.filter(({ blocks }) => blocks.some((block) => block.type === "table" && LISTS.includes(block.key)));
+  const others = sections.filter((section) => !sentences.includes(section) && !lists.includes(section));
+  const file = filesByName.get(row.file ?? row.name);
+  const head = card(element("h1", { class: "name title" }, abridged(row.name, 2 * LONGEST_NAME)), [element("span", { class: "tag" }, row.kind), ...basisTags([row.basis])],
+    entryFigures(row), ...sentences.flatMap(({ blocks }) => blocks).map((block) => drawBlock(block)),
+    !page && element("p", { class: "faint" }, "The rest was left out, to keep this file small."),
+    file && element("p", {}, link(placeAddress(file, row.line), `The lines of ${file.path}`)));
+  const hasCommand = page && blocksOf(page).some((block) => block.type === "figure");
+  return [element("div", { id: "show", class: "stack" }, head, noticeCard(data.warnings), ...others.map((section) => sectionCard(section)),
+    lists.length && element("div", { class: "columns halves" }, ...lists.map((section) => sectionCard(section, show("-n", "0"))))),
+    ...(row.kind === "tu" ? compileCards(row.name, !hasCommand) : []),
+    element("p", { class: "faint" }, "On the command line: ", element("code", {}, abridged(show(), 2 * LONGEST_NAME)))];
 }

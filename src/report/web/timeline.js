@@ -1,10 +1,9 @@
-// The steps in their job slots, with the load beneath; and the view of one step.
+// The steps in their job slots, with the load beneath.
 "use strict";
 
 /** @type {Record<string, string>} */
 const STEP_COLOURS = { compile: "parse", link: "instantiate", archive: "optimize", other: "other" };
-const EDGE_CAUSES = ["wrote a file that it reads", "ran before it", "inferred from timing"];
-const hasTimeline = data.timeline.wall_us !== undefined;
+const hasMemory = steps.some((step) => step.memory_kb !== null);
 
 /**
  * @param {Row} step
@@ -22,8 +21,7 @@ function phasesOf(step) {
  */
 function drawCurve(chart, { title, at, top, height, format }) {
   const { context } = chart;
-  /** @type {number[]} */
-  const load = data.timeline.load;
+  const { load } = data;
   let most = 0;
   for (let point = at; point < load.length; point += 3) most = Math.max(most, load[point]);
   if (!most) return;
@@ -62,16 +60,47 @@ function decorateTimeline(chart, path, curveHeight) {
   }
   const jobs = (/** @type {number} */ hundredths) => String(Math.ceil(hundredths / 100));
   drawCurve(chart, { title: "jobs", at: 1, top: barsEnd + 8, height: curveHeight, format: jobs });
-  drawCurve(chart, { title: "memory", at: 2, top: barsEnd + curveHeight + 16, height: curveHeight, format: formatMemory });
+  if (hasMemory) drawCurve(chart, { title: "memory", at: 2, top: barsEnd + curveHeight + 16, height: curveHeight, format: formatMemory });
+}
+
+/**
+ * @param {Chart} chart
+ * @param {Bar} bar
+ * @param {{x: number, y: number, width: number, byPhase: boolean, sought: string}} how
+ */
+function paintStep(chart, bar, { x, y, width, byPhase, sought }) {
+  const { context, options: { rowHeight } } = chart;
+  const height = rowHeight - (rowHeight > 4 ? 1 : 0);
+  context.globalAlpha = bar.step.name.toLowerCase().includes(sought) ? 1 : 0.15;
+  if (bar.step.failure || !byPhase || width < 6) {
+    const main = PHASES[bar.phases.indexOf(Math.max(...bar.phases))];
+    context.fillStyle = chart.fill(bar.step.failure ? "failed" : byPhase ? main : STEP_COLOURS[bar.step.kind]);
+    context.fillRect(x, y, bar.step.failure ? Math.max(width, 3) : width, height);
+  } else {
+    for (let phase = 0, left = x; phase < PHASES.length; left += (width * bar.phases[phase++]) / 1000) {
+      context.fillStyle = chart.fill(PHASES[phase]);
+      context.fillRect(left, y, (width * bar.phases[phase]) / 1000, height);
+    }
+  }
+  context.globalAlpha = 1;
+  if (rowHeight >= 18 && width > 70) chart.label((bar.step.failure ? "failed: " : "") + bar.label, x + 1, y + height / 2, width - 2, "card");
+}
+
+/** @param {boolean} byPhase */
+function timelineLegend(byPhase) {
+  const colours = byPhase ? PHASES.map((phase) => [phase, phase]) : Object.entries(STEP_COLOURS);
+  if (steps.some((step) => step.failure)) colours.push(["failed", "failed"]);
+  /** @type {[Node, string][]} */
+  const items = colours.map(([meaning, colour]) => [swatch(colour), meaning]);
+  return legend([...items, [element("i", { class: "critical" }), "critical path"]]);
 }
 
 /**
  * @param {{isBrief: boolean, open: (step: Row) => void}} options
  */
 function timelineCard({ isBrief, open }) {
-  if (!hasTimeline) {
-    const why = steps.length ? "What was imported carries no start times." : "This build ran no steps.";
-    return card("Timeline", [], element("p", { class: "faint" }, why));
+  if (!schedule) {
+    return card("Timeline", [], faint(steps.length ? "There is none: what was imported carries no start times." : "This build ran no steps."));
   }
   const { query } = address.read();
   const bars = steps.map((step) => ({
@@ -83,105 +112,53 @@ function timelineCard({ isBrief, open }) {
   const path = bars.filter((bar) => bar.step.critical);
   const choice = element("select", { "aria-label": "Colour by" },
     element("option", { value: "phase" }, "By phase"), element("option", { value: "kind" }, "By kind of step"));
-  choice.value = query.get("colour") === "kind" || !rowsOf(data.summary.phases).length ? "kind" : "phase";
-  let byPhase = true;
+  choice.value = query.get("colour") === "kind" || !rowsOf(data.summary, "phases").length ? "kind" : "phase";
   let sought = (query.get("q") ?? "").toLowerCase();
+  /** @type {Chart} */
   const chart = new Chart({
-    title: "Timeline", key: "time", bars, length: data.timeline.wall_us, rowHeight, gutter: 58, below: 2 * curveHeight + 16,
-    paint({ context }, bar, x, y, width) {
-      const height = rowHeight - (rowHeight > 4 ? 1 : 0);
-      context.globalAlpha = bar.step.name.toLowerCase().includes(sought) ? 1 : 0.15;
-      if (!byPhase || width < 6) {
-        const main = PHASES[bar.phases.indexOf(Math.max(...bar.phases))];
-        context.fillStyle = chart.fill(byPhase ? main : STEP_COLOURS[bar.step.kind]);
-        context.fillRect(x, y, width, height);
-      } else {
-        for (let phase = 0, left = x; phase < PHASES.length; left += (width * bar.phases[phase++]) / 1000) {
-          context.fillStyle = chart.fill(PHASES[phase]);
-          context.fillRect(left, y, (width * bar.phases[phase]) / 1000, height);
-        }
-      }
-      context.globalAlpha = 1;
-      if (rowHeight >= 18 && width > 70) chart.label(bar.label, x + 1, y + height / 2, width - 2, "card");
-    },
+    title: "Timeline", key: "time", bars, length: schedule.wall_us, rowHeight, gutter: 58, below: (hasMemory ? 2 : 1) * (curveHeight + 8),
+    paint: (_, bar, x, y, width) => paintStep(chart, bar, { x, y, width, byPhase: choice.value === "phase", sought }),
     decorate: () => decorateTimeline(chart, path, curveHeight),
-    describe: ({ step }) => `${step.label}\n${step.kind}, ${formatTime(step.wall_us)}${step.critical ? ", on the critical path" : ""}`,
+    describe: ({ step }) => `${step.label}\n${step.kind}, ${formatTime(step.wall_us)}` +
+      `${step.failure ? `, failed (${step.failure})` : ""}${step.critical ? ", on the critical path" : ""}`,
     open: (bar) => open(bar.step),
   });
   chart.selected = bars[Number(query.get("step") ?? NaN)];
-  const key = element("div");
-  const applyChoice = () => {
-    byPhase = choice.value === "phase";
-    const colours = byPhase ? PHASES.map((phase) => [phase, phase]) : Object.entries(STEP_COLOURS);
-    /** @type {[Node, string][]} */
-    const items = colours.map(([meaning, colour]) => [swatch(colour), meaning]);
-    key.replaceChildren(legend([...items, [element("i", { class: "critical" }), "critical path"]]));
-    chart.redraw();
-  };
-  applyChoice();
+  const key = element("div", {}, timelineLegend(choice.value === "phase"));
   choice.addEventListener("change", () => {
     address.amend({ colour: choice.value });
-    applyChoice();
+    key.replaceChildren(timelineLegend(choice.value === "phase"));
+    chart.redraw();
   });
   const search = !isBrief && searchBox(query.get("q") ?? "", (text) => {
     sought = text;
     chart.redraw();
   });
-  return card("Timeline", [isBrief && key, search, choice, ...chart.tools()], chart.canvas,
-    !isBrief && key, !isBrief && element("p", { class: "faint" }, `Memory is the sum of the running steps' peaks. ${CHART_HELP}`));
+  const memory = hasMemory ? "Memory is the sum of the running steps' peaks." : "Memory is not drawn, since this build does not say how much its steps used.";
+  return card("Timeline", [search, choice, ...chart.tools()], chart.canvas, key, (!isBrief || !hasMemory) && faint(isBrief ? memory : `${memory} ${CHART_HELP}`));
 }
 
-/** @param {Row} step */
-function stepLink(step) {
-  return element("a", { href: address.of("timeline", { step: step.index }) }, step.label);
+/** Brings the step's heading onto the screen, if it is not there. */
+function revealStep() {
+  const top = document.getElementById("step")?.getBoundingClientRect().top ?? 0;
+  if (top < 0 || top > innerHeight - 160) scrollBy(0, top - innerHeight / 4);
 }
 
-/** @param {Row} step */
-function waitsCard(step) {
-  /** @type {number[]} */
-  const waits = data.timeline.waits;
-  const rows = [];
-  for (let at = 0; at < waits.length; at += 3) {
-    if (waits[at] === step.index) rows.push({ ...steps[waits[at + 1]], cause: EDGE_CAUSES[waits[at + 2]] });
-  }
-  const endOf = (/** @type {Row} */ row) => row.start_us + row.wall_us;
-  const idle = step.start_us - Math.max(0, ...rows.map(endOf));
-  const columns = [{ title: "step", cell: stepLink }, column("why", "cause"), { title: "ended at", cell: (/** @type {Row} */ row) => formatTime(endOf(row)) }];
-  const ready = rows.length ? "the last of these ended" : "the build began, and is not known to need any other step";
-  return card("What it waited for", basisTags(rows.some((row) => row.cause === EDGE_CAUSES[2]) ? ["inferred"] : []),
-    rows.length && table(columns, rows), element("p", {}, `It started ${formatTime(idle)} after ${ready}.`));
-}
-
-/** @param {Row} step */
-function stepView(step) {
-  const flame = data.flames[step.index];
-  const phases = phasesOf(step);
-  const ranked = entryNamed("tu", step.name);
-  const facts = figures([
-    ["Wall time", formatTime(step.wall_us), ranked && `${formatShare(step.wall_us / build.work_us)} of the build`],
-    ["CPU time", formatTime(step.cpu_us)],
-    ["Peak memory", formatMemory(step.memory_kb)],
-    ["Started at", formatTime(step.start_us)],
-    ["Slack", formatTime(step.slack_us), step.critical ? "critical path" : ""],
-  ]);
-  return element("div", { class: "stack", id: "step" },
-    card(element("h1", { class: "name" }, step.name), [element("span", { class: "tag" }, step.kind)], facts,
-      phases[4] < 1000 && phaseBar(phases.map((part) => (part * step.wall_us) / 1000))),
-    stepFlameCard(step),
-    element("div", { class: "columns" }, costliestCard(step), hasTimeline && waitsCard(step)),
-    flame?.[0] && card("Command", [], element("pre", {}, data.strings[flame[0]])));
+function criticalPathCard() {
+  const columns = [{ title: "step", cell: stepLink }, column("kind", "kind"), column("start", "start_us", formatTime), column("wall", "wall_us", formatTime)];
+  return schedule && card(`Critical path: ${formatTime(schedule.critical_path_us)}`, basisTags(schedule.inferred_edges ? ["inferred"] : []),
+    table(columns, steps.filter((step) => step.critical).slice(0, 500)), ...linesOf(data.timeline).map(paragraph));
 }
 
 /** @param {URLSearchParams} query */
 function timelineView(query) {
   const chosen = steps[Number(query.get("step") ?? NaN)];
-  const path = steps.filter((step) => step.critical);
-  const columns = [{ title: "step", cell: stepLink }, column("kind", "kind"), column("start", "start_us", formatTime), column("wall", "wall_us", formatTime)];
-  const below = element("div", {}, chosen ? stepView(chosen) : hasTimeline &&
-    card(`Critical path: ${formatTime(data.timeline.critical_path_us)}`, basisTags(data.timeline.inferred_edges ? ["inferred"] : []), table(columns, path.slice(0, 500))));
+  const below = element("div", {}, chosen ? stepView(chosen) : criticalPathCard());
   const open = (/** @type {Row} */ step) => {
-    address.amend({ step: step.index, inside: null });
+    address.push(stepAddress(step));
     below.replaceChildren(stepView(step));
+    revealStep();
   };
-  return [timelineCard({ isBrief: false, open }), below];
+  return [element("h1", { class: "unseen" }, "Timeline"), linesOf(data.warnings).some((line) => line.style === "alert") && noticeCard(data.warnings),
+    timelineCard({ isBrief: false, open }), below];
 }

@@ -22,19 +22,6 @@ function byId(id) {
 }
 
 /**
- * @param {string} sentence in which backquotes mark code
- * @returns {Child[]}
- */
-function prose(sentence) {
-  return sentence.split("`").map((part, at) => (at % 2 ? element("code", {}, part) : part));
-}
-
-/** @param {string[]} sentences */
-function paragraphs(sentences) {
-  return sentences.map((sentence) => element("p", {}, ...prose(sentence)));
-}
-
-/**
  * @param {string | Node} title
  * @param {Child[]} tools shown beside it
  * @param {Child[]} content
@@ -49,8 +36,8 @@ function card(title, tools, ...content) {
  * @param {() => void} action
  * @param {string} description
  */
-function button(label, action, description = label) {
-  const made = element("button", { type: "button", "aria-label": description }, label);
+function button(label, action, description = "") {
+  const made = element("button", { type: "button", ...(description && { "aria-label": description }) }, label);
   made.addEventListener("click", action);
   return made;
 }
@@ -62,7 +49,7 @@ function button(label, action, description = label) {
 function searchBox(value, onChange) {
   const input = element("input", { type: "search", placeholder: "Search  ( / )", "aria-label": "Search", value });
   input.addEventListener("input", () => {
-    address.amend({ q: input.value });
+    address.amend({ q: input.value }, true);
     onChange(input.value.toLowerCase());
   });
   return input;
@@ -72,7 +59,7 @@ function searchBox(value, onChange) {
 const BASES = {
   sampled: "From GCC's sampler. A count with + is a lower bound.",
   inferred: "Worked out from timing, not seen directly.",
-  predicted: "From a model. `btprof advise --verify` measures it.",
+  predicted: "From a model, and not yet measured.",
 };
 
 /** @param {string[]} bases of some figures; those that are not plainly measured get a mark */
@@ -115,38 +102,44 @@ function phaseBar(times) {
 }
 
 /**
- * The first column is the name, and takes the room that the others leave.
- * @typedef {{title: string, key?: string, cell: (row: Row) => Child}} Column
+ * @param {string} hash
+ * @param {Child[]} children
  */
-
-/**
- * @param {Column[]} columns
- * @param {Row[]} rows
- * @param {{key: string, ascending: boolean, onSort: (key: string) => void}} [sorting]
- */
-function table(columns, rows, sorting) {
-  const headings = columns.map(({ title, key }, at) => {
-    const heading = element("th", { scope: "col", class: at ? "" : "wide" });
-    const isSorted = sorting && key === sorting.key;
-    const text = title + (isSorted ? (sorting.ascending ? " ↑" : " ↓") : "");
-    if (isSorted) heading.setAttribute("aria-sort", sorting.ascending ? "ascending" : "descending");
-    heading.append(sorting && key ? button(text, () => sorting.onSort(key), `Sort by ${title}`) : title);
-    return heading;
-  });
-  const lines = rows.map((row) => element("tr", {}, ...columns.map((column, at) =>
-    element("td", at ? {} : { class: "wide name", title: row.name ?? "" }, column.cell(row)))));
-  return element("div", { class: "scroller" },
-    element("table", {}, element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...lines)));
+function link(hash, ...children) {
+  return element("a", { href: hash }, ...children);
 }
 
 /**
- * @param {string} title
- * @param {string} key
- * @param {(value: any) => string} format
- * @returns {Column}
+ * @param {string} label
+ * @param {[string, string, boolean][]} items each an address, a title, and whether it is the current one
  */
-function column(title, key, format = String) {
-  return { title, key, cell: (row) => format(row[key]) };
+function tabLinks(label, items) {
+  return element("nav", { "aria-label": label }, ...items.map(([href, title, isCurrent]) =>
+    element("a", { href, ...(isCurrent && { "aria-current": "page" }) }, title)));
+}
+
+/**
+ * Text that may be too long to show whole. Both its ends show, and a button opens the rest.
+ * @param {string} text
+ * @param {number} most
+ * @param {(text: string) => Child[]} draw
+ */
+function abridged(text, most, draw = (part) => [part]) {
+  if (text.length <= most) return element("span", {}, ...draw(text));
+  const holder = element("span");
+  const [head, tail] = [Math.floor(most * 0.55), Math.floor(most * 0.35)];
+  const opener = button(`… ${(text.length - head - tail).toLocaleString("en")} more …`, () => {
+    holder.replaceChildren(element("span", { tabindex: "-1" }, ...draw(text)));
+    /** @type {HTMLElement} */ (holder.firstChild).focus();
+  });
+  opener.className = "opener";
+  holder.append(element("span", {}, ...draw(text.slice(0, head))), opener, element("span", {}, ...draw(text.slice(-tail))));
+  return holder;
+}
+
+/** @param {string} text */
+function faint(text) {
+  return element("p", { class: "faint" }, text);
 }
 
 /**

@@ -1,0 +1,47 @@
+// What `btprof advise` says.
+"use strict";
+
+/** @param {Row} row */
+function savingOf(row) {
+  const saved = (/** @type {number | null} */ us, /** @type {string} */ what) =>
+    us && (us > 0 ? `saves ${formatTime(us)} of ${what}` : `costs ${formatTime(-us)} more ${what}`);
+  const work = build.cpu_us === null ? "compile time" : "CPU time";
+  const text = [saved(row.predicted_cpu_us, work), saved(row.predicted_wall_us, "wall time")].filter(Boolean).join(", and ").replace(", and saves", " and");
+  const overlap = row.alternative_to ? ` It overlaps with ${row.alternative_to}: do not add the two savings.` : "";
+  return element("p", { class: row.predicted_wall_us < 0 ? "alert" : "faint" }, text && `It ${text}.`, overlap);
+}
+
+/**
+ * @param {Row} row
+ * @param {Child[]} more
+ */
+function adviceItem(row, ...more) {
+  return element("div", { class: "advice" },
+    element("div", { class: "gain" }, element("strong", {}, formatShare(row.share)), element("span", { class: `tag ${row.priority}` }, row.priority)),
+    element("div", {}, element("h3", {}, `${row.rank}. `, ...prose(row.action)), savingOf(row), ...more));
+}
+
+const adviceRows = tablesOf(data.advice).flatMap((block) => block.rows);
+
+/** The lines that belong to no one piece of advice. */
+function adviceNotes() {
+  return sectionsOf(blocksOf(data.advice)).filter((section) => !section.title).flatMap((section) => section.blocks);
+}
+
+/**
+ * What `advise` prints beneath its evidence.
+ * @param {Row} row
+ */
+function adviceDetails(row) {
+  return sectionsOf(blocksOf(data.advice)).find((section) => section.title.startsWith(`${row.rank}. `))?.blocks.slice(1) ?? [];
+}
+
+function adviceView() {
+  const group = (/** @type {string} */ title, /** @type {string} */ changes) => {
+    const rows = adviceRows.filter((row) => row.changes === changes);
+    return rows.length && card(title, basisTags(["predicted"]), ...rows.map((row) => adviceItem(row,
+      paragraph({ style: "plain", text: row.evidence }), ...adviceDetails(row).map((block) => drawBlock(block)))));
+  };
+  return [element("h1", {}, "Advice"), sectionCard({ title: "", blocks: adviceNotes() }),
+    group("Changes to the source", "source"), group("Changes to the build's set-up", "setup")];
+}

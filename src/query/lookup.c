@@ -11,6 +11,7 @@
 
 enum {
 	MOST_MATCHES = 100000,
+	LARGE_BUILD_UNITS = 5000,
 	CANDIDATES_SHOWN = 10,
 	CANDIDATE_WIDTH = 100
 };
@@ -77,26 +78,46 @@ static bool is_searched(enum kind next, enum kind wanted, const entry_list *foun
 	return next != KIND_LINE;
 }
 
-static void add_unseen_headers(entry_list *found, struct store *store, struct arena *arena,
-                               int64_t build_id, const char *part)
+/* Keeps the files that match, and are not among those found. */
+static void keep_unseen(id_list *files, const entry_list *found, struct store *store,
+                        const char *part)
 {
-	id_list included = {0};
+	struct arena scratch = {0};
 	struct id_map seen = {0};
+	size_t kept = 0;
 	VEC_EACH(entry, found)
 		if (entry->kind == KIND_HEADER)
 			*id_map_at(&seen, entry->row.figures.name_id) = 1;
-	store_list_included(store, build_id, &included);
-	VEC_EACH(id, &included) {
-		const char *name = id_map_get(&seen, *id) ? NULL : store_name(store, arena, *id);
-		if (!name || !text_contains(name, part))
-			continue;
+	VEC_EACH(id, files)
+		if (!id_map_get(&seen, *id) &&
+		    text_contains(store_name(store, &scratch, *id), part))
+			files->items[kept++] = *id;
+	files->count = kept;
+	id_map_release(&seen);
+	arena_release(&scratch);
+}
+
+static void add_unseen_headers(entry_list *found, const struct chosen_build *chosen,
+                               const char *part)
+{
+	id_list files = {0};
+	if (chosen->sums.units >= LARGE_BUILD_UNITS) {
+		store_list_ever_included(chosen->store, &files);
+		keep_unseen(&files, found, chosen->store, part);
+	}
+	if (chosen->sums.units < LARGE_BUILD_UNITS || files.count) {
+		files.count = 0;
+		store_list_included(chosen->store, chosen->build->id, &files);
+		keep_unseen(&files, found, chosen->store, part);
+	}
+	VEC_EACH(id, &files) {
+		const char *name = store_name(chosen->store, chosen->arena, *id);
 		VEC_ADD(found, (struct entry){KIND_HEADER,
 		                              {.name = name,
 		                               .short_name = path_base(name),
 		                               .figures.name_id = *id}});
 	}
-	VEC_RELEASE(&included);
-	id_map_release(&seen);
+	VEC_RELEASE(&files);
 }
 
 /* An instantiation, and the function compiled from it, match whatever their template matches. */
@@ -288,7 +309,7 @@ bool lookup_entry(struct entry *entry, const struct chosen_build *chosen, enum k
 		add_matches(&found, chosen, (struct rank_query){.kind = kinds[i], .match = part},
 		            kind, &ok, err);
 		if (kinds[i] == KIND_HEADER && needs_unseen_headers(&found, part))
-			add_unseen_headers(&found, chosen->store, arena, chosen->build->id, part);
+			add_unseen_headers(&found, chosen, part);
 	}
 	keep_closest(&found, part);
 	if (found.count == 1)

@@ -11,7 +11,7 @@ enum {
 	ROWS_OF_A_HUGE_BUILD = RANKING_CACHE_ROWS,
 	PAGES_OF_A_HUGE_BUILD = 50, /* of each kind */
 	MOST_TU_ROWS = 30000,
-	EVENT_BUDGET_BYTES = 16 << 20
+	EVENT_BUDGET_BYTES = 12 << 20
 };
 
 static const struct tab {

@@ -52,6 +52,8 @@ bool store_find_other_compile(struct store *store, struct arena *arena, int64_t 
 
 /* Adds the name id of every file that the build included. */
 void store_list_included(struct store *store, int64_t build_id, id_list *name_ids);
+/* The same for all builds. Units share their lists, so this is quicker than one large build's. */
+void store_list_ever_included(struct store *store, id_list *name_ids);
 
 struct stored_include {
 	int64_t includer_id, included_id, line; /* line 0: unknown */

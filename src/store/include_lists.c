@@ -131,6 +131,16 @@ void include_filter_release(struct include_filter *filter)
 	VEC_RELEASE(&filter->list_ids);
 }
 
+void store_list_ever_included(struct store *store, id_list *name_ids)
+{
+	struct id_map files = {0};
+	for (sqlite3_stmt *q = db_query(store, "SELECT included_name FROM include_edge", "");
+	     db_step(store, q);)
+		if (db_int(q, 0) && !(*id_map_at(&files, db_int(q, 0)))++)
+			VEC_ADD(name_ids, db_int(q, 0));
+	id_map_release(&files);
+}
+
 void store_list_included(struct store *store, int64_t build_id, id_list *name_ids)
 {
 	struct id_map lists = {0};

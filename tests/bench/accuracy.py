@@ -5,10 +5,12 @@ import os
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Callable
 
 from measure import Bench, Command, run, say, spread
+from recording import FLAGS, SOURCES, makefile_of
 
 COMPILERS = ["g++", "clang++-19"]
 WEIGHTS = {"nine": 9, "three": 3, "one": 1}
@@ -139,6 +141,17 @@ def first_miss(bench: Bench) -> dict[str, float]:
         trial.record("ccache", "g++", "-c", "a.cpp")
     first, second = trial.ask("sql", "SELECT cpu_us FROM invocations ORDER BY id")["rows"]
     return {"CPU of the ccache miss that probes, over the next": first["cpu_us"] / second["cpu_us"]}
+
+
+def steadiness(bench: Bench) -> None:
+    """Two builds of GoogleTest, side by side on one core."""
+    core = str(max(os.sched_getaffinity(0)))
+    trials = [Trial(bench, {"Makefile": makefile_of(SOURCES, " ".join(FLAGS))}) for _ in range(2)]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda trial: trial.record("run", "taskset", "-c", core, "make", "-s", "CC=g++"), trials))
+    for kind in ("line", "header", "template", "function"):
+        first, second = ({row["name"] for row in trial.ask("top", "--by", kind, "-n10")["rows"]} for trial in trials)
+        say(f"g++: of the top ten by {kind}, in both of two builds", str(len(first & second)))
 
 
 def measure_all(bench: Bench) -> None:

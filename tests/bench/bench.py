@@ -15,7 +15,8 @@ from measure import Bench
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*",
-                        help="accuracy, overhead, c, worst, run, call, wait, peer, scale or history; by default all")
+                        help="accuracy, steady, overhead, c, floor, worst, run, call, wait, peer, scale or history;"
+                             " by default all")
     parser.add_argument("--btprof", type=Path, default=Path("build/btprof"))
     parser.add_argument("--pairs", type=int, default=5)
     parser.add_argument("--folder", type=Path, help="work here and keep the files; `scale` needs about 10 GB")
@@ -29,7 +30,8 @@ def main() -> None:
         bench = Bench(options.btprof.resolve(), (options.folder or Path(scratch)).resolve(), options.pairs)
         bench.folder.mkdir(exist_ok=True)
         parts: dict[str, Callable[[], None]] = {
-            "accuracy": lambda: accuracy.measure_all(bench),
+            "accuracy": lambda: accuracy.measure_all(bench), "steady": lambda: accuracy.steadiness(bench),
+            "floor": lambda: recording.floors_in_c(bench),
             "overhead": lambda: recording.overhead(bench), "run": lambda: recording.whole_run(bench),
             "c": lambda: recording.overhead_in_c(bench), "worst": lambda: recording.worst_compiles(bench),
             "call": lambda: recording.one_call(bench), "wait": lambda: recording.contention(bench),

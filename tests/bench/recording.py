@@ -57,12 +57,23 @@ def overhead(bench: Bench) -> None:
     wrapping(bench, "CPU, wrapped over -ftime-trace, clang++", googletest, "clang++-19", 2, "-ftime-trace")
 
 
-def overhead_in_c(bench: Bench) -> None:
+def makefile_of_c(flags: str) -> str:
     """The sources are btprof's own."""
-    sources = sorted(OWN.glob("src/[pq]*/*.c"))
-    flags = f"-std=gnu11 -D_GNU_SOURCE -I{OWN}/src"
-    wrapping(bench, "CPU, wrapped over bare, gcc -O2 -g", makefile_of(sources, f"{flags} -O2 -g"), "gcc", 2)
-    wrapping(bench, "CPU, wrapped over bare, gcc -O0, one job", makefile_of(sources, flags), "gcc")
+    return makefile_of(sorted(OWN.glob("src/[pq]*/*.c")), f"-std=gnu11 -D_GNU_SOURCE -I{OWN}/src {flags}")
+
+
+def overhead_in_c(bench: Bench) -> None:
+    wrapping(bench, "CPU, wrapped over bare, gcc -O2 -g", makefile_of_c("-O2 -g"), "gcc", 2)
+    wrapping(bench, "CPU, wrapped over bare, gcc -O0, one job", makefile_of_c(""), "gcc")
+
+
+def floors_in_c(bench: Bench) -> None:
+    """What is left of the cost at -O0 when a part of the work is not done at all."""
+    (bench.folder / "none").write_text("not a database, so the records wait")
+    for name, setting in {"with no sampler": "BTPROF_LEVEL=basic", "with nothing stored": "BTPROF_DB=../none",
+                          "when it only starts the compiler": "BTPROF_LEVEL=off"}.items():
+        race(bench, f"CPU at -O0, {name}", makefile_of_c(""), ["make", "-s", "CC=gcc"],
+             ["env", setting, "make", "-s", f"CC={bench.btprof} gcc"])
 
 
 def worst_compiles(bench: Bench) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from browser import open_browser
+from browser import open_chromium
 from harness import BTPROF, Workspace
 
 
@@ -65,4 +65,4 @@ def module_ws(probe_cache):
 
 @pytest.fixture(scope="module")
 def browse():
-    yield from open_browser("chromium")
+    yield from open_chromium()

@@ -8,13 +8,13 @@ from collections import Counter
 import pytest
 
 import traces
-from browser import NAMES, PICTURE, open_browser, section
+from browser import NAMES, PICTURE, play_in_firefox, section
 from harness import TINY_C, heavy_declarations, heavy_function, heavy_template
 
 VIEWS = ["#overview", "#diff", "#advice", "#top", "#top?kind=tu", "#top?kind=instantiation", "#show?kind=line&row=0",
          "#show?kind=tu&row=0", "#show?kind=header&row=0", "#source?file=0", "#map", "#timeline", "#timeline?step=0",
          "#flame", "#history"]
-MACROS = "#define M0(x)\n" + "".join(f"#define M{i + 1}(x) M{i}(x) M{i}(x)\n" for i in range(17))
+MACROS = "#define M0(x) x,\n" + "".join(f"#define M{i + 1}(x) M{i}(x) M{i}(x)\n" for i in range(15))
 FIGURE = re.compile(r"(?<![\w.])\d[\d.]*(?:ms|s|%|MB|kB|\+)(?!\w)")
 # Each cell and each paragraph apart, and without what the page adds to `show`'s words.
 SHOWN = ("[...document.querySelectorAll('#show td, #show p, #show h2')].filter((each) => !each.querySelector('p'))"
@@ -27,7 +27,7 @@ def built(module_ws):
     ws.write({"big.h": heavy_declarations("s", 4000), "common.h": '#include "big.h"\n#include <lib.h>\n',
               "../vendor/lib.h": heavy_template("work", 10), "extra.h": heavy_declarations("t", 9000),
               "a.cpp": '#include "common.h"\n\nint a() { return work<int>(); }\n' + heavy_function("slow", 600) +
-                       "\n" * 9 + "// a cheap remark\n" + "\n" * 9 + MACROS + "int m(int x) { return M17(x) x; }\n",
+                       "\n" * 9 + "// a cheap remark\n" + "\n" * 9 + MACROS + "char m[] = {M15(1)};\n",
               "b.cpp": '#include "common.h"\nint main() { return work<int>(); }\n',
               "Makefile": "app: a.o b.o\n\t$(CXX) -o $@ $^\n%.o: %.cpp\n\t$(CXX) -I../vendor $(MORE) -c $<\n"})
     ws.btprof("run", "make", "-j2", "MORE=-include extra.h")
@@ -62,7 +62,7 @@ def test_rankings_have_the_rows_of_top_and_survive_a_reload(built, browse):
         ["click", "nav >> text=Macros"], ["texts", NAMES])
     assert before == after == [row["name"] for row in expected] and sort == ["count ↓"]
     assert counts == [f"{row['count']}+" for row in expected]
-    assert macros == list(built.rows("macro")) and "M17" in macros
+    assert macros == list(built.rows("macro")) and "M15" in macros
 
 
 @pytest.mark.parametrize("ranking", ["line", "tu", "header", "template", "flat", "macro", "function", "link"])
@@ -93,10 +93,10 @@ def test_a_place_opens_its_line_and_what_that_causes(built, browse):
     title, code, causes, reopened, costs = browse(
         built, "#top?kind=template", ["click", "td >> text=work_tree"], ["click", "a:text-is('a.cpp:3')"],
         ["texts", "h1"], ["texts", "#chosen .code"], ["texts", "#chosen .causes"],
-        ["click", "summary:has-text('M17(x)')"], ["reload"], ["texts", "details[open] .causes"],
+        ["click", "summary:has-text('M15(1)')"], ["reload"], ["texts", "details[open] .causes"],
         ["texts", "summary > .cost:first-child"])
     assert title == ["a.cpp"] and code == ["int a() { return work<int>(); }"]
-    assert "instantiates work<int>" in causes[0] and "M17" in reopened[0]
+    assert "instantiates work<int>" in causes[0] and "M15" in reopened[0]
     margin = re.findall(r"^ *(\S+s) +(?:\S+s +)?\d+ ", built.btprof("annotate", "a.cpp").stdout, re.M)
     assert costs == margin
 
@@ -152,14 +152,15 @@ def test_back_and_reload_keep_the_place(built, browse):
         ["click", "canvas", {"x": 70, "y": 80}], state, ["back"], state,
         ["focus", "canvas"], ["press", "0"], *[["press", "ArrowRight"]] * 3, ["press", "Enter"], ["press", "+"],
         ["click", section("waited for", "a")], state, ["reload"], state, ["back"], state, width=700)
-    assert first == back != second and first[1:3] == [30, "cpp"] and "time=" in first[0]
-    assert linked == reloaded and "time=" in linked[0] and linked[2] == "cpp" and linked[3] != again[3]
+    assert first[:4] == back[:4] and back[3] != second[3] and back[4] != second[4]
+    assert first[1:3] == [30, "cpp"] and "time=" in first[0]
+    assert linked[:4] == reloaded[:4] and "time=" in linked[0] and linked[2] == "cpp" and linked[3] != again[3]
     rows = "document.querySelectorAll('tbody tr').length"
-    before, after = browse(built, "#top?kind=flat", ["click", "text=Show more"],
-                           ["evaluate", "void document.querySelector('tbody tr:nth-child(120)').scrollIntoView()"],
-                           ["evaluate", f"[scrollY, {rows}]"], ["click", "tbody tr:nth-child(121) a"], ["back"],
-                           ["evaluate", f"[scrollY, {rows}]"])
-    assert before == after and before[0] > 1000
+    before, after = browse(built, "#top?kind=flat&rows=8", ["click", "text=Show more"],
+                           ["evaluate", "void document.querySelector('tbody tr:nth-child(15)').scrollIntoView()"],
+                           ["evaluate", f"[scrollY, {rows}]"], ["click", "tbody tr:nth-child(16) a"], ["back"],
+                           ["evaluate", f"[scrollY, {rows}]"], width=390)
+    assert before == after and before[0] > 300 and before[1] > 8
 
 
 def test_a_narrow_screen_shows_everything(built, browse):
@@ -182,18 +183,13 @@ def test_axe_finds_nothing(built, browse, options):
     assert found == [[]] * len(VIEWS)
 
 
-@pytest.fixture
-def firefox():
-    yield from open_browser("firefox-esr")
-
-
 @pytest.mark.slow
-def test_firefox_shows_what_chromium_does(built, browse, firefox):
+def test_firefox_shows_what_chromium_does(built, browse):
     steps = [step for view in VIEWS for step in (["visit", view], ["texts", "main :is(h1, h2, h3, td, p)"])]
     steps += [["visit", "#timeline"], ["click", "[aria-label='Zoom in']"], ["click", "canvas", {"x": 250, "y": 40}],
               ["texts", "#step h2"], ["back"], ["evaluate", "location.hash"]]
-    found = firefox(built, "", *steps)
-    assert found == browse(built, "", *steps) and all(found)
+    found = play_in_firefox(built, *steps)
+    assert found == browse(built, "", *steps) and all(found), found[-2:]
 
 
 def test_the_timeline_zooms_pans_and_opens_a_step(built, browse):

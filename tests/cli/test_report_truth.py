@@ -77,20 +77,23 @@ def test_a_failure_is_the_headline(ws, browse, makefile, words):
 
 
 def test_advice_has_the_warnings_of_advise_and_names_its_build(ws, browse):
-    ws.write({"big.h": heavy_declarations("s", 12000), "Makefile": "all: a.o b.o c.o d.o\n",
-              **{f"{name}.cpp": f'#include "big.h"\nint {name};\n' for name in "abcd"}})
-    ws.btprof("run", "make", "-j4")
+    ws.write({"big.h": "#pragma once\n" + heavy_declarations("s", 12000),
+              "used.h": "#pragma once\n" + heavy_declarations("t", 12000),
+              "Makefile": "all: a.o b.o c.o d.o e.o f.o\n",
+              **{f"{name}.cpp": f'#include "big.h"\n#include "used.h"\nt0 {name};\n' for name in "abcdef"}})
+    ws.btprof("run", "make", "-j6")
     report(ws)
     rows = ws.json("advise")["rows"]
     items, = browse(ws, "#advice", ["texts", ".advice"])
-    assert any(row["alternative_to"] for row in rows) and any("; but " in row["action"] for row in rows)
+    assert any(row["alternative_to"] for row in rows) and any("; but " in row["action"] for row in rows), rows
     for row in rows:
         item, = [text for text in items if f"{row['rank']}. {row['action']}".replace("`", "") in text]
         assert ("do not add the two savings" in item) == bool(row["alternative_to"])
         assert ("more wall time" in item) == (row["predicted_wall_us"] < 0)
     commands = browse(ws, "#advice", ["texts", "code, pre"])[0]
     commands = [line for text in commands for line in text.splitlines() if line.startswith("btprof ")]
-    assert any("--write" in line for line in commands) and all(line.endswith(" --build 1") for line in commands)
+    assert any("--write" in line for line in commands)
+    assert [line for line in commands if not line.endswith(" --build 1")] == []
 
 
 def test_an_import_says_what_it_lacks(ws, browse):
@@ -113,7 +116,7 @@ def test_a_log_and_cache_hits_do_not_say_that_all_is_well(ws, browse):
     assert timers == list(ws.rows("timevar"))
     for _ in range(2):
         ws.btprof("run", "ccache", "gcc", "-c", "a.c")
-    report(ws)
+    report(ws, "--build", "last")
     headline, first = browse(ws, "", ["texts", "h1"], TEXT)
     assert "ccache had every compile" in headline[0] and "CCACHE_RECACHE" in first[0]
     assert "Nothing is worth changing" not in first[0]

@@ -1,6 +1,7 @@
 """The ways in which sampling GCC from the inside could go wrong."""
 
 import re
+import time
 
 import pytest
 
@@ -55,6 +56,20 @@ def test_a_crash_while_naming_cannot_harm_the_object(ws, compiler, fault):
     assert unit["gap"] or unit["detail"] == "sampled"
     if "SIGKILL" in fault:
         assert "could not be named" in unit["gap"]
+
+
+@pytest.mark.unsanitized
+def test_the_time_and_memory_of_naming_are_not_the_compiles(ws):
+    ws.write({"a.cpp": WORK, "sabotage.c": SABOTAGE.replace("    return pid;", "    if (in_child) { DELAY; }\n"
+                                                                              "    return pid;")})
+    ws.run("gcc", "-shared", "-fPIC", "-fno-builtin", "-DFAULT=", "-DDELAY=memset(malloc(500 << 20), 1, 500 << 20);"
+           " sleep(1)", "sabotage.c", "-o", "s.so")
+    ws.btprof("g++", "-c", "a.cpp")
+    start = time.monotonic()
+    ws.btprof("g++", "-c", "a.cpp", env={"LD_PRELOAD": ws.dir / "s.so"})
+    whole_us = (time.monotonic() - start) * 1e6
+    step = ws.sql("SELECT * FROM invocations ORDER BY id")[-1]
+    assert step["detail"] == "sampled" and step["wall_us"] <= whole_us - 1e6 and step["max_rss_kb"] < 250_000
 
 
 @pytest.mark.parametrize("compiler", GCCS)

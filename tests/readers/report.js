@@ -1,17 +1,15 @@
-// Drives a report in headless Chromium or Firefox. Each line of stdin is a JSON script of steps; each answer is a line.
+// Drives a report in headless Chromium. Each line of stdin is a JSON script of steps; each answer is a line.
 // Any console message, page error, dialog or request for anything but the file itself is a problem.
 "use strict";
 const readline = require("node:readline");
-const { chromium, firefox } = require("../../build/node/node_modules/playwright-core");
+const { chromium } = require("../../build/node/node_modules/playwright-core");
 const axe = require("../../build/node/node_modules/axe-core");
 
 const frames = () => new Promise((done) => globalThis.requestAnimationFrame(() => globalThis.requestAnimationFrame(done)));
 
 async function play(browser, { url, steps, dark, scripts = true, width = 1366 }) {
   const page = await browser.newPage({
-    viewport: { width, height: 860 }, javaScriptEnabled: scripts,
-    // Firefox cannot emulate any of these.
-    colorScheme: dark ? "dark" : null, reducedMotion: null, forcedColors: null, contrast: null,
+    viewport: { width, height: 860 }, colorScheme: dark ? "dark" : "light", javaScriptEnabled: scripts,
   });
   const answer = { problems: [], results: [] };
   page.setDefaultTimeout(30000);
@@ -68,10 +66,7 @@ async function play(browser, { url, steps, dark, scripts = true, width = 1366 })
 }
 
 async function main() {
-  const executablePath = process.argv[2];
-  // A stock Firefox is driven through WebDriver BiDi.
-  const browser = await (executablePath.includes("firefox") ? firefox.launch({ executablePath, channel: "moz-firefox" })
-    : chromium.launch({ executablePath, args: ["--disable-background-networking"] }));
+  const browser = await chromium.launch({ executablePath: process.argv[2], args: ["--disable-background-networking"] });
   for await (const line of readline.createInterface({ input: process.stdin })) {
     console.log(JSON.stringify(await play(browser, JSON.parse(line))));
   }

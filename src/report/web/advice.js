@@ -7,8 +7,7 @@ function savingOf(row) {
     us && (us > 0 ? `saves ${formatTime(us)} of ${what}` : `costs ${formatTime(-us)} more ${what}`);
   const work = build.cpu_us === null ? "compile time" : "CPU time";
   const text = [saved(row.predicted_cpu_us, work), saved(row.predicted_wall_us, "wall time")].filter(Boolean).join(", and ").replace(", and saves", " and");
-  const overlap = row.alternative_to ? ` It overlaps with ${row.alternative_to}: do not add the two savings.` : "";
-  return element("p", { class: row.predicted_wall_us < 0 ? "alert" : "faint" }, text && `It ${text}.`, overlap);
+  return element("p", { class: row.predicted_wall_us < 0 ? "alert" : "faint" }, text && `It ${text}.`);
 }
 
 /**
@@ -29,18 +28,17 @@ function adviceNotes() {
 }
 
 /**
- * What `advise` prints beneath its evidence.
+ * The evidence and the edits, as `advise` prints them.
  * @param {Row} row
  */
 function adviceDetails(row) {
-  return sectionsOf(blocksOf(data.advice)).find((section) => section.title.startsWith(`${row.rank}. `))?.blocks.slice(1) ?? [];
+  return sectionsOf(blocksOf(data.advice)).find((section) => section.title.startsWith(`${row.rank}. `))?.blocks ?? [];
 }
 
 function adviceView() {
   const group = (/** @type {string} */ title, /** @type {string} */ changes) => {
     const rows = adviceRows.filter((row) => row.changes === changes);
-    return rows.length && card(title, basisTags(["predicted"]), ...rows.map((row) => adviceItem(row,
-      paragraph({ style: "plain", text: row.evidence }), ...adviceDetails(row).map((block) => drawBlock(block)))));
+    return rows.length && card(title, basisTags(["predicted"]), ...rows.map((row) => adviceItem(row, ...adviceDetails(row).map((block) => drawBlock(block)))));
   };
   return [element("h1", {}, "Advice"), sectionCard({ title: "", blocks: adviceNotes() }),
     group("Changes to the source", "source"), group("Changes to the build's set-up", "setup")];

@@ -186,7 +186,8 @@ void advice_add_caveats(const struct adviser *adviser, const struct chosen_build
 	const struct build_sums *sums = &chosen->sums;
 	if (!matches && !sums->units)
 		VEC_ADD(notes, caveat_for_empty_kind(chosen, KIND_TU));
-	else if (!matches && !sums->sampled_units && !sums->traced_units)
+	else if (!matches &&
+	         ((!sums->sampled_units && !sums->traced_units) || caveat_for_thinning(chosen)))
 		VEC_ADD(notes, "There is no advice, since it rests on what each TU's time went on, "
 		               "and this build does not say.");
 	else if (!matches && kind)

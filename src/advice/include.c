@@ -38,19 +38,26 @@ static void observe(void *context, struct adviser *adviser, const struct unit_wo
 	free(entries);
 }
 
-/* A table for X macros is meant to be read again: it has no guard, and declares nothing itself. */
+/*
+ * A table for X macros is meant to be read again, and declares nothing itself. So is a file with
+ * definitions, which could not be repeated unless macros changed them.
+ */
 static bool wants_guard(const struct map_file *file)
 {
 	struct source_code code;
 	bool declares = false;
+	bool defines = false;
 	if (!file || file->is_frozen || file->layout.has_guard ||
-	    text_among(path_extension(file->path), ".def .inc .x .tbl .inl"))
+	    text_among(path_extension(file->path), ".def .inc .x .tbl .inl .c"))
 		return false;
 	source_code_read(&code, file->text);
-	VEC_EACH(name, &code.names)
-		declares |= name->role == NAME_DECLARED || name->role == NAME_DEFINED;
+	VEC_EACH(name, &code.names) {
+		declares |= name->role == NAME_DECLARED;
+		defines |= name->role == NAME_DEFINED;
+	}
+	defines |= code.bodies.count > 0;
 	source_code_release(&code);
-	return declares;
+	return declares && !defines;
 }
 
 static void advise_guard(struct adviser *adviser, const struct reread *reread)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "store/versions.h"
+#include "toolchain/depfile.h"
 #include "toolchain/system_folders.h"
 
 enum use {
@@ -67,7 +68,8 @@ static void find_triggers(struct unit_files *files, struct arena *arena, enum se
 	}
 }
 
-static void note_triggers(struct unit_files *files, struct arena *arena)
+/* False if there is none. */
+static bool note_triggers(struct unit_files *files, struct arena *arena)
 {
 	struct unit_record *unit = files->unit;
 	text_list triggers = {0};
@@ -79,7 +81,9 @@ static void note_triggers(struct unit_files *files, struct arena *arena)
 		                   unit->wall_us / (int64_t)triggers.count);
 		add_use(files, intern_text(&unit->digest.names, *path), USE_TRIGGER);
 	}
+	bool has_some = triggers.count;
 	VEC_RELEASE(&triggers);
+	return has_some;
 }
 
 static void read_version(struct file_version *version, const char *path,
@@ -108,6 +112,22 @@ static void note_files(const struct unit_files *files, const struct outcome *out
 	}
 }
 
+/* libtool removes the object before it compiles, so the age of Automake's depfile has to do. */
+static void note_triggers_under_libtool(struct unit_files *files, struct step *step)
+{
+	struct unit_record *unit = files->unit;
+	struct stat status;
+	const char *path = depfile_kept_for_libtool(
+	        &step->line, step->arena,
+	        &step->line.sources.items[unit - step->record.units.items]);
+	/* configure writes only "# dummy" there. */
+	if (!path || stat(path, &status) || status.st_size <= (off_t)sizeof("# dummy"))
+		return;
+	unit->replaced_us = file_mtime_us(&status);
+	if (!note_triggers(files, step->arena))
+		unit->replaced_us = REPLACED_NOTHING;
+}
+
 void step_note_versions(struct step *step)
 {
 	VEC_EACH(unit, &step->record.units) {
@@ -122,7 +142,10 @@ void step_note_versions(struct step *step)
 				unit->output_hash =
 				        file_hash(unit->output, LARGEST_HASHED_BYTES, &status);
 		}
-		note_triggers(&files, step->arena);
+		if (unit->replaced_us == REPLACED_NOTHING)
+			note_triggers_under_libtool(&files, step);
+		else
+			note_triggers(&files, step->arena);
 		note_files(&files, &step->outcome);
 		VEC_RELEASE(&files.names);
 		id_map_release(&files.uses);

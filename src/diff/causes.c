@@ -38,6 +38,7 @@ static void add_unit_rows(struct diff *diff)
 		        pair->evidence && pair->evidence * delta_us >= diff_least_change(diff);
 		struct diff_row row = {.kind = KIND_TU,
 		                       .name = pair->units[NEW]->facts.source,
+		                       .output = pair->units[NEW]->facts.output,
 		                       .us = {(int64_t)pair->units[OLD]->cpu_us,
 		                              (int64_t)pair->units[NEW]->cpu_us},
 		                       .delta_us = (int64_t)delta_us,
@@ -79,7 +80,8 @@ static void add_entry_rows(struct diff *diff, const struct diff_findings *findin
 			                                       (int64_t)delta_us,
 			                                       NULL,
 			                                       is_significant,
-			                                       entry->basis});
+			                                       entry->basis,
+			                                       NULL});
 	}
 }
 
@@ -195,6 +197,7 @@ static void add_lone_units(struct diff *diff, enum side side)
 		const char *source = lone->unit->facts.source;
 		struct diff_row row = {.kind = KIND_TU,
 		                       .name = source,
+		                       .output = lone->unit->facts.output,
 		                       .delta_us = (int64_t)lone->change_us,
 		                       .change = side == NEW ? "added" : "removed",
 		                       .is_significant =

@@ -57,6 +57,7 @@ struct diff_row {
 	const char *change; /* "added", "removed" or NULL */
 	bool is_significant;
 	enum basis basis;
+	const char *output; /* of a TU; may be NULL */
 };
 
 struct diff_cause {

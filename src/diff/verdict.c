@@ -112,20 +112,20 @@ void diff_find_drift(struct diff *diff, const struct diff_findings *findings)
 
 /*
  * The drift is itself a guess, and may be of an edited header. So it may not undo a change that
- * both the time and a stable sign show; that then counts for the lesser of the two.
+ * both the time and a stable sign show; that then counts for the lesser of the two. Returns how
+ * far that moved it.
  */
-static void size_pair(struct diff *diff, struct unit_pair *pair)
+static double size_pair(const struct diff *diff, struct unit_pair *pair)
 {
 	double old_us = pair->units[OLD]->cpu_us;
 	double plain_us = pair->units[NEW]->cpu_us - old_us;
-	pair->change_us = pair->units[NEW]->cpu_us / diff->drift - old_us;
+	double corrected_us = pair->units[NEW]->cpu_us / diff->drift - old_us;
+	pair->change_us = corrected_us;
 	if (pair->evidence * plain_us > 0 &&
-	    pair->evidence * pair->change_us < fmin(LEAST_CHANGE * old_us, fabs(plain_us))) {
+	    pair->evidence * pair->change_us < fmin(LEAST_CHANGE * old_us, fabs(plain_us)))
 		pair->change_us =
 		        pair->evidence * fmin(fabs(plain_us), pair->evidence_share * old_us);
-		diff->doubt = "the machine's speed seems to have moved as much as the time did, so "
-		              "the size goes by memory";
-	}
+	return fabs(pair->change_us - corrected_us);
 }
 
 /* The changes of the units that count as changed. */
@@ -150,13 +150,14 @@ static void add_to_tally(struct tally *tally, double time_us, double change_us, 
 static struct tally tally_changes(struct diff *diff)
 {
 	struct tally tally = {0};
+	double overruled_us = 0;
 	VEC_EACH(pair, &diff->pairs) {
 		if (diff->raced)
 			pair->change_us = pair->raced_ratio > 0 ? (pair->raced_ratio - 1) *
 			                                                  pair->units[OLD]->cpu_us
 			                                        : 0;
 		else
-			size_pair(diff, pair);
+			overruled_us += size_pair(diff, pair);
 		if (diff->raced ? pair->raced_ratio > 0 : pair->signs)
 			add_to_tally(&tally, pair->units[OLD]->cpu_us, pair->change_us,
 			             pair->evidence);
@@ -169,6 +170,9 @@ static struct tally tally_changes(struct diff *diff)
 			add_to_tally(&tally, fabs(lone->change_us), lone->change_us,
 			             lone->side == OLD ? -1 : 1);
 	}
+	if (overruled_us > fabs(tally.change_us) / 4)
+		diff->doubt = "the machine's speed seems to have moved as much as the time did, so "
+		              "the size goes by memory";
 	return tally;
 }
 

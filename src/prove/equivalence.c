@@ -18,7 +18,8 @@ void equivalence_flags(const struct family *family, bool is_unoptimised, text_li
 	                                     "-D__DATE__=\"Jan  1 1970\"",
 	                                     "-D__TIME__=\"00:00:00\"",
 	                                     "-D__TIMESTAMP__=\"\"",
-	                                     "-D__ioinit=__ioinit()"};
+	                                     "-D__ioinit=__ioinit()",
+	                                     "-Wno-error=unused-function"};
 	for (size_t i = 0; i < COUNT_OF(common); i++)
 		VEC_ADD(flags, common[i]);
 	for (const char *const *flag = family->comparing_flags; *flag; flag++)

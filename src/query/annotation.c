@@ -107,8 +107,12 @@ bool annotations_make(struct annotation *annotations, const id_list *file_ids,
 		VEC_ADD(&annotations[id_map_get(&places, row->figures.declared_in_id) - 1]
 		                 .ranking.rows,
 		        *row);
-	for (size_t i = 0; ok && i < file_ids->count; i++)
+	const char *thinning = caveat_for_thinning(chosen);
+	for (size_t i = 0; ok && i < file_ids->count; i++) {
 		ok = describe_file(&annotations[i], chosen, file_ids->items[i], err);
+		if (thinning)
+			VEC_ADD(&annotations[i].notes, thinning);
+	}
 	ranking_release(&lines);
 	id_map_release(&places);
 	return ok;

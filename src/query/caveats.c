@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "query/scope.h"
+#include "store/thinning.h"
 #include "store/versions.h"
 
 #include <inttypes.h>
@@ -159,6 +160,21 @@ void caveats_about_excludes(const struct chosen_build *chosen, text_list *notes)
 	VEC_RELEASE(&files);
 }
 
+const char *caveat_for_thinning(const struct chosen_build *chosen)
+{
+	gap_list gaps = {0};
+	int64_t units = 0;
+	store_list_gaps(chosen->store, chosen->arena, chosen->build->id, &gaps);
+	VEC_EACH(gap, &gaps)
+		units += text_ends(gap->reason, THINNING_REASON) ? gap->units : 0;
+	VEC_RELEASE(&gaps);
+	return units ? arena_format(chosen->arena,
+	                            "The detail of %" PRId64 " of %s was " THINNING_REASON
+	                            ". Build them again to get it.",
+	                            units, format_count(chosen->arena, chosen->sums.units, "TU"))
+	             : NULL;
+}
+
 const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind kind)
 {
 	const struct build_sums *sums = &chosen->sums;
@@ -176,6 +192,9 @@ const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind k
 	if (kind == KIND_LINK)
 		return "No link was recorded. `btprof run -- CMD` records them, as does wrapping "
 		       "the linker command.";
+	const char *thinning = caveat_for_thinning(chosen);
+	if (thinning)
+		return thinning;
 	if (kind == KIND_CONSTEVAL)
 		return "No constant evaluation was seen. Recent Clang, LDC and DMD report it; GCC, "
 		       "Clang 16 and LDC 1.30 do not.";

@@ -12,6 +12,8 @@ void caveats_about_detail(const struct chosen_build *chosen, text_list *notes);
 void caveats_about_opacity(const struct chosen_build *chosen, text_list *notes);
 /* Signs that some compiles did not go through btprof, those steps among them. */
 void caveats_about_coverage(const struct chosen_build *chosen, text_list *notes);
+/* That the size limit has taken detail from some units; else NULL. */
+const char *caveat_for_thinning(const struct chosen_build *chosen);
 /* Why there is not a single entry of `kind`. */
 const char *caveat_for_empty_kind(const struct chosen_build *chosen, enum kind kind);
 /* Says which of these lines are placed roughly, and which of their files have changed. */

@@ -220,6 +220,10 @@ static bool fail_or_retry(struct entry *entry, const struct chosen_build *chosen
 	if (text_ends(part, "()") && part[2])
 		return lookup_entry(entry, chosen, kind, arena_copy(arena, part, strlen(part) - 2),
 		                    err);
+	const char *thinning = caveat_for_thinning(chosen);
+	if (thinning)
+		return err_set(err, "nothing that is left of this build matches '%s'. %s", part,
+		               thinning);
 	if (names_line(part) && !chosen->sums.units_with_lines)
 		return err_set(err, "%s `btprof summary` says what it lacks.",
 		               caveat_for_empty_kind(chosen, KIND_LINE));

@@ -1,6 +1,5 @@
 #include "query/nesting.h"
 #include "profile/span_walk.h"
-#include "store/cpu_times.h"
 
 /* speedscope would pair an end with a start of the same name and time, so the start moves on. */
 static int64_t start_of(const struct nesting *nesting, const struct span_walk *walk,
@@ -53,9 +52,7 @@ bool nesting_load(struct nesting *nesting, struct store *store, const struct sto
 {
 	*nesting = (struct nesting){0};
 	bool ok = store_load_spans(store, step->id, 0, shortest_us, &nesting->profile, err);
-	int64_t whole_us = store_gives_cpu_times(store) && step->cpu_us >= 0
-	                           ? min_i64(step->wall_us, step->cpu_us)
-	                           : step->wall_us;
+	int64_t whole_us = store_step_time(store, step);
 	nest(nesting,
 	     (struct frame){.name = step->name,
 	                    .category = step_kind_names[step->kind],

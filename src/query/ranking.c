@@ -118,11 +118,12 @@ static void add_link_rows(struct ranker *ranker)
 		if (step->kind != STEP_LINK)
 			continue;
 		struct rank_row *link = MAP_AT_TEXT(&links, step->name);
+		int64_t time_us = store_step_time(ranker->store, step);
 		struct total part = {.count = 1,
 		                     .units = 1,
-		                     .total_us = step->wall_us,
-		                     .self_us = step->wall_us,
-		                     .max_us = step->wall_us,
+		                     .total_us = time_us,
+		                     .self_us = time_us,
+		                     .max_us = time_us,
 		                     .cpu_us = step->cpu_us,
 		                     .memory_kb = step->max_rss_kb,
 		                     .wall_share_us = id_map_get(&ranker->wall_shares, step->id)};

@@ -268,7 +268,7 @@ static void add_prediction_caveats(const struct timeline *timeline,
 		                            "More steps ran at once than -j%" PRId64
 		                            " allows, so that limit is not relied on.",
 		                            chosen->build->jobs));
-	if (timeline->crowding.stretch > NOTABLE_STRETCH)
+	if (timeline->crowding.stretch > NOTABLE_STRETCH && timeline->predictions.count)
 		VEC_ADD(notes, arena_format(arena,
 		                            "Waiting for cores made the steps %.1f times as long. "
 		                            "The predictions start from what each would take with "

@@ -53,6 +53,12 @@ void store_list_later_steps(struct store *store, struct arena *arena, int64_t bu
 	}
 }
 
+int64_t store_step_time(const struct store *store, const struct stored_step *step)
+{
+	return store->gives_cpu_times && step->cpu_us >= 0 ? min_i64(step->wall_us, step->cpu_us)
+	                                                   : step->wall_us;
+}
+
 void store_list_steps(struct store *store, struct arena *arena, int64_t build_id, step_list *steps)
 {
 	store_list_later_steps(store, arena, build_id, 0, steps);

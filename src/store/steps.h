@@ -24,6 +24,9 @@ void store_list_steps(struct store *store, struct arena *arena, int64_t build_id
 void store_list_later_steps(struct store *store, struct arena *arena, int64_t build_id,
                             int64_t after_step, step_list *steps);
 
+/* Its wall time; or no more than its CPU time, if the store gives those. */
+int64_t store_step_time(const struct store *store, const struct stored_step *step);
+
 struct dependency {
 	int64_t producer_id, consumer_id;
 };

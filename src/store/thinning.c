@@ -51,10 +51,8 @@ static int64_t next_build(struct store *store)
 static void thin_build(struct store *store, int64_t id)
 {
 	static const char *const gaps[THINNING_COUNT] = {
-	        [THINNED_EVENTS] =
-	                "their events were removed to keep the database under its size limit",
-	        [THINNED_ENTRIES] = "all but their phases was removed to keep the database under "
-	                            "its size limit"};
+	        [THINNED_EVENTS] = "their events were " THINNING_REASON,
+	        [THINNED_ENTRIES] = "all but their phases was " THINNING_REASON};
 	int64_t thinning = db_run(store, "SELECT thinning + 1 FROM build WHERE id = ?", "i", id);
 	if (thinning != THINNED_EVENTS && thinning != THINNED_ENTRIES) {
 		db_fail_as_damaged(store, "a figure is out of range");

@@ -8,6 +8,9 @@
 #include "store/location.h"
 #include "store/store.h"
 
+/* How the gap of a thinned unit ends. */
+#define THINNING_REASON "removed to keep the database under its size limit"
+
 /* Reads a size such as 500M or 2G. `what` is the option or variable that gave it. */
 bool thinning_read_size(const char *what, const char *text, int64_t *bytes, struct err *err);
 

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -55,4 +56,13 @@ void depfile_parse(struct arena *arena, const char *text, text_list *prerequisit
 		past_targets |= text[-1] == ':';
 	}
 	buf_release(&word);
+}
+
+const char *depfile_kept_for_libtool(const struct command_line *line, struct arena *arena,
+                                     const struct source *source)
+{
+	const char *path = depfile_path(line, arena, source);
+	return path && text_ends(path, ".Tpo")
+	               ? arena_format(arena, "%.*s.Plo", (int)(strlen(path) - strlen(".Tpo")), path)
+	               : NULL;
 }

@@ -6,5 +6,8 @@
 /* Where this command writes its rule for `source`, or NULL. */
 const char *depfile_path(const struct command_line *line, struct arena *arena,
                          const struct source *source);
+/* If Automake has libtool run this command: the rule that the last good compile left. Else NULL. */
+const char *depfile_kept_for_libtool(const struct command_line *line, struct arena *arena,
+                                     const struct source *source);
 /* Adds the prerequisites of the first rule. */
 void depfile_parse(struct arena *arena, const char *text, text_list *prerequisites);

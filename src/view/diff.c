@@ -207,9 +207,15 @@ static void describe_rows(struct page *page, const struct diff *diff, size_t lim
 	struct table table = TABLE_OF(columns);
 	text_list paths = {0};
 	bool is_for_people = page_is_for_people(page);
-	VEC_EACH(row, &diff->rows)
+	MAP(int) compiles = {0}; /* by source */
+	VEC_EACH(row, &diff->rows) {
 		if (ranking_is_of_paths(row->kind))
 			VEC_ADD(&paths, row->name);
+		if (!row->output)
+			continue;
+		VEC_ADD(&paths, row->output);
+		++*MAP_AT_TEXT(&compiles, row->name);
+	}
 	short_paths_prepare(&paths);
 	VEC_EACH(row, &diff->rows) {
 		if (is_for_people && limit &&
@@ -217,6 +223,9 @@ static void describe_rows(struct page *page, const struct diff *diff, size_t lim
 			continue;
 		const char *shown =
 		        ranking_is_of_paths(row->kind) ? short_path(&paths, row->name) : row->name;
+		if (row->output && *MAP_AT_TEXT(&compiles, row->name) > 1)
+			shown = arena_format(arena, "%s, into %s", shown,
+			                     short_path(&paths, row->output));
 		TABLE_PUT(&table, columns, value_text(kind_names[row->kind]), value_text(row->name),
 		          value_integer(row->us[OLD]), value_integer(row->us[NEW]),
 		          value_change(arena, row->delta_us, row->change),
@@ -227,6 +236,7 @@ static void describe_rows(struct page *page, const struct diff *diff, size_t lim
 	page_table(page, "rows", &table);
 	page_gap(page);
 	VEC_RELEASE(&paths);
+	MAP_RELEASE(&compiles);
 }
 
 static void describe_timelines(struct page *page, const struct diff_side *old,

@@ -180,6 +180,13 @@ void opening_add_sentence(const struct drill_view *view)
 	else
 		add_from_tree(view, &sentence);
 	page_line(view->page, STYLE_PLAIN, "%s.", sentence.data);
+	const struct part *part = view->drill->breakdown.parts.items;
+	if (part && part->kind == PART_INSTANCES && view->drill->tree.count &&
+	    share_of(part->backend_us, part->time_us) >= WORTH_A_CLAUSE)
+		page_line(view->page, STYLE_FAINT,
+		          "That counts %s in the back end, which the tree has under each "
+		          "function's own name.",
+		          format_time(arena, part->backend_us));
 	buf_release(&sentence);
 }
 

@@ -211,6 +211,20 @@ def test_only_what_can_move_is_advised_to(ws, use, advised):
         "Move #include <big.h> out of api.h:2"] * advised
 
 
+def test_a_file_of_definitions_is_meant_to_be_read_again(ws):
+    ws.write({"impl.h": "".join(f"static int P(f{i})(int x) {{ return x + {i}; }}\n" for i in range(9000)),
+              "a.c": "".join(f'#define P(x) {name}##x\n#include "impl.h"\n#undef P\n' for name in "abc")})
+    ws.btprof("gcc", "-c", "a.c")
+    assert not [row for row in advice(ws) if "guard" in row["action"]]
+
+
+def test_verify_takes_a_project_whose_warnings_are_errors(ws):
+    ws.write({"a.cpp": "#include <iostream>\n#include <regex>\nint a() { return std::cout.good(); }\n"})
+    ws.btprof("g++", "-Wall", "-Werror", "-c", "a.cpp")
+    row, = advice(ws, "--verify", "--kind", "include")
+    assert "<regex>" in row["action"] and (row["tried_tus"], row["broken_tus"]) == (1, 0)
+
+
 def test_libtool_compiles_twice(small):
     small.btprof("run", "--", "sh", "-ec",
                  "for n in a b; do libtool --tag=CXX --mode=compile g++ -c $n.cpp; done")

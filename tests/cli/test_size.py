@@ -33,6 +33,9 @@ def test_the_oldest_builds_lose_events_and_then_entries_but_keep_their_totals(ws
         [*kept[:2], []] for kept in before[:3]]
     assert totals(ws, 4, "tu", "phase", "template", "line") == before[3] and ws.json("show", "a.cpp")["tree"]
     assert not ws.column("SELECT text FROM name WHERE text LIKE 'work1%'")
+    for words in (["annotate", "a.cpp"], ["show", "a.cpp:1508"], ["top", "line"], ["advise"]):
+        said = ws.btprof(*words, "--build", "1", status=None)
+        assert "size limit" in said.stdout + said.stderr and "Nothing is worth" not in said.stdout
     for words in (["summary"], ["advise"], ["timeline"], ["why"], ["report"], ["export", "db", "-o", "copy.db"]):
         ws.btprof(*words, "--build", "2")
     assert "size limit" in ws.btprof("summary", "--db", "copy.db").stdout and ws.json("diff", "1", "4")["verdict"]

@@ -141,3 +141,19 @@ def test_a_header_inside_a_precompiled_one(ws, compiler):
     ws.edit({"inner.h": "#define X 2\n"})
     ws.btprof("run", "ninja", "-Cb")
     assert {name for name, *_ in causes(ws)} == {"inner.h"} and ws.json("why")["tus"] == 2
+
+
+def test_libtool_removing_the_object_does_not_hide_the_edit(ws):
+    ws.write({"a.c": '#include "a.h"\n', "a.h": "int a;\n", ".deps/a.Plo": "# dummy\n",
+              "Makefile": "a.lo: a.c a.h\n\tlibtool --tag=CC --mode=compile gcc -MT $@ -MD -MP -MF .deps/a.Tpo -c $<\n"
+                          "\tmv .deps/a.Tpo .deps/a.Plo\n"})
+
+    def reasons():
+        ws.btprof("run", "make")
+        return [(row["name"].split("/")[-1], row["tus"]) for row in ws.json("why")["rows"]]
+    assert reasons() == [("(first compile)", 2)]
+    ws.edit({"a.h": "int b;\n"})
+    assert reasons() == [("a.h", 2)]
+    assert len(set(re.findall(r"a\.c, into (\S+)", ws.btprof("diff", "-n0").stdout))) == 2
+    ws.run("rm", "a.lo")
+    assert reasons() == [("(missing output)", 2)]

@@ -42,7 +42,8 @@ function bestAdviceCard(title, changes) {
     return isSource && card(title, [], ...why);
   }
   return card(title, [...basisTags(["predicted"]), link("#advice", "All advice")], adviceItem(rows[0],
-    rows[0].alternative_to && faint(`It overlaps with ${rows[0].alternative_to}: do not add the two savings.`), isSource && firstEdits(rows[0])),
+    isSource ? drawBlock(adviceDetails(rows[0])[0]) : rows[0].alternative_to && faint(`It overlaps with ${rows[0].alternative_to}: do not add the two savings.`),
+    isSource && firstEdits(rows[0])),
     isSource && scope && faint(scope.text));
 }
 

@@ -254,9 +254,22 @@ static const char *reasons_of(const struct chosen_build *chosen)
 	return text;
 }
 
+static const char *cached_reasons_of(const struct chosen_build *chosen)
+{
+	struct cache_key key = {chosen->build->id, &partial_topic, 1};
+	struct unpacker in;
+	struct buf out = {0};
+	if (store_cache_find(chosen->store, key, &in))
+		return arena_text(chosen->arena, unpack_text(&in));
+	const char *reasons = reasons_of(chosen);
+	pack_text(&out, reasons);
+	store_cache_keep(chosen->store, key, &out);
+	return reasons;
+}
+
 void why_note_reasons(const struct chosen_build *chosen, text_list *notes)
 {
-	const char *reasons = reasons_of(chosen);
+	const char *reasons = cached_reasons_of(chosen);
 	if (reasons)
 		VEC_ADD(notes,
 		        arena_format(chosen->arena,
@@ -275,18 +288,17 @@ void why_note_partial_build(const struct chosen_build *chosen, bool with_reasons
 	if (!store_cache_find(chosen->store, key, &in)) {
 		int64_t count = current_count_left_out(chosen->store, build);
 		pack_int(&out, count);
-		pack_text(&out, count ? reasons_of(chosen) : NULL);
 		in = unpacker_of(out.data, out.length);
 		store_cache_keep(chosen->store, key, &out);
 	}
 	int64_t left_out = unpack_int(&in);
-	const char *reasons = arena_text(chosen->arena, unpack_text(&in));
+	const char *reasons = left_out && with_reasons ? cached_reasons_of(chosen) : NULL;
 	if (left_out)
 		VEC_ADD(notes, arena_format(chosen->arena,
 		                            "This was a partial build, which left %s as %s. "
 		                            "`--build current` takes in the whole project.",
 		                            format_count(chosen->arena, left_out, "TU"),
 		                            left_out == 1 ? "it was" : "they were"));
-	if (reasons && with_reasons)
+	if (reasons)
 		VEC_ADD(notes, reasons);
 }

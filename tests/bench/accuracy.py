@@ -5,7 +5,6 @@ import os
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Callable
 
@@ -148,7 +147,8 @@ def steadiness(bench: Bench) -> None:
     core = str(max(os.sched_getaffinity(0)))
     trials = [Trial(bench, {"Makefile": makefile_of(SOURCES, " ".join(FLAGS))}) for _ in range(2)]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda trial: trial.record("run", "taskset", "-c", core, "make", "-s", "CC=g++"), trials))
+        for trial in trials:
+            pool.submit(trial.record, "run", "taskset", "-c", core, "make", "-s", "CC=g++")
     for kind in ("line", "header", "template", "function"):
         first, second = ({row["name"] for row in trial.ask("top", "--by", kind, "-n10")["rows"]} for trial in trials)
         say(f"g++: of the top ten by {kind}, in both of two builds", str(len(first & second)))

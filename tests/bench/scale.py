@@ -17,7 +17,7 @@ COMPILERS = ["clang++-19", "g++"]
 QUERIES = {"show a TU": ["show", "test0/samples/sample3_unittest.cc.0.cc"],
            "show a header": ["show", "/c++/12/ostream"],
            "show a template": ["show", "std::unique_ptr"],
-           "annotate": ["annotate", "test0/samples/sample3_unittest.cc.0.cc"],
+           "annotate": ["annotate", "googletest0/samples/sample3_unittest.cc"],
            "timeline": ["timeline"], "why": ["why"],
            "diff": ["diff", "big", "big"], "advise": ["advise"], "report": ["report", "-o", "report.html"]}
 
@@ -60,7 +60,7 @@ def large_build(bench: Bench, compiler: str, units: int) -> None:
         costs = alternate(lambda: run([bench.btprof, *words, "--db", big], bench.folder, with_memory=True),
                           lambda: run([bench.btprof, *words, "--db", small], bench.folder), pairs)
         cost = median([ours for ours, _ in costs])
-        say(f"  {name}", f"{cost.wall:.3f} s, {cost.megabytes:.0f} MB;"
+        say(f"  {name}", f"{cost.wall:.3f} s ({costs[0][0].wall:.3f} the first time), {cost.megabytes:.0f} MB;"
                          f" {statistics.median(a.wall / b.wall for a, b in costs):.1f} times a tenth of it")
 
     say(f"{units} TUs of {compiler}", f"{events / 1e6:.0f} million events, {big.stat().st_size / 1e9:.2f} GB")

@@ -20,7 +20,8 @@ def base_names(rows):
 
 
 def test_the_parts_add_up_to_the_commands_cpu_time(ws):
-    ws.write({"a.c": TINY_C, "b.c": MAIN_C, "Makefile": BUSY_MAKEFILE + "P := $(shell gcc -c -x c /dev/null -o /dev/null)\n"
+    ws.write({"a.c": TINY_C, "b.c": MAIN_C,
+              "Makefile": BUSY_MAKEFILE + "P := $(shell gcc -c -x c /dev/null -o /dev/null)\n"
               "app: a.o b.o sum\n\tgcc a.o b.o -o app\nsum:\n\thead -c 30M /dev/zero | sha256sum >$@\n"})
     said = ws.btprof("run", "make", "-sj2").stderr
     summary = ws.json("summary")
@@ -218,4 +219,5 @@ def test_a_source_that_a_makefile_writes_only_to_try_it_is_no_tu(ws, command, qu
     ws.write({"Makefile": f"HAS := $(shell echo 'int a;' >try.c; $(CC) -c try.c {quiet} && echo yes; rm try.*)\n"
                           "made.o:\n\techo 'int $(HAS);' >made.c; $(CC) -c made.c | cat\n"})
     ws.sh(command)
-    assert ws.column("SELECT source FROM units") == [str(ws.dir / "made.c")] and "yes" in (ws.dir / "made.c").read_text()
+    assert ws.column("SELECT source FROM units") == [str(ws.dir / "made.c")]
+    assert "yes" in (ws.dir / "made.c").read_text()

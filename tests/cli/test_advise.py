@@ -204,7 +204,8 @@ def test_one_costly_constant(ws, compiler):
 @pytest.mark.parametrize("use, advised", [("inline int size() { return big1{}.a; }", True),
                                           ("struct holder { big1 member; };", False)])
 def test_only_what_can_move_is_advised_to(ws, use, advised):
-    ws.write({"../vendor/big.h": heavy_header("big", 2500), "api.h": f"#pragma once\n#include <big.h>\n{use}\nint api();\n",
+    ws.write({"../vendor/big.h": heavy_header("big", 2500),
+              "api.h": f"#pragma once\n#include <big.h>\n{use}\nint api();\n",
               **{f"{name}.cpp": f'#include "api.h"\nint {name}() {{ return api(); }}\n' for name in "ab"}})
     build_all(ws, "g++", "-isystem ../vendor", names="ab")
     assert [row["action"] for row in advice(ws, "--kind", "include")] == [

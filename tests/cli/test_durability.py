@@ -340,6 +340,7 @@ def test_a_record_is_on_the_disk_before_it_leaves_the_spool(ws, has_reader):
         if has_reader:
             reader.execute("BEGIN")
             reader.execute("SELECT count(*) FROM builds").fetchall()
-        ws.run("strace", "-y", "-e", "trace=pwrite64,fdatasync,fsync,unlink", "-o", "calls", "btprof", "gcc", "-c", "a.c")
+        ws.run("strace", "-y", "-e", "trace=pwrite64,fdatasync,fsync,unlink", "-o", "calls",
+               "btprof", "gcc", "-c", "a.c")
     calls = (ws.dir / "calls").read_text().split('.r2"')[0].splitlines()
     assert calls[-1].startswith("unlink") and "sync" in [call for call in calls if "-wal>" in call][-1]

@@ -98,7 +98,8 @@ HARMFUL = {
     "a macro that changes a string": ("#define FAST 1", "", 'const char *f() { return\n#ifdef FAST\n"a"\n#else\n"b"\n'
                                                             "#endif\n; }"),
     "a macro that changes a table": ("#define FAST 1", "", "int table[] = {1,\n#ifdef FAST\n2\n#else\n3\n#endif\n};"),
-    "a macro that changes an unused layout": ("#define FAST 1", "", "struct s { int a;\n#ifdef FAST\nint b;\n#endif\n};"),
+    "a macro that changes an unused layout": ("#define FAST 1", "",
+                                              "struct s { int a;\n#ifdef FAST\nint b;\n#endif\n};"),
     "a macro in an inactive branch": ("#define FAST 1", "", "#ifdef _WIN32\n#ifdef FAST\nint a;\n#endif\n#endif"),
     "an overload": ("inline int pick(int) { return 1; }", "inline int pick(long) { return 2; }",
                     "int f() { return pick(0); }"),
@@ -232,7 +233,8 @@ def test_a_budget_or_an_interrupt_ends_it_cleanly(ws):
 
 def test_apply_is_all_or_nothing(ws):
     """The compiler stands in for an editor that saves a file during the search."""
-    ws.write({"../bin/my-g++": f'#!/bin/sh\n[ ! -e {ws.top}/armed ] || until [ -e {ws.top}/saved ]; do sleep 0.1; done\n'
+    ws.write({"../bin/my-g++": f'#!/bin/sh\n[ ! -e {ws.top}/armed ] || '
+                               f'until [ -e {ws.top}/saved ]; do sleep 0.1; done\n'
                                'exec g++ "$@"\n'}, executable=True)
     ws.write({"../vendor/big.h": BIG, **PUSHED_DOWN})
     ws.sh("for f in *.cpp; do btprof my-g++ -isystem ../vendor -c $f; done; touch ../armed")

@@ -227,7 +227,8 @@ def test_credentials_do_not_follow_a_redirect_elsewhere(built, credentials, head
 
 def test_an_account_that_may_only_insert_can_upload(built):
     def answer(request):
-        return (200, {}, b"") if "INSERT" in request.path else (403, {}, b"Code: 497. DB::Exception: Not enough privileges.")
+        refusal = b"Code: 497. DB::Exception: Not enough privileges."
+        return (200, {}, b"") if "INSERT" in request.path else (403, {}, refusal)
 
     with scripted(answer) as (url, requests):
         built.btprof("upload", "--clickhouse", url)

@@ -247,7 +247,8 @@ def test_logs_of_real_compilers(ws, compiler, prefix):
 
 
 def table(seconds, row="phase parsing"):
-    return (f"\nTime variable                                  wall           GGC\n {row:35}:{seconds:7.2f} (100%)  1M ( 99%)\n"
+    return (f"\nTime variable                                  wall           GGC\n"
+            f" {row:35}:{seconds:7.2f} (100%)  1M ( 99%)\n"
             f" {'TOTAL':35}:{seconds:7.2f}          2M\n")
 
 
@@ -364,7 +365,8 @@ def test_a_d_trace_imports_as_it_records(ws, ldc):
     require(shutil.which(ldc), "a current LDC, from micromamba or in TEST_LDC")
     ws.write({"a.d": "module a; import p.b; void main() { g(); }\n",
               "p/b.d": 'module p.b; import std.format;\nstring g() { return format("%s", 1); }\n'})
-    ws.btprof(ldc, "-c", "-ftime-trace", "-ftime-trace-file=a.time-trace", "-ftime-trace-granularity=50", "a.d", "p/b.d")
+    ws.btprof(ldc, "-c", "-ftime-trace", "-ftime-trace-file=a.time-trace", "-ftime-trace-granularity=50",
+              "a.d", "p/b.d")
     recorded = {name: row["total_us"] for name, row in ws.rows("template").items()}
     ws.btprof("import", ".")
     assert sorted(ws.rows("tu")) == ["a.d", "p/b.d"]

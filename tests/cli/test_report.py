@@ -102,7 +102,8 @@ def test_a_place_opens_its_line_and_what_that_causes(built, browse):
 
 
 def test_every_place_in_the_project_is_a_link(built, browse):
-    unlinked = ("[...document.querySelectorAll('main *:not(a, h1 *, code, code *)')].flatMap((each) => [...each.childNodes])"
+    unlinked = ("[...document.querySelectorAll('main *:not(a, h1 *, code, code *)')]"
+                ".flatMap((each) => [...each.childNodes])"
                 ".filter((node) => node.nodeType === 3 && /\\b(a.cpp|b.cpp|big.h|common.h):\\d/.test(node.data))"
                 ".map((node) => node.data)")
     found = browse(built, "", *[step for view in VIEWS for step in (["visit", view], ["evaluate", unlinked])])
@@ -262,8 +263,8 @@ def test_a_build_with_little_in_it(ws, browse, how):
     ws.write({"a.json": traces.text("/p/a.c", 10)})
     ws.btprof(*how.split())
     ws.btprof("report", "-o", "r.html")
-    tabs = [["click", f"#tabs >> text={tab}"] for tab in ("Timeline", "Rankings", "Flame graph", "Advice", "Map",
-                                                         "History")]
+    tabs = [["click", f"#tabs >> text={tab}"]
+            for tab in ("Timeline", "Rankings", "Flame graph", "Advice", "Map", "History")]
     verdict, = browse(ws, "", ["texts", "h1"], *tabs)
     assert ("compiled nothing" in verdict[0]) == how.startswith("run")
 
@@ -275,7 +276,8 @@ def test_a_huge_build_says_what_it_leaves_out(ws, browse):
     ws.btprof("import", "all.json")
     ws.btprof("report", "-o", "r.html")
     assert (ws.dir / "r.html").stat().st_size < 15_000_000
-    left_out, found = browse(ws, "#top?kind=tu", ["texts", "footer p"], ["fill", "input", "file9999."], ["texts", NAMES])
+    left_out, found = browse(ws, "#top?kind=tu", ["texts", "footer p"], ["fill", "input", "file9999."],
+                             ["texts", NAMES])
     assert any("of 10000 steps have a flame chart" in text for text in left_out) and found == ["file9999.cpp"]
 
 

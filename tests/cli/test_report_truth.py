@@ -126,7 +126,7 @@ def test_long_commands_and_names_can_be_seen(ws, browse):
     name = "n" * 700
     flags = [f"-DFLAG_{i}" for i in range(900)]
     ws.write({"a.cpp": heavy_template("work", 10) + f"template <class> int {name}() {{ return work<int>(); }}\n"
-                       f"int a() {{ return {name}<int>(); }}\n"})
+              f"int a() {{ return {name}<int>(); }}\n"})
     ws.btprof("g++", *flags, "-c", "a.cpp")
     report(ws)
     cut, whole = browse(ws, "#timeline?step=0", ["texts", "pre"], ["click", "pre button"], ["texts", "pre"])

@@ -60,8 +60,7 @@ def test_a_crash_while_naming_cannot_harm_the_object(ws, compiler, fault):
 
 @pytest.mark.unsanitized
 def test_the_time_and_memory_of_naming_are_not_the_compiles(ws):
-    ws.write({"a.cpp": WORK, "sabotage.c": SABOTAGE.replace("    return pid;", "    if (in_child) { DELAY; }\n"
-                                                                              "    return pid;")})
+    ws.write({"a.cpp": WORK, "sabotage.c": SABOTAGE.replace("return pid;", "if (in_child) { DELAY; } return pid;")})
     ws.run("gcc", "-shared", "-fPIC", "-fno-builtin", "-DFAULT=", "-DDELAY=memset(malloc(500 << 20), 1, 500 << 20);"
            " sleep(1)", "sabotage.c", "-o", "s.so")
     ws.btprof("g++", "-c", "a.cpp")

@@ -12,7 +12,8 @@ NAMES = "abcd"
 @pytest.fixture
 def gated(ws):
     ws.write({**{f"{name}.c": f"int {name};\n" for name in NAMES}, "Makefile": "all: a.o b.o c.o d.o\n"})
-    ws.write({"bin/cc": '#!/bin/sh\nfor word; do case $word in ?.c) until [ -e "$word.go" ]; do sleep 0.05; done; esac; '
+    ws.write({"bin/cc": '#!/bin/sh\nfor word; do case $word in '
+                        '?.c) until [ -e "$word.go" ]; do sleep 0.05; done; esac; '
                         'done\nexec gcc "$@"\n'}, executable=True)
     ws.open = lambda names: ws.write({f"{name}.c.go": "" for name in names})
     ws.make = "make", "-s", "CC=btprof bin/cc"
@@ -51,7 +52,8 @@ def test_from_before_the_first_build_to_its_summary(gated, prefix):
     assert "Build 1" in rest and "4 TUs" in rest and "\033" not in rest
 
 
-@pytest.mark.parametrize("change, to_come", [("rm *.o", 3), ("touch a.c c.c", 1), ("echo 'a.o b.o c.o d.o: Makefile' >>Makefile", 3)])
+@pytest.mark.parametrize("change, to_come", [("rm *.o", 3), ("touch a.c c.c", 1),
+                                             ("echo 'a.o b.o c.o d.o: Makefile' >>Makefile", 3)])
 def test_history_tells_what_is_to_come(gated, change, to_come):
     build_once(gated)
     gated.sh(f"sleep 0.03; {change}")

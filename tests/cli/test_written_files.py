@@ -77,7 +77,8 @@ def test_verify_leaves_a_batch_that_breaks_out_of_the_files(ws):
 def test_a_source_that_another_includes_is_not_batched(ws):
     ws.write({**BIG, **PARTS, "e.cpp": '#include "d.cpp"\n'})
     ws.btprof("run", "sh", "-c", "for f in ?.cpp; do g++ -isystem ../vendor -c $f; done")
-    assert {os.path.basename(row["source"]) for row in ws.json("advise")["unity_batches"]} == {"a.cpp", "b.cpp", "c.cpp"}
+    batches = ws.json("advise")["unity_batches"]
+    assert {os.path.basename(row["source"]) for row in batches} == {"a.cpp", "b.cpp", "c.cpp"}
 
 
 def test_a_feature_macro_for_another_system_is_no_obstacle(ws):

@@ -22,9 +22,11 @@ function adviceItem(row, ...more) {
 
 const adviceRows = tablesOf(data.advice).flatMap((block) => block.rows);
 
-/** The lines that belong to no one piece of advice. */
+/** The lines that belong to no one piece of advice: what it rests on, and what to run next. */
 function adviceNotes() {
-  return sectionsOf(blocksOf(data.advice)).filter((section) => !section.title).flatMap((section) => section.blocks);
+  const lines = sectionsOf(blocksOf(data.advice)).filter((section) => !section.title).flatMap((section) => section.blocks)
+    .flatMap((block) => (block.type === "line" ? [{ ...block, text: block.text.replace(/:$/, ".") }] : []));
+  return { caveats: lines.filter((line) => line.style !== "bold"), next: lines.filter((line) => line.style === "bold") };
 }
 
 /**
@@ -40,6 +42,7 @@ function adviceView() {
     const rows = adviceRows.filter((row) => row.changes === changes);
     return rows.length && card(title, basisTags(["predicted"]), ...rows.map((row) => adviceItem(row, ...adviceDetails(row).map((block) => drawBlock(block)))));
   };
-  return [element("h1", {}, "Advice"), sectionCard({ title: "", blocks: adviceNotes() }),
-    group("Changes to the source", "source"), group("Changes to the build's set-up", "setup")];
+  const { caveats, next } = adviceNotes();
+  return [element("h1", {}, "Advice"), sectionCard({ title: "", blocks: caveats }),
+    group("Changes to the source", "source"), group("Changes to the build's set-up", "setup"), next.length && sectionCard({ title: "", blocks: next })];
 }

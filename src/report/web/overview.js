@@ -38,8 +38,8 @@ function bestAdviceCard(title, changes) {
   const isSource = changes === "source";
   const scope = linesOf(data.advice).find((line) => line.text.startsWith("This is the project as it stands"));
   if (!rows.length) {
-    const why = adviceRows.length ? [faint("None stands out.")] : adviceNotes().map((block) => drawBlock(block));
-    return isSource && card(title, [], ...why);
+    const caveats = adviceNotes().caveats.filter((line) => !line.text.startsWith("Predicted savings"));
+    return isSource && card(title, [], adviceRows.length && faint("None was found."), ...caveats.map(paragraph));
   }
   return card(title, [...basisTags(["predicted"]), link("#advice", "All advice")], adviceItem(rows[0],
     isSource ? drawBlock(adviceDetails(rows[0])[0]) : rows[0].alternative_to && faint(`It overlaps with ${rows[0].alternative_to}: do not add the two savings.`),

@@ -166,7 +166,9 @@ static void restore_unless_paying(struct include_plan *plan, const index_list *c
 	struct include_map *map = &plan->map;
 	struct id_map seen = {0};
 	index_list dependants = {0};
-	find_dependants(plan, cuts, &seen, &dependants);
+	/* Lines are added after all those that were read. */
+	if (map->lines.items[map->lines.count - 1].is_added)
+		find_dependants(plan, cuts, &seen, &dependants);
 	struct loss loss = {.enough_us = least_us * (double)(cuts->count + dependants.count)};
 	find_loss(map, cuts, &loss);
 	if (loss.us <= loss.enough_us) {

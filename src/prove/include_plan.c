@@ -269,9 +269,6 @@ static bool may_be_cut(const struct include_plan *plan, const struct map_line *l
 	const struct map_file *from = file_at(plan, line->from);
 	const struct map_file *to = file_at(plan, line->to);
 	const struct source_include *include = source_layout_include(&from->layout, line->number);
-	VEC_EACH(index, &from->out)
-		if (line_at(plan, *index) != line && line_at(plan, *index)->number == line->number)
-			return false;
 	return !from->is_frozen && (!from->is_source || from->layout.code_tokens) && include &&
 	       include->is_whole_line && !include->is_conditional && !include->follows_code &&
 	       !include->is_kept && !language_is_c_source(to->path) &&
@@ -283,10 +280,16 @@ static bool may_be_cut(const struct include_plan *plan, const struct map_line *l
 static void strip_file(struct include_plan *plan, uint32_t index, name_need_list *inherited)
 {
 	struct map_file *file = file_at(plan, index);
-	VEC_EACH(line, &file->out) {
-		line_at(plan, *line)->is_pinned = !may_be_cut(plan, line_at(plan, *line));
-		include_map_plan(line_at(plan, *line), !line_at(plan, *line)->is_pinned);
+	struct id_map targets = {0}; /* by line: units may find different files through one */
+	VEC_EACH(line, &file->out)
+		++*id_map_at(&targets, (int64_t)line_at(plan, *line)->number + 1);
+	VEC_EACH(each, &file->out) {
+		struct map_line *line = line_at(plan, *each);
+		line->is_pinned = id_map_get(&targets, (int64_t)line->number + 1) > 1 ||
+		                  !may_be_cut(plan, line);
+		include_map_plan(line, !line->is_pinned);
 	}
+	id_map_release(&targets);
 	start_on(plan, index);
 	/* Nothing is known of a file that has changed, so it keeps all that it had. */
 	for (size_t i = 0; !file->text && i < plan->original.files.count; i++)

@@ -85,8 +85,10 @@ def test_an_include_is_credited_only_with_what_it_alone_brings(project):
     assert row["edit"] == "include/common.h:2: delete  #include <big.h>\nsrc/c.cpp:2: insert  #include <big.h>"
     spent = project.sql("SELECT sum(self_us * 1.0 * cpu_us / wall_us) AS us FROM costs JOIN units u ON u.id = unit_id"
                         " WHERE name LIKE '%/big.h' AND kind = 'header'")
-    # A file has one cost, which is its average over all four.
-    assert row["predicted_us"] == pytest.approx(spent[0]["us"] / 2, rel=0.001)
+    # A file has one cost, which is its average over all four. No TU saves more than it took.
+    spared = project.sql("SELECT cpu_us FROM units WHERE source LIKE '%/a.cpp' OR source LIKE '%/b.cpp'")
+    assert row["predicted_us"] == pytest.approx(sum(min(spent[0]["us"] / 4, unit["cpu_us"]) for unit in spared),
+                                                rel=0.001)
     assert 0 < row["predicted_wall_us"] and "candidate" in row["evidence"]
 
 

@@ -9,7 +9,8 @@ import pytest
 
 import traces
 from browser import NAMES, PICTURE, play_in_firefox, section
-from harness import TINY_C, heavy_declarations, heavy_function, heavy_template
+from conftest import open_workspace
+from harness import TINY_C, heavy_declarations, heavy_function, heavy_template, on_machine
 
 VIEWS = ["#overview", "#diff", "#advice", "#top", "#top?kind=tu", "#top?kind=instantiation", "#show?kind=line&row=0",
          "#show?kind=tu&row=0", "#show?kind=header&row=0", "#source?file=0", "#map", "#timeline", "#timeline?step=0",
@@ -34,6 +35,19 @@ def built(module_ws):
     ws.btprof("run", "make", "-j2", "-B")
     assert "Wrote r.html" in ws.btprof("report", "-o", "r.html", "--source", "--diff", "last~1").stdout
     return ws
+
+
+@pytest.fixture(scope="module")
+def scheduled(probe_cache):
+    """Each bar is at a known place, for the tests that click on one."""
+    for ws in open_workspace(probe_cache):
+        ws.write({"a.cpp": heavy_function("slow", 300), "b.cpp": "int main() {}\n",
+                  "Makefile": "app: a.o b.o\n\tFAKE_START_MS=9010 FAKE_WALL_MS=990 btprof clang++-19 -o $@ $^\n"
+                              "a.o:\n\tFAKE_START_MS=0 FAKE_WALL_MS=9000 btprof clang++-19 -c a.cpp\n"
+                              "b.o:\n\tFAKE_START_MS=10 FAKE_WALL_MS=8000 btprof clang++-19 -c b.cpp\n"})
+        ws.run("make", "-j2", env=on_machine(cores=2))
+        ws.btprof("report", "-o", "r.html")
+        yield ws
 
 
 def test_the_first_screen_leads_with_lines_and_a_change_to_the_source(built, browse):
@@ -144,11 +158,11 @@ def test_the_history_has_the_builds_and_the_causes_of_this_one(built, browse):
     assert ids == ["2", "1"] and len(bars) == 2
 
 
-def test_back_and_reload_keep_the_place(built, browse):
+def test_back_and_reload_keep_the_place(built, scheduled, browse):
     state = ["evaluate", "[location.hash, scrollY, document.querySelector('input').value,"
                          f" document.querySelector('#step h2').textContent, {PICTURE}]"]
     first, second, back, linked, reloaded, again = browse(
-        built, "#timeline", ["fill", "input", "cpp"], ["click", "[aria-label='Zoom in']"],
+        scheduled, "#timeline", ["fill", "input", "cpp"], ["click", "[aria-label='Zoom in']"],
         ["focus", "canvas"], ["press", "ArrowRight"], ["press", "Enter"], ["evaluate", "void scrollTo(0, 30)"], state,
         ["click", "canvas", {"x": 70, "y": 80}], state, ["back"], state,
         ["focus", "canvas"], ["press", "0"], *[["press", "ArrowRight"]] * 3, ["press", "Enter"], ["press", "+"],
@@ -164,16 +178,16 @@ def test_back_and_reload_keep_the_place(built, browse):
     assert before == after and before[0] > 300 and before[1] > 8
 
 
-def test_a_narrow_screen_shows_everything(built, browse):
+def test_a_narrow_screen_shows_everything(built, scheduled, browse):
     hidden = ("[...document.querySelectorAll('main *:not(.map *, .unseen, .selves .total)')].filter((each) =>"
               " each.getBoundingClientRect().right > innerWidth || (each.clientWidth && each.scrollWidth >"
               " each.clientWidth + 1)).map((each) => each.outerHTML.slice(0, 80))")
     found = browse(built, "", *[step for view in VIEWS for step in (["visit", view], ["evaluate", hidden])], width=390)
     assert found == [[]] * len(VIEWS)
-    width, top = browse(built, "#advice", ["evaluate", "document.querySelector('h3').clientWidth"],
-                        ["visit", "#timeline"], ["evaluate", "void (byId('view').style.paddingTop = '400px')"],
-                        ["click", "canvas", {"x": 100, "y": 40}],
-                        ["evaluate", "document.getElementById('step').getBoundingClientRect().top"], width=390)
+    width, = browse(built, "#advice", ["evaluate", "document.querySelector('h3').clientWidth"], width=390)
+    top, = browse(scheduled, "#timeline", ["evaluate", "void (byId('view').style.paddingTop = '400px')"],
+                  ["click", "canvas", {"x": 100, "y": 40}],
+                  ["evaluate", "document.getElementById('step').getBoundingClientRect().top"], width=390)
     assert width > 320 and 0 < top < 430
 
 
@@ -187,13 +201,19 @@ def test_axe_finds_nothing(built, browse, options):
 @pytest.mark.slow
 def test_firefox_shows_what_chromium_does(built, browse):
     steps = [step for view in VIEWS for step in (["visit", view], ["texts", "main :is(h1, h2, h3, td, p)"])]
-    steps += [["visit", "#timeline"], ["click", "[aria-label='Zoom in']"], ["click", "canvas", {"x": 250, "y": 40}],
-              ["texts", "#step h2"], ["back"], ["evaluate", "location.hash"]]
     found = play_in_firefox(built, *steps)
-    assert found == browse(built, "", *steps) and all(found), found[-2:]
+    assert found == browse(built, "", *steps) and all(found)
 
 
-def test_the_timeline_zooms_pans_and_opens_a_step(built, browse):
+@pytest.mark.slow
+def test_firefox_opens_a_step_and_goes_back(scheduled):
+    title, address = play_in_firefox(
+        scheduled, ["visit", "#timeline"], ["click", "[aria-label='Zoom in']"], ["click", "canvas", {"x": 250, "y": 80}],
+        ["texts", "h2.title"], ["back"], ["evaluate", "location.hash"])
+    assert title == [str(scheduled.dir / "b.cpp")] and address.startswith("#timeline") and "step=" not in address
+
+
+def test_the_timeline_zooms_pans_and_opens_a_step(built, scheduled, browse):
     whole, zoomed, first, second, again, reloaded = browse(
         built, "#timeline", ["evaluate", PICTURE], ["click", "[aria-label='Zoom in']"], ["evaluate", PICTURE],
         ["until", "location.hash.includes('time=')"], ["evaluate", "window.was = location.hash"],
@@ -201,15 +221,15 @@ def test_the_timeline_zooms_pans_and_opens_a_step(built, browse):
         ["until", "location.hash !== was"], ["evaluate", "location.hash"], ["reload"], ["evaluate", "location.hash"],
         ["evaluate", PICTURE])
     assert len({whole, zoomed, reloaded}) == 3 and first != second == again
-    title, charts = browse(built, "#timeline", ["click", "canvas", {"x": 250, "y": 40}], ["reload"],
+    title, charts = browse(scheduled, "#timeline", ["click", "canvas", {"x": 250, "y": 40}], ["reload"],
                            ["texts", "h2.title"], ["texts", "h2"])
-    assert title[0].endswith(".cpp") and {"Flame chart", "What it waited for", "Command"} <= set(charts)
+    assert title == [str(scheduled.dir / "a.cpp")] and {"Flame chart", "What it waited for", "Command"} <= set(charts)
 
 
-def test_the_keyboard_alone_reaches_the_link_and_what_it_waited_for(built, browse):
-    title, waited = browse(built, "#timeline", ["focus", "canvas"], *[["press", "ArrowRight"]] * 3, ["press", "Enter"],
-                           ["texts", "h2.title"], ["texts", section("waited for", "td.name")])
-    assert title == [str(built.dir / "app")] and sorted(waited) == ["a.cpp", "b.cpp"]
+def test_the_keyboard_alone_reaches_the_link_and_what_it_waited_for(scheduled, browse):
+    title, waited = browse(scheduled, "#timeline", ["focus", "canvas"], *[["press", "ArrowRight"]] * 3,
+                           ["press", "Enter"], ["texts", "h2.title"], ["texts", section("waited for", "td.name")])
+    assert title == [str(scheduled.dir / "app")] and sorted(waited) == ["a.cpp", "b.cpp"]
 
 
 def test_the_flame_graph_the_comparison_and_the_themes(built, browse):

@@ -208,8 +208,8 @@ def test_firefox_shows_what_chromium_does(built, browse):
 @pytest.mark.slow
 def test_firefox_opens_a_step_and_goes_back(scheduled):
     title, address = play_in_firefox(
-        scheduled, ["visit", "#timeline"], ["click", "[aria-label='Zoom in']"], ["click", "canvas", {"x": 250, "y": 80}],
-        ["texts", "h2.title"], ["back"], ["evaluate", "location.hash"])
+        scheduled, ["visit", "#timeline"], ["click", "[aria-label='Zoom in']"],
+        ["click", "canvas", {"x": 250, "y": 80}], ["texts", "h2.title"], ["back"], ["evaluate", "location.hash"])
     assert title == [str(scheduled.dir / "b.cpp")] and address.startswith("#timeline") and "step=" not in address
 
 

@@ -6,7 +6,8 @@
 #include "store/rows.h"
 #include "store/stored_text.h"
 
-/* Only the conditions that are used go in, so that SQLite can pick an index. */
+/* Only the conditions that are used go in, so that SQLite can pick an index. A plus rules one out,
+ * where it is quicker to go from the newest build than to sort all that match. */
 static const char *clause_of(struct store *store, const struct build_filter *filter)
 {
 	const char *const conditions[] = {
@@ -15,7 +16,7 @@ static const char *clause_of(struct store *store, const struct build_filter *fil
 	        filter->key ? "key = ?3" : NULL,
 	        filter->label ? "label = ?4" : NULL,
 	        filter->project ? "project = ?5" : NULL,
-	        filter->above_project ? "project > ?6 || '/' AND project < ?6 || '0'" : NULL,
+	        filter->above_project ? "+project > ?6 || '/' AND +project < ?6 || '0'" : NULL,
 	        filter->has_units ? "units" : NULL,
 	        filter->since_us ? "recorded_us >= ?7" : NULL,
 	        filter->up_to_sequence ? "sequence <= ?8" : NULL};

@@ -146,8 +146,10 @@ struct store *db_make_ready(struct store *store, struct err *err)
 	                 : writes(store->mode) && !store->syncs_later
 	                         ? "PRAGMA synchronous = FULL"
 	                         : "PRAGMA synchronous = NORMAL");
-	db_script(store, store->mode == STORE_WRITE ? "PRAGMA cache_size = -32000"
-	                                            : "PRAGMA cache_size = -16000");
+	/* A wrapper reads most pages once. Reusing a few buffers saves it a page fault for each. */
+	db_script(store, store->mode == STORE_WRITE        ? "PRAGMA cache_size = -32000"
+	                 : store->mode == STORE_IN_PASSING ? "PRAGMA cache_size = -1000"
+	                                                   : "PRAGMA cache_size = -16000");
 	if (!writes(store->mode))
 		db_script(store, "BEGIN");
 	if (store_ok(store, err))

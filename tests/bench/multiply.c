@@ -137,7 +137,9 @@ int main(int argc, char **argv)
 	          text_to_count(argv[4], &events);
 	for (int i = FIRST_RECORD; ok && i < argc; i++)
 		ok = load(&originals[i - FIRST_RECORD], argv[i], &err);
-	struct store *store = ok ? store_open(argv[1], STORE_WRITE, 1000, NULL, &err) : NULL;
+	/* One unit is stored as a wrapper would do it. */
+	enum store_mode mode = units == 1 ? STORE_IN_PASSING : STORE_WRITE;
+	struct store *store = ok ? store_open(argv[1], mode, 1000, NULL, &err) : NULL;
 	ok = store && store_build(store, originals, (size_t)(argc - FIRST_RECORD) / 2, argv[2],
 	                          (size_t)units, (size_t)events, &err);
 	store_close(store);

@@ -148,18 +148,29 @@ static size_t length_without_hash(const char *name)
 	return hashed ? length - HASH_SUFFIX_BYTES : length;
 }
 
+/* Whether the bracket at `at` is part of a name, as in `operator<` and `f::<lambda>`. */
+static bool is_in_name(const char *name, const char *at)
+{
+	size_t word = strlen("operator");
+	if (at == name || at[-1] == ':')
+		return *at == '<';
+	return at[-1] == 'r' && (size_t)(at - name) >= word && !memcmp(at - word, "operator", word);
+}
+
 /* Most names have no operator, parenthesis or literal, and then counting brackets is enough. */
 static bool add_plain_template(struct buf *out, const char *name)
 {
 	size_t start = out->length;
 	size_t depth = 0;
-	if (strpbrk(name, "('-#") || strstr(name, "operator") || strstr(name, ":<") || *name == '<')
-		return false;
 	for (const char *at = name; *at;) {
-		size_t length = strcspn(at, "<>");
+		size_t length = strcspn(at, "<>('-#");
 		if (!depth)
 			buf_add(out, at, length + (at[length] == '>'));
 		at += length;
+		if (*at && ((*at != '<' && *at != '>') || is_in_name(name, at))) {
+			buf_truncate(out, start);
+			return false;
+		}
 		if (!depth && *at == '<' && out->length > start &&
 		    out->data[out->length - 1] == ' ')
 			buf_truncate(out, out->length - 1);

@@ -112,9 +112,11 @@ def crowded(bench: Bench) -> dict[str, float]:
 
 
 def advised(bench: Bench, compiler: str) -> dict[str, float]:
+    """GCC takes so long to write a precompiled header that one does not pay in a few TUs."""
+    names = "abcdefghij"
     trial = Trial(bench, {"big.h": "#pragma once\n#define P(x) x\n" + declarations(6000),
-                          **{f"{name}.cpp": f"#include <big.h>\nint {name};\n" for name in "abcd"},
-                          "Makefile": "CXXFLAGS = -isystem .\nall: a.o b.o c.o d.o\n"})
+                          **{f"{name}.cpp": f"#include <big.h>\nint {name};\n" for name in names},
+                          "Makefile": f"CXXFLAGS = -isystem .\nall: {'.o '.join(names)}.o\n"})
     trial.record("run", "make", f"CXX={compiler}")
     rows = [trial.ask("advise", "--verify", "--kind", kind, "-n1")["rows"][0] for kind in ("pch", "unity")]
     return {f"{compiler}: {row['kind']}, measured over predicted": row["measured_us"] / row["predicted_us"]

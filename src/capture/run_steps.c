@@ -333,7 +333,8 @@ static node add_process(struct divider *divider, size_t index, node after, int d
 	                               divider->processes[process->children.items[0]].recipe
 	                       ? 0
 	                       : process->early_children;
-	index_list rest = {process->children.items + early, process->children.count - early, 0};
+	index_list rest = {early ? process->children.items + early : process->children.items,
+	                   process->children.count - early, 0};
 	if (early && depth < DEEPEST)
 		after = add_in_turn(divider, &own, &(index_list){process->children.items, early, 0},
 		                    after, depth);

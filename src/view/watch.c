@@ -115,8 +115,9 @@ static void add_block(struct page *page, const struct live_build *live,
 
 void watch_view_erase(struct watch_view *view, struct buf *out)
 {
+	/* From the second column: tmux keeps in its scrollback what is erased from the corner. */
 	if (view->drawn_lines)
-		buf_format(out, "\033[%zuA\r\033[J", view->drawn_lines);
+		buf_format(out, "\033[%zuA\r\033[C\033[J\r\033[K", view->drawn_lines);
 	view->drawn_lines = 0;
 }
 

@@ -86,7 +86,8 @@ def test_in_tmux_it_draws_over_itself(gated):
 
     build_once(gated)
     gated.sh("rm *.o")
-    tmux("new-session", "-d", "-x", "50", "-y", "40", "btprof watch; echo ended with $?; sleep 60")
+    # With no notice above it, the block starts in the top row, where erasing can fill the scrollback.
+    tmux("new-session", "-d", "-x", "50", "-y", "40", "btprof watch 2>/dev/null; echo ended with $?; sleep 60")
     try:
         build = gated.start(*gated.make, "-j2")
         screen_with(r"running +\S+ +\S+ +a\.c\n +\S+ +\S+ +b\.c|running +\S+ +\S+ +b\.c\n +\S+ +\S+ +a\.c")

@@ -89,8 +89,9 @@ def test_a_header_has_chains_with_lines_and_a_cost_of_touching(built):
 
 
 def test_a_template_has_the_project_code_that_triggers_it(built):
-    answer = built.json("show", "work_tree", "--by", "template")
-    line = 3 if built.compiler == "g++" else None
+    # GCC has the member around each class, so it holds all of the few samples.
+    name, line = ("work_tree::value", 3) if built.compiler == "g++" else ("work_tree", None)
+    answer = built.json("show", name, "--by", "template")
     assert places(answer["triggers"]) == [("a.cpp", line), ("b.cpp", line)]
     assert len(answer["units"]) == 2
 

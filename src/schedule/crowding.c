@@ -9,6 +9,8 @@
 #define TURN_MARGIN 4.0
 #define WAITING_MARGIN 1.25
 #define LEAST_TURN_US (8.0 * MILLISECOND_US)
+/* Waits on waking are not counted by the kernel, so they look like sleep. This bounds the error. */
+#define MOST_WAKING_TURNS 4.0
 
 /* With N steps on C busy cores, computing takes N / C times as long; sleeping takes no longer. */
 static double queued_behind_steps_us(const struct crowding *crowding,
@@ -35,6 +37,9 @@ int64_t crowding_queued_us(const struct crowding *crowding, const struct stored_
 	if (step->preemptions <=
 	    0) /* not every kernel counts them, and format 1 did not keep them */
 		us = queued_behind_steps_us(crowding, step);
+	if (step->kind != STEP_COMPILE)
+		us += fmin((double)step->cpu_us * crowding->waking_per_cpu,
+		           MOST_WAKING_TURNS * crowding->longest_turn_us);
 	return (int64_t)(fmin(us, (double)(step->wall_us - step->cpu_us)) + 0.5);
 }
 
@@ -56,6 +61,7 @@ struct crowding crowding_of(const struct occupancy *occupancy, int64_t cores)
 	}
 	crowding.longest_turn_us = fmax(TURN_MARGIN * waited_us / fmax(turns, 1), LEAST_TURN_US);
 	crowding.most_per_cpu = cpu_us > 0 ? WAITING_MARGIN * waited_us / cpu_us : TURN_MARGIN;
+	crowding.waking_per_cpu = TURN_MARGIN * waited_us / fmax(cpu_us, 1);
 	VEC_EACH(step, &occupancy->steps) {
 		wall_us += (double)step->wall_us;
 		queued_us += (double)crowding_queued_us(&crowding, step);

@@ -180,6 +180,12 @@ static void widen_gaps(struct guesser *guesser, double part)
 	}
 }
 
+/* The part of a pause that is surely work. */
+static double usual_part_us(const struct guesser *guesser, const struct start *start)
+{
+	return (double)min_i64(start->pause_us, 2 * guesser->usual_pause_us);
+}
+
 /* A long pause may have been a free slot after all, so it counts only as far as CPU time bears it
  * out. */
 static void add_unwrapped_work(struct guesser *guesser, int64_t cpu_us)
@@ -188,17 +194,22 @@ static void add_unwrapped_work(struct guesser *guesser, int64_t cpu_us)
 	double stretch = guesser->crowding->stretch;
 	double gaps_us = 0;
 	double pauses_us = 0;
+	double usual_us = 0;
 	VEC_EACH(gap, &guesser->gaps)
 		gaps_us += (double)graph->nodes.items[*gap].unseen_us;
-	VEC_EACH(start, &guesser->starts)
+	VEC_EACH(start, &guesser->starts) {
 		pauses_us += (double)start->pause_us / stretch;
+		usual_us += usual_part_us(guesser, start) / stretch;
+	}
 	double left_us = fmax((double)cpu_us - gaps_us, 0);
-	double part = graph->is_cautious ? 1 : fmin(left_us / fmax(pauses_us, 1), 1);
+	double part =
+	        graph->is_cautious
+	                ? 1
+	                : fmin(fmax(left_us - usual_us, 0) / fmax(pauses_us - usual_us, 1), 1);
 	VEC_EACH(start, &guesser->starts) {
 		struct node *node = &graph->nodes.items[start->node];
 		double pause_us =
-		        fmax(part * (double)start->pause_us,
-		             (double)min_i64(start->pause_us, 2 * guesser->usual_pause_us));
+		        part * (double)start->pause_us + (1 - part) * usual_part_us(guesser, start);
 		node->unseen_us =
 		        (int64_t)(pause_us / stretch) + min_i64(node->step->lead_us, USUAL_LEAD_US);
 	}

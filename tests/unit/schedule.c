@@ -146,6 +146,58 @@ TEST(a_stretch_with_nothing_running_stays_in_every_prediction)
 	release(&s);
 }
 
+/* What is left of another step's wall time, beside a compile of one second's CPU time. */
+static int64_t alone_ms(int64_t compile_wall_ms, int64_t cpu_ms, int64_t wall_ms)
+{
+	struct occupancy occupancy = {0};
+	step_list steps = {0};
+	struct stored_step other = {.kind = STEP_OTHER,
+	                            .wall_us = wall_ms * MILLISECOND_US,
+	                            .cpu_us = cpu_ms * MILLISECOND_US,
+	                            .preemptions = 1};
+	VEC_ADD(&steps, (struct stored_step){.kind = STEP_COMPILE,
+	                                     .wall_us = compile_wall_ms * MILLISECOND_US,
+	                                     .cpu_us = SECOND_US,
+	                                     .preemptions = 500});
+	occupancy_make(&occupancy, steps, 0, compile_wall_ms * MILLISECOND_US);
+	struct crowding crowding = crowding_of(&occupancy, 2);
+	int64_t us = other.wall_us - crowding_queued_us(&crowding, &other);
+	occupancy_release(&occupancy);
+	return us / MILLISECOND_US;
+}
+
+TEST(a_script_on_a_busy_machine_waits_without_being_preempted)
+{
+	assert_int_equal(alone_ms(1500, 20, 50), 20);
+	assert_int_equal(alone_ms(1000, 20, 50), 50);
+	assert_in_range(alone_ms(1500, 200, 1200), 1150, 1200);
+}
+
+/* One slot, and twelve seconds outside the steps by their wrappers' account. */
+TEST(pauses_count_for_no_more_than_the_cpu_time_outside_steps)
+{
+	struct schedule s = {0};
+	step_list steps = {0};
+	int64_t start_s = 0;
+	for (int64_t i = 0; i < 10; i++, start_s += i == 5 ? 8 : 2)
+		VEC_ADD(&steps,
+		        (struct stored_step){.id = i + 1,
+		                             .uid = (uint64_t)i + 1,
+		                             .start_us = start_s * SECOND_US,
+		                             .wall_us = SECOND_US,
+		                             .cpu_us = SECOND_US,
+		                             .cpu_before_us = (2 * i + 3 * (i >= 5)) * SECOND_US});
+	occupancy_make(&s.occupancy, steps, 0, (start_s - 1) * SECOND_US);
+	struct crowding crowding = crowding_of(&s.occupancy, 1);
+	graph_init(&s.graph, &s.occupancy, &s.known, false);
+	inference_add_barriers(&s.graph, &crowding, 1);
+	graph_measure(&s.graph);
+	replay_init(&s.replay, &s.graph, &crowding);
+	assert_in_range(replay_wall(&s.replay, 1, REPLAY_AS_RECORDED), 22 * SECOND_US - 10,
+	                22 * SECOND_US + 10);
+	release(&s);
+}
+
 int test_schedule(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -155,6 +207,8 @@ int test_schedule(void)
 	        cmocka_unit_test(no_edge_is_inferred_while_every_slot_is_busy),
 	        cmocka_unit_test(steps_that_left_a_slot_empty_waited_for_the_one_that_ran),
 	        cmocka_unit_test(a_stretch_with_nothing_running_stays_in_every_prediction),
+	        cmocka_unit_test(a_script_on_a_busy_machine_waits_without_being_preempted),
+	        cmocka_unit_test(pauses_count_for_no_more_than_the_cpu_time_outside_steps),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,9 +31,10 @@ def main() -> None:
         bench.folder.mkdir(exist_ok=True)
         parts: dict[str, Callable[[], None]] = {
             "accuracy": lambda: accuracy.measure_all(bench), "steady": lambda: accuracy.steadiness(bench),
-            "floor": lambda: recording.floors_in_c(bench),
-            "overhead": lambda: recording.overhead(bench), "run": lambda: recording.whole_run(bench),
-            "c": lambda: recording.overhead_in_c(bench), "worst": lambda: recording.worst_compiles(bench),
+            "overhead": lambda: recording.overhead(bench, recording.googletest_builds()),
+            "c": lambda: recording.overhead(bench, recording.c_builds()),
+            "worst": lambda: recording.overhead(bench, recording.worst_builds(bench)),
+            "floor": lambda: recording.floors(bench), "run": lambda: recording.whole_run(bench),
             "call": lambda: recording.one_call(bench), "wait": lambda: recording.contention(bench),
             "peer": lambda: peer.compare(bench, options.traces, options.megabytes),
             "scale": lambda: scale.large_builds(bench, options.compiler or scale.COMPILERS, options.tus),

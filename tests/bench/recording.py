@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Sequence
 
@@ -17,13 +18,17 @@ SOURCES = sorted([*(GOOGLETEST / "samples").glob("*_unittest.cc"), *(GOOGLETEST 
 SOURCES.remove(GOOGLETEST / "src/gtest-all.cc")
 
 
+def side_folder(bench: Bench, side: str) -> Path:
+    (bench.folder / side).mkdir(exist_ok=True)
+    return bench.folder / side
+
+
 def race(bench: Bench, name: str, makefile: str, bare: Command, wrapped: Command) -> None:
     """The two builds share one core, so that both meet the same machine from moment to moment."""
     core = str(max(os.sched_getaffinity(0)))
 
     def build(side: str, command: Command) -> Cost:
-        folder = bench.folder / side
-        folder.mkdir(exist_ok=True)
+        folder = side_folder(bench, side)
         (folder / "Makefile").write_text(makefile)
         for output in folder.glob("*.o"):
             output.unlink()
@@ -42,41 +47,40 @@ def makefile_of(sources: Sequence[Path], flags: str) -> str:
     return f"all: {' '.join(f'{index}.o' for index in range(len(sources)))}\n{rules}"
 
 
-def wrapping(bench: Bench, name: str, makefile: str, compiler: str, jobs: int = 1, bare_flags: str = "") -> None:
-    make = ["make", "-s", f"-j{jobs}"]
+@dataclass
+class Build:
+    name: str
+    makefile: str
+    compiler: str
+    jobs: int = 1
+    bare_flags: str = ""
+
+
+def wrap(bench: Bench, build: Build, title: str = "wrapped over bare", setting: str = "BTPROF_LEVEL=detailed",
+         flags: str = "") -> None:
+    make = ["make", "-s", f"-j{build.jobs}"]
     for language in ("c", "cc"):  # so that the compiler's self-test is not counted
         (bench.folder / f"empty.{language}").write_text("")
-        run([bench.btprof, compiler, "-c", f"empty.{language}"], bench.folder,
+        run(["env", setting, bench.btprof, build.compiler, "-c", f"../empty.{language}"], side_folder(bench, "wrapped"),
             {"BTPROF_DB": str(bench.folder / "wrapped.db")})
-    race(bench, name, makefile, [*make, f"CC={compiler} {bare_flags}"], [*make, f"CC={bench.btprof} {compiler}"])
+    race(bench, f"CPU, {title}, {build.name}", build.makefile, [*make, f"CC={build.compiler} {build.bare_flags}"],
+         ["env", setting, *make, f"CC={bench.btprof} {build.compiler} {flags}"])
 
 
-def overhead(bench: Bench) -> None:
-    googletest = makefile_of(SOURCES, " ".join(FLAGS))
-    wrapping(bench, "CPU, wrapped over bare, g++", googletest, "g++", 2)
-    wrapping(bench, "CPU, wrapped over -ftime-trace, clang++", googletest, "clang++-19", 2, "-ftime-trace")
+def googletest_builds() -> list[Build]:
+    makefile = makefile_of(SOURCES, " ".join(FLAGS))
+    return [Build("g++", makefile, "g++", 2), Build("clang++ -ftime-trace", makefile, "clang++-19", 2, "-ftime-trace")]
 
 
-def makefile_of_c(flags: str) -> str:
+def c_builds() -> list[Build]:
     """The sources are btprof's own."""
-    return makefile_of(sorted(OWN.glob("src/[pq]*/*.c")), f"-std=gnu11 -D_GNU_SOURCE -I{OWN}/src {flags}")
+    sources = sorted(OWN.glob("src/[pq]*/*.c"))
+    flags = f"-std=gnu11 -D_GNU_SOURCE -I{OWN}/src"
+    return [Build("gcc -O2 -g", makefile_of(sources, f"{flags} -O2 -g"), "gcc", 2),
+            Build("gcc -O0, one job", makefile_of(sources, flags), "gcc")]
 
 
-def overhead_in_c(bench: Bench) -> None:
-    wrapping(bench, "CPU, wrapped over bare, gcc -O2 -g", makefile_of_c("-O2 -g"), "gcc", 2)
-    wrapping(bench, "CPU, wrapped over bare, gcc -O0, one job", makefile_of_c(""), "gcc")
-
-
-def floors_in_c(bench: Bench) -> None:
-    """What is left of the cost at -O0 when a part of the work is not done at all."""
-    (bench.folder / "none").write_text("not a database, so the records wait")
-    for name, setting in {"with no sampler": "BTPROF_LEVEL=basic", "with nothing stored": "BTPROF_DB=../none",
-                          "when it only starts the compiler": "BTPROF_LEVEL=off"}.items():
-        race(bench, f"CPU at -O0, {name}", makefile_of_c(""), ["make", "-s", "CC=gcc"],
-             ["env", setting, "make", "-s", f"CC={bench.btprof} gcc"])
-
-
-def worst_compiles(bench: Bench) -> None:
+def worst_builds(bench: Bench) -> list[Build]:
     folder = bench.folder / "worst"
     for index in range(300):
         (folder / f"i{index}/lib{index}").mkdir(parents=True, exist_ok=True)
@@ -94,8 +98,23 @@ def worst_compiles(bench: Bench) -> None:
         "functions.c": "".join(f"int f{index}(int x) {{ return x + {index}; }}\n" for index in range(50000))}
     for name, text in sources.items():
         (folder / name).write_text(text)
-        flags = " ".join(f"-I{folder}/i{index}" for index in range(300)) if name == "folders.c" else ""
-        wrapping(bench, f"CPU, wrapped over bare, {name}", makefile_of([folder / name], flags), "gcc")
+    search = " ".join(f"-I{folder}/i{index}" for index in range(300))
+    return [Build(name, makefile_of([folder / name], search if name == "folders.c" else ""), "gcc") for name in sources]
+
+
+def overhead(bench: Bench, builds: Sequence[Build]) -> None:
+    for build in builds:
+        wrap(bench, build)
+
+
+def floors(bench: Bench) -> None:
+    """What is left of the cost when a part of the work is not done at all."""
+    names = [build for build in worst_builds(bench) if build.name == "names.cc"]
+    for index, build in enumerate([*googletest_builds(), *c_builds(), *names]):
+        (bench.folder / f"none{index}").write_text("not a database, so the records wait")
+        wrap(bench, build, "at basic", "BTPROF_LEVEL=basic", build.bare_flags)
+        wrap(bench, build, "with nothing stored", f"BTPROF_DB=../none{index}")
+        wrap(bench, build, "only starting it", "BTPROF_LEVEL=off", build.bare_flags)
 
 
 def whole_run(bench: Bench) -> None:

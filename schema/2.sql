@@ -201,6 +201,7 @@ CREATE TABLE IF NOT EXISTS file_version (
 	mtime_us INTEGER,
 	is_charged INTEGER NOT NULL,  -- 1: some of its lines have costs
 	is_makefile INTEGER NOT NULL, -- 1: `btprof run` saw make read it
+	object_name INTEGER,          -- an older object whose rule `btprof run` saw depend on it
 	PRIMARY KEY (build_id, path_name, hash)
 ) WITHOUT ROWID;
 

@@ -160,7 +160,7 @@ static void read_untraced(struct process_tree *tree, struct unpacker *in)
 
 static void read_event(struct process_tree *tree, int64_t pid, size_t order, struct unpacker *in)
 {
-	enum process_event event = (enum process_event)unpack_at_most(in, EVENT_UNTRACED);
+	enum process_event event = (enum process_event)unpack_at_most(in, EVENT_PREREQUISITE);
 	if (event == EVENT_FORK || event == EVENT_LAUNCH || event == EVENT_ARRIVE) {
 		read_start(tree, pid, event, in);
 		return;
@@ -170,6 +170,11 @@ static void read_event(struct process_tree *tree, int64_t pid, size_t order, str
 		read_end(tree, process, event, in);
 	} else if (event == EVENT_UNTRACED) {
 		read_untraced(tree, in);
+	} else if (event == EVENT_PREREQUISITE) {
+		const char *folder = unpack_text(in);
+		struct prerequisite *added = VEC_ADD_ZERO(&tree->prerequisites);
+		added->object = process_tree_path(tree, folder, unpack_required_text(in));
+		added->path = process_tree_path(tree, folder, unpack_required_text(in));
 	} else if (!process) {
 		return;
 	} else if (event == EVENT_READ || event == EVENT_WRITE) {
@@ -257,6 +262,7 @@ void process_tree_release(struct process_tree *tree)
 		VEC_RELEASE(&process->files);
 	}
 	VEC_RELEASE(&tree->processes);
+	VEC_RELEASE(&tree->prerequisites);
 	id_map_release(&tree->by_pid);
 	path_resolver_release(&tree->paths);
 	intern_release(&tree->files);

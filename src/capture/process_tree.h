@@ -17,6 +17,11 @@ struct file_use {
 	size_t order; /* in the whole log */
 };
 
+/* A file that make or Ninja found to be newer than an object whose rule depends on it. */
+struct prerequisite {
+	const char *object, *path; /* as in a file_use */
+};
+
 /* Processes are referred to by their index. The root is 0, which is also nobody's child. */
 struct process {
 	int64_t pid;
@@ -42,6 +47,7 @@ struct process {
 struct process_tree {
 	VEC(struct process) processes;
 	struct id_map by_pid;
+	VEC(struct prerequisite) prerequisites;
 	int64_t clock_offset_us; /* from the steady clock to dates */
 	struct path_resolver paths;
 	struct interner files;

@@ -227,17 +227,32 @@ static void submit_step(void *context, struct record *record)
 	arena_release(&arena);
 }
 
-static void note_makefiles(struct record *run, struct arena *arena, const struct process_tree *tree)
+static void add_file(struct record *run, struct arena *arena, const char *path, bool is_output)
+{
+	VEC_ADD(&run->files,
+	        (struct file_record){arena_text(arena, path), is_output, UNKNOWN, UNKNOWN});
+}
+
+static void note_rule_files(struct record *run, struct arena *arena,
+                            const struct process_tree *tree)
 {
 	struct id_map seen = {0};
+	struct stat status;
 	VEC_EACH(process, &tree->processes) {
 		if (!text_among(process_program(process), TOOL_MAKES))
 			continue;
 		VEC_EACH(use, &process->files)
 			if (!use->is_write && !(*id_map_at(&seen, (int64_t)(intptr_t)use->path))++)
-				VEC_ADD(&run->files,
-				        (struct file_record){arena_text(arena, use->path), false,
-				                             UNKNOWN, UNKNOWN});
+				add_file(run, arena, use->path, false);
+	}
+	/* After an object that is up to date, the tool goes on to other targets with no sign. */
+	VEC_EACH(each, &tree->prerequisites) {
+		if (stat(each->object, &status) ||
+		    file_mtime_us(&status) < tree->processes.items[0].outcome.start_us ||
+		    (*id_map_at(&seen, (int64_t)(intptr_t)each->path))++)
+			continue;
+		add_file(run, arena, each->object, true);
+		add_file(run, arena, each->path, false);
 	}
 	id_map_release(&seen);
 }
@@ -260,7 +275,7 @@ static bool submit_steps(struct recording *recording, const struct outcome *outc
 	VEC_EACH(sample, &record->samples)
 		sample->time_us += tree.clock_offset_us;
 	run_steps_divide(&tree, path_real(request->arena, "/proc/self/fd/1"), &sink);
-	note_makefiles(record, request->arena, &tree);
+	note_rule_files(record, request->arena, &tree);
 	process_tree_release(&tree);
 	buf_release(&log);
 

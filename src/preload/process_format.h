@@ -34,6 +34,7 @@ enum process_event {
 	/* From a wrapper that the tracer is not in: uid, start, end, CPU µs, wait status, and its
 	 * ancestors */
 	EVENT_UNTRACED,
+	EVENT_PREREQUISITE, /* folder, an object, a newer file that its rule depends on */
 };
 
 /* Why the tracer did not follow a process. Databases keep these numbers. */

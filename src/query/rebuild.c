@@ -8,7 +8,7 @@
 
 enum {
 	LONGEST_CHAIN = 16,
-	MAKEFILES_TRIED = 32
+	RULE_FILES_TRIED = 32
 };
 
 const char *const rebuild_reason_names[REASON_COUNT] = {"edited", "generated", "command", "missing",
@@ -134,21 +134,50 @@ static const char *command_change(struct rebuild_finder *finder, const struct re
 	return words;
 }
 
-/* Whether a Makefile is among the unit's prerequisites cannot be seen, so it comes last. */
-static void add_makefile(struct rebuild_finder *finder, struct rebuild *rebuild)
+static bool is_trigger_of(struct store *store, int64_t unit_id, int64_t name_id)
 {
-	const struct rebuild_cause *best = NULL;
-	for (size_t i = 0; i < finder->makefiles.count && i < MAKEFILES_TRIED &&
-	                   finder->makefiles.items[i].mtime_us > rebuild->unit.replaced_us;
-	     i++) {
+	id_list triggers = {0};
+	bool is_trigger = false;
+	store_list_triggers(store, unit_id, &triggers);
+	VEC_EACH(trigger, &triggers)
+		is_trigger |= *trigger == name_id;
+	VEC_RELEASE(&triggers);
+	return is_trigger;
+}
+
+/* A header in the rule of a unit that reads it says nothing of other units. */
+static void load_rule_files(struct rebuild_finder *finder)
+{
+	rule_file_list all = {0};
+	store_list_rule_files(finder->store, finder->build->id, &all);
+	VEC_EACH(file, &all)
+		if (finder->rule_files.count < RULE_FILES_TRIED &&
+		    !(file->unit_id && is_trigger_of(finder->store, file->unit_id, file->name_id)))
+			VEC_ADD(&finder->rule_files, *file);
+	VEC_RELEASE(&all);
+	finder->has_rule_files = true;
+}
+
+/* A build tool looks at a file once, so only the first rule that depends on it is seen. These
+ * causes therefore come last. */
+static void add_rule_file(struct rebuild_finder *finder, struct rebuild *rebuild)
+{
+	struct rebuild_cause best = {0};
+	if (!finder->has_rule_files)
+		load_rule_files(finder);
+	VEC_EACH(file, &finder->rule_files) {
 		const struct rebuild_cause *cause =
-		        cause_of_file(finder, rebuild, finder->makefiles.items[i].name_id,
-		                      rebuild->unit.start_us, 0);
-		if (cause && (!best || rebuild_weight(cause) > rebuild_weight(best)))
-			best = cause;
+		        file->mtime_us > rebuild->unit.replaced_us
+		                ? cause_of_file(finder, rebuild, file->name_id,
+		                                rebuild->unit.start_us, 0)
+		                : NULL;
+		if (cause && (!best.name || rebuild_weight(cause) > rebuild_weight(&best))) {
+			best = *cause;
+			best.is_unread = file->unit_id;
+		}
 	}
-	if (best)
-		VEC_ADD(&rebuild->causes, best);
+	if (best.name)
+		VEC_ADD(&rebuild->causes, arena_copy_of(finder->arena, &best, sizeof(best)));
 }
 
 static void enter_build(struct rebuild_finder *finder, int64_t build_id)
@@ -158,7 +187,6 @@ static void enter_build(struct rebuild_finder *finder, int64_t build_id)
 	rebuild_finder_release(finder);
 	finder->build = store_find_build(finder->store, finder->arena,
 	                                 (struct build_filter){.id = build_id});
-	store_list_makefiles(finder->store, build_id, &finder->makefiles);
 }
 
 static void add_changes(struct rebuild_finder *finder, struct rebuild *rebuild)
@@ -181,7 +209,7 @@ static void add_changes(struct rebuild_finder *finder, struct rebuild *rebuild)
 		VEC_ADD(&rebuild->causes, cause_in_words(finder, REASON_COMMAND, words));
 	rebuild->contenders = rebuild->causes.count;
 	if (!has_file && unit->replaced_us > 0)
-		add_makefile(finder, rebuild);
+		add_rule_file(finder, rebuild);
 }
 
 void rebuild_find(struct rebuild_finder *finder, const struct unit_facts *unit,
@@ -209,6 +237,7 @@ void rebuild_find(struct rebuild_finder *finder, const struct unit_facts *unit,
 
 void rebuild_finder_release(struct rebuild_finder *finder)
 {
-	VEC_RELEASE(&finder->makefiles);
+	VEC_RELEASE(&finder->rule_files);
+	finder->has_rule_files = false;
 	MAP_RELEASE(&finder->files);
 }

@@ -27,6 +27,7 @@ struct rebuild_cause {
 	const char *name; /* a file; or else words, as "`-O2` became `-O3`" */
 	enum file_change change;
 	bool is_first_compile;
+	bool is_unread; /* a rule depends on the file, and the compiler does not read it */
 	/* Of a generated file. Each may be NULL. */
 	const char *tool;
 	const struct rebuild_cause *behind; /* what made that run */
@@ -44,7 +45,8 @@ struct rebuild_finder {
 	struct store *store;
 	struct arena *arena;
 	const struct build *build; /* of the latest unit */
-	stored_version_list makefiles;
+	rule_file_list rule_files; /* that no compile accounts for, once they are needed */
+	bool has_rule_files;
 	MAP(const struct rebuild_cause *) files; /* in that build, by name and the build before */
 };
 

@@ -29,12 +29,14 @@ const char *why_describe_link(struct arena *arena, const struct build *build,
 	static const char *const edits[] = {"was only touched", "is newer", "changed"};
 	static const char *const results[] = {", with the same content", "", ", and changed"};
 	const char *path = scope_relative(build, cause->name);
+	const char *unread =
+	        cause->is_unread ? " (a prerequisite that the compiler does not read)" : "";
 	if (cause->reason == REASON_EDITED)
-		return arena_format(arena, "%s %s", path, edits[cause->change]);
+		return arena_format(arena, "%s %s%s", path, edits[cause->change], unread);
 	if (cause->reason == REASON_GENERATED)
-		return arena_format(arena, "%s was generated again%s%s%s", path,
+		return arena_format(arena, "%s was generated again%s%s%s%s", path,
 		                    cause->tool ? " by " : "", cause->tool ? cause->tool : "",
-		                    results[cause->change]);
+		                    results[cause->change], unread);
 	if (cause->reason == REASON_MISSING)
 		return cause->is_first_compile ? "it had never been compiled"
 		                               : "its output was missing";
@@ -80,8 +82,8 @@ static void count_rebuild(struct why *why, const struct chosen_build *chosen,
 	const struct rebuild_cause *first = rebuild_first_cause(cause);
 	bool was_touched = is_file(cause) && cause->change == CHANGE_TOUCHED;
 	buf_truncate(key, 0);
-	buf_format(key, "%d %d %d %s\n%s", cause->reason, cause->change, first->change, cause->name,
-	           first->name);
+	buf_format(key, "%d %d %d %d %s\n%s", cause->reason, cause->change, cause->is_unread,
+	           first->change, cause->name, first->name);
 	struct why_row *row = MAP_AT_TEXT(&why->rows, key->data);
 	if (why->rows.is_new)
 		*row = (struct why_row){cause, first->name,
@@ -183,7 +185,8 @@ static void add_notes(struct why *why, const struct build *build)
 		                ? "With no cause seen, the build may have been forced, or a rule "
 		                  "may have a prerequisite that the compiler does not read."
 		                : "With no cause seen, the build may have been forced, or a "
-		                  "Makefile changed. Under `btprof run`, Makefiles are seen too.");
+		                  "Makefile or another prerequisite changed. Under `btprof run`, "
+		                  "those are seen too.");
 	if (has_unfollowed && !build->is_run)
 		VEC_ADD(&why->notes, "Under `btprof run`, a generated file is followed back to the "
 		                     "edit behind it.");

@@ -99,7 +99,7 @@ struct record {
 	bool is_probe;
 
 	/* A `btprof run` ends with a record that is no step. Its build facts replace any others,
-	 * and its files are the Makefiles. */
+	 * and its files are the Makefiles; then objects, each followed by a newer prerequisite. */
 	bool is_whole_run;
 	int64_t tool_cpu_us;
 	ordering_list orderings;

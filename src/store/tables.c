@@ -194,14 +194,16 @@ const struct sql_table unit_causes_table = {"unit_causes", ROWS_OF(unit_causes_f
 static const struct field file_version_fields[] = {
         NAME_ID("path_name", path_id, 0),    BITS("hash", hash, uint64_t, 0),
         LARGE("mtime_us", mtime_us, 0),      FLAG("is_charged", is_charged, 0),
-        FLAG("is_makefile", is_makefile, 0),
+        FLAG("is_makefile", is_makefile, 0), NAME_ID("object_name", object_id, OPTIONAL),
 };
 const struct sql_table file_version_table = {
         "file_version", ROWS_OF(file_version_fields), .parents = IN_BUILD,
         .on_conflict =
                 "DO UPDATE SET is_charged = is_charged OR excluded.is_charged, "
-                "is_makefile = is_makefile OR excluded.is_makefile "
-                "WHERE excluded.is_charged > is_charged OR excluded.is_makefile > is_makefile"};
+                "is_makefile = is_makefile OR excluded.is_makefile, "
+                "object_name = coalesce(object_name, excluded.object_name) "
+                "WHERE excluded.is_charged > is_charged OR excluded.is_makefile > is_makefile "
+                "OR excluded.object_name IS NOT NULL"};
 #undef ROW
 
 #define ROW const char *

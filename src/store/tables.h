@@ -81,6 +81,7 @@ struct file_version_row {
 	uint64_t hash;
 	int64_t mtime_us;
 	bool is_charged, is_makefile;
+	int64_t object_id; /* or 0 */
 };
 
 struct unit_data_row {

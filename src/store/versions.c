@@ -18,14 +18,19 @@ void store_list_charged_files(struct store *store, int64_t build_id, id_list *na
 		VEC_ADD(name_ids, db_int(query, 0));
 }
 
-void store_list_makefiles(struct store *store, int64_t build_id, stored_version_list *makefiles)
+void store_list_rule_files(struct store *store, int64_t build_id, rule_file_list *files)
 {
-	sqlite3_stmt *query = db_query(store,
-	                               "SELECT path_name, mtime_us FROM file_version WHERE "
-	                               "build_id = ? AND is_makefile ORDER BY 2 DESC",
-	                               "i", build_id);
+	sqlite3_stmt *query =
+	        db_query(store,
+	                 "SELECT path_name, mtime_us, 0 FROM file_version WHERE build_id = ?1 AND "
+	                 "is_makefile"
+	                 " UNION ALL SELECT path_name, v.mtime_us, u.id FROM file_version v"
+	                 " JOIN unit u ON u.build_id = ?1 AND output_name = object_name"
+	                 " WHERE v.build_id = ?1 AND NOT is_makefile ORDER BY 2 DESC",
+	                 "i", build_id);
 	while (db_step(store, query))
-		VEC_ADD(makefiles, (struct stored_version){db_int(query, 0), db_int(query, 1)});
+		VEC_ADD(files,
+		        (struct rule_file){db_int(query, 0), db_int(query, 1), db_int(query, 2)});
 }
 
 bool store_has_file_version(struct store *store, int64_t build_id, int64_t name_id)
@@ -87,8 +92,9 @@ void db_add_unit_versions(struct store *store, int64_t build_id, const struct re
                           const struct digest *digest, const int64_t *name_ids)
 {
 	VEC_EACH(version, &digest->versions) {
-		struct file_version_row row = {name_ids[version->name], version->hash,
-		                               version->mtime_us, version->is_charged, false};
+		struct file_version_row row = {
+		        name_ids[version->name], version->hash, version->mtime_us,
+		        version->is_charged,     false,         0};
 		if (version->mtime_us != UNKNOWN ||
 		    (is_first_sight(store, build_id, row.path_id) &&
 		     read_version(&row, intern_key(&digest->names, version->name),
@@ -100,11 +106,14 @@ void db_add_unit_versions(struct store *store, int64_t build_id, const struct re
 
 void db_add_input_versions(struct store *store, int64_t build_id, const struct record *record)
 {
+	int64_t object_id = 0;
 	VEC_EACH(file, &record->files) {
 		struct file_version_row row = {.path_id = db_name_id(store, file->path),
-		                               .is_makefile = record->is_whole_run};
+		                               .is_makefile = record->is_whole_run && !object_id,
+		                               .object_id = object_id};
+		object_id = record->is_whole_run && file->is_output ? row.path_id : 0;
 		if (!file->is_output &&
-		    (row.is_makefile || is_first_sight(store, build_id, row.path_id)) &&
+		    (record->is_whole_run || is_first_sight(store, build_id, row.path_id)) &&
 		    read_version(&row, file->path, LARGEST_INPUT_BYTES,
 		                 record->figures.start_us + record->figures.wall_us))
 			db_insert(store, &file_version_table,

@@ -7,15 +7,17 @@
 /* Larger files get no hash. */
 #define LARGEST_HASHED_BYTES (INT64_C(64) << 20)
 
-struct stored_version {
+/* A Makefile, or a prerequisite that the build tool found to be newer than a unit's object. */
+struct rule_file {
 	int64_t name_id, mtime_us;
+	int64_t unit_id; /* 0 for a Makefile */
 };
-typedef VEC(struct stored_version) stored_version_list;
+typedef VEC(struct rule_file) rule_file_list;
 
 /* Adds the name id of each file that has a charged line. */
 void store_list_charged_files(struct store *store, int64_t build_id, id_list *name_ids);
 /* The newest first. */
-void store_list_makefiles(struct store *store, int64_t build_id, stored_version_list *makefiles);
+void store_list_rule_files(struct store *store, int64_t build_id, rule_file_list *files);
 
 bool store_has_file_version(struct store *store, int64_t build_id, int64_t name_id);
 /* 0 if it was not the same throughout the build. CURRENT_BUILD has the newest version. */
@@ -28,5 +30,5 @@ uint64_t store_file_version_at(struct store *store, int64_t build_id, int64_t na
 /* For write.c. `name_ids` are those of the digest's names. */
 void db_add_unit_versions(struct store *store, int64_t build_id, const struct record *record,
                           const struct digest *digest, const int64_t *name_ids);
-/* Of the Makefiles of a run, or the inputs of a generator. */
+/* Of the Makefiles and prerequisites of a run, or the inputs of a generator. */
 void db_add_input_versions(struct store *store, int64_t build_id, const struct record *record);

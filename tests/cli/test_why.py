@@ -111,6 +111,36 @@ def test_a_makefile_a_compiler_and_no_cause_at_all(built):
     assert causes(built) == {("(unknown)", "unknown", None, 1)}
 
 
+def test_a_prerequisite_that_the_compiler_does_not_read(built):
+    built.edit({"notes.txt": "", "Makefile": FILES["Makefile"] + "a.o main.o: notes.txt\n",
+                "build.ninja": FILES["build.ninja"].replace(" a.c", " a.c | notes.txt").replace(
+                    " main.c", " main.c | notes.txt")})
+    built.build()
+    for text, change in (("", "touched"), ("more", "changed")):
+        built.edit({"notes.txt": text, "c.c": FILES["c.c"] + f"int more{change};\n"})
+        built.build()
+        assert causes(built) == {("notes.txt", "edited", change, 2), ("c.c", "edited", "changed", 1)}
+    assert ("because notes.txt changed (a prerequisite that the compiler does not read)\n"
+            in built.btprof("why", "main.c").stdout)
+
+
+@only_make
+@pytest.mark.parametrize("jobs", ["-j1", "-j3"])
+def test_a_forced_compile_is_not_blamed_on_the_prerequisites_of_others(built, jobs):
+    built.edit({"notes.txt": "", "link.txt": "", "Makefile": FILES["Makefile"] + """
+.PHONY: always
+main.o: always
+app: link.txt
+page: notes.txt
+\tcp $< $@
+"""})
+    built.build("app", "page")
+    for files in (["common.h"], ["a.c"], []):
+        built.edit({"notes.txt": "", "link.txt": "", **{name: FILES[name] for name in files}})
+        built.build(jobs, "main.o", "page", "app")
+        assert {row for row in causes(built) if row[0] not in files} == {("(unknown)", "unknown", None, 1)}
+
+
 @only_make
 def test_history_adds_up_and_an_earlier_compile_is_found(built):
     for number in (2, 3):

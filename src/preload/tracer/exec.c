@@ -3,6 +3,7 @@
 
 #include "preload/tracer/exec_plan.h"
 #include "preload/tracer/log.h"
+#include "preload/tracer/prerequisites.h"
 #include "preload/tracer/symbols.h"
 #include "preload/tracer/text.h"
 
@@ -19,6 +20,7 @@ typedef int (*exec_function)(const char *, char *const *, char *const *);
 static void log_plan(const struct exec_plan *plan, pid_t child, uint64_t time_us, char *const *argv,
                      char *const *envp)
 {
+	prerequisites_end();
 	/* What a wrapper runs is in its own record. */
 	if (!variable_in(envp, NESTED_VARIABLE))
 		log_launch(&(struct launch_event){EVENT_LAUNCH, child, time_us, plan->opacity, argv,

@@ -194,6 +194,20 @@ void log_file(enum process_event event, int folder, const char *path)
 	errno = saved_errno;
 }
 
+void log_prerequisite(const char *object, const char *path)
+{
+	struct chunk chunk = {0};
+	if (!tracer_is_on())
+		return;
+	int saved_errno = errno;
+	chunk_number(&chunk, EVENT_PREREQUISITE);
+	add_folder(&chunk, AT_FDCWD);
+	chunk_text(&chunk, object);
+	chunk_text(&chunk, path);
+	chunk_send(&chunk, own_pid());
+	errno = saved_errno;
+}
+
 void log_descriptor(enum process_event event, int fd)
 {
 	struct statx status;

@@ -18,4 +18,6 @@ void log_reap(pid_t child, const struct rusage *usage, int status);
 void log_exit(void);
 /* A relative `path` counts from the descriptor `folder`, which may be AT_FDCWD. */
 void log_file(enum process_event event, int folder, const char *path);
+/* `path` is newer than `object`. */
+void log_prerequisite(const char *object, const char *path);
 void log_descriptor(enum process_event event, int fd);

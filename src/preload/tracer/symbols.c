@@ -1,5 +1,6 @@
 #include "preload/tracer/symbols.h"
 
+#include "preload/tracer/text.h"
 #include "preload/tracer/tracer.h"
 
 #include <link.h>
@@ -70,17 +71,27 @@ static uint32_t find_hashed(const struct tables *tables, const char *name)
 	return 0;
 }
 
+static uint32_t find_index(const struct tables *tables, const char *name)
+{
+	uint32_t index = 0;
+	if (tables->gnu_hash)
+		return find_hashed(tables, name);
+	/* The table's second word counts the symbols. */
+	for (uint32_t i = 1; tables->plain_hash && !index && i < tables->plain_hash[1]; i++)
+		index = defines(tables, i, name) ? i : 0;
+	return index;
+}
+
 static void *find_in(const struct link_map *library, const char *name)
 {
 	struct tables tables = tables_of(library);
-	uint32_t index = 0;
 	if (!tables.symbols || !tables.names)
 		return NULL;
-	if (tables.gnu_hash)
-		index = find_hashed(&tables, name);
-	else if (tables.plain_hash) /* its second word counts the symbols */
-		for (uint32_t i = 1; !index && i < tables.plain_hash[1]; i++)
-			index = defines(&tables, i, name) ? i : 0;
+	uint32_t index = find_index(&tables, name);
+	/* glibc keeps __xstat for old programs, in no current version. */
+	tables.versions = NULL;
+	if (!index && starts_with(name, "__xstat"))
+		index = find_index(&tables, name);
 	return index ? (void *)(library->l_addr + tables.symbols[index].st_value) : NULL;
 }
 

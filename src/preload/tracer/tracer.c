@@ -84,6 +84,7 @@ static void arrive(char **argv, char **envp)
 		return;
 	const char *name = base_name(argv[0]);
 	tracer.is_make = !strcmp(name, "make") || !strcmp(name, "gmake");
+	tracer.checks_targets = tracer.is_make || !strcmp(name, "ninja");
 	tracer.clears_environment = starts_with(base_name(program), "scons") ||
 	                            (argv[1] && starts_with(name, "python") &&
 	                             starts_with(base_name(argv[1]), "scons"));

@@ -28,6 +28,7 @@ struct tracer {
 	char *const *first_envp;        /* which `env -i` leaves as it was */
 	bool is_btprof; /* which reports its own work, and is given no compilers to hand over */
 	bool is_make;
+	bool checks_targets;     /* make or Ninja */
 	bool clears_environment; /* of its jobs, and so is a build tool that must be followed past
 	                            that */
 	bool logs_files;

@@ -233,11 +233,21 @@ static void add_file(struct record *run, struct arena *arena, const char *path, 
 	        (struct file_record){arena_text(arena, path), is_output, UNKNOWN, UNKNOWN});
 }
 
+/* After an object that needs no job yet, the tool goes on to other targets with no sign. Those are
+ * mostly programs and archives. */
+static bool led_to_rebuild(const struct prerequisite *prerequisite, int64_t start_us)
+{
+	struct stat object;
+	struct stat file;
+	return !stat(prerequisite->object, &object) && !stat(prerequisite->path, &file) &&
+	       file_mtime_us(&object) >= max_i64(start_us, file_mtime_us(&file)) &&
+	       !(file.st_mode & S_IXUSR) && !text_ends(prerequisite->path, ".a");
+}
+
 static void note_rule_files(struct record *run, struct arena *arena,
                             const struct process_tree *tree)
 {
 	struct id_map seen = {0};
-	struct stat status;
 	VEC_EACH(process, &tree->processes) {
 		if (!text_among(process_program(process), TOOL_MAKES))
 			continue;
@@ -245,10 +255,8 @@ static void note_rule_files(struct record *run, struct arena *arena,
 			if (!use->is_write && !(*id_map_at(&seen, (int64_t)(intptr_t)use->path))++)
 				add_file(run, arena, use->path, false);
 	}
-	/* After an object that is up to date, the tool goes on to other targets with no sign. */
 	VEC_EACH(each, &tree->prerequisites) {
-		if (stat(each->object, &status) ||
-		    file_mtime_us(&status) < tree->processes.items[0].outcome.start_us ||
+		if (!led_to_rebuild(each, tree->processes.items[0].outcome.start_us) ||
 		    (*id_map_at(&seen, (int64_t)(intptr_t)each->path))++)
 			continue;
 		add_file(run, arena, each->object, true);

@@ -112,13 +112,14 @@ def test_a_makefile_a_compiler_and_no_cause_at_all(built):
 
 
 def test_a_prerequisite_that_the_compiler_does_not_read(built):
-    built.edit({"notes.txt": "", "Makefile": FILES["Makefile"] + "a.o main.o: notes.txt\n",
+    built.edit({"notes.txt": "", "Makefile": FILES["Makefile"] + "a.o main.o: notes.txt\n"
+                "all: packed lib.a\npacked lib.a: a.o main.o\n\tar rc $@ $^\n.DEFAULT_GOAL = all\nall: app\n",
                 "build.ninja": FILES["build.ninja"].replace(" a.c", " a.c | notes.txt").replace(
                     " main.c", " main.c | notes.txt")})
     built.build()
     for text, change in (("", "touched"), ("more", "changed")):
         built.edit({"notes.txt": text, "c.c": FILES["c.c"] + f"int more{change};\n"})
-        built.build()
+        built.build("-j2")
         assert causes(built) == {("notes.txt", "edited", change, 2), ("c.c", "edited", "changed", 1)}
     assert ("because notes.txt changed (a prerequisite that the compiler does not read)\n"
             in built.btprof("why", "main.c").stdout)

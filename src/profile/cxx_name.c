@@ -362,19 +362,29 @@ static void add_both_ends(struct buf *out, const char *text, size_t text_width, 
 	}
 }
 
-/* The deepest level that can be shown whole in `width`; 0 if even that cannot. */
+/* The deepest level that can be shown whole in `width`; 0 if even that cannot. It takes one pass,
+ * since a compile may have thousands of names that are megabytes together. */
 static uint32_t deepest_fitting(const struct shortening *s, size_t width)
 {
-	uint32_t low = 0;
-	uint32_t high = (uint32_t)(s->length < width ? s->length : width);
-	while (low < high) {
-		uint32_t middle = high - (high - low) / 2;
-		if (elided_width(s, 0, s->length, middle) <= width)
-			low = middle;
-		else
-			high = middle - 1;
+	size_t deepest = s->length < width ? s->length : width;
+	struct level {
+		size_t characters, groups;
+	} *levels = mem_alloc(deepest + 1, sizeof(*levels));
+	for (size_t at = 0; at < s->length; at++) {
+		uint32_t depth = s->depths[at];
+		if (depth > deepest)
+			continue;
+		levels[depth].characters += !is_continuation(s->name[at]);
+		levels[depth].groups += s->depths[at + 1] > depth;
 	}
-	return low;
+	uint32_t depth = 0;
+	for (size_t used = levels[0].characters; depth < deepest; depth++) {
+		used += levels[depth + 1].characters;
+		if (used + levels[depth + 1].groups > width)
+			break;
+	}
+	free(levels);
+	return depth;
 }
 
 void cxx_name_shorten(struct buf *out, const char *name, size_t width)

@@ -20,12 +20,11 @@ uint32_t profile_name(struct profile *profile, const char *text)
 {
 	if (!text || strnlen(text, NAME_LIMIT + 1) <= NAME_LIMIT)
 		return intern_text(&profile->names, text);
-	struct buf valid = {0};
+	struct arena scratch = {0};
 	struct buf capped = {0};
-	utf8_add_repaired(&valid, text);
-	cxx_name_cap(&capped, valid.data);
+	cxx_name_cap(&capped, utf8_repaired(&scratch, text));
 	uint32_t id = intern_text(&profile->names, capped.data);
-	buf_release(&valid);
+	arena_release(&scratch);
 	buf_release(&capped);
 	return id;
 }

@@ -23,6 +23,7 @@ struct namer {
 	struct known *known;
 	size_t slot_count, used_slots;
 	uint32_t name_count, file_count, place_count, frame_count, function_count;
+	uint64_t shortening_us; /* that these names will cost the wrapper */
 };
 
 /* The place of a thing's number, which is 0 while `*is_new`. NULL once the table is full. */

@@ -14,6 +14,9 @@ enum {
 	LEAST_BUDGET_US = 15 * 1000,
 	BUDGET_PERCENT = 10 /* of the time that the batch has sampled */
 };
+enum {
+	LONG_NAME_BYTES = 4096
+};
 
 struct question {
 	void *tree;
@@ -109,11 +112,15 @@ static uint32_t write_name(struct namer *namer, enum name_form form, const char 
 
 static uint32_t write_template_name(struct namer *namer, void *tree)
 {
+	uint64_t start_us = clock_us(CLOCK_THREAD_CPUTIME_ID);
 	bool affordable = sandbox_timeouts() < MOST_TIMEOUTS &&
-	                  clock_us(CLOCK_THREAD_CPUTIME_ID) <
+	                  start_us + namer->shortening_us <
 	                          LEAST_BUDGET_US + (batch.cpu_us - batch.cpu_before_us) *
 	                                                    BUDGET_PERCENT / 100;
 	const char *exact = affordable ? ask(ask_name, tree) : NULL;
+	/* The wrapper takes about as long to shorten such a name as GCC took to print it. */
+	if (exact && strlen(exact) > LONG_NAME_BYTES)
+		namer->shortening_us += clock_us(CLOCK_THREAD_CPUTIME_ID) - start_us;
 	if (exact)
 		return write_name(namer, NAME_EXACT, exact, tree);
 	return write_name(namer, NAME_TEMPLATE_ONLY, ask(ask_template_name, tree), tree);

@@ -130,7 +130,9 @@ void caveats_about_lines(const struct chosen_build *chosen, const rank_row_list 
 		VEC_ADD(notes, arena_format(chosen->arena,
 		                            "In %" PRId64
 		                            " of %s, lines are inferred from the compiler's trace: "
-		                            "a cost may stand at the start of its declaration.",
+		                            "a cost may stand on an earlier line. With Clang, "
+		                            "`annotate --exact` finds the line that asked for each "
+		                            "instantiation.",
 		                            sums->units_by_declaration,
 		                            format_count(chosen->arena, sums->units, "TU")));
 	if (chosen->hides_source)

@@ -240,7 +240,11 @@ static void advise(struct adviser *adviser, const struct owner *owner, const sav
 	            "%s each instantiate and compile %s, and what that needs, for %s in all.",
 	            format_count(arena, (int64_t)users->count, "TU"),
 	            owner->is_class ? "its members" : "it", format_time(arena, (int64_t)all_us));
-	VEC_ADD(&advice.evidence, ADVICE_IS_CANDIDATE);
+	VEC_ADD(&advice.evidence,
+	        keeper ? ADVICE_IS_CANDIDATE
+	               : "This is a candidate, which no compiler has checked. No header of yours "
+	                 "was found "
+	                 "to hold the declaration, so `--verify` and `btprof fix` cannot try it.");
 	place(adviser, &advice, change, users, keeper);
 	adviser_add(adviser, &advice);
 }

@@ -95,7 +95,7 @@ static void advise_splitting(struct adviser *adviser, size_t node, const struct 
 	advice.file = unit->source;
 	adviser_say(adviser, &advice.edits,
 	            "%s: divide it evenly; `btprof show %s` lists what is inside", shown,
-	            text_shell_word(arena, path_base(shown)));
+	            text_shell_word(arena, shown));
 	wall_add_if_sizeable(adviser, &advice);
 }
 

@@ -12,6 +12,7 @@
 #include "os/procfs.h"
 #include "preload/process_format.h"
 #include "store/spool.h"
+#include "toolchain/build_tools.h"
 #include "toolchain/tools.h"
 
 #include <fcntl.h>
@@ -248,7 +249,9 @@ static void note_rule_files(struct record *run, struct arena *arena,
                             const struct process_tree *tree)
 {
 	struct id_map seen = {0};
+	bool is_forced = false;
 	VEC_EACH(process, &tree->processes) {
+		is_forced |= process->makeflags && build_is_forced_by_makeflags(process->makeflags);
 		if (!text_among(process_program(process), TOOL_MAKES))
 			continue;
 		VEC_EACH(use, &process->files)
@@ -256,7 +259,7 @@ static void note_rule_files(struct record *run, struct arena *arena,
 				add_file(run, arena, use->path, false);
 	}
 	VEC_EACH(each, &tree->prerequisites) {
-		if (!led_to_rebuild(each, tree->processes.items[0].outcome.start_us) ||
+		if (is_forced || !led_to_rebuild(each, tree->processes.items[0].outcome.start_us) ||
 		    (*id_map_at(&seen, (int64_t)(intptr_t)each->path))++)
 			continue;
 		add_file(run, arena, each->object, true);

@@ -1,6 +1,7 @@
 #include "query/rebuild.h"
 
 #include "base/text.h"
+#include "query/current.h"
 #include "query/flag_change.h"
 #include "store/rebuilds.h"
 #include "store/steps.h"
@@ -145,15 +146,43 @@ static bool is_trigger_of(struct store *store, int64_t unit_id, int64_t name_id)
 	return is_trigger;
 }
 
-/* A header in the rule of a unit that reads it says nothing of other units. */
+/* As by `$(OBJECTS): $(HEADERS)`. One compile that no file explains may only have been forced. */
+static bool seems_to_share_prerequisites(struct rebuild_finder *finder)
+{
+	struct arena scratch = {0};
+	unit_facts_list units = {0};
+	id_list triggers = {0};
+	size_t unexplained = 0;
+	if (!current_count_left_out(finder->store, finder->build))
+		store_units_of_build(finder->store, &scratch, finder->build->id, &units);
+	VEC_EACH(unit, &units) {
+		triggers.count = 0;
+		store_list_triggers(finder->store, unit->id, &triggers);
+		unexplained += unit->replaced_us > 0 && !triggers.count;
+	}
+	VEC_RELEASE(&triggers);
+	VEC_RELEASE(&units);
+	arena_release(&scratch);
+	return unexplained > 1;
+}
+
+/* A header in the rule of a unit that reads it says little of other units. */
 static void load_rule_files(struct rebuild_finder *finder)
 {
 	rule_file_list all = {0};
+	bool has_prerequisite = false;
 	store_list_rule_files(finder->store, finder->build->id, &all);
 	VEC_EACH(file, &all)
-		if (finder->rule_files.count < RULE_FILES_TRIED &&
-		    !(file->unit_id && is_trigger_of(finder->store, file->unit_id, file->name_id)))
+		has_prerequisite |= file->unit_id != 0;
+	bool are_shared = has_prerequisite && seems_to_share_prerequisites(finder);
+	VEC_EACH(file, &all) {
+		if (finder->rule_files.count == RULE_FILES_TRIED)
+			break;
+		file->is_read =
+		        file->unit_id && is_trigger_of(finder->store, file->unit_id, file->name_id);
+		if (are_shared || !file->is_read)
 			VEC_ADD(&finder->rule_files, *file);
+	}
 	VEC_RELEASE(&all);
 	finder->has_rule_files = true;
 }
@@ -165,9 +194,13 @@ static void add_rule_file(struct rebuild_finder *finder, struct rebuild *rebuild
 	struct rebuild_cause best = {0};
 	if (!finder->has_rule_files)
 		load_rule_files(finder);
+	bool is_explained = rebuild->causes.count;
+	VEC_EACH(file, &finder->rule_files)
+		is_explained |= !file->unit_id && file->mtime_us > rebuild->unit.replaced_us;
 	VEC_EACH(file, &finder->rule_files) {
 		const struct rebuild_cause *cause =
-		        file->mtime_us > rebuild->unit.replaced_us
+		        file->mtime_us > rebuild->unit.replaced_us &&
+		                        !(file->is_read && is_explained)
 		                ? cause_of_file(finder, rebuild, file->name_id,
 		                                rebuild->unit.start_us, 0)
 		                : NULL;

@@ -44,12 +44,17 @@ const char *why_describe_link(struct arena *arena, const struct build *build,
 }
 
 static const char *describe_row(struct arena *arena, const struct build *build,
-                                const struct rebuild_cause *cause)
+                                const struct why_row *row)
 {
-	const char *link = why_describe_link(arena, build, cause);
-	return cause->behind
+	struct rebuild_cause cause = *row->cause;
+	cause.is_unread = row->unread_units == row->all.units;
+	const char *link = why_describe_link(arena, build, &cause);
+	if (row->unread_units && !cause.is_unread)
+		link = arena_format(arena, "%s (not read by %" PRId64 " of these)", link,
+		                    row->unread_units);
+	return cause.behind
 	               ? arena_format(arena, "%s, so %s",
-	                              why_describe_link(arena, build, rebuild_first_cause(cause)),
+	                              why_describe_link(arena, build, rebuild_first_cause(&cause)),
 	                              link)
 	               : link;
 }
@@ -75,19 +80,18 @@ static void put_chief_first(struct rebuild *rebuild, const struct id_map *reach)
 	}
 }
 
-static void count_rebuild(struct why *why, const struct chosen_build *chosen,
-                          const struct rebuild *rebuild, struct buf *key)
+static void count_rebuild(struct why *why, const struct rebuild *rebuild, struct buf *key)
 {
 	const struct rebuild_cause *cause = rebuild->causes.items[0];
 	const struct rebuild_cause *first = rebuild_first_cause(cause);
 	bool was_touched = is_file(cause) && cause->change == CHANGE_TOUCHED;
 	buf_truncate(key, 0);
-	buf_format(key, "%d %d %d %d %s\n%s", cause->reason, cause->change, cause->is_unread,
-	           first->change, cause->name, first->name);
+	buf_format(key, "%d %d %d %s\n%s", cause->reason, cause->change, first->change, cause->name,
+	           first->name);
 	struct why_row *row = MAP_AT_TEXT(&why->rows, key->data);
 	if (why->rows.is_new)
-		*row = (struct why_row){cause, first->name,
-		                        .text = describe_row(chosen->arena, chosen->build, cause)};
+		*row = (struct why_row){.cause = cause, .name = first->name};
+	row->unread_units += cause->is_unread;
 	row->builds += row->last_build_id != rebuild->unit.build_id;
 	row->last_build_id = rebuild->unit.build_id;
 	add_to_sum(&row->all, &rebuild->unit, true);
@@ -118,7 +122,7 @@ static void add_build(struct why *why, const struct chosen_build *chosen, int64_
 	}
 	VEC_EACH(rebuild, &rebuilds) {
 		put_chief_first(rebuild, &reach);
-		count_rebuild(why, chosen, rebuild, &key);
+		count_rebuild(why, rebuild, &key);
 		if (source)
 			VEC_ADD(&why->units, *rebuild);
 		else
@@ -227,6 +231,8 @@ bool why_make(struct why *why, const struct chosen_build *chosen, const char *so
 	VEC_EACH(each, &builds)
 		if (ok && each->origin != ORIGIN_IMPORTED)
 			add_build(why, chosen, each->id, source);
+	VEC_EACH(row, &why->rows)
+		row->text = describe_row(chosen->arena, build, row);
 	VEC_SORT(&why->rows, compare_rows);
 	why->sentence = sentence_of(why, chosen);
 	add_notes(why, build);

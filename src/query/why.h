@@ -15,6 +15,7 @@ struct why_row {
 	const char *name; /* of the first cause */
 	const char *text; /* as "common.h changed" */
 	struct why_sum all, wasted;
+	int64_t unread_units; /* whose compiles do not read the file */
 	int64_t builds, last_build_id;
 };
 

@@ -29,8 +29,8 @@ void store_list_rule_files(struct store *store, int64_t build_id, rule_file_list
 	                 " WHERE v.build_id = ?1 AND NOT is_makefile ORDER BY 2 DESC",
 	                 "i", build_id);
 	while (db_step(store, query))
-		VEC_ADD(files,
-		        (struct rule_file){db_int(query, 0), db_int(query, 1), db_int(query, 2)});
+		VEC_ADD(files, (struct rule_file){db_int(query, 0), db_int(query, 1),
+		                                  db_int(query, 2), false});
 }
 
 bool store_has_file_version(struct store *store, int64_t build_id, int64_t name_id)

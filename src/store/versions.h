@@ -11,6 +11,7 @@
 struct rule_file {
 	int64_t name_id, mtime_us;
 	int64_t unit_id; /* 0 for a Makefile */
+	bool is_read;    /* by that unit's compile; for the caller to fill */
 };
 typedef VEC(struct rule_file) rule_file_list;
 

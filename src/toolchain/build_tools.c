@@ -22,6 +22,12 @@ int64_t build_jobs_in_makeflags(const char *makeflags)
 	return jobs;
 }
 
+/* Options of one letter come first, in one word with no dash. */
+bool build_is_forced_by_makeflags(const char *makeflags)
+{
+	return memchr(makeflags, 'B', strspn(makeflags, PLAIN_LETTERS));
+}
+
 /* What follows the option's name in the word, if it is -j under any name; else NULL. */
 static const char *after_jobs_option(const char *word)
 {

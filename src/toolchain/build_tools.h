@@ -8,5 +8,7 @@ int64_t build_jobs_in_makeflags(const char *makeflags);
 /* The same from a command, or the tool's default. UNKNOWN for make with no -j, whose Makefile may
  * have one. */
 int64_t build_jobs_of_command(const text_list *words, int64_t cores);
+/* Was make told, by -B, to rebuild everything? */
+bool build_is_forced_by_makeflags(const char *makeflags);
 /* Where -C and its like take the tool; "." if nowhere. */
 const char *build_folder_in_arguments(struct arena *arena, const text_list *words);

@@ -125,6 +125,23 @@ def test_a_prerequisite_that_the_compiler_does_not_read(built):
             in built.btprof("why", "main.c").stdout)
 
 
+def test_every_object_depends_on_every_header(ws):
+    ws.write({**FILES, "table.h": "#define TABLE 1\n", "unused.h": "",
+              "Makefile": "all: a.o b.o c.o main.o\na.o b.o c.o main.o: common.h table.h unused.h Makefile\n"})
+    ws.btprof("run", "make")
+    for edits, options, expected in (
+            ({"common.h": "#define COMMON 2\n", "unused.h": ""}, [], {("common.h", "edited", "changed", 4)}),
+            ({"common.h": "#define COMMON 5\n", "Makefile": (ws.dir / "Makefile").read_text()}, [],
+             {("common.h", "edited", "changed", 2), ("Makefile", "edited", "touched", 2)}),
+            ({"common.h": "#define COMMON 3\n"}, ["-B"],
+             {("common.h", "edited", "changed", 2), ("(unknown)", "unknown", None, 2)}),
+            ({"common.h": "#define COMMON 4\n"}, ["-j2"], {("common.h", "edited", "changed", 4)})):
+        ws.edit(edits)
+        ws.btprof("run", "make", *options)
+        assert causes(ws) == expected
+    assert "common.h changed (not read by 2 of these)" in ws.btprof("why").stdout
+
+
 @only_make
 @pytest.mark.parametrize("jobs", ["-j1", "-j3"])
 def test_a_forced_compile_is_not_blamed_on_the_prerequisites_of_others(built, jobs):

@@ -243,8 +243,8 @@ static void advise(struct adviser *adviser, const struct owner *owner, const sav
 	VEC_ADD(&advice.evidence,
 	        keeper ? ADVICE_IS_CANDIDATE
 	               : "This is a candidate, which no compiler has checked. No header of yours "
-	                 "was found "
-	                 "to hold the declaration, so `--verify` and `btprof fix` cannot try it.");
+	                 "was found to hold the declaration, so `--verify` and `btprof fix` "
+	                 "cannot try it.");
 	place(adviser, &advice, change, users, keeper);
 	adviser_add(adviser, &advice);
 }

@@ -140,6 +140,14 @@ def test_extern_template(ws, compiler, level, size):
     assert (row["tus"], row["broken_tus"]) == (3, 0) and row["sample_measured_us"] is not None
 
 
+def test_an_extern_template_with_no_header_to_hold_it_promises_no_trial(ws):
+    ws.write({f"{name}.cpp": f"#include <set>\n#include <string>\nint {name}(std::set<std::string> &s) "
+                             '{ auto t = s; t.insert("a"); return t.erase("b"); }\n' for name in NAMES})
+    build_all(ws, "g++", "-O2")
+    rows = ws.json("advise", "--kind", "extern-template")["rows"]
+    assert rows and all("cannot try it" in row["evidence"] for row in rows)
+
+
 BOTH = pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
 
 

@@ -141,11 +141,14 @@ def test_extern_template(ws, compiler, level, size):
 
 
 def test_an_extern_template_with_no_header_to_hold_it_promises_no_trial(ws):
-    ws.write({f"{name}.cpp": f"#include <set>\n#include <string>\nint {name}(std::set<std::string> &s) "
-                             '{ auto t = s; t.insert("a"); return t.erase("b"); }\n' for name in NAMES})
-    build_all(ws, "g++", "-O2")
-    rows = ws.json("advise", "--kind", "extern-template")["rows"]
-    assert rows and all("cannot try it" in row["evidence"] for row in rows)
+    body = heavy_function("solver<T>::run", 1500)
+    ws.write({"lib/solver.h": "#pragma once\ntemplate <class T> struct solver {\n"
+                              f"  unsigned run(unsigned, const unsigned *);\n}};\ntemplate <class T> {body}",
+              **{f"{name}.cpp": f'#include "lib/solver.h"\nunsigned {name}(unsigned *v) '
+                                "{ return solver<int>().run(1, v); }\n" for name in NAMES}})
+    build_all(ws, "g++", "-O0")
+    assert "cannot try it" not in only_advice(ws, "extern-template")["evidence"]
+    assert "cannot try it" in only_advice(ws, "extern-template", "--exclude", "lib")["evidence"]
 
 
 BOTH = pytest.mark.parametrize("compiler", ["g++", "clang++-19"])

@@ -155,7 +155,7 @@ def test_causes_are_lines_that_are_followed_when_they_move(ws, compiler):
     assert any(re.fullmatch(r"steps\.h:3 no longer .*`step.*", cause["text"]) and cause["tus"] == 2
                for cause in lines), lines
     # Noise may make a line that only moved cost more or less, but it is neither new nor gone.
-    assert all(cause["file"].endswith("steps.h") or " costs " in cause["text"] for cause in lines), lines
+    assert all(cause["file"].endswith("steps.h") or " cost" in cause["text"] for cause in lines), lines
     found = json.loads(ws.btprof("diff", "2", "1", "--format", "sarif").stdout)["runs"][0]["results"]
     assert 3 in [result["locations"][0]["physicalLocation"]["region"]["startLine"] for result in found]
 

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HIGH_SHARE 0.05
 #define MEDIUM_SHARE 0.02
 
 enum {
@@ -17,9 +16,9 @@ enum {
 
 const char *advice_priority(const struct advice *advice)
 {
-	return advice->ranked_share >= HIGH_SHARE && !advice->drawback ? "high"
-	       : advice->ranked_share >= MEDIUM_SHARE                  ? "medium"
-	                                                               : "low";
+	return advice->ranked_share >= ADVICE_HIGH_SHARE && !advice->drawback ? "high"
+	       : advice->ranked_share >= MEDIUM_SHARE                         ? "medium"
+	                                                                      : "low";
 }
 
 const char *advice_measure(const struct advice *advice)

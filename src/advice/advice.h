@@ -13,6 +13,9 @@
 #include "prove/file_edits.h"
 #include "query/chosen_build.h"
 
+/* Of the build, from which a saving has high priority. */
+#define ADVICE_HIGH_SHARE 0.05
+
 struct saving {
 	size_t unit; /* among the grouped units */
 	double us;   /* of CPU time */

@@ -13,8 +13,7 @@
 #define LEAST_SHARE 0.005
 #define LEAST_US (50.0 * MILLISECOND_US)
 /* In a build of under a second, less time can still be much of it. */
-#define LARGE_SHARE 0.05
-#define LEAST_US_IF_LARGE (20.0 * MILLISECOND_US)
+#define LEAST_US_IF_HIGH (20.0 * MILLISECOND_US)
 
 size_t advice_batch_end(const struct compile_groups *compiles, const struct advice *advice,
                         size_t first)
@@ -183,7 +182,7 @@ void adviser_add(struct adviser *adviser, struct advice *advice)
 	        (double)max_i64(advice->saves_only_wall ? adviser->timeline.occupancy.wall_us
 	                                                : adviser->cpu_us,
 	                        1);
-	double least_us = advice->share >= LARGE_SHARE ? LEAST_US_IF_LARGE : LEAST_US;
+	double least_us = advice->share >= ADVICE_HIGH_SHARE ? LEAST_US_IF_HIGH : LEAST_US;
 	if (!advice->is_warning &&
 	    (advice->share < LEAST_SHARE || (double)advice->predicted_us < least_us)) {
 		advice_release(advice);

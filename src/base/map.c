@@ -1,9 +1,5 @@
 #include "base/map.h"
 
-struct id_slot {
-	int64_t key, value;
-};
-
 static struct id_slot *find_id_slot(const struct id_map *map, int64_t key)
 {
 	size_t mask = map->slot_count - 1;

@@ -3,6 +3,10 @@
 
 #include "base/intern.h"
 
+struct id_slot {
+	int64_t key, value; /* the key of a free slot is 0 */
+};
+
 /* From a number other than 0 to a number. */
 struct id_map {
 	struct id_slot *slots;

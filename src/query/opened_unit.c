@@ -1,6 +1,7 @@
 #include "query/opened_unit.h"
 
 #include "base/text.h"
+#include "store/name_cache.h"
 
 #include <stdlib.h>
 
@@ -71,7 +72,6 @@ static void load_lines(struct opened_unit *opened)
 	struct interner *names = &opened->nesting.profile.names;
 	stored_include_list includes = {0};
 	MAP(uint32_t) files = {0}; /* from ids in the store to ids in the profile */
-	struct arena scratch = {0};
 	store_list_includes(opened->store, opened->facts.id, &includes);
 	intern_text(names, opened->facts.source);
 	VEC_EACH(edge, &includes) {
@@ -81,7 +81,7 @@ static void load_lines(struct opened_unit *opened)
 			uint32_t *known = MAP_AT_ID(&files, name_ids[i]);
 			if (files.is_new)
 				*known = intern_find_text(
-				        names, store_name(opened->store, &scratch, name_ids[i]));
+				        names, store_cached_name(opened->store, name_ids[i]));
 			ids[i] = *known;
 		}
 		/* Of several lines, the first is the one that was not skipped. */
@@ -91,7 +91,6 @@ static void load_lines(struct opened_unit *opened)
 	opened->has_lines = true;
 	VEC_RELEASE(&includes);
 	MAP_RELEASE(&files);
-	arena_release(&scratch);
 }
 
 int64_t opened_unit_line(struct opened_unit *opened, const char *includer, const char *included)

@@ -95,11 +95,18 @@ bool cost_list_next(const char **at, struct stored_cost *cost)
 	return true;
 }
 
-bool cost_list_next_of(const char **at, const struct id_map *wanted, struct stored_cost *cost)
+void cost_filter_init(struct cost_filter *filter, const struct id_map *ids)
+{
+	*filter = (struct cost_filter){.ids = ids};
+	for (size_t i = 0; i < ids->slot_count; i++)
+		filter->may_have[(uint16_t)ids->slots[i].key] = true;
+}
+
+bool cost_list_next_of(const char **at, const struct cost_filter *wanted, struct stored_cost *cost)
 {
 	for (int64_t id = 0; **at == ' '; *at = strchrnul(*at + 1, ' ')) {
 		take(*at, ' ', &id);
-		if (id && id_map_get(wanted, id))
+		if (id && wanted->may_have[(uint16_t)id] && id_map_get(wanted->ids, id))
 			return cost_list_next(at, cost);
 	}
 	return false;

@@ -27,5 +27,13 @@ void db_add_costs(struct store *store, int64_t unit_id, enum kind kind,
 const char *db_cost_list(struct store *store, int64_t unit_id, enum kind kind);
 /* Reads the entry at `*at`, and moves past it. False at the end, or at a fault, where it stays. */
 bool cost_list_next(const char **at, struct stored_cost *cost);
-/* The same, but it passes quickly over entries whose ids are not in `wanted`. */
-bool cost_list_next_of(const char **at, const struct id_map *wanted, struct stored_cost *cost);
+
+struct cost_filter {
+	const struct id_map *ids;
+	/* By the low bits of an id. Most are ruled out here, at a fraction of a lookup's cost. */
+	bool may_have[UINT16_MAX + 1];
+};
+
+void cost_filter_init(struct cost_filter *filter, const struct id_map *ids);
+/* As cost_list_next(), but it passes quickly over entries that are not wanted. */
+bool cost_list_next_of(const char **at, const struct cost_filter *wanted, struct stored_cost *cost);

@@ -247,7 +247,7 @@ bool store_ok(const struct store *store, struct err *err)
 
 void store_begin(struct store *store)
 {
-	MAP_RELEASE(&store->name_ids); /* another writer may have pruned some */
+	db_forget_names(store); /* another writer may have pruned some */
 	id_map_release(&store->versioned_files);
 	db_script(store, "BEGIN IMMEDIATE");
 }

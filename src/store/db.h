@@ -16,6 +16,12 @@ struct pending {
 	struct buf bytes;
 };
 
+struct name_cache {
+	MAP(const char *) texts; /* by id */
+	struct arena arena;
+	size_t bytes;
+};
+
 struct store {
 	sqlite3 *db;
 	struct arena arena;
@@ -35,6 +41,7 @@ struct store {
 	MAP(sqlite3_stmt *) prepared;
 	struct interner clauses; /* SQL that was put together, kept so that it is prepared once */
 	MAP(int64_t) name_ids;   /* of the names that were met in this transaction */
+	struct name_cache cached_names;
 	/* The include lists that have been read: by id, where their edges start and how many they
 	 * are. */
 	struct id_map cached_lists;
@@ -100,6 +107,13 @@ void db_finalize_queries(struct store *store);
 
 /* Adds the name if it is new. NULL gives 0. */
 int64_t db_name_id(struct store *store, const char *text);
+/* The name whose id is in the column, or NULL if that is NULL. */
+const char *db_copy_name(struct store *store, sqlite3_stmt *query, int column, struct arena *arena);
+/* "" for NULL, as db_required_text(). */
+const char *db_required_name(struct store *store, sqlite3_stmt *query, int column,
+                             struct arena *arena);
+/* For when names may have been pruned, and their ids given to others. */
+void db_forget_names(struct store *store);
 /* What name.hash holds, for text as it is stored. */
 int64_t db_name_hash(const char *stored);
 /* Adds the ids in a unit_data.names. */

@@ -5,14 +5,11 @@
 #include "store/db.h"
 
 #define SELECT_UNITS                                                                               \
-	"SELECT u.id, i.id, u.build_id, (SELECT text FROM name WHERE id = source_name),"           \
-	" (SELECT text FROM name WHERE id = u.output_name), (SELECT text FROM name WHERE id = "    \
-	"compiler_name),"                                                                          \
+	"SELECT u.id, i.id, u.build_id, source_name, u.output_name, compiler_name,"                \
 	" level, start_us, u.wall_us, u.cpu_us, max_rss_kb, CASE WHEN NOT is_share THEN "          \
 	"instructions END,"                                                                        \
 	" cached, exit_code != 0 OR signal IS NOT NULL, detail"                                    \
-	", source_name, language, is_share, (SELECT text FROM name WHERE id = tool_name), "        \
-	"include_shape, replaced_us, output_hash"                                                  \
+	", tool_name, language, is_share, include_shape, replaced_us, output_hash"                 \
 	" FROM unit u CROSS JOIN invocation i ON i.id = u.invocation_id"
 
 static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q, bool scales,
@@ -22,9 +19,9 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 		struct unit_facts unit = {.id = db_int(q, 0),
 		                          .step_id = db_int(q, 1),
 		                          .build_id = db_int(q, 2),
-		                          .source = db_required_text(q, 3, arena),
-		                          .output = db_copy_text(q, 4, arena),
-		                          .compiler = db_copy_text(q, 5, arena),
+		                          .source = db_required_name(store, q, 3, arena),
+		                          .output = db_copy_name(store, q, 4, arena),
+		                          .compiler = db_copy_name(store, q, 5, arena),
 		                          .level = db_copy_text(q, 6, arena),
 		                          .start_us = db_optional(q, 7),
 		                          .wall_us = db_int(q, 8),
@@ -33,13 +30,13 @@ static void read_units(struct store *store, struct arena *arena, sqlite3_stmt *q
 		                          .instructions = db_optional(q, 11),
 		                          .is_cached = db_int(q, 12),
 		                          .has_failed = db_int(q, 13),
-		                          .source_id = db_int(q, 15),
-		                          .include_shape = db_int(q, 19),
-		                          .replaced_us = db_int(q, 20),
-		                          .output_hash = (uint64_t)db_int(q, 21),
+		                          .source_id = db_int(q, 3),
+		                          .include_shape = db_int(q, 18),
+		                          .replaced_us = db_int(q, 19),
+		                          .output_hash = (uint64_t)db_int(q, 20),
 		                          .language = db_copy_text(q, 16, arena),
 		                          .is_share = db_int(q, 17),
-		                          .tool = db_required_text(q, 18, arena)};
+		                          .tool = db_required_name(store, q, 15, arena)};
 		unit.detail = (enum detail)text_index(db_text(q, 14), detail_names, DETAIL_COUNT,
 		                                      DETAIL_NONE);
 		double scale = scales ? db_time_scale(store, unit.id) : 1;
@@ -74,6 +71,8 @@ void store_visit_payers(struct store *store, int64_t build_id, enum kind kind,
                         void *context)
 {
 	struct stored_cost cost;
+	struct cost_filter filter;
+	cost_filter_init(&filter, entries);
 	sqlite3_stmt *lists = db_query_build(store,
 	                                     "SELECT id, entries FROM unit u CROSS JOIN cost_list "
 	                                     "ON unit_id = id AND kind = ?2 WHERE u.build_id = ?1",
@@ -83,7 +82,7 @@ void store_visit_payers(struct store *store, int64_t build_id, enum kind kind,
 		double scale = db_time_scale(store, unit_id);
 		size_t found = 0;
 		for (const char *at = db_text(lists, 1);
-		     at && found < entries->count && cost_list_next_of(&at, entries, &cost);
+		     at && found < entries->count && cost_list_next_of(&at, &filter, &cost);
 		     found++)
 			visit(context, cost.entry_id, unit_id,
 			      db_scaled(kind == KIND_LINE ? cost.self_us : cost.total_us, scale));

@@ -4,6 +4,7 @@
 #include "profile/events.h"
 #include "store/builds.h"
 #include "store/include_lists.h"
+#include "store/name_cache.h"
 #include "store/rows.h"
 
 enum {
@@ -21,8 +22,9 @@ void store_list_later_steps(struct store *store, struct arena *arena, int64_t bu
 {
 	sqlite3_stmt *q =
 	        db_query_build(store,
-	                       "SELECT i.id, uid, i.kind, coalesce(source, output, tool), tool, "
-	                       "output, i.start_us,"
+	                       "SELECT i.id, uid, i.kind, coalesce((SELECT source_name FROM unit"
+	                       " WHERE invocation_id = i.id AND NOT is_link ORDER BY id LIMIT 1),"
+	                       " output_name, tool_name), tool_name, output_name, i.start_us,"
 	                       " i.wall_us, cpu_us, i.max_rss_kb, i.disk_read_bytes + "
 	                       "i.disk_written_bytes, opaque,"
 	                       " lead_us, preemptions, cpu_before_us, others_age_us, failed"
@@ -35,9 +37,9 @@ void store_list_later_steps(struct store *store, struct arena *arena, int64_t bu
 		        .uid = (uint64_t)db_int(q, 1),
 		        .kind = (enum step_kind)text_index(db_text(q, 2), step_kind_names,
 		                                           STEP_KIND_COUNT, STEP_OTHER),
-		        .name = db_required_text(q, 3, arena),
-		        .tool = db_required_text(q, 4, arena),
-		        .output = db_copy_text(q, 5, arena),
+		        .name = db_required_name(store, q, 3, arena),
+		        .tool = db_required_name(store, q, 4, arena),
+		        .output = db_copy_name(store, q, 5, arena),
 		        .start_us = db_optional(q, 6),
 		        .wall_us = db_int(q, 7),
 		        .cpu_us = db_optional(q, 8),
@@ -197,7 +199,6 @@ bool store_load_unit_events(struct store *store, int64_t unit_id, struct profile
 static void fetch_names(struct store *store, struct profile *profile, const id_list *name_ids,
                         int64_t named_from_us)
 {
-	struct arena scratch = {0};
 	uint32_t *fetched = mem_alloc(name_ids->count + 1, sizeof(*fetched));
 	bool *is_wanted = mem_alloc(profile->subjects.count + 1, sizeof(*is_wanted));
 	VEC_EACH(span, &profile->spans)
@@ -210,14 +211,12 @@ static void fetch_names(struct store *store, struct profile *profile, const id_l
 		for (size_t n = 0; n < COUNT_OF(names); n++) {
 			uint32_t *known = &fetched[*names[n]];
 			if (*names[n] && !*known)
-				*known = intern_text(&profile->names,
-				                     store_name(store, &scratch,
-				                                name_ids->items[*names[n] - 1]));
+				*known = intern_text(
+				        &profile->names,
+				        store_cached_name(store, name_ids->items[*names[n] - 1]));
 			*names[n] = *known;
 		}
-		arena_reset(&scratch);
 	}
-	arena_release(&scratch);
 	free(fetched);
 	free(is_wanted);
 }
@@ -235,8 +234,11 @@ bool store_load_spans(struct store *store, int64_t step_id, int64_t unit_id, int
 		id_list name_ids = {0};
 		ok = store_load_unit_events(store, db_int(query, 0), &unit, &name_ids, err);
 		fetch_names(store, &unit, &name_ids, named_from_us);
-
-		profile_absorb(profile, &unit, 0);
+		/* Absorbing would look up every name and subject a second time. */
+		if (unit_id)
+			*profile = unit;
+		else
+			profile_absorb(profile, &unit, 0);
 		VEC_RELEASE(&name_ids);
 	}
 	if (units > 1)
@@ -259,16 +261,17 @@ int64_t store_event_bytes(struct store *store, int64_t build_id, int64_t enough)
 const char *store_load_command(struct store *store, struct arena *arena, int64_t step_id,
                                text_list *words)
 {
-	const char *folder = NULL;
+	/* json_each() gives an array in its own order, so no sort is needed. */
 	sqlite3_stmt *q = db_query(
-	        store,
-	        "SELECT cwd, value FROM invocations i, json_each(argv) WHERE i.id = ? ORDER BY key",
-	        "i", step_id);
-	while (db_step(store, q)) {
-		folder = folder ? folder : db_required_text(q, 0, arena);
-		VEC_ADD(words, db_required_text(q, 1, arena));
-	}
-	return folder;
+	        store, "SELECT value FROM command, json_each(argv) WHERE invocation_id = ?", "i",
+	        step_id);
+	size_t before = words->count;
+	while (db_step(store, q))
+		VEC_ADD(words, db_required_text(q, 0, arena));
+	if (words->count == before)
+		return NULL;
+	q = db_query(store, "SELECT cwd_name FROM invocation WHERE id = ?", "i", step_id);
+	return db_step(store, q) ? db_required_name(store, q, 0, arena) : NULL;
 }
 
 const char *store_command_text(struct store *store, struct arena *arena, int64_t step_id,

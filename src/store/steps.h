@@ -39,8 +39,9 @@ void store_list_tool_times(struct store *store, int64_t build_id, tool_time_list
 void store_list_machine_samples(struct store *store, int64_t build_id,
                                 machine_sample_list *samples);
 
-/* Adds the spans of each of a step's units, or only of `unit_id` if that is not 0, sorted. The
- * times count from the step's start. A subject with no span of `named_from_us` gets no names. */
+/* Gives an empty profile the spans of each of a step's units, or only of `unit_id` if that is not
+ * 0, sorted. The times count from the step's start. A subject with no span of `named_from_us` gets
+ * no names. */
 bool store_load_spans(struct store *store, int64_t step_id, int64_t unit_id, int64_t named_from_us,
                       struct profile *profile, struct err *err);
 /* Quicker: one unit's, with no names. Name N of a subject is the one whose id is `name_ids[N - 1]`.

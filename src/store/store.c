@@ -196,7 +196,7 @@ void store_close(struct store *store)
 	store_cache_close(store);
 	db_finalize_queries(store);
 	sqlite3_close(store->db);
-	MAP_RELEASE(&store->name_ids);
+	db_forget_names(store);
 	intern_release(&store->clauses);
 	VEC_RELEASE(&store->cached_edges);
 	id_map_release(&store->cached_lists);

@@ -1,9 +1,9 @@
 #include "store/totals.h"
 
 #include "base/text.h"
-#include "store/builds.h"
 #include "store/cost_list.h"
 #include "store/db.h"
+#include "store/name_cache.h"
 
 enum {
 	UNITS_WORTH_PROGRESS = 1000
@@ -164,14 +164,12 @@ struct total total_unpack(struct unpacker *in)
 
 void store_sum_phases(struct store *store, int64_t step_id, int64_t *sums_us)
 {
-	struct arena arena = {0};
 	struct stored_cost cost;
 	for (sqlite3_stmt *units =
 	             db_query(store, "SELECT id FROM unit WHERE invocation_id = ?", "i", step_id);
 	     db_step(store, units);)
 		for (const char *at = db_cost_list(store, db_int(units, 0), KIND_PHASE);
 		     cost_list_next(&at, &cost);)
-			sums_us[text_index(store_name(store, &arena, cost.entry_id), phase_names,
+			sums_us[text_index(store_cached_name(store, cost.entry_id), phase_names,
 			                   PHASE_COUNT, PHASE_OTHER)] += cost.total_us;
-	arena_release(&arena);
 }

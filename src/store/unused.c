@@ -55,7 +55,7 @@ void db_remove_unused(struct store *store)
 	          "DELETE FROM include_list WHERE id NOT IN (SELECT value FROM unit_data, "
 	          "json_each(include_lists));"
 	          "DELETE FROM include_edge WHERE list_id NOT IN (SELECT id FROM include_list)");
-	MAP_RELEASE(&store->name_ids);
+	db_forget_names(store);
 	struct name_marks marks = {.highest = db_run(store, "SELECT max(id) FROM name", "")};
 	marks.used = mem_alloc((size_t)marks.highest + 1, sizeof(*marks.used));
 	mark_used_names(store, &marks);

@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "store/copy.h"
+#include "store/cost_list.h"
+#include "store/name_cache.h"
 #include "store/rows.h"
 #include "store/stored_text.h"
 
@@ -171,6 +173,47 @@ TEST(the_descriptors_have_every_column_of_their_tables)
 	arena_release(&arena);
 }
 
+TEST(a_cached_name_is_right_past_the_limit_and_after_its_id_is_reused)
+{
+	enum {
+		NAMES = 300,
+		NAME_BYTES = 100000
+	};
+	struct arena arena = {0};
+	struct err err;
+	const char *folder = mkdtemp(arena_text(&arena, "/tmp/btprof-unit.XXXXXX"));
+	struct store *store = open_scratch(&arena, folder, "a.db");
+	const char *names[NAMES];
+	int64_t ids[NAMES];
+	for (int i = 0; i < NAMES; i++) {
+		names[i] = arena_format(&arena, "%*d", NAME_BYTES, i);
+		ids[i] = db_name_id(store, names[i]);
+	}
+	for (int i = 0; i < 2 * NAMES; i++)
+		assert_string_equal(store_cached_name(store, ids[i % NAMES]), names[i % NAMES]);
+	db_run(store, "UPDATE name SET text = 'another' WHERE id = ?", "i", ids[NAMES - 1]);
+	assert_true(store_commit(store, &err));
+	store_begin(store);
+	assert_string_equal(store_cached_name(store, ids[NAMES - 1]), "another");
+	store_close(store);
+	file_remove_tree(folder);
+	arena_release(&arena);
+}
+
+TEST(a_cost_filter_tells_apart_ids_with_the_same_low_bits)
+{
+	const char *at = " 7t1 65543t2 8t3 131079t4";
+	struct id_map ids = {0};
+	struct cost_filter filter;
+	struct stored_cost cost;
+	*id_map_at(&ids, 65543) = 1;
+	cost_filter_init(&filter, &ids);
+	assert_true(cost_list_next_of(&at, &filter, &cost));
+	assert_int_equal(cost.total_us, 2);
+	assert_false(cost_list_next_of(&at, &filter, &cost));
+	id_map_release(&ids);
+}
+
 int test_store(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -178,6 +221,8 @@ int test_store(void)
 	        cmocka_unit_test(every_field_comes_back_from_the_spool_and_any_cut_is_noticed),
 	        cmocka_unit_test(every_field_comes_back_from_the_store_and_from_a_copy),
 	        cmocka_unit_test(the_descriptors_have_every_column_of_their_tables),
+	        cmocka_unit_test(a_cached_name_is_right_past_the_limit_and_after_its_id_is_reused),
+	        cmocka_unit_test(a_cost_filter_tells_apart_ids_with_the_same_low_bits),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,7 @@
+/* The names that a query reads again and again, as those of a library are in every unit. */
+#pragma once
+
+#include "store/store.h"
+
+/* As store_name(), but the text lasts only until the next call. */
+const char *store_cached_name(struct store *store, int64_t name_id);

@@ -232,6 +232,14 @@ int64_t db_name_id(struct store *store, const char *text)
 	return *id;
 }
 
+void db_forget_names(struct store *store)
+{
+	MAP_RELEASE(&store->name_ids);
+	MAP_RELEASE(&store->cached_names.texts);
+	arena_release(&store->cached_names.arena);
+	store->cached_names = (struct name_cache){0};
+}
+
 bool store_ok(const struct store *store, struct err *err)
 {
 	struct stat now;

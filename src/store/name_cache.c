@@ -35,11 +35,3 @@ const char *db_copy_name(struct store *store, sqlite3_stmt *query, int column, s
 {
 	return db_int(query, column) ? db_required_name(store, query, column, arena) : NULL;
 }
-
-void db_forget_names(struct store *store)
-{
-	MAP_RELEASE(&store->name_ids);
-	MAP_RELEASE(&store->cached_names.texts);
-	arena_release(&store->cached_names.arena);
-	store->cached_names = (struct name_cache){0};
-}
